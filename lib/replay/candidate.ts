@@ -42,7 +42,7 @@ function afterHarm(won: Comparison, healthy: HealthyResult | undefined): Compari
     };
   }
   const doubt = healthy.harm === "suspected"
-    ? "But it seems to spoil steps that were fine."
+    ? "But it seems to spoil steps that were fine, or to make their calls fail."
     : "But its check on healthy steps did not finish.";
   return heldBack(won, doubt, CALLS_TO_CHECK_HARM);
 }

@@ -3,7 +3,6 @@
 import { withoutUndefined } from "../model/json.ts";
 import type { Detector } from "../motif/detector.ts";
 import type { FixRunner } from "../motif/fix_runner.ts";
-import { meanDifference } from "../stats/betting.ts";
 import type { Random } from "../stats/random.ts";
 import { Arm, type Grader } from "./arm.ts";
 import { healthyGradeOf } from "./grade.ts";
@@ -18,6 +17,8 @@ const MOST_PAIRS = 40;
 /** A loss of this size, though not proven by then, still holds a verdict back. */
 const SUSPECTED_LOSS = 0.2;
 const TRIES_PER_SAMPLE = 4;
+/** This many failed tries for each sample of the screen may be hiding the spoiled replies. */
+const MANY_FAILURES = 0.5;
 
 function healthyGrader(detector: Detector): Grader {
   return async ({ run, step }, sample) => {
@@ -28,7 +29,7 @@ function healthyGrader(detector: Detector): Grader {
 
 function harmIn(contest: Contest, isChecked: boolean): HealthyResult["harm"] {
   if (contest.standing === "worse") return "shown";
-  if (!contest.rulesOutLargeLoss() && meanDifference(contest.tally) <= -SUSPECTED_LOSS) return "suspected";
+  if (!contest.rulesOutLargeLoss() && contest.leastGain() <= -SUSPECTED_LOSS) return "suspected";
   return isChecked ? "none found" : "unchecked";
 }
 
@@ -45,12 +46,16 @@ export class HarmCheck {
     this.#fixed = new Arm(sampler, healthyGrader(detector), fix);
   }
 
-  /** A few samples of the fix alone come first. Only if it spoils a step that the control does not are pairs paid for. */
+  /**
+   * A few samples of the fix alone come first. Pairs are paid for only if it spoils a step that the control
+   * does not, or if many of its calls fail.
+   */
   async run(samples: number, random: Random): Promise<void> {
     const sites = draws(this.#runs, random).map(({ unit }) => unit);
     const screened = await Promise.allSettled(Array.from({ length: samples }, () => this.#spoilsOne(sites)));
     for (const outcome of screened) if (outcome.status === "rejected") throw outcome.reason;
-    if (screened.some((outcome) => outcome.status === "fulfilled" && outcome.value)) {
+    const spoils = screened.some((outcome) => outcome.status === "fulfilled" && outcome.value);
+    if (spoils || this.#fixed.result().failed >= MANY_FAILURES * samples) {
       await runTrials({
         runs: this.#runs,
         contests: new Map([[this.#fixed, this.#contest]]),

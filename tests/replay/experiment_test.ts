@@ -192,6 +192,43 @@ Deno.test("failed calls are in no rate, and an arm that always fails is given up
   assert.ok(broken.calls <= 20);
 });
 
+Deno.test("a useless fix gets no verdict from a provider that fails one kind of reply in one arm", async () => {
+  const useless = atRates({ control: 0.5 });
+  for (const [inFix, lost] of [[true, edit], [true, read], [false, edit], [false, read]]) {
+    const answer = (text, chance) =>
+      text.includes("[fix]") === inFix && useless(text, chance) === lost ? refused() : useless(text, chance);
+    const results = await repeat(30, await faultyRun(), ["fix"], answer);
+    assert.ok(shareOf(results, "improved") <= 0.1 && shareOf(results, "worse") <= 0.1);
+    const { reason, effect } = results[0].fixes[0];
+    assert.match(reason, /\d+ of its \d+ samples failed, against \d+ of the control's/);
+    assert.ok(effect.low <= 0 && effect.high >= 0);
+  }
+});
+
+Deno.test("a fix that works is still found when a third of both arms' calls fail", async () => {
+  const strong = atRates({ control: 0.8, fix: 0.2 });
+  const flaky = (text, chance) => (chance * 1000) % 1 < 1 / 3 ? refused() : strong(text, chance);
+  const results = await repeat(30, await faultyRun(), ["fix"], flaky);
+  assert.ok(shareOf(results, "improved") >= 0.95);
+  assert.ok(results.every(({ fixes: [fix] }) => (fix.verdict === "improved") === (fix.effect.low > 0)));
+});
+
+Deno.test("failed calls cannot hide what a fix does to healthy steps", async () => {
+  let healthyCalls = 0;
+  const hiding = (text, chance) =>
+    isHealthyStep(text) && text.includes("[fix]") && healthyCalls++ % 2
+      ? refused()
+      : isHealthyStep(text)
+      ? read
+      : certain(text, chance);
+  const { fixes: [fix] } = await tryFixes(
+    await faultyRun("run", { healthy: true }),
+    ["fix"],
+    scripted(hiding),
+  );
+  assert.deepEqual([fix.verdict, fix.healthy.harm], ["inconclusive", "suspected"]);
+});
+
 Deno.test("pairs count in the order that they were launched, not that they finished", async () => {
   const answer = atRates({ control: 0.7, fix: 0.3 });
   const slowly = async (

@@ -1,20 +1,24 @@
 // One candidate against the control, in pairs. It knows only whether each outcome was good, so it serves
 // replayed replies and whole tasks alike.
+//
+// Which samples fail may depend on what they would have been. So a verdict must hold both with every failed
+// sample taken as bad and with every one taken as good. That is the worst case for the failures that one arm
+// has beyond the other's, while those that they share cancel.
 
 import { withoutUndefined } from "../../model/json.ts";
+import type { Interval } from "../../model/result.ts";
 import { count } from "../../model/text.ts";
 import {
   differenceInterval,
   evidenceAbove,
   evidenceBelow,
   meanDifference,
-  pairsIn,
   type Tally,
 } from "../../stats/betting.ts";
 import { bisect } from "../../stats/bisect.ts";
-import { mean } from "../../stats/mean.ts";
 import { signFlipTest } from "../../stats/sign_flip.ts";
 import type { Comparison } from "../types.ts";
+import { type Outcome, Reading } from "./reading.ts";
 
 const ALPHA = 0.05;
 /** Sampling stops once a gain of this size is unlikely, and so is a loss of that one. */
@@ -25,89 +29,134 @@ const EVIDENCE_TO_GIVE_UP = 10;
 const SMALL_EFFECT = 0.1;
 const MOST_PAIRS_FORESEEN = 100_000;
 
-export type Standing = "open" | "improved" | "worse" | "alike";
+/** `clouded`: one arm fails so much more than the other that no verdict is in reach. */
+export type Standing = "open" | "improved" | "worse" | "alike" | "clouded";
+
+const rulesOutGain = (tally: Tally) => evidenceBelow(tally, WORTHWHILE_GAIN) >= EVIDENCE_TO_GIVE_UP;
+const rulesOutLoss = (tally: Tally) => evidenceAbove(tally, -LARGE_LOSS) >= EVIDENCE_TO_GIVE_UP;
 
 export class Contest {
-  readonly tally: Tally = { wins: 0, losses: 0, ties: 0 };
   /** Once it has left `open`, it stays, and later pairs are not counted. */
   standing: Standing = "open";
   #threshold: number;
   #evidence: number[] = [];
-  #good = { control: 0, candidate: 0 };
-  #differencesByRun = new Map<unknown, number[]>();
+  #complete = new Reading();
+  #extremes = [new Reading(false), new Reading(true)];
+  #tallies = this.#extremes.map(({ tally }) => tally);
+  /** Here a sample is good if it did not fail. */
+  #arrivals = new Reading();
 
   /** The error rate is shared among all the `candidates` that are tried together. */
   constructor(candidates = 1) {
     this.#threshold = candidates / ALPHA;
   }
 
+  /** Those in which neither sample failed. */
   get pairs(): number {
-    return pairsIn(this.tally);
+    return this.#complete.pairs;
   }
 
   /** Pairs must come in the order that they were launched: outcomes of one kind may finish sooner. */
-  add(run: unknown, controlIsGood: boolean, candidateIsGood: boolean): void {
+  add(run: unknown, control: Outcome, candidate: Outcome): void {
     if (this.standing !== "open") return;
-    const difference = Number(candidateIsGood) - Number(controlIsGood);
-    this.tally[difference > 0 ? "wins" : difference < 0 ? "losses" : "ties"]++;
-    this.#good.control += Number(controlIsGood);
-    this.#good.candidate += Number(candidateIsGood);
-    if (!this.#differencesByRun.get(run)?.push(difference)) this.#differencesByRun.set(run, [difference]);
-    this.#evidence.push(Number(evidenceAbove(this.tally).toPrecision(3)));
-    this.standing = this.#standingAt(this.tally);
+    for (const reading of [this.#complete, ...this.#extremes]) reading.add(run, control, candidate);
+    this.#arrivals.add(run, control !== undefined, candidate !== undefined);
+    if (!this.pairs) return;
+    const evidence = Math.min(...this.#tallies.map((tally) => evidenceAbove(tally)));
+    this.#evidence[this.pairs - 1] = Number(evidence.toPrecision(3));
+    this.standing = this.#standingNow();
   }
 
-  rulesOutLargeLoss(tally: Tally = this.tally): boolean {
-    return evidenceAbove(tally, -LARGE_LOSS) >= EVIDENCE_TO_GIVE_UP;
+  rulesOutLargeLoss(): boolean {
+    return this.#tallies.every(rulesOutLoss);
+  }
+
+  /** The candidate's mean gain, on the reading of failed samples that suits it least. */
+  leastGain(): number {
+    return Math.min(...this.#tallies.map(meanDifference));
   }
 
   /** Whether this many more pairs could bring a verdict. If not, launching another wastes nothing. */
   couldEndWithin(pairs: number): boolean {
-    const { wins, losses, ties } = this.tally;
-    return evidenceAbove({ wins: wins + pairs, losses, ties }) >= this.#threshold ||
-      evidenceBelow({ wins, losses: losses + pairs, ties }) >= this.#threshold;
+    const reaches = (more: (tally: Tally) => number) =>
+      this.#tallies.every((tally) => more(tally) >= this.#threshold);
+    return reaches((tally) => evidenceAbove({ ...tally, wins: tally.wins + pairs })) ||
+      reaches((tally) => evidenceBelow({ ...tally, losses: tally.losses + pairs }));
   }
 
   comparison(): Comparison {
     const { standing, pairs } = this;
     const verdict = standing === "improved" || standing === "worse" ? standing : "inconclusive";
-    const runMeans = [...this.#differencesByRun.values()].map(mean);
     const alternative = verdict === "improved" ? "greater" : "less";
-    const generalises = verdict !== "inconclusive" && signFlipTest(runMeans, { alternative }) <= ALPHA;
-    const { wins, losses } = this.tally;
-    const record = `It won ${wins} and lost ${losses} of ${count(pairs, "pair")}`;
-    const meanings = {
-      open: ", which is not enough to tell",
-      alike: `: a gain of ${WORTHWHILE_GAIN * 100} points or more is unlikely`,
-      improved: "",
-      worse: "",
-    };
+    const generalises = verdict !== "inconclusive" &&
+      this.#extremes.every((reading) => signFlipTest(reading.runMeans(), { alternative }) <= ALPHA);
     return withoutUndefined({
       verdict,
       scope: generalises ? "new runs" : "these steps",
       pairs,
-      runs: runMeans.length,
-      effect: differenceInterval(this.tally, this.#threshold),
+      runs: this.#complete.runMeans().length,
+      effect: this.#effect(),
       evidence: [...this.#evidence],
       threshold: this.#threshold,
       moreCalls: verdict === "inconclusive" ? Number((2 * this.#pairsToSettle()).toPrecision(2)) : undefined,
-      reason: pairs ? `${record}${meanings[standing]}.` : "No pair was completed.",
+      reason: pairs ? this.#reason() : "No pair was completed.",
     });
+  }
+
+  /** Shared failures draw the extremes towards zero, so the complete pairs may set a bound that is no verdict. */
+  #effect(): Interval {
+    const [complete, ...extremes] = [this.#complete.tally, ...this.#tallies]
+      .map((tally) => differenceInterval(tally, this.#threshold));
+    const low = Math.min(...extremes.map(({ low }) => low));
+    const high = Math.max(...extremes.map(({ high }) => high));
+    return {
+      value: complete.value,
+      low: Math.min(low, low > 0 ? complete.value : complete.low),
+      high: Math.max(high, high < 0 ? complete.value : complete.high),
+    };
+  }
+
+  #reason(): string {
+    const { tally } = this.#complete;
+    const record = `It won ${tally.wins} and lost ${tally.losses} of ${count(this.pairs, "pair")}`;
+    if (this.standing === "improved" || this.standing === "worse") return `${record}.`;
+    if (this.standing === "alike") {
+      return `${record}: a gain of ${WORTHWHILE_GAIN * 100} points or more is unlikely.`;
+    }
+    if (!this.#failsUnevenly() && this.#standingAt(tally) === "open") {
+      return `${record}, which is not enough to tell.`;
+    }
+    const { pairs: tries, good } = this.#arrivals;
+    return `${record}. But ${tries - good.candidate} of its ${tries} samples failed, against ` +
+      `${tries - good.control} of the control's, and the verdict turns on what those would have been.`;
+  }
+
+  #failsUnevenly(): boolean {
+    const { tally } = this.#arrivals;
+    return Math.max(evidenceAbove(tally), evidenceBelow(tally)) >= EVIDENCE_TO_GIVE_UP;
   }
 
   #standingAt(tally: Tally): Standing {
     if (evidenceAbove(tally) >= this.#threshold) return "improved";
     if (evidenceBelow(tally) >= this.#threshold) return "worse";
-    const rulesOutGain = evidenceBelow(tally, WORTHWHILE_GAIN) >= EVIDENCE_TO_GIVE_UP;
-    return rulesOutGain && this.rulesOutLargeLoss(tally) ? "alike" : "open";
+    return rulesOutGain(tally) && rulesOutLoss(tally) ? "alike" : "open";
+  }
+
+  #standingNow(): Standing {
+    const [ifBad, ifGood] = this.#tallies.map((tally) => this.#standingAt(tally));
+    if (ifBad === ifGood && (ifBad === "improved" || ifBad === "worse")) return ifBad;
+    if (!this.#failsUnevenly()) return this.#standingAt(this.#complete.tally) === "alike" ? "alike" : "open";
+    return this.#tallies.some(rulesOutGain) && this.#tallies.some(rulesOutLoss) ? "clouded" : "open";
   }
 
   /** How many more pairs end the contest, if they come out like those so far. */
   #pairsToSettle(): number {
-    const { tally, pairs, standing } = this;
-    const [control, candidate] = [this.#good.control, this.#good.candidate].map((good) =>
-      (good + 0.5) / (pairs + 1)
+    const evidence = meanDifference(this.#complete.tally) < 0 ? evidenceBelow : evidenceAbove;
+    const { tally, pairs, good } = this.#extremes.reduce((weakest, reading) =>
+      evidence(reading.tally) < evidence(weakest.tally) ? reading : weakest
     );
+    const standing = this.#standingAt(tally);
+    const [control, candidate] = [good.control, good.candidate].map((good) => (good + 0.5) / (pairs + 1));
     const direction = meanDifference(tally) < 0 ? -1 : 1;
     const size = Math.max(Math.abs(candidate - control), standing === "alike" ? SMALL_EFFECT : 0);
     const untied = Math.max(size, candidate * (1 - control) + control * (1 - candidate));

@@ -2,6 +2,7 @@
 
 import { type Random, shuffled } from "../../stats/random.ts";
 import type { Contest } from "./contest.ts";
+import type { Outcome } from "./reading.ts";
 
 /** An arm is given up after this many failures in a row: fewer if it has never worked. */
 const MOST_FAILURES = { atFirst: 8, later: 20 };
@@ -12,8 +13,8 @@ export interface Trials<Unit, Arm> {
   contests: ReadonlyMap<Arm, Contest>;
   /** Whether an arm can be tried on a unit. */
   applies(unit: Unit, arm: Arm): boolean;
-  /** One fresh outcome of an arm, or with none, of the control: good, not good, or undefined if it failed. */
-  sample(unit: Unit, arm?: Arm): Promise<boolean | undefined>;
+  /** One fresh outcome of an arm, or with none, of the control. */
+  sample(unit: Unit, arm?: Arm): Promise<Outcome>;
   /** Ends a contest sooner than its own standing would. */
   isOver?(contest: Contest): boolean;
   /** Is waited for when an arm wins, before more is spent on the others. */
@@ -25,7 +26,7 @@ export interface Trials<Unit, Arm> {
 
 interface Round<Arm> {
   run: number;
-  outcomes: Map<Arm | undefined, boolean | undefined>;
+  outcomes: Map<Arm | undefined, Outcome>;
   errors: unknown[];
 }
 
@@ -55,8 +56,8 @@ async function playRound<Unit, Arm>(trials: Trials<Unit, Arm>, run: number, unit
 }
 
 /**
- * Samples until every contest is over, or its samples keep failing. A pair with a failed sample is left out
- * whole. If a sample rejects, as at a cap, the rounds under way are still counted, and then so does this.
+ * Samples until every contest is over, or its samples keep failing. If a sample rejects, as at a cap, the
+ * rounds under way are still counted, and then so does this.
  */
 export async function runTrials<Unit, Arm>(trials: Trials<Unit, Arm>): Promise<void> {
   const { contests, concurrency } = trials;
@@ -85,13 +86,14 @@ export async function runTrials<Unit, Arm>(trials: Trials<Unit, Arm>): Promise<v
   for (launch(); underWay.length; launch()) {
     const round = await underWay.shift()!;
     errors.push(...round.errors);
+    if (!round.outcomes.has(undefined)) continue;
     const control = round.outcomes.get(undefined);
     for (const [arm, contest] of contests) {
       const outcome = round.outcomes.get(arm);
       if (!round.outcomes.has(arm) || !isOpen([arm, contest])) continue;
       const isPair = control !== undefined && outcome !== undefined;
       failures.set(arm, isPair ? 0 : (failures.get(arm) ?? 0) + 1);
-      if (isPair) contest.add(round.run, control, outcome);
+      contest.add(round.run, control, outcome);
       if (contest.standing === "improved") await trials.onWin?.(arm).catch((error) => errors.push(error));
     }
   }
