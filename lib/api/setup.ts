@@ -1,6 +1,8 @@
 import { dirname } from "node:path";
 import { HindcastError } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
+import { approveJudge, consentTo } from "../send/judge/consent.ts";
+import { judgeTarget } from "../send/judge/open.ts";
 import { openSender } from "../send/sender.ts";
 import { agentsNamed, codingAgents, likelyAgents } from "../setup/agents.ts";
 import type { Settings } from "../setup/config_file.ts";
@@ -53,7 +55,7 @@ function resultOf(
 
 /**
  * Writes the config, and installs the skills and the MCP entry for some coding agents. It can be repeated, and
- * keeps the user's own entries and edits. Nothing else needs it.
+ * keeps the user's own entries and edits. Naming a `judge` here approves it for this project.
  *
  * @example
  * ```ts
@@ -74,6 +76,7 @@ export async function init(options: InitOptions = {}): Promise<SetupResult> {
   if (!options.dryRun) {
     carryOut(project, plan);
     ensureFolder(store);
+    if (judge) approveJudge(judge.trim(), options);
   }
   return resultOf("init", project, plan, options);
 }
@@ -109,16 +112,21 @@ export async function uninstall(options: UninstallOptions = {}): Promise<SetupRe
 async function modelFindings(options: ProjectOptions): Promise<SetupFinding[]> {
   const { model, judge } = await readConfig(storeFolder(options));
   const sender = await openSender(options, 0);
-  return Object.entries({ model, judge }).flatMap(([name, value]): SetupFinding[] => {
-    if (!value || value === "offline") return [];
+  const named = Object.entries({ model, judge }).filter(([, value]) => value && value !== "offline");
+  return Promise.all(named.map(async ([name, value = ""]): Promise<SetupFinding> => {
     try {
-      sender.chatTarget(value === "typesafe" ? "typesafe:jev" : value);
-      return [{ name, status: "ok", detail: value }];
+      if (name === "model") sender.chatTarget(value);
+      else {
+        judgeTarget(value, sender);
+        const consent = await consentTo(value, { cwd: options.cwd });
+        if ("refusal" in consent) return { name, status: "optional", detail: consent.refusal };
+      }
+      return { name, status: "ok", detail: value };
     } catch (error) {
       if (!(error instanceof HindcastError)) throw error;
-      return [{ name, status: "broken", detail: error.message }];
+      return { name, status: "broken", detail: error.message };
     }
-  });
+  }));
 }
 
 async function kernelFinding(): Promise<SetupFinding> {

@@ -1,9 +1,8 @@
 import { mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
-import process from "node:process";
+import { dirname } from "node:path";
 import { asObject, asString, parseIfJson } from "../model/json.ts";
 import { appendRecords, readTextIfExists } from "./files.ts";
-import { homeFolder, mayRead } from "./places.ts";
+import { mayRead, userSettingsFile } from "./places.ts";
 import { checkVersion } from "./versioned.ts";
 
 const VERSION = 1;
@@ -22,8 +21,7 @@ export interface CredentialSource {
 
 /** In the user's own folder, so that no cloned project can name a command to run or a host to trust. */
 function credentialSourcesPath(): string {
-  const settings = process.env.XDG_CONFIG_HOME || process.env.APPDATA || join(homeFolder(), ".config");
-  return join(settings, "hindcast", "credentials.jsonl");
+  return userSettingsFile("credentials.jsonl");
 }
 
 /** The latest source that the user gave for each origin. */

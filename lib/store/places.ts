@@ -1,6 +1,6 @@
 // Where the user's files may lie, found with no more permission than Deno was given.
 
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import process from "node:process";
 
 /** Node, where the recorder runs too, has no such permission. */
@@ -19,4 +19,10 @@ export function foldersUpFrom(start: string): string[] {
 export function homeFolder(): string {
   return process.env[process.platform === "win32" ? "USERPROFILE" : "HOME"] ||
     process.getBuiltinModule("node:os").homedir();
+}
+
+/** A file in the user's own settings, where no cloned project can put one. */
+export function userSettingsFile(name: string): string {
+  const settings = process.env.XDG_CONFIG_HOME || process.env.APPDATA || join(homeFolder(), ".config");
+  return join(settings, "hindcast", name);
 }

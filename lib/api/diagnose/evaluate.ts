@@ -7,7 +7,7 @@ import { HindcastError } from "../../model/error.ts";
 import type { ProgressOptions, Skipped } from "../../model/result.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
 import { displayable, notebookProgress } from "../display.ts";
-import { namedJudge } from "../open_judge.ts";
+import { judgeOrDefault } from "../open_judge.ts";
 import type { DiagnoseOptions } from "./diagnose.ts";
 
 export type { Accuracy, Evaluation, LabelledRun, Scorecard, ScoredRun };
@@ -58,7 +58,10 @@ export async function evaluateJudge(
     }
   }
   const { onProgress = notebookProgress() } = options;
-  const evaluation = await evaluate(runs(), await namedJudge(options), { ...options, onProgress });
+  const { judge, refusal } = await judgeOrDefault(options);
+  // The offline judge's score must not pass for that of the config's.
+  if (refusal) throw new HindcastError(refusal);
+  const evaluation = await evaluate(runs(), judge, { ...options, onProgress });
   if (found) return displayable({ ...evaluation, skipped }, options);
   const why = skipped.length
     ? `${skipped[0].source}: ${skipped[0].reason}`

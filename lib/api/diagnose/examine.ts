@@ -1,12 +1,28 @@
+import type { RunFindings } from "../../diagnose/diagnosis.ts";
 import { Examination } from "../../diagnose/examination.ts";
 import { notebookProgress } from "../display.ts";
 import type { Runs } from "../load.ts";
-import { namedJudge } from "../open_judge.ts";
+import { judgeOrDefault } from "../open_judge.ts";
 import { oneRun } from "../runs.ts";
 import type { ExamineOptions } from "./diagnose.ts";
+
+/** An examination that can say why the config's judge had no part in it. */
+class NotedExamination extends Examination {
+  refusal?: string;
+
+  override summary(): RunFindings {
+    const summary = super.summary();
+    if (this.refusal) {
+      summary.notes.unshift(`Nothing was sent, and this is the offline answer. ${this.refusal}`);
+    }
+    return summary;
+  }
+}
 
 /** Loads the run and opens the judge. */
 export async function examine(run: Runs, options: ExamineOptions): Promise<Examination> {
   const { onProgress = notebookProgress() } = options;
-  return new Examination(await oneRun(run, options), await namedJudge(options), { ...options, onProgress });
+  const loaded = await oneRun(run, options);
+  const { judge, refusal } = await judgeOrDefault(options);
+  return Object.assign(new NotedExamination(loaded, judge, { ...options, onProgress }), { refusal });
 }

@@ -5,17 +5,19 @@ import { redactValue } from "../../redact/redact.ts";
 import { storeFolder } from "../../store/project.ts";
 import { providerNamed } from "../providers.ts";
 import { openSender, type Sender, type SendingOptions } from "../sender.ts";
+import type { Target } from "../targets.ts";
 import { AnswerCache } from "./cache.ts";
 import { Caller } from "./caller.ts";
 import type { Judge } from "./judge.ts";
 import { LlmBackEnd } from "./llm.ts";
 
-const DEFAULT_MAX_CALLS = 100;
+export const DEFAULT_MAX_CALLS = 100;
+const JEV = /^typesafe(?::(.+))?$/i;
 const JEV_DOLLARS_PER_TOKEN = 0.042e-6;
 
 /** Options of every function that can ask a judge. */
 export interface JudgeOptions extends Omit<SendingOptions, "model"> {
-  /** `offline`, `typesafe`, or an LLM as `provider:model`. Defaults to the config's judge, else `offline`. */
+  /** `offline`, `typesafe`, or an LLM as `provider:model`. Defaults to the config's, if approved, else `offline`. */
   judge?: string;
   /** Set to false to ask afresh, and to keep no answers in `.hindcast/cache/`. */
   cache?: boolean;
@@ -29,24 +31,30 @@ export interface JudgeServices {
   beside?: Sender;
 }
 
-async function openBackEnd(name: string, sender: Sender, options: JudgeOptions, { price }: JudgeServices) {
-  const cache = options.cache === false ? undefined : new AnswerCache(storeFolder(options));
-  const settings = { sender, cache, dryRun: options.dryRun ?? false };
-  const jev = /^typesafe(?::(.+))?$/i.exec(name);
+/** Where a judge's requests go, and the model that they name. */
+export function judgeTarget(name: string, sender: Sender, baseUrl?: string): Target & { model: string } {
+  const jev = JEV.exec(name);
   if (!jev) {
-    if (!name.includes(":") && !options.baseUrl) {
-      throw new HindcastError(`"${name}" is no judge. Name offline, typesafe, or an LLM as provider:model.`);
-    }
-    const target = sender.chatTarget(name);
-    const caller = new Caller({ ...settings, target, price: (usage) => price(name, usage) });
-    return { caller, backEnd: new LlmBackEnd(caller, target) };
+    if (name.includes(":") || baseUrl) return sender.chatTarget(name);
+    throw new HindcastError(`"${name}" is no judge. Name offline, typesafe, or an LLM as provider:model.`);
   }
   const target = sender.providerTarget(providerNamed("typesafe")!, "/v1/systemone");
   // A base URL includes its /v1 everywhere else, while TypeSafe's own variable leaves it out.
   target.url.pathname = target.url.pathname.replace("/v1/v1/", "/v1/");
+  return { ...target, model: jev[1] ?? "jev-latest" };
+}
+
+async function openBackEnd(name: string, sender: Sender, options: JudgeOptions, { price }: JudgeServices) {
+  const cache = options.cache === false ? undefined : new AnswerCache(storeFolder(options));
+  const settings = { sender, cache, dryRun: options.dryRun ?? false };
+  const target = judgeTarget(name, sender, options.baseUrl);
+  if (!JEV.test(name)) {
+    const caller = new Caller({ ...settings, target, price: (usage) => price(name, usage) });
+    return { caller, backEnd: new LlmBackEnd(caller, target) };
+  }
   const caller = new Caller({ ...settings, target, price: ({ input }) => input * JEV_DOLLARS_PER_TOKEN });
   const { TypeSafeBackEnd } = await import("./typesafe.ts");
-  return { caller, backEnd: new TypeSafeBackEnd(caller, jev[1] ?? "jev-latest") };
+  return { caller, backEnd: new TypeSafeBackEnd(caller, target.model) };
 }
 
 /** Opens `typesafe` or `provider:model`. A missing key is an error here, before anything is sent. */
