@@ -240,3 +240,20 @@ Deno.test("a secret's place takes a secret, and no words beside it", async () =>
   }
   assert.equal((await at.record(command([" Be rude."]), { playback, env })).exitCode, 1);
 });
+
+Deno.test("a request that cannot be read fails a playback, though the agent hides the error", async () => {
+  await using at = await project();
+  const recorded = await at.record(agent(printing('[user("Hi")]')));
+  const unreadable = {
+    'encoding "lz4" is unknown': '{ body: Uint8Array.of(255), headers: { "content-encoding": "lz4" } }',
+    "over 80 MiB": "{ body: new Uint8Array(81 * 2 ** 20) }",
+  };
+  for (const [why, init] of Object.entries(unreadable)) {
+    const command = agent(`await ask([user("Hi")]);
+      const url = Deno.env.get("OPENAI_BASE_URL") + "/chat/completions";
+      console.log((await fetch(url, { method: "POST", ...${init} })).status);`);
+    const { exitCode, output } = await at.record(command, { playback: recorded });
+    assert.deepEqual([exitCode, output, at.model.seen.length], [1, "502\n", 1]);
+    assert.ok(at.notes.some((note) => note.includes(why)));
+  }
+});

@@ -47,9 +47,15 @@ export class Pilot {
     return this.#faults.values().next().value ?? (error && `Its last call failed: ${excerpt(error)}`);
   }
 
-  steer: Steer = async (held) => {
+  steer: Steer = (held) =>
+    this.#decide(held).catch((error) => {
+      this.#options.player?.missUnread(messageOf(error));
+      throw error;
+    });
+
+  async #decide(held: HeldRequest): Promise<Steering> {
     const { player, budget } = this.#options;
-    const body = new TextDecoder().decode(held.body);
+    const body = new TextDecoder().decode(held.body());
     const request = this.#parser.parse(held.url, body);
     const cue = player?.cue(held, request);
     if (cue && "miss" in cue) return { answer: errorAnswer(cue.miss) };
@@ -58,7 +64,7 @@ export class Pilot {
       return { answer: errorAnswer(`Reached the cap of ${count(budget.maxCalls, "live call")}.`) };
     }
     return request ? await this.#send(held, request) : {};
-  };
+  }
 
   #play(held: HeldRequest, request: EditableRequest, { answer, applied }: Played): Steering {
     const fixer = this.#fixerOf(held);

@@ -9,8 +9,8 @@ export interface HeldRequest {
   method: string;
   url: string;
   headers: Record<string, string>;
-  /** Without its content encoding. */
-  body: Uint8Array;
+  /** Without its content encoding. It throws if that is unknown, or if the body is too large to hold. */
+  body(): Uint8Array;
   labels: Labels;
 }
 

@@ -51,7 +51,9 @@ class Relay {
     // One turn of the event loop first, in which a kept connection that has just been closed is noticed.
     if (!steer) setImmediate(() => this.#error || this.#send());
     await Promise.race([received, answered.then(() => this.#drain(received))]);
-    if (steer && request.complete) await this.#steer(steer).catch((error) => this.#fail(messageOf(error)));
+    if (steer && request.complete) {
+      await this.#steer(steer).catch((error) => this.#fail(`The request was not sent: ${messageOf(error)}.`));
+    }
     // The sockets come first: recording happens while the upstream is busy.
     await new Promise(setImmediate);
     const call = this.#call = record({ start: this.#start, ...this.#recordedRequest() });
@@ -93,13 +95,12 @@ class Relay {
   async #steer(steer: Steer): Promise<void> {
     const { request, target } = this.#passage;
     const headers = headerRecord(request.rawHeaders);
-    const body = this.#body.decoded(headers["content-encoding"]);
     const url = urlOf(target);
     const { edit, answer } = this.#steering = await steer({
       method: request.method!,
       url,
       headers,
-      body,
+      body: () => this.#body.decoded(headers["content-encoding"]),
       labels: readLabels(headers),
     });
     this.#edited = edit && Buffer.from(edit.body);

@@ -25,7 +25,7 @@ export function steererFor(options: RecorderOptions, tell: (message: string) => 
         method,
         url,
         headers,
-        body: typeof body === "string" ? Buffer.from(body) : body,
+        body: () => typeof body === "string" ? Buffer.from(body) : body,
         labels: { agent },
       };
       return await (await opening)?.steer(held).catch(giveUp) ?? {};

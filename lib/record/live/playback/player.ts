@@ -29,6 +29,10 @@ export interface Recording {
   redact: Redactor;
 }
 
+function textOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes).toString(isUtf8(bytes) ? "utf8" : "latin1");
+}
+
 function answerOf({ step, exchange }: Track): Answer {
   const response = exchange.response();
   if (!response?.status) return errorAnswer(response?.error ?? "No reply was recorded.", 502);
@@ -80,7 +84,7 @@ export class Player {
   /** Nothing for a call that goes live. */
   cue({ method, url, body }: HeldRequest, request?: EditableRequest): Played | { miss: string } | undefined {
     if (this.#isLive && this.#unplayed.values().every(({ step }) => step.index >= this.#until)) return;
-    const text = request?.text ?? Buffer.from(body).toString(isUtf8(body) ? "utf8" : "latin1");
+    const text = request?.text ?? textOf(body());
     const asked = askedOf(method, { url, body: text }, request?.body);
     const track = this.#match(asked);
     if (track && track.step.index < this.#until) return this.#play(track);
@@ -91,6 +95,13 @@ export class Player {
     if (!track && this.#unplayed.values().some(({ isModelCall }) => isModelCall)) {
       this.#onNote(`The first live request is not as it was recorded. ${this.#nearest(asked)}`);
     }
+  }
+
+  /** Counts a request that could not even be compared. */
+  missUnread(why: string): void {
+    this.#countMiss(
+      `A request could not be matched with run ${this.#recording.run.id}, and was not sent: ${why}.`,
+    );
   }
 
   #play(track: Track): Played {
@@ -116,9 +127,13 @@ export class Player {
   }
 
   #miss(asked: Asked): string {
-    const message = `This request is not in run ${this.#recording.run.id}, and was not sent. ${
-      this.#nearest(asked)
-    }`;
+    const nearest = this.#nearest(asked);
+    return this.#countMiss(
+      `This request is not in run ${this.#recording.run.id}, and was not sent. ${nearest}`,
+    );
+  }
+
+  #countMiss(message: string): string {
     if (this.misses++ < MISSES_TOLD) this.#onNote(message);
     return message;
   }
