@@ -26,6 +26,8 @@ export interface CapturePlan {
   port?: number;
   token?: string;
   steer?: Steer;
+  /** Set where `steer` has the answers to a Responses WebSocket. */
+  playsSockets?: boolean;
   onCall(target: Target): void;
   onNote(message: string): void;
 }
@@ -61,7 +63,7 @@ async function interceptorFor({ interceptHosts, routes }: CapturePlan): Promise<
 }
 
 export async function startCapture(plan: CapturePlan): Promise<Capture> {
-  const { host = "127.0.0.1", routes, variables, steer } = plan;
+  const { host = "127.0.0.1", routes, variables, steer, playsSockets } = plan;
   const token = tokenFor(host, plan.token);
   // A proxy that cannot be used should stop the command now, and not each call later.
   for (const { upstream } of routes) userProxyFor(upstream, variables);
@@ -76,6 +78,7 @@ export async function startCapture(plan: CapturePlan): Promise<Capture> {
     token,
     interceptor,
     steer,
+    playsSockets,
     record: (request, target) => (plan.onCall(target), runs.record(request)),
   });
   const name = reachableName(host);

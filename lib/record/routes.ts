@@ -123,3 +123,8 @@ function bareTarget(routes: Route[], path: string): Target | undefined {
   const below = path.slice(provider.variables[route.variable].length);
   return { upstream: route.upstream, path: route.upstream.pathname.replace(/\/$/, "") + below, route };
 }
+
+/** Whether a WebSocket at this path or URL speaks OpenAI's Responses API. */
+export function isResponsesSocket(path: string): boolean {
+  return /\/responses\/?(?:\?|$)/.test(path);
+}

@@ -12,7 +12,7 @@ import { Pilot } from "../../record/live/pilot.ts";
 import { Player, type Recording } from "../../record/live/playback/player.ts";
 import { checkReach } from "../../record/live/playback/reach.ts";
 import { standInKeys } from "../../record/live/playback/stand_in_keys.ts";
-import { tracksOf } from "../../record/live/playback/tape.ts";
+import { isSocketTurn, tracksOf } from "../../record/live/playback/tape.ts";
 import { Volatile } from "../../record/live/playback/volatile.ts";
 import type { Steered } from "../../record/tries.ts";
 import { createRedactor } from "../../redact/redact.ts";
@@ -74,6 +74,7 @@ export class Live implements AsyncDisposable {
     const asIfRewritten = this.fixes.some(({ info }) => info.rewrites && !info.conditional);
     const pilot = new Pilot({ fixes, asIfRewritten, variables, player, budget, onNote: this.#noteOnce });
     const isPlayback = recording !== undefined && step === undefined;
+    const playsSockets = isPlayback && recording.tracks.some(isSocketTurn);
     const details = {
       ...plan.details,
       taskId: plan.details.taskId ?? recording?.run.taskId,
@@ -81,7 +82,7 @@ export class Live implements AsyncDisposable {
     };
     return {
       pilot,
-      plan: { ...plan, details, steer: pilot.steer, ...isPlayback && { onCall() {} } },
+      plan: { ...plan, details, steer: pilot.steer, playsSockets, ...isPlayback && { onCall() {} } },
       env: isPlayback ? standInKeys(recording.tracks, variables) : {},
       spoiled: () => pilot.refusal,
       isLast: () => budget.isExceeded || player?.fault !== undefined,

@@ -46,7 +46,8 @@ export interface Steering {
 
 /**
  * Sees each request whole, and passes it, edits it or answers it. If it throws, the agent gets an
- * error and nothing goes upstream. While one is set, WebSocket upgrades get 426, which sends clients to HTTP.
+ * error and nothing goes upstream. While one is set, a WebSocket upgrade gets 426, which sends clients to HTTP,
+ * unless it is to be played back.
  */
 export type Steer = (request: HeldRequest) => Promise<Steering>;
 

@@ -8,7 +8,7 @@ import { codeOf, HindcastError, messageOf } from "../../model/error.ts";
 import type { Variables } from "../../redact/variables.ts";
 import { INTERCEPTED } from "../../store/run_file/records.ts";
 import type { OpenCall, SentRequest } from "../exchange.ts";
-import { type Route, type Target, urlOf } from "../routes.ts";
+import { isResponsesSocket, type Route, type Target, urlOf } from "../routes.ts";
 import { forwardedTarget, mayTunnel, NEEDS_LOGIN, type Refusal, routedTarget } from "./access.ts";
 import { Chores } from "./chores.ts";
 import { headerRecord } from "./headers.ts";
@@ -29,6 +29,8 @@ export interface ProxyServerOptions {
   token?: string;
   interceptor?: Interceptor;
   steer?: Steer;
+  /** Set where `steer` has the answers to a Responses WebSocket. */
+  playsSockets?: boolean;
   /** Starts the record of a call. It must not throw. */
   record(request: SentRequest, target: Target): OpenCall;
 }
@@ -93,15 +95,20 @@ export class ProxyServer {
       socket.on("error", () => {});
       const target = locate(request);
       if ("status" in target) refuseSocket(socket, target.status, target.message);
-      else if (this.#options.steer) refuseSocket(socket, 426, "This run is steered, which needs HTTP.");
       else this.#track(this.#upgrade(this.#passage(request, target), socket, head));
     });
     return server;
   }
 
   async #upgrade(passage: Passage, socket: Duplex, head: Buffer): Promise<void> {
-    const { relayWebSocket } = await import("./websocket.ts");
-    if (!socket.destroyed) await relayWebSocket(passage, socket, head);
+    const { steer, playsSockets } = this.#options;
+    if (!steer) {
+      const { relayWebSocket } = await import("./websocket.ts");
+      if (!socket.destroyed) await relayWebSocket(passage, socket, head);
+    } else if (passage.steer && playsSockets && isResponsesSocket(passage.target.path)) {
+      const { playWebSocket } = await import("./played_socket.ts");
+      if (!socket.destroyed) await playWebSocket(passage, steer, socket, head);
+    } else refuseSocket(socket, 426, "This run is steered, which needs HTTP.");
   }
 
   #onConnect(request: IncomingMessage, socket: Duplex, head: Buffer): void {

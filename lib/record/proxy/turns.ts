@@ -4,6 +4,7 @@ import { Receiver } from "ws";
 import { asObject, type JsonObject, parseIfJson } from "../../model/json.ts";
 import { MAX_BODY_LENGTH } from "../../store/run_file/records.ts";
 import type { OpenCall } from "../exchange.ts";
+import { isResponsesSocket } from "../routes.ts";
 import type { Passage } from "./passage.ts";
 
 const LAST_EVENT = /^(?:error|response\.(?:completed|failed|incomplete|cancelled))$/;
@@ -37,7 +38,7 @@ function onMessages(
  * several may wait their turn. In any other, it runs from one message of the agent's to the next.
  */
 export function recordTurns({ target, record }: Passage, client: Duplex, server: Duplex): void {
-  const isResponses = /\/responses\/?(?:\?|$)/.test(target.path);
+  const isResponses = isResponsesSocket(target.path);
   let turns: Turn[] = [];
 
   function open(body: Buffer | string, lane?: unknown): Turn {

@@ -8,6 +8,7 @@ import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import { isSecretName } from "../../../redact/variables.ts";
 import type { WireRequest } from "../../../wire/dialect.ts";
 import { pathOf, recognise } from "../../../wire/dialects.ts";
+import { isResponsesSocket } from "../../routes.ts";
 
 /** A request, as playback compares it. */
 export interface Asked {
@@ -27,6 +28,10 @@ export interface Track extends Omit<Asked, "body"> {
   exchange: Exchange;
   /** As the agent sent it. */
   request(): WireRequest;
+}
+
+export function isSocketTurn({ exchange }: Track): boolean {
+  return exchange.method === "WS";
 }
 
 /** A client draws a new boundary for each upload. */
@@ -65,9 +70,9 @@ export function askedOf(method: string, request: WireRequest, body = comparedBod
 export function tracksOf(run: Trajectory): Track[] {
   const tracks = run.steps.filter(({ call }) => call).map((step) => {
     const exchange = exchangeAt(run, step.index);
-    if (exchange.method === "WS") {
+    if (exchange.method === "WS" && !isResponsesSocket(exchange.call.url)) {
       throw new HindcastError(
-        `Run ${run.id} called its model over a WebSocket, which cannot be played back. ` +
+        `Run ${run.id} used a WebSocket of an API other than OpenAI's Responses, which cannot be played back. ` +
           "Record it again with --max-calls, which keeps an agent on HTTP.",
       );
     }
