@@ -140,6 +140,7 @@ export async function startProxy(options: CaptureOptions = {}): Promise<Recordin
   await using starting = new AsyncDisposableStack();
   const live = starting.use(await liveIfAsked(options, plan));
   const { url, settings, finish } = await startCapture(live?.nextTry().plan ?? plan);
+  starting.defer(() => live?.idleEdits().forEach((note) => plan.onNote(note)));
   const started = starting.move();
   const upstreams = plan.routes.map((
     { variable, upstream },

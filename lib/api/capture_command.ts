@@ -43,6 +43,7 @@ export async function recordCommand(command: string | string[], options: RecordO
       if (sentences.length > 0) plan.onNote(sentences.join(" "));
     },
   });
+  for (const note of live?.idleEdits() ?? []) plan.onNote(note);
   if (tries.runs.every(({ calls }) => calls === 0)) plan.onNote(adviceOnNoCalls(plan));
   return tries;
 }

@@ -8,7 +8,7 @@ import { Arm, type Grader } from "./arm.ts";
 import { Candidate } from "./candidate.ts";
 import { gradeOf } from "./grade.ts";
 import { HarmCheck } from "./harm.ts";
-import { changesNothing, type PreparedStep, prepareStep } from "./request/prepare.ts";
+import { changesNothing, noteIdleModel, type PreparedStep, prepareStep } from "./request/prepare.ts";
 import { NotReplayable, type Site } from "./request/replayable.ts";
 import type { Sampler } from "./sampler.ts";
 import { type SelectionPlan, selectSteps } from "./select.ts";
@@ -47,6 +47,7 @@ async function prepareFaulty(runs: Site[][], { fixes, skipped }: ExperimentPlan,
   skipped.push(...refusals.map(({ source, reason }) => ({ source, reason })));
   const idle = fixes.find((fix) => !prepared.flat().some(({ fixed }) => fixed.has(fix)));
   if (idle) throw new HindcastError(changesNothing(idle, "any step with the mistake"));
+  for (const fix of fixes) noteIdleModel(prepared.flat(), fix, sampler.setting);
   return prepared;
 }
 

@@ -2,7 +2,7 @@ import { HindcastError } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
 import type { Step } from "../model/trajectory.ts";
 import type { FixRunner } from "../motif/fix_runner.ts";
-import { changesNothing, prepareStep } from "./request/prepare.ts";
+import { changesNothing, noteIdleModel, prepareStep } from "./request/prepare.ts";
 import type { Site } from "./request/replayable.ts";
 import type { Sampler } from "./sampler.ts";
 import type { Replay } from "./types.ts";
@@ -19,6 +19,7 @@ export async function replayStep(site: Site, sampler: Sampler, plan: ReplayPlan)
   const prepared = await prepareStep(site, fix ? [fix] : [], sampler.setting);
   const outgoing = fix ? prepared.fixed.get(fix) : prepared.control;
   if (!outgoing) throw new HindcastError(changesNothing(fix as FixRunner, `step ${step.index}`));
+  if (fix) noteIdleModel([prepared], fix, sampler.setting);
   const samples: Step[] = [];
   sampler.planned = plan.samples;
   const take = async () => samples.push(await sampler.sample(site, outgoing, fix?.info.name));

@@ -18,6 +18,8 @@ import type { Estimate, SavedResult, Spent } from "./types.ts";
 export interface SamplerOptions extends ProgressOptions {
   /** Where samples are saved; absent if they are not. */
   store?: string;
+  /** Notes that can be given only once the requests have been made. */
+  lateNotes(): string[];
 }
 
 /** Sends prepared requests and gives their replies as steps, each priced and saved as it arrives. */
@@ -119,8 +121,8 @@ export class Sampler {
   }
 
   spent(): SavedResult {
-    const { sender, notes } = this.setting;
-    const facts = { calls: sender.calls, stopped: this.#stopped, saved: this.#saved, notes: [...notes] };
+    const notes = [...this.options.lateNotes(), ...this.setting.notes];
+    const facts = { calls: this.setting.sender.calls, stopped: this.#stopped, saved: this.#saved, notes };
     return withoutUndefined({ id: this.id, start: this.#start, ...facts, ...totalSpending(this.#samples) });
   }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { until, upstream } from "../capture/support.ts";
+import { agent, cleanEnv, until, upstream } from "../capture/support.ts";
 import { cliCommand, hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { chat, completion, system, user, writeRun } from "../wire/support.ts";
@@ -55,6 +55,38 @@ Deno.test("replay shows fresh replies beside the original, and a fix file runs i
   );
   assert.deepEqual([nosy.code, idle.code, setup.model.seen.length], [2, 2, 2]);
   assert.match(idle.stderr, /changes nothing/);
+});
+
+Deno.test("each edit flag that changes nothing is named, though another applies", async () => {
+  await using setup = await project();
+  const working = ["--drop-tool", "edit", "--replace", "quick", "slow"];
+  const idle = ["absent", "x", "--drop-tool", "raed", "--hint", "", "--fix-model", "scripted"];
+  const commands = [["replay", "last", "--step", "2"], [
+    "experiment",
+    "last",
+    "--motif",
+    "blind-edit",
+    "--dry-run",
+  ]];
+  for (const command of commands) {
+    const notesOf = async (...flags) =>
+      JSON.parse((await setup.cli(...command, "--json", ...flags)).stdout).notes;
+    assert.deepEqual(await notesOf(...working), []);
+    const notes = await notesOf(...working, ...idle);
+    assert.deepEqual(notes.slice(0, 3), [
+      '--replace "absent" changed no text.',
+      "--drop-tool raed matched no tool. The tools are read, edit.",
+      "--hint is empty, and changed nothing.",
+    ]);
+    assert.match(notes[3], /scripted is asked anyway/);
+  }
+});
+
+Deno.test("run names an edit flag that changed no live call", async () => {
+  await using setup = await project();
+  const args = ["run", "--append-system", "Be kind.", "--drop-tool", "raed", "--", ...agent("await chat();")];
+  const env = { ...cleanEnv, OPENAI_BASE_URL: `${setup.model.url}/v1` };
+  assert.match((await hindcast(args, { cwd: setup.cwd, env })).stderr, /--drop-tool raed matched no tool/);
 });
 
 Deno.test("experiment exits 1 under --fail unless a fix won, and its results can be opened again", async () => {

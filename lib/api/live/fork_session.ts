@@ -116,6 +116,7 @@ export async function compareForks(
     estimate: dryRun ? estimateForks(tracks, steps, repeat, budget.maxCalls) : undefined,
     notes: [
       ...session.notes,
+      ...live.idleEdits(),
       ...unused.map(({ info }) => `${info.name} changed no call in any try.`),
       ...dryRun
         ? [`That is if each try goes on as long as the recording did. The cap is ${budget.maxCalls} calls.`]

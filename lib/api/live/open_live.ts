@@ -16,6 +16,7 @@ import { isSocketTurn, tracksOf } from "../../record/live/playback/tape.ts";
 import { Volatile } from "../../record/live/playback/volatile.ts";
 import type { Steered } from "../../record/tries.ts";
 import { createRedactor } from "../../redact/redact.ts";
+import { idleEditsOf } from "../../replay/simple_fix.ts";
 import { readConfig } from "../../store/config.ts";
 import type { ProjectOptions } from "../../store/project.ts";
 import { oneRun } from "../runs.ts";
@@ -38,6 +39,7 @@ export class Live implements AsyncDisposable {
     readonly plan: CapturePlan,
     readonly fixes: FixRunner[],
     readonly budget: Budget,
+    private readonly fixSources: LiveFixes["fixes"],
     readonly recording?: Recording,
     readonly forkStep?: number,
   ) {}
@@ -97,6 +99,11 @@ export class Live implements AsyncDisposable {
     };
   }
 
+  /** A sentence for each edit that changed none of the live calls, if there were any. */
+  idleEdits(): string[] {
+    return this.budget.calls > 0 ? idleEditsOf(this.fixSources) : [];
+  }
+
   [Symbol.asyncDispose](): Promise<void> {
     return closeFixes(this.fixes);
   }
@@ -127,6 +134,7 @@ export async function openLive(options: LiveOptions, plan: CapturePlan): Promise
     plan,
     await openLiveFixes(options, plan.onNote),
     new Budget(maxCalls),
+    fixes,
     recording,
     fork?.step,
   );

@@ -70,7 +70,7 @@ export async function experiment(
 ): Promise<Experiment> {
   const { annotatedOnly, dryRun, signal, seed = Math.random() * 2 ** 31 } = options;
   await using stack = new AsyncDisposableStack();
-  const sampler = await openSampler(options, DEFAULT_MAX_CALLS);
+  const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fixes);
   const { sender, notes } = sampler.setting;
   if (options.judge) {
     notes.add("A judge's calls count against the cap, but are not in the tokens or the cost.");

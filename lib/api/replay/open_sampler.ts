@@ -1,9 +1,11 @@
 import { located } from "../../load/sources/paths.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import type { Tool } from "../../model/trajectory.ts";
+import type { FixSource } from "../../motif/open_fix.ts";
 import { suppliedBy } from "../../replay/request/imported.ts";
 import type { Supplied } from "../../replay/request/replayable.ts";
 import { Sampler } from "../../replay/sampler.ts";
+import { idleEditsOf } from "../../replay/simple_fix.ts";
 import { openSender, type SendingOptions } from "../../send/sender.ts";
 import { readConfig } from "../../store/config.ts";
 import { storeFolder } from "../../store/project.ts";
@@ -30,7 +32,11 @@ async function suppliedLike(like: Runs, cwd?: string): Promise<Supplied> {
   return inFolder || suppliedBy(await oneRun(like, { cwd }));
 }
 
-export async function openSampler(options: SamplingOptions, defaultMaxCalls: number): Promise<Sampler> {
+export async function openSampler(
+  options: SamplingOptions,
+  defaultMaxCalls: number,
+  fixes?: FixSource | readonly FixSource[],
+): Promise<Sampler> {
   const { cwd, model, baseUrl, save = true, onProgress = notebookProgress() } = options;
   const store = storeFolder(options);
   const like = options.like === undefined ? {} : await suppliedLike(options.like, cwd);
@@ -47,5 +53,6 @@ export async function openSampler(options: SamplingOptions, defaultMaxCalls: num
   return new Sampler(setting, {
     store: save ? store : undefined,
     onProgress,
+    lateNotes: () => idleEditsOf(fixes),
   });
 }

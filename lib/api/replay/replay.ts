@@ -43,6 +43,6 @@ export async function replay(run: Runs, step: number, options: ReplayOptions = {
   const loaded = await oneRun(run, { cwd: options.cwd });
   const site = { run: loaded, step: stepAt(loaded, step) };
   await using fix = options.fix === undefined ? undefined : await openFix(options.fix, options);
-  const sampler = await openSampler(options, DEFAULT_MAX_CALLS);
+  const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fix);
   return displayable(await replayStep(site, sampler, { samples, fix, dryRun: options.dryRun }), options);
 }

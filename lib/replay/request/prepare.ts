@@ -7,7 +7,7 @@ import type { Sender } from "../../send/sender.ts";
 import type { Target } from "../../send/targets.ts";
 import { openaiChat } from "../../wire/dialects.ts";
 import { withModel, withoutSignedReasoning } from "../../wire/edit.ts";
-import type { EditableRequest } from "../../wire/request.ts";
+import { type EditableRequest, modelOf } from "../../wire/request.ts";
 import { applyFix, failureOf } from "../apply_fix.ts";
 import { capturedRequest } from "./captured.ts";
 import { asChatRequest, importedRequest } from "./imported.ts";
@@ -129,6 +129,15 @@ export async function prepareStep(site: Site, fixes: FixRunner[], setting: Setti
 
   for (const note of notesOn(own, dropsReasoning)) setting.notes.add(note);
   return { ...site, control, fixed: new Map(fixed) };
+}
+
+/** Notes a fix whose model is the one that each of these steps asks anyway. */
+export function noteIdleModel(steps: PreparedStep[], fix: FixRunner, { notes }: Setting): void {
+  const { name, model } = fix.info;
+  const asked = ({ request, target }: Outgoing) => `${target.url.origin} ${modelOf(request)}`;
+  if (model && steps.every(({ control, fixed }) => asked(fixed.get(fix) ?? control) === asked(control))) {
+    notes.add(`The model of the fix ${name} changed nothing: ${model} is asked anyway.`);
+  }
 }
 
 export function changesNothing({ info }: FixRunner, where: string): string {
