@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { HindcastError, messageOf } from "../model/error.ts";
 import type { Hit } from "../model/motif.ts";
+import { aBoolean, aString, checkedOptions, type OptionTypes } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import { agreementOf, type JudgedStep, judgeSteps, type MotifTest } from "../motif/agreement.ts";
@@ -12,6 +13,7 @@ import { storeFolder } from "../store/project.ts";
 import { displayable } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
 import { findMotif, type MotifSource, openMotif } from "./open_motifs.ts";
+import { EXPERIMENT, LOAD, someRuns } from "./option_types.ts";
 import { experiment, type ExperimentOptions } from "./replay/experiment.ts";
 import { oneRun, streamRuns } from "./runs.ts";
 import { projectRedactor } from "./secrets.ts";
@@ -41,6 +43,7 @@ export async function annotate(
   motif: MotifSource,
   options: AnnotateOptions = {},
 ): Promise<Annotated> {
+  options = checkedOptions(options, { ...LOAD, hit: aBoolean, note: aString });
   const { name } = typeof motif === "string" ? findMotif(motif, options) : motif;
   const store = storeFolder(options);
   const note = options.note && (await projectRedactor(options))(options.note);
@@ -60,6 +63,8 @@ export interface TestMotifOptions extends Omit<ExperimentOptions, "fixes" | "sam
   /** Also replays each of the motif's steps this often, which is paid, for how often the mistake comes back. */
   samples?: number;
 }
+
+const TEST_MOTIF: OptionTypes<TestMotifOptions> = { ...EXPERIMENT, runs: someRuns };
 
 /** A motif's agreement with its annotations, and its baseline rate if replays were asked for. */
 export interface MotifTestResult extends MotifTest {
@@ -106,6 +111,7 @@ export async function testMotif(
   motif: MotifSource,
   options: TestMotifOptions = {},
 ): Promise<MotifTestResult> {
+  options = checkedOptions(options, TEST_MOTIF);
   await using detector = await openMotif(motif, options);
   const { name } = detector.info;
   const store = storeFolder(options);

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { HindcastError } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
+import { aBoolean, checkedOptions } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
 import { Keyring } from "../send/credentials.ts";
 import { type AuthReport, checkEndpoint, describeEndpoint } from "../send/endpoints.ts";
@@ -15,6 +16,7 @@ import {
 import type { ProjectOptions } from "../store/project.ts";
 import { displayable } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
+import { LOAD, PROJECT } from "./option_types.ts";
 import { streamRuns } from "./runs.ts";
 
 const CALLS_PER_CHECK = 4;
@@ -68,6 +70,7 @@ export async function auth(
   runs?: Runs,
   options: LoadOptions & { check?: boolean } = {},
 ): Promise<AuthReport> {
+  options = checkedOptions(options, { ...LOAD, check: aBoolean });
   const keyring = new Keyring(options);
   const skipped: Skipped[] = [];
   const uses = runs === undefined ? configuredUses(keyring) : await usesIn(runs, options, skipped);
@@ -117,6 +120,7 @@ export function setCredential(
   source: CredentialSource | null,
   options: ProjectOptions = {},
 ): AuthReport {
+  options = checkedOptions(options, PROJECT);
   const url = httpUrl(providerNamed(endpoint)?.baseUrl ?? endpoint, "The endpoint");
   saveCredentialSource(url.origin, source && checkedSource(source, options.cwd ?? process.cwd()));
   const keyring = new Keyring(options);

@@ -1,4 +1,5 @@
 import { HindcastError } from "../model/error.ts";
+import { aFunction, anObject, aNumber, checkedOptions, type OptionTypes } from "../model/option_check.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { LiveFixes } from "../record/live/open_fixes.ts";
 import type { RecordedRun } from "../record/runs.ts";
@@ -6,6 +7,7 @@ import type { ProjectOptions } from "../store/project.ts";
 import { displayable, inNotebook } from "./display.ts";
 import type { PlaybackOptions } from "./live/options.ts";
 import { loadTrajectory } from "./load.ts";
+import { aCommand, aNameOrObject, CAPTURE, PLAYING } from "./option_types.ts";
 
 export type { RecordedRun };
 
@@ -40,6 +42,16 @@ export interface RecordOptions extends CaptureOptions, PlaybackOptions {
   /** Takes the command's stdout and stderr. By default it shares this process's, or prints to the cell. */
   onOutput?: (text: string) => void;
 }
+
+const RECORD: OptionTypes<RecordOptions> = {
+  ...CAPTURE,
+  ...PLAYING,
+  playback: aNameOrObject,
+  fork: anObject,
+  repeat: aNumber,
+  check: aCommand,
+  onOutput: aFunction,
+};
 
 /** A run that {@link record} has just captured. */
 export interface CapturedRun extends Trajectory {
@@ -99,6 +111,7 @@ export async function record(
   command: string | string[],
   options: RecordOptions = {},
 ): Promise<CapturedRun | CapturedRun[]> {
+  options = checkedOptions(options, RECORD);
   const { recordCommand } = await import("./capture_command.ts");
   const onOutput = options.onOutput ?? (inNotebook() ? (text) => console.log(text.trimEnd()) : undefined);
   const { runs, exitCodes, exitCode, stoppedBy } = await recordCommand(command, { ...options, onOutput });
@@ -132,6 +145,7 @@ export async function record(
  * ```
  */
 export async function startProxy(options: CaptureOptions = {}): Promise<RecordingProxy> {
+  options = checkedOptions(options, CAPTURE);
   const [{ liveIfAsked, planCapture }, { startCapture }] = await Promise.all([
     import("./capture_plan.ts"),
     import("../record/capture.ts"),

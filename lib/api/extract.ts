@@ -1,6 +1,8 @@
 import type { RunExtract } from "../model/extract.ts";
+import { aNumber, checkedOptions } from "../model/option_check.ts";
 import { displayable } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
+import { LOAD } from "./option_types.ts";
 import { oneRun } from "./runs.ts";
 
 export type { RunExtract };
@@ -27,6 +29,7 @@ export interface ExtractOptions extends LoadOptions {
  * ```
  */
 export async function extractRun(run: Runs, options: ExtractOptions = {}): Promise<RunExtract> {
+  options = checkedOptions(options, { ...LOAD, thread: aNumber });
   const { extractOf } = await import("../export/extract.ts");
   return displayable(extractOf(await oneRun(run, options), options.thread), options);
 }

@@ -3,12 +3,14 @@ import { findLabelTargets, resolveSheet } from "../load/label_targets.ts";
 import { HindcastError } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
 import type { LabelResult } from "../model/listing.ts";
+import { checkedOptions } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
 import { readTextIfExists } from "../store/files.ts";
 import { type Label, type LabelledRun, saveLabels } from "../store/labels.ts";
 import { storeFolder } from "../store/project.ts";
 import { displayable } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
+import { LOAD, someRuns } from "./option_types.ts";
 
 export type { LabelResult };
 
@@ -59,6 +61,7 @@ export async function labelRuns(
   label: RunLabel | null,
   options: LoadOptions = {},
 ): Promise<LabelResult> {
+  options = checkedOptions(options, LOAD);
   const { success, reward, taskId } = label ?? {};
   if (
     label !== null && typeof success !== "boolean" &&
@@ -86,6 +89,7 @@ export async function labelRuns(
  * ```
  */
 export async function importLabels(path: string, options: ImportLabelsOptions = {}): Promise<LabelResult> {
+  options = checkedOptions(options, { ...LOAD, among: someRuns });
   const text = readTextIfExists(resolve(options.cwd ?? ".", path));
   if (text === undefined) throw new HindcastError(`${path}: no such file.`);
   const rows = (await import("../load/label_sheet.ts")).parseLabelSheet(text, path);

@@ -1,7 +1,9 @@
+import { checkedOptions } from "../model/option_check.ts";
 import type { ProgressOptions, Skipped } from "../model/result.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { ProjectOptions } from "../store/project.ts";
 import { displayable, notebookProgress } from "./display.ts";
+import { LOAD } from "./option_types.ts";
 import { collectRuns, oneRun, streamRuns } from "./runs.ts";
 
 export * from "./extract.ts";
@@ -64,6 +66,7 @@ export interface RunStream extends AsyncGenerator<Trajectory> {
  * ```
  */
 export async function loadTrajectory(source: Runs, options: LoadOptions = {}): Promise<Trajectory> {
+  options = checkedOptions(options, LOAD);
   return displayable(await oneRun(source, options), options);
 }
 
@@ -82,6 +85,7 @@ export async function loadTrajectory(source: Runs, options: LoadOptions = {}): P
  * ```
  */
 export async function loadTrajectories(source: Runs, options: LoadOptions = {}): Promise<LoadedRuns> {
+  options = checkedOptions(options, LOAD);
   const { runs, skipped } = await collectRuns(source, { onProgress: notebookProgress(), ...options });
   for (const run of runs) displayable(run, options);
   return displayable(Object.defineProperty(runs, "skipped", { value: skipped }) as LoadedRuns, options);
@@ -100,6 +104,7 @@ export async function loadTrajectories(source: Runs, options: LoadOptions = {}):
  * ```
  */
 export function streamTrajectories(source: Runs, options: LoadOptions = {}): RunStream {
+  options = checkedOptions(options, LOAD);
   const skipped: Skipped[] = [];
   async function* stream() {
     for await (const run of streamRuns(source, options, skipped)) yield displayable(run, options);

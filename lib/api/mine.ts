@@ -1,9 +1,11 @@
 import { HindcastError } from "../model/error.ts";
+import { checkedOptions } from "../model/option_check.ts";
 import { count } from "../model/text.ts";
 import type { MinedMotif, MineResult } from "../motif/mine/types.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
 import { displayable, notebookProgress } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
+import { LOAD, PROJECT } from "./option_types.ts";
 import { collectRuns } from "./runs.ts";
 import { projectRedactor } from "./secrets.ts";
 
@@ -33,6 +35,7 @@ export type { MinedEvidence, MinedMotif, MinedRates, MineResult } from "../motif
  * ```
  */
 export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise<MineResult> {
+  options = checkedOptions(options, LOAD);
   const { runs: all, skipped } = await collectRuns(runs, { onProgress: notebookProgress(), ...options });
   const labelled = all.filter(({ outcome }) => outcome);
   if (labelled.length === 0) {
@@ -70,6 +73,7 @@ export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise
  * ```
  */
 export async function saveMinedMotif(candidate: MinedMotif, options: ProjectOptions = {}): Promise<string> {
+  options = checkedOptions(options, PROJECT);
   const { saveCandidate } = await import("../motif/mine/save.ts");
   return saveCandidate(storeFolder(options), candidate);
 }

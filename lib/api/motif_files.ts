@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { builtinMotifs } from "../../motifs/mod.ts";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
+import { aBoolean, checkedOptions } from "../model/option_check.ts";
 import type { ListedMotif, MotifList } from "../motif/listing.ts";
 import type { MotifError, MotifInfo } from "../motif/scan_run.ts";
 import { readAnnotations } from "../store/annotations.ts";
@@ -10,6 +11,7 @@ import { type ProjectOptions, storeFolder } from "../store/project.ts";
 import { type Created, createUserFolder, userNames } from "../store/user_files.ts";
 import { displayable } from "./display.ts";
 import { findMotif, type MotifOptions, NeedsJudge, openMotif } from "./open_motifs.ts";
+import { ISOLATION, JUDGE, PROJECT } from "./option_types.ts";
 
 async function describeMotif(name: string, options: MotifOptions): Promise<MotifInfo> {
   try {
@@ -32,6 +34,7 @@ async function describeMotif(name: string, options: MotifOptions): Promise<Motif
  * ```
  */
 export async function listMotifs(options: MotifOptions = {}): Promise<MotifList> {
+  options = checkedOptions(options, { ...JUDGE, ...ISOLATION });
   const store = storeFolder(options);
   const { disabledMotifs = [] } = await readConfig(store);
   const names = new Set([...userNames(store, "motif"), ...builtinMotifs.map(({ name }) => name)]);
@@ -70,6 +73,7 @@ export async function createMotif(
   name: string,
   options: ProjectOptions & { yaml?: boolean } = {},
 ): Promise<Created> {
+  options = checkedOptions(options, { ...PROJECT, yaml: aBoolean });
   if (builtinMotifs.some((motif) => motif.name === name)) {
     throw new HindcastError(`${name} is a bundled motif, which yours would hide. Choose another name.`);
   }

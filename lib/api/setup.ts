@@ -1,6 +1,14 @@
 import { dirname } from "node:path";
 import { HindcastError } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
+import {
+  aBoolean,
+  anObject,
+  aNumber,
+  aString,
+  checkedOptions,
+  type OptionTypes,
+} from "../model/option_check.ts";
 import { approveJudge, consentTo } from "../send/judge/consent.ts";
 import { judgeTarget } from "../send/judge/open.ts";
 import { openSender } from "../send/sender.ts";
@@ -14,6 +22,7 @@ import { ensureFolder, type ProjectOptions, storeFolder } from "../store/project
 import { findJupyter, INSTALL_JUPYTER, INSTALL_KERNEL } from "../view/notebook/jupyter.ts";
 import { auth } from "./auth.ts";
 import { displayable } from "./display.ts";
+import { PROJECT, strings } from "./option_types.ts";
 
 export type { Settings } from "../setup/config_file.ts";
 export type { FileChange } from "../setup/piece.ts";
@@ -31,6 +40,19 @@ export interface InitOptions extends ProjectOptions, Settings {
   /** Says what would change, and changes nothing. */
   dryRun?: boolean;
 }
+
+const INIT: OptionTypes<InitOptions> = {
+  ...PROJECT,
+  model: aString,
+  judge: aString,
+  maxCalls: aNumber,
+  endpoints: strings,
+  disabledMotifs: strings,
+  thresholds: anObject,
+  secretPatterns: strings,
+  agents: strings,
+  dryRun: aBoolean,
+};
 
 /** Options of {@link uninstall}. */
 export interface UninstallOptions extends ProjectOptions {
@@ -66,6 +88,7 @@ function resultOf(
  * ```
  */
 export async function init(options: InitOptions = {}): Promise<SetupResult> {
+  options = checkedOptions(options, INIT);
   const { agents, model, judge, maxCalls, endpoints, disabledMotifs, thresholds, secretPatterns } = options;
   const settings = { model, judge, maxCalls, endpoints, disabledMotifs, thresholds, secretPatterns };
   const { piecesOf } = await import("../setup/pieces.ts");
@@ -95,6 +118,7 @@ export async function init(options: InitOptions = {}): Promise<SetupResult> {
  * ```
  */
 export async function uninstall(options: UninstallOptions = {}): Promise<SetupResult> {
+  options = checkedOptions(options, { ...PROJECT, remove: strings, dryRun: aBoolean });
   const { piecesOf } = await import("../setup/pieces.ts");
   const project = dirname(storeFolder(options));
   const plan = [
@@ -155,6 +179,7 @@ async function kernelFinding(): Promise<SetupFinding> {
  * ```
  */
 export async function checkSetup(options: ProjectOptions = {}): Promise<SetupCheck> {
+  options = checkedOptions(options, PROJECT);
   const { credentialFindings, fileFindings } = await import("../setup/findings.ts");
   const [config, ...agents] = fileFindings(dirname(storeFolder(options)));
   const findings = [

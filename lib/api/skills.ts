@@ -1,8 +1,10 @@
 import { HindcastError } from "../model/error.ts";
+import { checkedOptions } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
 import type { SkillList, SkillOptions, SkillScan, SkillText, SkillUse } from "../model/skill.ts";
 import { displayable } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
+import { LOAD, PROJECT, strings } from "./option_types.ts";
 import { streamRuns } from "./runs.ts";
 
 export type * from "../model/skill.ts";
@@ -18,6 +20,7 @@ export type * from "../model/skill.ts";
  * ```
  */
 export async function listSkills(options: SkillOptions = {}): Promise<SkillList> {
+  options = checkedOptions(options, { ...PROJECT, skills: strings });
   const { findSkills } = await import("../store/skills.ts");
   const skipped: Skipped[] = [];
   return displayable({ kind: "skills", skills: findSkills(options, skipped), skipped }, options);
@@ -34,6 +37,7 @@ export async function listSkills(options: SkillOptions = {}): Promise<SkillList>
  * ```
  */
 export async function showSkill(name: string, options: SkillOptions = {}): Promise<SkillText> {
+  options = checkedOptions(options, { ...PROJECT, skills: strings });
   const skill = (await listSkills(options)).skills.find((skill) => skill.name === name);
   if (skill) return displayable({ kind: "skill", ...skill }, options);
   throw new HindcastError(
@@ -57,6 +61,7 @@ export async function showSkill(name: string, options: SkillOptions = {}): Promi
  * ```
  */
 export async function scanSkills(runs: Runs, options: SkillOptions & LoadOptions = {}): Promise<SkillScan> {
+  options = checkedOptions(options, { ...LOAD, skills: strings });
   const [{ skillsIn }, { skills: known, skipped }] = await Promise.all([
     import("../motif/skill_use.ts"),
     listSkills(options),

@@ -1,7 +1,9 @@
 import { Breakdown, type RunStats } from "../model/breakdown.ts";
+import { checkedOptions } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
 import { displayable, notebookProgress } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
+import { LOAD } from "./option_types.ts";
 import { streamRuns } from "./runs.ts";
 
 export type { RunStats, StatsRow } from "../model/breakdown.ts";
@@ -21,6 +23,7 @@ export type { RunStats, StatsRow } from "../model/breakdown.ts";
  * ```
  */
 export async function runStats(runs: Runs, options: LoadOptions = {}): Promise<RunStats> {
+  options = checkedOptions(options, LOAD);
   const skipped: Skipped[] = [];
   const breakdown = new Breakdown();
   for await (const run of streamRuns(runs, { onProgress: notebookProgress(), ...options }, skipped)) {

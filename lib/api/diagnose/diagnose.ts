@@ -2,10 +2,12 @@ import type { ChapterizeOptions } from "../../diagnose/chapterize.ts";
 import { diagnose as runStages, type Stages } from "../../diagnose/diagnose.ts";
 import type { Diagnosis, JudgeAccount, Suspect } from "../../diagnose/diagnosis.ts";
 import type { PickOptions } from "../../diagnose/lead.ts";
+import { aNumber, checkedOptions } from "../../model/option_check.ts";
 import type { Spending } from "../../send/judge/judge.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
 import { displayable } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
+import { EXAMINE, someStages } from "../option_types.ts";
 import { examine } from "./examine.ts";
 
 export type { Diagnosis, JudgeAccount, JudgeOptions, Spending, Stages, Suspect };
@@ -39,5 +41,6 @@ export interface DiagnoseOptions extends ExamineOptions, PickOptions {
  * ```
  */
 export async function diagnose(run: Runs, options: DiagnoseOptions = {}): Promise<Diagnosis> {
+  options = checkedOptions(options, { ...EXAMINE, top: aNumber, stages: someStages });
   return displayable(await runStages(await examine(run, options), options), options);
 }

@@ -4,10 +4,12 @@ import type { Accuracy } from "../../diagnose/labels/accuracy.ts";
 import type { Evaluation, Scorecard, ScoredRun } from "../../diagnose/labels/evaluate.ts";
 import type { LabelledRun } from "../../diagnose/labels/read.ts";
 import { HindcastError } from "../../model/error.ts";
+import { aBoolean, aFunction, aNumber, checkedOptions } from "../../model/option_check.ts";
 import type { ProgressOptions, Skipped } from "../../model/result.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
 import { displayable, notebookProgress } from "../display.ts";
 import { judgeOrDefault } from "../open_judge.ts";
+import { CHAPTERS, JUDGE, someStages } from "../option_types.ts";
 import type { DiagnoseOptions } from "./diagnose.ts";
 
 export type { Accuracy, Evaluation, LabelledRun, Scorecard, ScoredRun };
@@ -40,6 +42,14 @@ export async function evaluateJudge(
   labels: string | readonly (string | LabelledRun)[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
+  options = checkedOptions(options, {
+    ...JUDGE,
+    ...CHAPTERS,
+    onProgress: aFunction,
+    force: aBoolean,
+    stages: someStages,
+    limit: aNumber,
+  });
   const [{ evaluate }, { readLabelled }] = await Promise.all([
     import("../../diagnose/labels/evaluate.ts"),
     import("../../diagnose/labels/read.ts"),

@@ -2,8 +2,10 @@ import type { Chapter } from "../../diagnose/chapterize.ts";
 import type { Leads, Ratings, RunFindings } from "../../diagnose/diagnosis.ts";
 import type { RatedChapter, WarningSigns } from "../../diagnose/health.ts";
 import { type Lead, type PickOptions, pickSuspects as pick } from "../../diagnose/lead.ts";
+import { aNumber, checkedOptions } from "../../model/option_check.ts";
 import { displayable } from "../display.ts";
 import type { Runs } from "../load.ts";
+import { EXAMINE, objects } from "../option_types.ts";
 import type { ExamineOptions } from "./diagnose.ts";
 import { examine } from "./examine.ts";
 
@@ -37,6 +39,7 @@ export interface LookBackOptions extends RateOptions {
  * ```
  */
 export async function rateChapters(run: Runs, options: RateOptions = {}): Promise<Ratings> {
+  options = checkedOptions(options, { ...EXAMINE, chapters: objects });
   const examination = await examine(run, options);
   const chapters = await examination.rateChapters(options.chapters ?? examination.chapterize());
   const health = chapters.map(({ health }) => health);
@@ -58,6 +61,7 @@ export async function rateChapters(run: Runs, options: RateOptions = {}): Promis
  * ```
  */
 export async function lookBack(run: Runs, options: LookBackOptions = {}): Promise<Leads> {
+  options = checkedOptions(options, { ...EXAMINE, chapters: objects, alarm: aNumber });
   const examination = await examine(run, options);
   const leads = await examination.lookBack(
     options.chapters ?? examination.chapterize(),
@@ -81,5 +85,6 @@ export async function lookBack(run: Runs, options: LookBackOptions = {}): Promis
  * ```
  */
 export function pickSuspects(leads: readonly Lead[], options: PickOptions = {}): Lead[] {
+  options = checkedOptions(options, { top: aNumber });
   return pick(leads, options);
 }

@@ -1,9 +1,11 @@
 import { type Chapter, chapterize as splitRun, type ChapterizeOptions } from "../../diagnose/chapterize.ts";
 import { type Cusum, cusum as watch, type CusumOptions } from "../../diagnose/cusum.ts";
 import { HindcastError } from "../../model/error.ts";
+import { checkedOptions } from "../../model/option_check.ts";
 import { isTrajectory } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { displayable } from "../display.ts";
+import { CHAPTERS } from "../option_types.ts";
 
 export type { Chapter, ChapterizeOptions, Cusum, CusumOptions };
 
@@ -23,6 +25,7 @@ export type { Chapter, ChapterizeOptions, Cusum, CusumOptions };
  * ```
  */
 export function chapterize(run: Trajectory, options: ChapterizeOptions = {}): Chapter[] {
+  options = checkedOptions(options, CHAPTERS);
   if (!isTrajectory(run)) {
     throw new HindcastError("chapterize takes a run: `await loadTrajectory(path)` gives one.");
   }

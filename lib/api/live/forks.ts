@@ -1,4 +1,5 @@
 import { HindcastError } from "../../model/error.ts";
+import { aBoolean, aFunction, aNumber, checkedOptions, type OptionTypes } from "../../model/option_check.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import { stepAt } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -7,6 +8,7 @@ import type { ForkTest, SuspectTest } from "../../replay/fork_types.ts";
 import { replyBehind } from "../../replay/request/replayable.ts";
 import type { CaptureOptions } from "../capture.ts";
 import { displayable } from "../display.ts";
+import { aCommand, aSignal, CAPTURE, PLAYING } from "../option_types.ts";
 import { oneRun } from "../runs.ts";
 import type { PlayingOptions } from "./options.ts";
 
@@ -23,6 +25,17 @@ export interface ForkTestOptions extends CaptureOptions, PlayingOptions, Progres
   /** Takes the output of the agent, the set-up and the check. By default it is dropped. */
   onOutput?: (text: string) => void;
 }
+
+const FORK_TEST: OptionTypes<ForkTestOptions> = {
+  ...CAPTURE,
+  ...PLAYING,
+  onProgress: aFunction,
+  check: aCommand,
+  repeat: aNumber,
+  dryRun: aBoolean,
+  signal: aSignal,
+  onOutput: aFunction,
+};
 
 /**
  * Tests whether fixes make the whole task succeed. It runs the agent again and again, playing the run back up to
@@ -53,6 +66,7 @@ export async function testForks(
   command: string | string[],
   options: ForkTestOptions = {},
 ): Promise<ForkTest> {
+  options = checkedOptions(options, FORK_TEST);
   const { compareForks } = await import("./fork_session.ts");
   const fork = { run: await oneRun(run, { cwd: options.cwd }), step };
   const { control, candidates, spent } = await compareForks(fork, command, options, ({ fixes }) => [
@@ -90,6 +104,7 @@ export async function testSuspect(
   command: string | string[],
   options: Omit<ForkTestOptions, "fixes" | "hints"> = {},
 ): Promise<SuspectTest> {
+  options = checkedOptions(options, FORK_TEST);
   const { compareForks } = await import("./fork_session.ts");
   const parent = await oneRun(run, { cwd: options.cwd });
   const { index } = replyBehind({ run: parent, step: stepAt(parent, step) }) ?? {};

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { checkedOptions } from "../../model/option_check.ts";
 import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
 import { type FixSource, openFix } from "../../motif/open_fix.ts";
 import { typesFile } from "../../motif/skeleton.ts";
@@ -10,6 +11,7 @@ import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { type Created, createUserFolder, userNames } from "../../store/user_files.ts";
 import { displayable } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
+import { ISOLATION, LOAD, PROJECT } from "../option_types.ts";
 import { streamRuns } from "../runs.ts";
 
 /**
@@ -23,6 +25,7 @@ import { streamRuns } from "../runs.ts";
  * ```
  */
 export function createHint(name: string, options: ProjectOptions = {}): Created {
+  options = checkedOptions(options, PROJECT);
   const files = { "hint.ts": skeleton.replace("$NAME", name), ...typesFile };
   const folder = createUserFolder(storeFolder(options), "hint", name, files);
   return displayable(
@@ -42,6 +45,7 @@ export function createHint(name: string, options: ProjectOptions = {}): Created 
  * ```
  */
 export async function listHints(options: ProjectOptions = {}): Promise<HintList> {
+  options = checkedOptions(options, PROJECT);
   const rows = await Promise.all(
     userNames(storeFolder(options), "hint").map(async (name) => {
       try {
@@ -77,6 +81,7 @@ export async function testHint(
   hint: FixSource,
   options: LoadOptions & IsolationOptions = {},
 ): Promise<HintTest> {
+  options = checkedOptions(options, { ...LOAD, ...ISOLATION });
   await using runner = await openFix(hint, options, "hint");
   const { name, hint: text } = runner.info;
   const test: HintTest = {

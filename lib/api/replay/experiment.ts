@@ -1,4 +1,5 @@
 import { HindcastError } from "../../model/error.ts";
+import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { annotationsFor } from "../../motif/annotations.ts";
 import type { FixRunner } from "../../motif/fix_runner.ts";
@@ -11,6 +12,7 @@ import { displayable } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
 import { type FixSource, openFix } from "../../motif/open_fix.ts";
 import { type MotifOptions, type MotifSource, openMotif } from "../open_motifs.ts";
+import { EXPERIMENT } from "../option_types.ts";
 import { streamRuns } from "../runs.ts";
 import { openSampler, type SamplingOptions } from "./open_sampler.ts";
 
@@ -68,6 +70,7 @@ export async function experiment(
   motif: MotifSource,
   options: ExperimentOptions = {},
 ): Promise<Experiment> {
+  options = checkedOptions(options, EXPERIMENT);
   const { annotatedOnly, dryRun, signal, seed = Math.random() * 2 ** 31 } = options;
   await using stack = new AsyncDisposableStack();
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fixes);

@@ -1,3 +1,4 @@
+import { aNumber, checkedOptions } from "../../model/option_check.ts";
 import { stepAt } from "../../model/steps.ts";
 import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
 import { replayStep } from "../../replay/replay.ts";
@@ -6,6 +7,7 @@ import { checkCount } from "../../send/sender.ts";
 import { displayable } from "../display.ts";
 import type { Runs } from "../load.ts";
 import { type FixSource, openFix } from "../../motif/open_fix.ts";
+import { aNameOrObject, ISOLATION, SAMPLING } from "../option_types.ts";
 import { oneRun } from "../runs.ts";
 import { openSampler, type SamplingOptions } from "./open_sampler.ts";
 
@@ -39,6 +41,7 @@ export interface ReplayOptions extends SamplingOptions, IsolationOptions {
  * ```
  */
 export async function replay(run: Runs, step: number, options: ReplayOptions = {}): Promise<Replay> {
+  options = checkedOptions(options, { ...SAMPLING, ...ISOLATION, samples: aNumber, fix: aNameOrObject });
   const samples = checkCount("samples", options.samples ?? 1, 1);
   const loaded = await oneRun(run, { cwd: options.cwd });
   const site = { run: loaded, step: stepAt(loaded, step) };

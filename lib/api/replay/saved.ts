@@ -1,9 +1,11 @@
 import { HindcastError, messageOf } from "../../model/error.ts";
+import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { Experiment, ExperimentList, Replay, ReplayList } from "../../replay/types.ts";
 import { readResult, resultIds, type SavedKind } from "../../store/experiments.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { displayable } from "../display.ts";
+import { PROJECT } from "../option_types.ts";
 
 type Saved = { experiment: Experiment; replay: Replay };
 
@@ -42,6 +44,7 @@ function readNamed<Kind extends SavedKind>(kind: Kind, id: string, options: Proj
  * ```
  */
 export function listExperiments(options: ProjectOptions = {}): ExperimentList {
+  options = checkedOptions(options, PROJECT);
   const [experiments, skipped] = readAll("experiment", options);
   return displayable({ kind: "experiments", experiments, skipped }, options);
 }
@@ -57,6 +60,7 @@ export function listExperiments(options: ProjectOptions = {}): ExperimentList {
  * ```
  */
 export function loadExperiment(id: string, options: ProjectOptions = {}): Experiment {
+  options = checkedOptions(options, PROJECT);
   return readNamed("experiment", id, options);
 }
 
@@ -71,6 +75,7 @@ export function loadExperiment(id: string, options: ProjectOptions = {}): Experi
  * ```
  */
 export function listReplays(options: ProjectOptions = {}): ReplayList {
+  options = checkedOptions(options, PROJECT);
   const [replays, skipped] = readAll("replay", options);
   return displayable({ kind: "replays", replays, skipped }, options);
 }
@@ -86,5 +91,6 @@ export function listReplays(options: ProjectOptions = {}): ReplayList {
  * ```
  */
 export function loadReplay(id: string, options: ProjectOptions = {}): Replay {
+  options = checkedOptions(options, PROJECT);
   return readNamed("replay", id, options);
 }

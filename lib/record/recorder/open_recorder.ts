@@ -1,5 +1,6 @@
 import process from "node:process";
 import { messageOf } from "../../model/error.ts";
+import { aFunction, aString, checkedOptions, patterns } from "../../model/option_check.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import { secretsOfVariables } from "../../redact/variables.ts";
 import { readDotenv } from "../../store/dotenv.ts";
@@ -12,8 +13,14 @@ import type { Recorder, RecorderOptions } from "./types.ts";
 
 const MOST_WARNINGS = 20;
 
+/** The options that no recording can do without. A bad hint costs only the hints. */
+const TYPES = { cwd: aString, fetch: aFunction, secretPatterns: patterns, onWarning: aFunction };
+
 /** A fault in a loop is told once, and a listener that throws does not reach the agent. */
-function teller({ onWarning = (message) => console.warn(`hindcast: ${message}`) }: RecorderOptions) {
+function teller(given: RecorderOptions["onWarning"]) {
+  const onWarning = typeof given === "function"
+    ? given
+    : (message: string) => console.warn(`hindcast: ${message}`);
   const told = new Set<string>();
   return (message: string): void => {
     if (told.has(message) || told.size >= MOST_WARNINGS) return;
@@ -39,10 +46,10 @@ function switchedOff(send: typeof fetch, failure?: string): Recorder {
 function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message: string) => void): Recorder {
   const store = storeFolder(options);
   const secrets = secretsOfVariables(process.env, readDotenv(options));
-  const patterns = options.secretPatterns;
+  const { secretPatterns } = options;
   const taskId = options.taskId === undefined ? undefined : String(options.taskId);
-  const recording = new Recording(store, { secrets, patterns }, taskId, tell);
-  const configured = patterns ? undefined : configPatterns(store);
+  const recording = new Recording(store, { secrets, patterns: secretPatterns }, taskId, tell);
+  const configured = secretPatterns ? undefined : configPatterns(store);
   if (configured) recording.waitFor(configured);
   const steerer = steererFor(options, tell);
   const record = recordingFetch(send, (sent) => recording.openCall(sent), steerer?.steer);
@@ -86,9 +93,10 @@ function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message
  */
 export function openRecorder(options: RecorderOptions = {}): Recorder {
   // Taken now, so that the recorder's own `fetch` can replace the global one.
-  const send = options.fetch ?? fetch;
-  const tell = teller(options);
+  const send = typeof options?.fetch === "function" ? options.fetch : fetch;
+  const tell = teller(options?.onWarning);
   try {
+    options = checkedOptions<Pick<RecorderOptions, keyof typeof TYPES>>(options, TYPES);
     const enabled = options.enabled ??
       !/^(?:0|off|false|no)$/i.test(process.env.HINDCAST_RECORD?.trim() ?? "");
     return enabled ? switchedOn(send, options, tell) : switchedOff(send);
