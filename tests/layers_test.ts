@@ -20,10 +20,14 @@ function folderOf(url = "") {
   return path.match(/^(?:lib\/)?(\w+)\//)?.[1];
 }
 
-async function importsOf(entry) {
+async function modulesOf(entry) {
   const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json", entry], cwd: root })
     .output();
-  return JSON.parse(new TextDecoder().decode(stdout)).modules.flatMap((module) =>
+  return JSON.parse(new TextDecoder().decode(stdout)).modules;
+}
+
+async function importsOf(entry) {
+  return (await modulesOf(entry)).flatMap((module) =>
     (module.dependencies ?? []).map(({ code, type }) => [module.specifier, (code ?? type).specifier])
   );
 }
@@ -39,4 +43,37 @@ Deno.test("a folder imports only from lower levels", async () => {
     return used !== "model" && (levelOf(used) < 0 || levelOf(used) >= levelOf(user));
   });
   assert.deepEqual(wrong, []);
+});
+
+/** What Deno has and Node 22 lacks, from a comparison of their globals. `globalThis.Deno?.` is safe. */
+const NOT_ON_NODE = [
+  /(?<!globalThis\.)\bDeno\.\w+/,
+  /\.(getOrInsert(Computed)?|(to|from|setFrom)(Base64|Hex)|[gs]etFloat16|toTemporalInstant|textStream)\(/,
+  /\b(Promise\.try|RegExp\.escape|Error\.isError|Iterator\.(concat|zip)|Math\.(sumPrecise|f16round))\b/,
+  /\b((Async)?DisposableStack|SuppressedError|Float16Array|URLPattern|Temporal\.|Intl\.DurationFormat|new Worker\b)/,
+  /^\s*(await )?using \w+ =/,
+];
+
+/** `openFix` loads the first only on Deno. The second serves only a fix that is given by its path. */
+const DENO_ONLY = ["lib/motif/isolate/isolate.ts", "lib/load/folder.ts"];
+
+Deno.test("nothing that the recorder can load needs a built-in that Node 22 lacks", async () => {
+  const modules = new Map((await modulesOf("record.ts")).map((module) => [module.specifier, module]));
+  const loaded = new Set([`${rootUrl}record.ts`]);
+  for (const url of loaded) {
+    for (const { code: { specifier = "" } = {} } of modules.get(url).dependencies ?? []) {
+      if (specifier.startsWith(rootUrl) && !DENO_ONLY.includes(specifier.slice(rootUrl.length))) {
+        loaded.add(specifier);
+      }
+    }
+  }
+  assert.ok(loaded.has(`${rootUrl}lib/record/live/pilot.ts`), "dynamic imports are followed");
+  const uses = [...loaded].flatMap((url) =>
+    Deno.readTextFileSync(new URL(url)).split("\n").flatMap((line, index) =>
+      !/^\s*(\/[/*]|\*)/.test(line) && NOT_ON_NODE.some((builtIn) => builtIn.test(line))
+        ? `${url.slice(rootUrl.length)}:${index + 1}: ${line.trim()}`
+        : []
+    )
+  );
+  assert.deepEqual(uses, []);
 });

@@ -54,8 +54,10 @@ export function findSkills(options: SkillOptions, skipped: Skipped[] = []): Skil
   for (const path of folders.map((folder) => join(folder, PART_FILES.skill))) {
     try {
       const text = readPart(path);
+      if (text === undefined) continue;
       // One skill is often linked into the folders of several agents.
-      if (text !== undefined) skills.getOrInsert(realpathSync(path), parseSkill(text, path));
+      const real = realpathSync(path);
+      if (!skills.has(real)) skills.set(real, parseSkill(text, path));
     } catch (error) {
       skipped.push({ source: path, reason: messageOf(error) });
     }

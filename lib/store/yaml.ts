@@ -14,7 +14,8 @@ function lineOfKey(text: string, path: PropertyKey[]): number {
   const lines = text.split("\n");
   let line = 0;
   for (const key of path.filter((key) => typeof key === "string")) {
-    const opening = new RegExp(`^(?!\\s*#)(.*[\\s{,"'])?${RegExp.escape(key)}["']?\\s*:`);
+    const escaped = key.replace(/\W/g, "\\$&");
+    const opening = new RegExp(`^(?!\\s*#)(.*[\\s{,"'])?${escaped}["']?\\s*:`);
     line = Math.max(line, lines.findIndex((content, index) => index >= line && opening.test(content)));
   }
   return line + 1;

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { createParser } from "eventsource-parser";
 import { asObject, asObjects, isObject, type JsonObject, parseIfJson } from "../model/json.ts";
 import { valueEnd } from "./json_text.ts";
@@ -56,11 +57,7 @@ function awsEvents(bytes: Uint8Array): JsonObject[] {
 
 /** InvokeModel wraps each event of the model's own dialect in base64. */
 function wrappedEvent({ bytes }: JsonObject): JsonObject {
-  try {
-    return asObject(parseIfJson(new TextDecoder().decode(Uint8Array.fromBase64(String(bytes)))));
-  } catch {
-    return {};
-  }
+  return asObject(parseIfJson(Buffer.from(String(bytes), "base64").toString()));
 }
 
 /** A stream of JSON lines that was cut after its first line looks like a document. */
