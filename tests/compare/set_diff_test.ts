@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { seededRandom } from "../../lib/stats/random.ts";
-import { diffDecisions, labelRuns, loadTrajectories } from "../../mod.ts";
+import { diffDecisions, labelRuns, loadTrajectories, toHtml } from "../../mod.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
 import { testNeeding } from "../support/needs.ts";
@@ -172,4 +172,18 @@ Deno.test("folders give the same diff from workers and the index as their loaded
     const loaded = [await loadTrajectories("old", options), await loadTrajectories("new", options)];
     assert.deepEqual(await diffDecisions("old", "new", options), diffDecisions(...loaded));
   }
+});
+
+Deno.test("a change in confidence reads the same in the chart and in the table", async () => {
+  const side = async (level) => {
+    const runs = await Promise.all(
+      Array.from({ length: 12 }, (_, at) => decided([["pick", "a", level + at / 997]])),
+    );
+    return copies(12, (at) => ({ ...runs[at], id: `run-${at}` }));
+  };
+  const page = await toHtml(diffDecisions(await side(0.9), await side(0.587)));
+  const [charts, tables] = [/<svg[^]*?<\/svg>/g, /<table[^]*?<\/table>/g].map((part) =>
+    page.match(part).join()
+  );
+  for (const shown of [charts, tables]) assert.match(shown, /-0\.31 \(-0\.31 to -0\.31\)/);
 });

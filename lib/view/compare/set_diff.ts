@@ -3,7 +3,16 @@ import { count } from "../../model/text.ts";
 import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../blocks.ts";
 import { percent } from "../format.ts";
 import { diffFrame } from "./diff_frame.ts";
-import { isBetter, isNotable, MEASURE_COLUMNS, measureCells, measureLabel, verdictOf } from "./wording.ts";
+import {
+  hundredths,
+  isBetter,
+  isNotable,
+  isShare,
+  MEASURE_COLUMNS,
+  measureCells,
+  measureLabel,
+  verdictOf,
+} from "./wording.ts";
 
 const MOST_TASKS = 5;
 
@@ -30,7 +39,15 @@ function measureTable(measures: Measure[]): Block {
 function effectCharts(measures: Measure[]): Block[] {
   const rowsOf = (chosen: Measure[]) =>
     chosen.map((measure) => ({ label: measureLabel(measure), tone: toneOf(measure), ...measure.effect }));
-  const shares = rowsOf(measures.filter(({ scale, type }) => scale === "difference" && type !== "mistakes"));
+  const shares = rowsOf(measures.filter(isShare));
+  // A confidence is a plain number wherever it is shown, and is rounded here as in the table.
+  const confidences = rowsOf(measures.filter(({ type }) => type === "confidence"))
+    .map((row) => ({
+      ...row,
+      value: hundredths(row.value),
+      low: hundredths(row.low),
+      high: hundredths(row.high),
+    }));
   const sizes = rowsOf(measures.filter(({ scale }) => scale === "ratio"));
   return ([
     {
@@ -39,6 +56,13 @@ function effectCharts(measures: Measure[]): Block[] {
       format: "points",
       reference: 0,
       rows: shares,
+    },
+    {
+      type: "intervals",
+      title: "Change in confidence, with 95% intervals",
+      format: "number",
+      reference: 0,
+      rows: confidences,
     },
     {
       type: "intervals",

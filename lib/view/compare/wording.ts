@@ -46,7 +46,7 @@ export function isDecisionChange(change: DecisionChange | RunChange): change is 
   return "recorded" in change;
 }
 
-function isShare({ type, scale }: Measure): boolean {
+export function isShare({ type, scale }: Measure): boolean {
   return scale === "difference" && type !== "mistakes" && type !== "confidence";
 }
 
@@ -63,11 +63,15 @@ function levelText(measure: Measure, value: number): string {
   return (isShare(measure) ? percent : number)(value);
 }
 
+export function hundredths(value: number): number {
+  return Number(value.toFixed(2));
+}
+
 function effectText(measure: Measure): string {
   const { value, low, high } = measure.effect;
   if (measure.scale === "ratio") return `${ratio(value)} (${number(low)} to ${number(high)})`;
   if (isShare(measure)) return pointsChange(measure.effect);
-  const signed = (change: number) => `${change > 0 ? "+" : ""}${Number(change.toFixed(2))}`;
+  const signed = (change: number) => `${change > 0 ? "+" : ""}${hundredths(change)}`;
   return `${signed(value)} (${signed(low)} to ${signed(high)})`;
 }
 
