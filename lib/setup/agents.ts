@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { HindcastError } from "../model/error.ts";
+import { SKILL_FOLDERS, type SkillFolder } from "../store/skill_folders.ts";
 
 /** A project's list of MCP servers. */
 export interface McpFile {
@@ -13,7 +14,7 @@ export interface McpFile {
 export interface CodingAgent {
   name: string;
   title: string;
-  skills: string;
+  skills: SkillFolder;
   /** Absent for one that gets only the skills. */
   mcp?: McpFile;
   /** What shows that a project uses it. */
@@ -24,34 +25,39 @@ export const codingAgents: readonly CodingAgent[] = [
   {
     name: "claude",
     title: "Claude Code",
-    skills: ".claude/skills",
+    skills: SKILL_FOLDERS.claude,
     mcp: { file: ".mcp.json", key: "mcpServers" },
     signs: [".claude", "CLAUDE.md"],
   },
   {
     name: "codex",
     title: "Codex",
-    skills: ".agents/skills",
+    skills: SKILL_FOLDERS.shared,
     mcp: { file: ".codex/config.toml", key: "mcp_servers" },
     signs: [".codex"],
   },
   {
     name: "cursor",
     title: "Cursor",
-    skills: ".cursor/skills",
+    skills: SKILL_FOLDERS.cursor,
     mcp: { file: ".cursor/mcp.json", key: "mcpServers" },
     signs: [".cursor"],
   },
   {
     name: "vscode",
     title: "VS Code",
-    skills: ".github/skills",
+    skills: SKILL_FOLDERS.vscode,
     mcp: { file: ".vscode/mcp.json", key: "servers" },
     signs: [".vscode"],
   },
-  { name: "cline", title: "Cline", skills: ".cline/skills", signs: [".cline", ".clinerules"] },
-  { name: "goose", title: "Goose", skills: ".goose/skills", signs: [".goose", ".goosehints"] },
-  { name: "opencode", title: "OpenCode", skills: ".opencode/skills", signs: [".opencode", "opencode.json"] },
+  { name: "cline", title: "Cline", skills: SKILL_FOLDERS.cline, signs: [".cline", ".clinerules"] },
+  { name: "goose", title: "Goose", skills: SKILL_FOLDERS.goose, signs: [".goose", ".goosehints"] },
+  {
+    name: "opencode",
+    title: "OpenCode",
+    skills: SKILL_FOLDERS.opencode,
+    signs: [".opencode", "opencode.json"],
+  },
 ];
 
 /** Takes names as people type them: `Claude Code`, `claude-code`, `claude codex`, `all` or `none`. */

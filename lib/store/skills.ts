@@ -9,9 +9,8 @@ import type { Skipped } from "../model/result.ts";
 import type { Skill, SkillOptions } from "../model/skill.ts";
 import { PART_FILES, readPart } from "./parts.ts";
 import { storeFolder } from "./project.ts";
+import { SKILL_FOLDERS } from "./skill_folders.ts";
 import { parseYaml } from "./yaml.ts";
-
-const AGENT_FOLDERS = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode", "."];
 
 const frontMatter = z.object({ name: z.string().optional(), description: z.string().default("") });
 
@@ -46,7 +45,8 @@ export function findSkills(options: SkillOptions, skipped: Skipped[] = []): Skil
   const missing = given.find((folder) => !isFolder(folder));
   if (missing) throw new HindcastError(`${missing} is no folder of skills.`);
   const project = dirname(storeFolder(options));
-  const parents = [...given, ...AGENT_FOLDERS.map((name) => join(project, name, "skills")).filter(isFolder)];
+  const own = Object.values(SKILL_FOLDERS).map((folder) => join(project, folder)).filter(isFolder);
+  const parents = [...given, ...own];
   const folders = parents.flatMap((
     parent,
   ) => [parent, ...readdirSync(parent).sort().map((name) => join(parent, name))]);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { parse as parseToml } from "smol-toml";
-import { checkSetup, init, uninstall } from "../../mod.ts";
+import { checkSetup, init, listSkills, uninstall } from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 
@@ -28,6 +28,22 @@ Deno.test("init can be repeated, and uninstall leaves the project as it was", as
   await uninstall(options);
   assert.deepEqual(readdirSync(folder.path).sort(), [".codex", ".git", ".vscode"]);
   for (const [path, text] of Object.entries(own)) assert.equal(read(folder, path), text);
+});
+
+Deno.test("skill ls finds what init installs for any agent, and shows identical copies as one row", async () => {
+  using folder = tempFolder();
+  const { files } = await init({ cwd: folder.path, agents: ["all"] });
+  const installed = files.map(({ path }) => folder.at(path)).filter((path) => path.endsWith("SKILL.md"));
+  const { skills } = await listSkills({ cwd: folder.path });
+  assert.deepEqual(skills.map(({ path }) => path).sort(), installed.sort());
+
+  folder.write(SKILL, `${read(folder, SKILL)}\nMy own line.`);
+  const { stdout } = await hindcast(["skill", "ls"], { cwd: folder.path, env: { COLUMNS: "600" } });
+  const rows = stdout.split("\n").filter((line) => /^\s*hindcast /.test(line));
+  assert.deepEqual(rows.map((row) => row.match(/\.\w+(?=.skills)/g).join(" ")), [
+    ".agents .cline .cursor .github .goose .opencode",
+    ".claude",
+  ]);
 });
 
 Deno.test("init and uninstall keep an edited skill, entry and config", async () => {
