@@ -1,16 +1,12 @@
-// AWS's binary event stream. A frame is its length, its headers' length, a checksum, the headers, a JSON payload
-// and another checksum. The reading codec is an npm package, which the light `./record` export does without.
-
 import { Buffer } from "node:buffer";
 import zlib from "node:zlib";
+import { awsFrames, CHECKSUM, PRELUDE } from "../model/aws_frames.ts";
 
-const PRELUDE = 12;
-const CHECKSUM = 4;
 // InvokeModel wraps each of the model's own events in base64.
 const WRAPPED = /^(\{"bytes":")([A-Za-z\d+/=]+)/;
 
 interface Frame {
-  headers: Buffer;
+  headers: Uint8Array;
   payload: string;
 }
 
@@ -21,13 +17,10 @@ export function isEventFrames(bytes: Buffer): boolean {
 
 function readFrames(bytes: Buffer): { frames: Frame[]; rest: Buffer } {
   const frames: Frame[] = [];
-  while (isEventFrames(bytes)) {
-    const length = bytes.readUInt32BE(0);
-    const payloadStart = PRELUDE + bytes.readUInt32BE(4);
-    if (length > bytes.length || payloadStart + CHECKSUM > length) break;
-    const payload = bytes.toString("utf8", payloadStart, length - CHECKSUM);
-    frames.push({ headers: bytes.subarray(PRELUDE, payloadStart), payload });
-    bytes = bytes.subarray(length);
+  for (const { whole, headers, payload } of awsFrames(bytes)) {
+    if (!isEventFrames(bytes)) break;
+    frames.push({ headers, payload: Buffer.from(payload).toString() });
+    bytes = bytes.subarray(whole.length);
   }
   return { frames, rest: bytes };
 }

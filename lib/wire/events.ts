@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { createParser } from "eventsource-parser";
+import { awsFrames } from "../model/aws_frames.ts";
 import { asObject, asObjects, isObject, type JsonObject, parseIfJson } from "../model/json.ts";
 import { valueEnd } from "./json_text.ts";
 
@@ -35,24 +36,15 @@ function frameHeaders(bytes: Uint8Array): Record<string, string> {
   return headers;
 }
 
-/** AWS's binary stream. Its own codec would add a quarter to the start-up of every command that loads a run. */
 function awsEvents(bytes: Uint8Array): JsonObject[] {
-  const [PRELUDE, CHECKSUM] = [12, 4];
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const decoder = new TextDecoder();
-  const events: JsonObject[] = [];
-  for (let at = 0; at + PRELUDE <= bytes.length;) {
-    const [end, payloadAt] = [at + view.getUint32(at), at + PRELUDE + view.getUint32(at + 4)];
-    if (end > bytes.length || payloadAt + CHECKSUM > end) break;
-    const headers = frameHeaders(bytes.subarray(at + PRELUDE, payloadAt));
-    const payload = asObject(parseIfJson(decoder.decode(bytes.subarray(payloadAt, end - CHECKSUM))));
+  return Array.from(awsFrames(bytes), (frame) => {
+    const headers = frameHeaders(frame.headers);
+    const payload = asObject(parseIfJson(decoder.decode(frame.payload)));
     const type = headers[":event-type"];
-    if (!type) {
-      events.push({ error: payload.message ?? headers[":error-message"] ?? headers[":exception-type"] });
-    } else events.push(type === "chunk" ? wrappedEvent(payload) : { [type]: payload });
-    at = end;
-  }
-  return events;
+    if (!type) return { error: payload.message ?? headers[":error-message"] ?? headers[":exception-type"] };
+    return type === "chunk" ? wrappedEvent(payload) : { [type]: payload };
+  });
 }
 
 /** InvokeModel wraps each event of the model's own dialect in base64. */
