@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { JsonObject } from "../model/json.ts";
 import { focusedSteps, inputText, resultsOf } from "../model/steps.ts";
 import type { Step, ToolCall, Trajectory } from "../model/trajectory.ts";
@@ -48,7 +48,7 @@ export function traceOf(run: Trajectory, withText: boolean, now: number): JsonOb
 }
 
 function digest(text: string, length: number): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, length);
+  return hash("sha256", text).slice(0, length);
 }
 
 class TraceWriter {

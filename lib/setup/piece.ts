@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readTextIfExists, writeUserFile } from "../store/files.ts";
@@ -28,7 +28,7 @@ export interface FileChange {
 const SEAL = /^(?:#|<!--) Written by hindcast init, [^\n]* ([0-9a-f]{12})(?: -->)?\n?$/m;
 
 function hashOf(text: string): string {
-  return createHash("sha256").update(text.replaceAll("\r\n", "\n").trim()).digest("hex").slice(0, 12);
+  return hash("sha256", text.replaceAll("\r\n", "\n").trim()).slice(0, 12);
 }
 
 /** Ends a file with a hash of itself, so that anyone's copy of it shows whether it was edited. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { readTextIfExists, writeAtomically } from "../../store/files.ts";
 import { ensureFolder } from "../../store/project.ts";
@@ -21,5 +21,5 @@ export class AnswerCache {
 }
 
 function fileOf(request: string): string {
-  return `${createHash("sha256").update(request).digest("hex")}.txt`;
+  return `${hash("sha256", request)}.txt`;
 }
