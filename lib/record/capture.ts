@@ -4,11 +4,12 @@ import type { Outcome } from "../model/trajectory.ts";
 import type { SecretOptions } from "../redact/redact.ts";
 import type { Variables } from "../redact/variables.ts";
 import type { RunDetails } from "../store/run_file/records.ts";
+import { isLoopback } from "../wire/loopback.ts";
 import { companionSettings } from "./environment.ts";
 import type { Interceptor } from "./proxy/intercept.ts";
 import type { Steer } from "./proxy/passage.ts";
 import { ProxyServer } from "./proxy/server.ts";
-import { isLoopback, portOf, userProxyFor } from "./proxy/user_proxy.ts";
+import { portOf, userProxyFor } from "./proxy/user_proxy.ts";
 import { type Route, routeSettings, type Target } from "./routes.ts";
 import { type RecordedRun, RunSet } from "./runs.ts";
 

@@ -1,9 +1,10 @@
-/** A provider, and the variables by which clients are pointed somewhere else. */
+import { providerNamed } from "../send/providers.ts";
+
+/** The variables by which a provider's clients are pointed somewhere else. */
 export interface Provider {
+  /** As in `send/providers.ts`, which has its address. */
   name: string;
-  /** Absent where setting a variable that was unset would change what clients do. */
-  url?: string;
-  /** Each variable, with the path that its clients expect after `url`. */
+  /** Each variable, with the path that its clients expect after the provider's origin. */
   variables: Record<string, string>;
   /** The provider's own address is not offered while one of these is set. */
   unless?: string[];
@@ -16,7 +17,6 @@ export interface Provider {
 export const providers: Provider[] = [
   {
     name: "anthropic",
-    url: "https://api.anthropic.com",
     variables: { ANTHROPIC_BASE_URL: "", ANTHROPIC_API_URL: "", ANTHROPIC_API_BASE: "" },
     // Vercel's provider takes the variable to end in `/v1`.
     mendPath: (path) => path.replace(/^\/(?=messages\b)/, "/v1/"),
@@ -24,36 +24,31 @@ export const providers: Provider[] = [
   },
   {
     name: "gemini",
-    url: "https://generativelanguage.googleapis.com",
     variables: { GOOGLE_GEMINI_BASE_URL: "", GEMINI_API_BASE: "/v1beta" },
     paths: /^\/v1(?:beta|alpha)\/|^\/v1\/models\/[^/]*:\w*[gG]enerateContent/,
   },
   {
     name: "openai",
-    url: "https://api.openai.com",
     variables: { OPENAI_BASE_URL: "/v1", OPENAI_API_BASE: "/v1" },
     // Azure's clients read these variables too, and would send Azure's key to OpenAI or refuse to start.
     unless: ["AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY"],
     paths: /^\/v1\//,
   },
-  { name: "openrouter", url: "https://openrouter.ai", variables: { OPENROUTER_API_BASE: "/api/v1" } },
+  { name: "openrouter", variables: { OPENROUTER_API_BASE: "/api/v1" } },
   {
     name: "deepseek",
-    url: "https://api.deepseek.com",
     variables: { DEEPSEEK_API_BASE: "/beta" },
   },
   {
     name: "groq",
-    url: "https://api.groq.com",
     variables: { GROQ_API_BASE: "/openai/v1", GROQ_BASE_URL: "" },
     // LangChain hands LiteLLM's variable to Groq's SDK, which adds the path again.
     mendPath: (path) => path.replace(/^\/openai\/v1(?=\/openai\/v1\/)/, ""),
   },
-  { name: "mistral", url: "https://api.mistral.ai", variables: { MISTRAL_API_BASE: "/v1" } },
+  { name: "mistral", variables: { MISTRAL_API_BASE: "/v1" } },
   // OLLAMA_HOST is left alone: it is also where a server that the agent starts would listen.
   {
     name: "ollama",
-    url: "http://localhost:11434",
     variables: { OLLAMA_API_BASE: "" },
     paths: /^\/api\/(?:chat|generate|embed|tags|show)/,
   },
@@ -63,6 +58,11 @@ export const providers: Provider[] = [
   // Google's Python client drops the project and location of its environment when it finds this.
   { name: "vertex", variables: { GOOGLE_VERTEX_BASE_URL: "" } },
 ];
+
+/** Absent where setting a variable that was unset would change what clients do. */
+export function originOf({ name }: Provider): string | undefined {
+  return URL.parse(providerNamed(name)?.baseUrl ?? "")?.origin;
+}
 
 /** The hosts that `--intercept` opens. `*` stands for one label or a part of one. */
 export const modelHosts = [

@@ -1,8 +1,8 @@
 import { networkInterfaces } from "node:os";
 import { HindcastError } from "../model/error.ts";
 import type { Variables } from "../redact/variables.ts";
-import { type Provider, providers } from "./providers.ts";
-import { isLoopback } from "./proxy/user_proxy.ts";
+import { isLoopback } from "../wire/loopback.ts";
+import { originOf, type Provider, providers } from "./providers.ts";
 
 /** Requests to `/<name>/<path>` on the proxy go to `<path>` on the upstream's host. */
 export interface Route {
@@ -40,11 +40,12 @@ function providerRoutes(provider: Provider, variables: Variables): Route[] {
   const paths = Object.entries(provider.variables);
   const [setName, setPath] = paths.find(([name]) => variables[name]) ?? [];
   const gateway = setName && variables[setName]!;
-  if (!gateway && (!provider.url || provider.unless?.some((name) => variables[name]))) return [];
+  const origin = originOf(provider);
+  if (!gateway && (!origin || provider.unless?.some((name) => variables[name]))) return [];
   return paths.flatMap(([name, path]) => {
     const followed = gateway && path === setPath
       ? gateway
-      : (gateway?.replace(new RegExp(`${setPath}/?$`), "") ?? provider.url) + path;
+      : (gateway?.replace(new RegExp(`${setPath}/?$`), "") ?? origin) + path;
     const route = routeTo(variables[name] || followed, name);
     if (!route) return [];
     return gateway ? { ...route, provider } : { ...route, provider, name: provider.name, isDefault: true };

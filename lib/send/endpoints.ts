@@ -1,8 +1,8 @@
 import { messageOf } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
 import type { Skipped } from "../model/result.ts";
+import { isLoopback } from "../wire/loopback.ts";
 import type { Keyring } from "./credentials.ts";
-import { isLoopback } from "./providers.ts";
 import type { Sender } from "./sender.ts";
 
 /** A host that runs used, and whether calls can be sent to it. */
@@ -39,7 +39,7 @@ export function describeEndpoint(url: URL, calls: number, keyring: Keyring): End
     origin: url.origin,
     provider: provider?.name,
     calls,
-    status: credential ? "ready" : isLoopback(url) ? "local" : trusted ? "missing" : "untrusted",
+    status: credential ? "ready" : isLoopback(url.hostname) ? "local" : trusted ? "missing" : "untrusted",
     credential: credential?.from,
     variable: provider?.keyVariables[0],
   });

@@ -112,7 +112,3 @@ export function httpUrl(text: string, what: string): URL {
   if (url && /^https?:$/.test(url.protocol)) return url;
   throw new HindcastError(`${what} must be an http or https URL, such as http://localhost:8080/v1.`);
 }
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}

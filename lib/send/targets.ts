@@ -1,9 +1,9 @@
 import { HindcastError } from "../model/error.ts";
+import { isLoopback } from "../wire/loopback.ts";
 import type { Credential, Keyring } from "./credentials.ts";
 import {
   httpUrl,
   isForeignKey,
-  isLoopback,
   isOwnHost,
   type Provider,
   providerNamed,
@@ -61,7 +61,7 @@ function trusting(
   const { apiKey, baseUrl, dryRun, fetch } = options;
   const trust = keyring.trust(url, given);
   if (!trust.trusted && !baseUrl) {
-    if (isLoopback(url) || dryRun) return { url, dialect };
+    if (isLoopback(url.hostname) || dryRun) return { url, dialect };
     throw new HindcastError(
       `The run names ${url.origin}, which is no provider's own host, so nothing was sent. ` +
         `If you trust it, give it as --base-url, or run: hindcast auth set ${url.origin} --env <VARIABLE>`,
@@ -73,7 +73,7 @@ function trusting(
   const credential = apiKey && (baseUrl || !(trust.ownKeyOnly || isOthers))
     ? { from: "apiKey", value: () => Promise.resolve(apiKey) }
     : trust.credential;
-  if (!credential && provider && isOwnHost(provider, url) && !isLoopback(url) && !dryRun && !fetch) {
+  if (!credential && provider && isOwnHost(provider, url) && !isLoopback(url.hostname) && !dryRun && !fetch) {
     throw new HindcastError(
       `No credential for ${url.origin}. Set ${
         provider.keyVariables[0]

@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
+import { isLoopback } from "../../wire/loopback.ts";
 import { findTarget, type Route, type Target } from "../routes.ts";
-import { isLoopback } from "./user_proxy.ts";
 
 /** Why a request goes nowhere. */
 export interface Refusal {
@@ -14,7 +14,7 @@ export interface Refusal {
 export const NEEDS_LOGIN = ["Proxy-Authenticate", 'Basic realm="hindcast"'];
 
 function isToken(given: string, token: string): boolean {
-  const digest = (text: string) => createHash("sha256").update(text).digest();
+  const digest = (text: string) => hash("sha256", text, "buffer");
   return timingSafeEqual(digest(given), digest(token));
 }
 

@@ -1,10 +1,7 @@
 import { BlockList, isIP } from "node:net";
 import { HindcastError } from "../../model/error.ts";
 import type { Variables } from "../../redact/variables.ts";
-
-export function isLoopback(host: string): boolean {
-  return /^(?:localhost|.*\.localhost|127(?:\.\d+){3}|\[?::1\]?)$/i.test(host);
-}
+import { isLoopback } from "../../wire/loopback.ts";
 
 export function portOf({ port, protocol }: URL): string {
   return port || (protocol === "https:" ? "443" : "80");

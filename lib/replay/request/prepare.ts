@@ -2,11 +2,12 @@
 
 import type { FixRunner } from "../../motif/fix_runner.ts";
 import { PLACEHOLDER, type Redactor } from "../../redact/redact.ts";
-import { isLoopback, isOwnHost, type Provider, providers, splitModel } from "../../send/providers.ts";
+import { isOwnHost, type Provider, providers, splitModel } from "../../send/providers.ts";
 import type { Sender } from "../../send/sender.ts";
 import type { Target } from "../../send/targets.ts";
 import { openaiChat } from "../../wire/dialects.ts";
 import { withModel, withoutSignedReasoning } from "../../wire/edit.ts";
+import { isLoopback } from "../../wire/loopback.ts";
 import { type EditableRequest, modelOf } from "../../wire/request.ts";
 import { applyFix, failureOf } from "../apply_fix.ts";
 import { capturedRequest } from "./captured.ts";
@@ -52,7 +53,7 @@ function stepRequest(site: Site, { supplied, model, defaultModel, redact }: Sett
 
 /** A gateway may serve any provider's models, so it is left only for a server on this machine. */
 function leavesHost(url: URL, provider: Provider): boolean {
-  if (provider.name === "local") return !isLoopback(url);
+  if (provider.name === "local") return !isLoopback(url.hostname);
   return provider.name === "ollama" || providers.some((other) => isOwnHost(other, url));
 }
 

@@ -4,7 +4,7 @@ import { HindcastError } from "../../model/error.ts";
 import { isApproved, saveApproval } from "../../store/approved_judges.ts";
 import { readConfig } from "../../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
-import { isLoopback } from "../providers.ts";
+import { isLoopback } from "../../wire/loopback.ts";
 import { Sender } from "../sender.ts";
 import { DEFAULT_MAX_CALLS, type JudgeOptions, judgeTarget } from "./open.ts";
 
@@ -22,7 +22,7 @@ export async function consentTo(judge: string, options: JudgeOptions): Promise<C
   const store = storeFolder(options);
   const { url, credential } = targetOf(judge, options);
   if (isApproved(store, { judge, origin: url.origin })) return { options };
-  if (!isLoopback(url)) {
+  if (!isLoopback(url.hostname)) {
     return {
       refusal:
         `The project's config names the judge ${judge}, at ${url.origin}, which you have not approved. ` +
