@@ -76,7 +76,7 @@ testNeeding(
       };
       const player = new Player(recording, assert.fail);
       for (const { url, body, reply } of exchanges) {
-        const { answer } = player.cue({ method: "POST", url, body: Buffer.from(body) });
+        const { answer } = player.cue({ method: "POST", url, body: () => Buffer.from(body) });
         if (!answer.body.includes("[REDACTED:")) {
           assert.deepEqual(
             Buffer.from(answer.body),
