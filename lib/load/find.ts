@@ -1,12 +1,19 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { messageOf } from "../model/error.ts";
 import type { Skipped } from "../model/result.ts";
+import { atifBundles } from "./bundles/atif.ts";
+import { claudeCodeBundles } from "./bundles/claude_code.ts";
+import { codexBundles } from "./bundles/codex.ts";
+import { geminiCliBundles } from "./bundles/gemini_cli.ts";
+import { openHandsBundles } from "./bundles/openhands.ts";
+import { listFolder, prefixOf } from "./folder.ts";
 import type { Bundle, Folder } from "./format.ts";
-import { formats } from "./formats.ts";
-import { listFolder } from "./folder.ts";
+
+/** Each gives the runs whose main file is in a folder, and that span more files. Those parts do not load alone. */
+const finders = [claudeCodeBundles, geminiCliBundles, atifBundles, openHandsBundles];
 
 function bundlesIn(folder: Folder): Bundle[] {
-  return formats.flatMap((format) => format.bundles?.(folder) ?? []);
+  return finders.flatMap((find) => find(folder));
 }
 
 /** Every file below a folder, each as the main file of a bundle or as a part of one. */
@@ -26,8 +33,9 @@ export function findInFolder(root: string, skipped: Skipped[]): Bundle[] {
         bundles.push(bundle);
         for (const inner of bundle.covers ?? []) covered.add(inner);
       }
-      for (const name of folder.files) files.push(join(path, name));
-      for (const name of folder.folders) visit(join(path, name));
+      const prefix = prefixOf(path);
+      for (const name of folder.files) files.push(prefix + name);
+      for (const name of folder.folders) visit(prefix + name);
     } catch (error) {
       skipped.push({ source: path, reason: messageOf(error) });
     }
@@ -56,9 +64,8 @@ export function findWithParts(files: string[]): Bundle[] {
 
 function assemble(files: string[], bundles: Bundle[]): Bundle[] {
   const wanted = new Set(files);
-  const used = [...bundles, ...formats.flatMap((format) => format.bundlesOf?.(files) ?? [])].filter((
-    { main },
-  ) => wanted.has(main));
+  // Codex's parts lie in other folders, so they are found from all the files at once.
+  const used = [...bundles, ...codexBundles(files)].filter(({ main }) => wanted.has(main));
   const byMain = new Map(used.map((bundle) => [bundle.main, bundle]));
   const parts = new Set(used.flatMap((bundle) => bundle.parts));
   return [...wanted].filter((file) => !parts.has(file)).map((main) =>

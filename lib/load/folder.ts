@@ -5,6 +5,11 @@ function isPassedOver(name: string): boolean {
   return name.startsWith(".") || name === "node_modules" || name === "__pycache__";
 }
 
+/** What `join` would put before a name in a folder. For thousands of names, `join` itself is slow. */
+export function prefixOf(folder: string): string {
+  return join(folder, "_").slice(0, -1);
+}
+
 export function statOf(path: string): Deno.FileInfo | undefined {
   try {
     return Deno.statSync(path);

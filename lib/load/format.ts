@@ -30,7 +30,7 @@ export interface Input {
   readonly opening: string;
   /** The first few JSON values, for detection. A file that is one JSON document has one. */
   readonly head: readonly unknown[];
-  /** The other files of the same run, as its format's `bundles` named them. */
+  /** The other files of the same run, as a finder in `bundles/` named them. */
   readonly parts: readonly Input[];
   /** Every JSON value in order. A line that does not parse is reported to `warn`, and the rest goes on. */
   records(warn: (message: string) => void, shortcut?: Shortcut): Iterable<JsonRecord>;
@@ -61,13 +61,7 @@ export interface ReadOptions {
 
 /** A reader for one kind of log. */
 export interface Format {
-  /** Becomes `Trajectory.format`. */
-  name: string;
   /** Decides by content alone. */
   detect(input: Input): boolean;
   read(input: Input, options: ReadOptions): Iterable<Trajectory> | AsyncIterable<Trajectory>;
-  /** The runs whose main file is in this folder and that span more files, by path. Parts do not load alone. */
-  bundles?(folder: Folder): Bundle[];
-  /** The same for a format whose parts lie in other folders. It is asked once, of all the files that are wanted. */
-  bundlesOf?(files: readonly string[]): Bundle[];
 }

@@ -1,45 +1,40 @@
-import type { Format } from "./format.ts";
-import { agentzen } from "./formats/agentzen.ts";
-import { alibi } from "./formats/alibi.ts";
-import { atif } from "./formats/atif/atif.ts";
-import { claudeCode } from "./formats/claude_code/claude_code.ts";
-import { codex } from "./formats/codex/codex.ts";
-import { geminiCli } from "./formats/gemini_cli.ts";
-import { hindcast } from "./formats/hindcast/format.ts";
-import { inspect } from "./formats/inspect/inspect.ts";
-import { langfuse } from "./formats/langfuse.ts";
-import { langSmith } from "./formats/langsmith.ts";
-import { anthropicMessages, openaiMessages } from "./formats/message_list.ts";
-import { miniSweAgent } from "./formats/mini_swe_agent.ts";
-import { openHands } from "./formats/openhands/openhands.ts";
-import { openInference, otelGenAi } from "./formats/otel/otel.ts";
-import { savedRun } from "./formats/saved_run/saved_run.ts";
-import { sweAgent } from "./formats/swe_agent.ts";
-import { tauBench } from "./formats/tau_bench.ts";
-import { tensile } from "./formats/tensile.ts";
-import { whoAndWhen } from "./formats/who_and_when.ts";
+import type { Format, Input } from "./format.ts";
 
 /** Tried in order: a format that looks like a plainer one comes before it. */
-export const formats: Format[] = [
-  claudeCode,
-  inspect,
-  hindcast,
-  codex,
-  geminiCli,
-  atif,
-  tauBench,
-  sweAgent,
-  miniSweAgent,
-  openHands,
-  openInference,
-  otelGenAi,
-  langSmith,
-  langfuse,
-  agentzen,
-  tensile,
-  savedRun,
-  whoAndWhen,
-  alibi,
-  anthropicMessages,
-  openaiMessages,
+const formats: [name: string, load: () => Promise<Format>][] = [
+  ["claude-code", async () => (await import("./formats/claude_code/claude_code.ts")).claudeCode],
+  ["inspect", async () => (await import("./formats/inspect/inspect.ts")).inspect],
+  ["hindcast", async () => (await import("./formats/hindcast/format.ts")).hindcast],
+  ["codex", async () => (await import("./formats/codex/codex.ts")).codex],
+  ["gemini-cli", async () => (await import("./formats/gemini_cli.ts")).geminiCli],
+  ["atif", async () => (await import("./formats/atif/atif.ts")).atif],
+  ["tau-bench", async () => (await import("./formats/tau_bench.ts")).tauBench],
+  ["swe-agent", async () => (await import("./formats/swe_agent.ts")).sweAgent],
+  ["mini-swe-agent", async () => (await import("./formats/mini_swe_agent.ts")).miniSweAgent],
+  ["openhands", async () => (await import("./formats/openhands/openhands.ts")).openHands],
+  ["openinference", async () => (await import("./formats/otel/otel.ts")).openInference],
+  ["otel-genai", async () => (await import("./formats/otel/otel.ts")).otelGenAi],
+  ["langsmith", async () => (await import("./formats/langsmith.ts")).langSmith],
+  ["langfuse", async () => (await import("./formats/langfuse.ts")).langfuse],
+  ["agentzen", async () => (await import("./formats/agentzen.ts")).agentzen],
+  ["tensile", async () => (await import("./formats/tensile.ts")).tensile],
+  ["trajectory", async () => (await import("./formats/saved_run/saved_run.ts")).savedRun],
+  ["who-and-when", async () => (await import("./formats/who_and_when.ts")).whoAndWhen],
+  ["agent-alibi", async () => (await import("./formats/alibi.ts")).alibi],
+  ["anthropic-messages", async () => (await import("./formats/message_list.ts")).anthropicMessages],
+  ["openai-messages", async () => (await import("./formats/message_list.ts")).openaiMessages],
 ];
+
+export const formatNames: readonly string[] = formats.map(([name]) => name);
+
+/** Tells the format of inputs. It loads a format only when those before it do not fit, which keeps start-up short. */
+export class FormatFinder {
+  readonly #loaded: Format[] = [];
+
+  async of(input: Input): Promise<{ name: string; format: Format } | undefined> {
+    for (const [place, [name, load]] of formats.entries()) {
+      const format = this.#loaded[place] ??= await load();
+      if (format.detect(input)) return { name, format };
+    }
+  }
+}

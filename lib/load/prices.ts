@@ -1,4 +1,4 @@
-import type { ModelPrice, PriceCalculation, PriceOptions } from "@pydantic/genai-prices";
+import type { ConditionalPrice, ModelInfo, ModelPrice, PriceOptions } from "@pydantic/genai-prices";
 import type { Step, Trajectory, Usage } from "../model/trajectory.ts";
 import type { Config } from "../store/config.ts";
 
@@ -6,19 +6,23 @@ type PriceList = typeof import("@pydantic/genai-prices");
 
 type Call = Pick<Step, "model" | "usage" | "cost" | "call" | "start" | "end">;
 
-const HALF_HOUR = 1_800_000;
-const DAY = 48 * HALF_HOUR;
+const DAY = 86_400_000;
+
+/** A model's rates from a date on, or between two times of each day. Times are in milliseconds. */
+interface Tariff {
+  rates: ModelPrice;
+  from?: number;
+  daily?: [start: number, end: number];
+}
+
+/** The tariffs of each model that has been looked up, as plain JSON. One of unknown price has none. */
+export type KnownPrices = Record<string, Tariff[] | undefined>;
 
 /** Prefixes for models that run on the user's own machine, whatever a host would charge for their name. */
 const SELF_HOSTED = /^(ollama|ollama_chat|vllm|hosted_vllm|lm_?studio|local|hf|mockllm)[/:]/;
 
 /** Logs name a model bare, as `provider/model`, or as a Bedrock id. */
-function lookUp(
-  list: PriceList,
-  model: string,
-  url: string | undefined,
-  timestamp: Date,
-): PriceCalculation | undefined {
+function lookUp(list: PriceList, model: string, url: string | undefined): ModelInfo | undefined {
   if (SELF_HOSTED.test(model)) return undefined;
   const [, providerId, rest] = model.match(/^([\w-]+)[/:](.+)$/) ?? [];
   const readings: [name: string | undefined, options: PriceOptions][] = [
@@ -29,8 +33,8 @@ function lookUp(
     [model.slice(model.lastIndexOf("/") + 1), {}],
   ];
   for (const [name, options] of readings) {
-    const found = name && list.calcPrice({}, name, { ...options, timestamp });
-    if (found) return found;
+    const found = name && list.calcPrice({}, name, options);
+    if (found) return found.model;
   }
 }
 
@@ -53,78 +57,99 @@ function costAt(rates: ModelPrice, usage: Usage, promptTokens: number): number |
   return perMillion / 1e6;
 }
 
-/** How long a model's rates hold: most for ever, some until a date, a few by the time of day. */
-function periodOf({ model: { prices } }: PriceCalculation): number {
-  if (!Array.isArray(prices)) return Infinity;
-  return prices.some(({ constraint }) => constraint?.type === "time_of_date") ? HALF_HOUR : DAY;
+function tariffOf({ prices: rates, constraint }: ConditionalPrice): Tariff {
+  if (!constraint) return { rates };
+  if (constraint.type === "start_date") return { rates, from: Date.parse(constraint.start_date) };
+  const ofDay = (time: string) => Date.parse(`1970-01-02T${time}`) % DAY;
+  return { rates, daily: [ofDay(constraint.start_time), ofDay(constraint.end_time)] };
+}
+
+function tariffsOf(model: ModelInfo | undefined): Tariff[] {
+  if (!model) return [];
+  return Array.isArray(model.prices) ? model.prices.map(tariffOf) : [{ rates: model.prices }];
+}
+
+function holdsAt({ from = -Infinity, daily }: Tariff, time: number): boolean {
+  if (!daily) return time >= from;
+  const [start, end] = daily;
+  const now = time % DAY;
+  return end < start ? now >= start || now < end : now >= start && now < end;
+}
+
+function ratesAt(tariffs: Tariff[], { start, end }: Call): ModelPrice | undefined {
+  if (tariffs.length < 2) return tariffs[0]?.rates;
+  const time = start ?? end ?? Date.now();
+  return (tariffs.findLast((tariff) => holdsAt(tariff, time)) ?? tariffs[0]).rates;
+}
+
+function costOf(tariffs: Tariff[], call: Call): number | undefined {
+  const rates = ratesAt(tariffs, call);
+  return rates && call.usage && costAt(rates, call.usage, call.usage.input);
+}
+
+function keyOf({ model = "", call }: Call): string {
+  return call ? `${model} ${call.url}` : model;
 }
 
 function needsPrice({ usage, model, cost }: Call): boolean {
   return usage !== undefined && model !== undefined && cost === undefined;
 }
 
-/** Prices model calls at the list prices of their time. Rates are kept, as a look-up takes longer than reading a step. */
+/** Prices model calls at the list prices of their time. The list is slow to load, so only a new model loads it. */
 export class Prices {
-  #list?: PriceList;
-  readonly #own = new Map<string, ModelPrice>();
-  readonly #models = new Map<string, { period: number; rates: Map<number, ModelPrice | undefined> }>();
+  readonly #own = new Map<string | undefined, Tariff[]>();
+  readonly #listed = new Map<string, Tariff[]>();
 
   /** `own` are the user's prices, which come first. */
   constructor(own: Config["prices"] = {}) {
     for (const [model, { input, output, cacheRead, cacheWrite }] of Object.entries(own)) {
-      this.#own.set(model, {
+      const rates = {
         input_mtok: input,
         output_mtok: output,
         cache_read_mtok: cacheRead,
         cache_write_mtok: cacheWrite,
-      });
+      };
+      this.#own.set(model, [{ rates }]);
     }
+  }
+
+  get known(): KnownPrices {
+    return Object.fromEntries(this.#listed);
+  }
+
+  learn(known: KnownPrices): void {
+    for (const [key, tariffs] of Object.entries(known)) if (tariffs) this.#listed.set(key, tariffs);
   }
 
   /** Sets the cost of each step that has usage and a known model, unless its log states one. */
   async addTo({ steps, totals }: Trajectory): Promise<void> {
-    const unpricedTotals = totals?.cost === undefined ? totals?.usage : undefined;
-    if (!unpricedTotals && !steps.some(needsPrice)) return;
-    const list = this.#list ??= await import("@pydantic/genai-prices");
     for (const step of steps) {
-      const cost = needsPrice(step) ? this.#costOf(list, step) : undefined;
+      if (!needsPrice(step)) continue;
+      const cost = costOf(this.#tariffsOf(step) ?? await this.#lookUp(step), step);
       if (cost !== undefined) step.cost = cost;
     }
-    if (!totals || !unpricedTotals) return;
+    if (!totals?.usage || totals.cost !== undefined) return;
     const replies = steps.filter(({ model }) => model);
-    const rates = new Set(replies.map(({ model }) => model)).size === 1 && this.#ratesOf(list, replies[0]);
+    if (new Set(replies.map(({ model }) => model)).size !== 1) return;
+    const rates = ratesAt(this.#tariffsOf(replies[0]) ?? await this.#lookUp(replies[0]), replies[0]);
     // Totals do not say how long each prompt was, so they take the base tier.
-    const cost = rates ? costAt(rates, unpricedTotals, 0) : undefined;
+    const cost = rates && costAt(rates, totals.usage, 0);
     if (cost !== undefined) totals.cost = cost;
   }
 
   /** In US dollars; absent if the model's price is not known. */
   async of(call: Call): Promise<number | undefined> {
-    return this.#costOf(this.#list ??= await import("@pydantic/genai-prices"), call);
+    return costOf(this.#tariffsOf(call) ?? await this.#lookUp(call), call);
   }
 
-  #costOf(list: PriceList, call: Call): number | undefined {
-    const rates = this.#ratesOf(list, call);
-    return rates && call.usage && costAt(rates, call.usage, call.usage.input);
+  #tariffsOf(call: Call): Tariff[] | undefined {
+    return this.#own.get(call.model) ?? this.#listed.get(keyOf(call));
   }
 
-  #ratesOf(list: PriceList, { model = "", call, start, end }: Call): ModelPrice | undefined {
-    if (this.#own.has(model)) return this.#own.get(model);
-    const time = start ?? end ?? Date.now();
-    const key = call ? `${model} ${call.url}` : model;
-    let known = this.#models.get(key);
-    if (!known) {
-      const found = lookUp(list, model, call?.url, new Date());
-      this.#models.set(key, known = { period: found ? periodOf(found) : Infinity, rates: new Map() });
-    }
-    const period = Math.floor(Math.abs(time) / known.period);
-    if (!known.rates.has(period)) {
-      const date = new Date(time);
-      known.rates.set(
-        period,
-        lookUp(list, model, call?.url, date.getTime() ? date : new Date())?.model_price,
-      );
-    }
-    return known.rates.get(period);
+  async #lookUp(call: Call): Promise<Tariff[]> {
+    const model = lookUp(await import("@pydantic/genai-prices"), call.model ?? "", call.call?.url);
+    const tariffs = tariffsOf(model);
+    this.#listed.set(keyOf(call), tariffs);
+    return tariffs;
   }
 }

@@ -3,17 +3,15 @@ import { isObject } from "../model/json.ts";
 import type { Skipped } from "../model/result.ts";
 import { excerpt } from "../model/text.ts";
 import type { Trajectory } from "../model/trajectory.ts";
-import type { Format, Input, ReadOptions } from "./format.ts";
-import { formats } from "./formats.ts";
+import type { Input, ReadOptions } from "./format.ts";
+import { FormatFinder, formatNames } from "./formats.ts";
 
 const UNKNOWN = "unknown format";
 
 /** An input that could not be read. In a folder it becomes a row of `skipped`. */
 export class UnreadableInput extends HindcastError {
   constructor(readonly skipped: Skipped) {
-    const known = skipped.reason.startsWith(UNKNOWN)
-      ? ` Known formats: ${formats.map(({ name }) => name).join(", ")}.`
-      : "";
+    const known = skipped.reason.startsWith(UNKNOWN) ? ` Known formats: ${formatNames.join(", ")}.` : "";
     super(`${skipped.source}: ${skipped.reason}${known}`);
   }
 }
@@ -52,22 +50,27 @@ function isBrokenJson({ head, opening }: Input): boolean {
 }
 
 /** The runs of one input, in whichever format it has. */
-export async function* readInput(input: Input, options: ReadOptions): AsyncGenerator<Trajectory> {
-  let format: Format | undefined;
+export async function* readInput(
+  input: Input,
+  options: ReadOptions,
+  formats = new FormatFinder(),
+): AsyncGenerator<Trajectory> {
+  let name: string | undefined;
   try {
-    format = formats.find((candidate) => candidate.detect(input));
-    if (!format) throw unreadable(input.name, whyUnknown(input), isBrokenJson(input) ? "json" : undefined);
+    const found = await formats.of(input);
+    if (!found) throw unreadable(input.name, whyUnknown(input), isBrokenJson(input) ? "json" : undefined);
+    name = found.name;
     const uses = new Map<string, number>();
-    for await (const run of format.read(input, options)) {
+    for await (const run of found.format.read(input, options)) {
       const use = (uses.get(run.id) ?? 0) + 1;
       uses.set(run.id, use);
       if (use > 1) run.id += `~${use}`;
       yield run;
     }
     if (uses.size === 0) {
-      throw new UnreadableInput({ source: input.name, reason: `a ${format.name} file with no run.` });
+      throw new UnreadableInput({ source: input.name, reason: `a ${name} file with no run.` });
     }
   } catch (error) {
-    throw unreadable(input.name, error, format?.name);
+    throw unreadable(input.name, error, name);
   }
 }

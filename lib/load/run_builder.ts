@@ -14,6 +14,7 @@ export class RunBuilder {
   readonly threads: Thread[] = [{}];
   readonly #tools = new Map<string, Tool>();
   readonly #warnings: string[] = [];
+  #isOutline = false;
 
   readonly warn = (message: string): void => {
     this.#warnings.push(message);
@@ -24,6 +25,12 @@ export class RunBuilder {
     const step = numbered(draft, this.steps.length);
     this.steps.push(step);
     return step;
+  }
+
+  /** Only numbers the step: it keeps its unset fields, and is not paired. An outline needs no more. */
+  addToOutline(step: Step): void {
+    this.#isOutline = true;
+    step.index = this.steps.push(step) - 1;
   }
 
   /** Adds the steps of one message, each with the `shared` fields that it lacks. */
@@ -41,7 +48,7 @@ export class RunBuilder {
   }
 
   finish({ id, format, task, ...facts }: RunFacts): Trajectory {
-    pairResults(this.steps);
+    if (!this.#isOutline) pairResults(this.steps);
     markUnflaggedErrors(this.steps, format);
     return withoutUndefined({
       id,

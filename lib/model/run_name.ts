@@ -5,7 +5,9 @@ interface Named {
 
 /** The id that a run has in its own file. In a set where another run has that too, its id is `source#id`. */
 export function ownId({ id, source }: Named): string {
-  return source !== undefined && id.startsWith(`${source}#`) ? id.slice(source.length + 1) : id;
+  return source !== undefined && id[source.length] === "#" && id.startsWith(source)
+    ? id.slice(source.length + 1)
+    : id;
 }
 
 /** The name that opens a run again, wherever runs are named. */

@@ -1,4 +1,3 @@
-import process from "node:process";
 import { findUnescaped, spellings } from "./escapes.ts";
 import { shapes } from "./shapes.ts";
 import { wordSearch } from "./word_search.ts";
@@ -101,7 +100,8 @@ const MAY_BACKTRACK = /(?:[*+]|,\d*\}|\)\{)./s;
 
 /** Gives a search that takes too long up. What it might have found is unknown, so the whole text is a secret. */
 function withinTime(find: SecretFinder): SecretFinder {
-  const vm = process.getBuiltinModule("node:vm");
+  // Importing `node:process` would add 10 ms to the start of every worker.
+  const vm = globalThis.process.getBuiltinModule("node:vm");
   const [script, context] = [new vm.Script("find(text)"), vm.createContext({ find, text: "" })];
   let patienceMs = 2000;
   return (text) => {

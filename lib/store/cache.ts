@@ -1,6 +1,6 @@
 // Indexes that are only caches: a failure to read or write one costs time and nothing else.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "./files.ts";
 import { ensureFolder } from "./project.ts";
@@ -31,7 +31,7 @@ function fileNameOf(key: string): string {
 
 export function readCache(store: string, key: string): unknown {
   try {
-    const saved = JSON.parse(readFileSync(join(cacheFolder(store)!, fileNameOf(key)), "utf8"));
+    const saved = JSON.parse(Deno.readTextFileSync(join(cacheFolder(store)!, fileNameOf(key))));
     return saved.key === key ? saved.value : undefined;
   } catch {
     return undefined;

@@ -21,7 +21,6 @@ const DECISION = "agent:decision:";
 const TOOL = "tool:";
 
 export const agentzen: Format = {
-  name: "agentzen",
   detect: (input) => firstItems(input).some(isSpan),
   *read(input) {
     const traces = new Traces<Span>();

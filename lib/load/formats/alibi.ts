@@ -10,7 +10,6 @@ import { asText, asTime } from "../values.ts";
 
 /** The plain list of steps that agent-alibi's `diagnose` takes, where every field is optional. */
 export const alibi: Format = {
-  name: "agent-alibi",
   detect: ({ head: [steps] }) => Array.isArray(steps) && steps.slice(0, 8).some(isStep),
   *read(input) {
     const run = new RunBuilder();

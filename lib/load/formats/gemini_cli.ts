@@ -1,10 +1,9 @@
-import { join } from "node:path";
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { gemini } from "../../wire/dialects.ts";
 import { toolCall, toolResult } from "../../wire/message.ts";
-import { filesIn, warnIn } from "../beside.ts";
+import { warnIn } from "../beside.ts";
 import { allItems, firstItems } from "../each_run.ts";
-import type { Bundle, Folder, Format, Input } from "../format.ts";
+import type { Format, Input } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { addStamped } from "../stamped.ts";
 import { asText, asTime, exitError } from "../values.ts";
@@ -12,7 +11,6 @@ import { asText, asTime, exitError } from "../values.ts";
 const INJECTED = /^\s*(<session_context>|<state_snapshot>|This is the Gemini CLI\.|System: )/;
 
 export const geminiCli: Format = {
-  name: "gemini-cli",
   detect: (input) =>
     // A header in a list would be one of several whole sessions.
     input.head.some(isHeader) ||
@@ -29,7 +27,6 @@ export const geminiCli: Format = {
     addStamped(run, [main, ...subagents].map(({ messages }) => stepsOf(messages)));
     yield run.finish({ id: main.id, format: "gemini-cli" });
   },
-  bundles,
 };
 
 function isHeader(value: unknown): boolean {
@@ -38,16 +35,6 @@ function isHeader(value: unknown): boolean {
 
 function isPatch(value: unknown): boolean {
   return isObject(value) && (isObject(value.$set) || "$rewindTo" in value);
-}
-
-/** A sub-agent's file lies in a folder named by its parent's session, whose own file ends in the start of that id. */
-function bundles({ path, files, folders }: Folder): Bundle[] {
-  const sessions = files.filter((name) => name.startsWith("session-"));
-  if (sessions.length === 0) return [];
-  return folders.flatMap((folder) => {
-    const main = sessions.findLast((name) => name.includes(`-${folder.slice(0, 8)}.json`));
-    return main ? [{ main: join(path, main), parts: filesIn(join(path, folder), /\.jsonl?$/) }] : [];
-  });
 }
 
 /** Plays the file's edits through, as the CLI does when it resumes. */

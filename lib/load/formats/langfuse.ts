@@ -28,7 +28,6 @@ const KINDS = new Map<unknown, CodeSpan["kind"]>([["AGENT", "agent"], ["RETRIEVE
 ]]);
 
 export const langfuse: Format = {
-  name: "langfuse",
   detect: (input) => firstItems(input).some((item) => recordsIn(item).length > 0),
   *read(input, options) {
     const traces = new Traces<JsonObject>();

@@ -25,7 +25,6 @@ import { asId, asNumeric, asText, asTime } from "../values.ts";
 const UUID_LENGTH = 36;
 
 export const langSmith: Format = {
-  name: "langsmith",
   detect: (input) =>
     firstItems(input).some((item) => runsIn(item).some((run) => "run_type" in run || "dotted_order" in run)),
   *read(input, options) {

@@ -17,14 +17,12 @@ const ANTHROPIC_BLOCKS = new Set<unknown>([
 ]);
 
 export const anthropicMessages: Format = {
-  name: "anthropic-messages",
   detect: ({ head }) => head.some((value) => isConversation(value) && isAnthropic(asConversation(value))),
   read,
 };
 
 /** Any other list of messages: one of text alone fits every provider. */
 export const openaiMessages: Format = {
-  name: "openai-messages",
   detect: ({ head }) =>
     head.some((value) => isMessage(value) || isConversation(value) || isConversations(value)),
   read,
@@ -74,7 +72,7 @@ function readConversation(conversation: JsonObject, name: string, run = new RunB
   run.addTools(tools);
   return run.finish({
     id: asId(conversation.id) ?? name,
-    format: isAnthropic(conversation) ? anthropicMessages.name : openaiMessages.name,
+    format: isAnthropic(conversation) ? "anthropic-messages" : "openai-messages",
     task: asString(conversation.task),
     taskId: asId(conversation.taskId ?? conversation.task_id ?? conversation.instance_id),
     outcome: outcomeOf(conversation),

@@ -9,7 +9,6 @@ import { addStamped } from "../stamped.ts";
 import { asId, asText, asTime, between, exitError } from "../values.ts";
 
 export const miniSweAgent: Format = {
-  name: "mini-swe-agent",
   detect: ({ head }) => head.some(isTraj),
   read: (input) =>
     eachRun(

@@ -16,7 +16,6 @@ import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { asText, between } from "../values.ts";
 
 export const sweAgent: Format = {
-  name: "swe-agent",
   detect: (input) => firstItems(input).some(isTraj),
   read: (input) => eachRun(input, ({ value, name }) => isTraj(value) ? [readRun(value, name)] : undefined),
 };

@@ -18,7 +18,6 @@ import { RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
 import { asId, asTime } from "../values.ts";
 
 export const tauBench: Format = {
-  name: "tau-bench",
   detect: (input) => firstItems(input).some((item) => isTrial(item) || isResults(item) || isSimulation(item)),
   read: (input) =>
     eachRun(input, ({ value }) => {

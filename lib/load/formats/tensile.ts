@@ -7,7 +7,6 @@ import { attachExchange } from "./hindcast/exchange.ts";
 
 /** tensile records HTTP calls, as Hindcast does, so they are threaded alike and can be replayed. */
 export const tensile: Format = {
-  name: "tensile",
   detect: (input) => firstItems(input).some(isCall),
   *read(input) {
     const run = new CapturedRun();

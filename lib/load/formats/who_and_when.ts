@@ -6,7 +6,6 @@ import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { asId, asText, exitError } from "../values.ts";
 
 export const whoAndWhen: Format = {
-  name: "who-and-when",
   detect: (input) => firstItems(input).some(isCase),
   read: (input) => eachRun(input, ({ value, name }) => isCase(value) ? [readRun(value, name)] : undefined),
 };

@@ -6,6 +6,7 @@ import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { statOf } from "../folder.ts";
 import type { Bundle } from "../format.ts";
 import { MB } from "../limits.ts";
+import type { KnownPrices } from "../prices.ts";
 import { isWrittenSince } from "../since.ts";
 import { codeStamp } from "./code_stamp.ts";
 import type { BundleResult, JobRunner } from "./job.ts";
@@ -27,7 +28,11 @@ interface Stamped {
   stamp?: string;
 }
 
-type Index<Value> = Record<string, { stamp: string; result: BundleResult<Value> } | undefined>;
+interface Saved<Value> {
+  index?: Record<string, { stamp: string; result: BundleResult<Value> } | undefined>;
+  /** With these, a log that has grown is priced without the price list. */
+  prices?: KnownPrices;
+}
 
 function stamped(bundle: Bundle): Stamped {
   let stamp = "";
@@ -70,7 +75,8 @@ export async function mapIndexed<Value>(
   const key = JSON.stringify([runner.job.pure, runner.options, resolve(cwd ?? "."), source]);
   const code = totalWork(files) >= INDEXED_WORK ? codeStamp() : undefined;
   const saved = asObject(code && readCache(store, key));
-  const index = asObject(saved.code === code && saved.index) as Index<Value>;
+  const { index = {}, prices = {} } = (saved.code === code ? saved : {}) as Saved<Value>;
+  runner.prices.learn(prices);
   const kept = ({ bundle, stamp }: Stamped) => {
     const entry = index[bundle.main];
     return stamp !== undefined && entry?.stamp === stamp ? entry.result : undefined;
@@ -90,7 +96,7 @@ export async function mapIndexed<Value>(
   if (code && (totalWork(changed) >= INDEXED_WORK || Object.keys(index).length > files.length)) {
     const lasting = files.filter((file) => isLasting(resultOf(file)));
     const entries = lasting.map((file) => [file.bundle.main, { stamp: file.stamp, result: resultOf(file) }]);
-    writeCache(store, key, { code, index: Object.fromEntries(entries) });
+    writeCache(store, key, { code, index: Object.fromEntries(entries), prices: runner.prices.known });
   }
   return files.map((file) =>
     (isWrittenSince(file.bundle, since) ? resultOf(file) : undefined) ?? { runs: [] }

@@ -5,6 +5,7 @@ import type { Trajectory } from "../../model/trajectory.ts";
 import type { Config } from "../../store/config.ts";
 import { contentOfFile, Scratch } from "../content.ts";
 import type { Bundle, Input } from "../format.ts";
+import { FormatFinder } from "../formats.ts";
 import { inputOfContent } from "../input.ts";
 import { narrow, type Narrowing } from "../narrow.ts";
 import { Prices } from "../prices.ts";
@@ -56,18 +57,20 @@ export function applyHead(target: Omit<RunHead, "start">, { start: _start, ...fi
 
 /** Takes inputs to a job's values. The main thread and every worker have one each. */
 export class JobRunner<Value> {
-  readonly #prices: Prices;
+  readonly prices: Prices;
+  readonly #formats = new FormatFinder();
   #scratch?: Scratch;
 
   constructor(readonly job: Job<Value>, readonly options: JobOptions) {
-    this.#prices = new Prices(options.prices);
+    this.prices = new Prices(options.prices);
   }
 
   async *read(input: Input, source?: string): AsyncGenerator<Trajectory> {
-    for await (const run of readInput(input, { score: this.options.score, outline: this.job.outline })) {
+    const options = { score: this.options.score, outline: this.job.outline };
+    for await (const run of readInput(input, options, this.#formats)) {
       if (source !== undefined) run.source = source;
       else if (run.source === input.name) delete run.source;
-      if (!this.job.unpriced) await this.#prices.addTo(run);
+      if (!this.job.unpriced) await this.prices.addTo(run);
       yield run;
     }
   }

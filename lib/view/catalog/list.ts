@@ -10,6 +10,7 @@ import { warningBlocks } from "../warnings.ts";
 /** Fewer values than this show no distribution. */
 const LEAST_FOR_CHART = 5;
 const LONGEST_KEPT_ID = 16;
+const RANDOM_ID = /^[\da-f]{8}[\da-f-]{8,}$/i;
 
 interface RowColumn extends Column {
   cell(row: RunRow): Text;
@@ -18,10 +19,17 @@ interface RowColumn extends Column {
 }
 
 /** A long random id is cut to a prefix that still names it among `rows`. */
-function shortIds(rows: RunRow[]): (row: RunRow) => string {
-  const prefixOf = (row: RunRow) => ownId(row).replace(/^([\da-f]{8})[\da-f-]{8,}$/i, "$1");
-  const byPrefix = Map.groupBy(rows, prefixOf);
-  return (row) => byPrefix.get(prefixOf(row))?.length === 1 ? prefixOf(row) : ownId(row);
+function shortIds(rows: RunRow[]): Map<RunRow, string> {
+  const ids = new Map<RunRow, string>();
+  const holders = new Map<string, RunRow>();
+  for (const row of rows) {
+    const id = ownId(row);
+    const prefix = RANDOM_ID.test(id) ? id.slice(0, 8) : id;
+    const holder = holders.getOrInsert(prefix, row);
+    if (holder === row) ids.set(row, prefix);
+    else ids.set(row, id).set(holder, ownId(holder));
+  }
+  return ids;
 }
 
 function fileName({ source = "" }: RunRow): string {
@@ -29,15 +37,15 @@ function fileName({ source = "" }: RunRow): string {
 }
 
 function columnsFor(rows: RunRow[]): RowColumn[] {
-  const shortId = shortIds(rows);
+  const ids = shortIds(rows);
   const sharesIds = rows.some((row) => ownId(row) !== row.id);
   const figure = { align: "right" } as const;
   const crowded = sharesIds ? "drop" : undefined;
   const columns: RowColumn[] = [
     {
       title: "run",
-      fit: rows.every((row) => shortId(row).length <= LONGEST_KEPT_ID) ? "keep" : undefined,
-      cell: (row) => ({ ...named(shortId(row)), link: { trajectory: row.id, step: 0 } }),
+      fit: ids.values().every((id) => id.length <= LONGEST_KEPT_ID) ? "keep" : undefined,
+      cell: (row) => ({ ...named(ids.get(row) ?? row.id), link: { trajectory: row.id, step: 0 } }),
     },
     { title: "file", has: () => sharesIds, cell: (row) => named(fileName(row)) },
     {

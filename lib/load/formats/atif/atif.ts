@@ -1,25 +1,20 @@
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename } from "node:path";
 import { asObject, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Outcome, Trajectory } from "../../../model/trajectory.ts";
-import { filesIn, warnIn } from "../../beside.ts";
+import { warnIn } from "../../beside.ts";
 import { eachRun, firstItems } from "../../each_run.ts";
-import { statOf } from "../../folder.ts";
-import type { Bundle, Folder, Format, Input, ReadOptions } from "../../format.ts";
+import type { Format, Input, ReadOptions } from "../../format.ts";
 import { outcomeOfReward, outcomeOfScores } from "../../outcome.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { AtifSteps, totalsOf } from "./steps.ts";
 
-const REFERENCE = /"(?:continued_trajectory_ref|trajectory_path)": ?"([^"\\]{1,300})"/g;
-
 export const atif: Format = {
-  name: "atif",
   detect: (input) => firstItems(input).some(isAtif),
   read: (input, options) =>
     eachRun(
       input,
       ({ value, name }) => isAtif(value) ? [readRun(value, name, input.parts, options)] : undefined,
     ),
-  bundles,
 };
 
 function isAtif(value: unknown): value is JsonObject {
@@ -50,36 +45,4 @@ function readRun(main: JsonObject, name: string, parts: readonly Input[], option
 
 function outcomeOf(rewards: unknown, options: ReadOptions, run: RunBuilder): Outcome | undefined {
   return isObject(rewards) ? outcomeOfScores(Object.entries(rewards), options, run.warn) : undefined;
-}
-
-/** A trajectory's parts are the files that it refers to, and in Harbor's layout those with its trial's reward. */
-function bundles({ path, files, folders }: Folder): Bundle[] {
-  const isAlone = files.length + folders.length < 2;
-  return files.filter((name) => /trajectory.*\.json$/.test(name)).map((name) => {
-    const main = join(path, name);
-    const parts = new Set([main]);
-    for (const file of isAlone ? [] : parts) for (const part of referencesIn(file)) parts.add(part);
-    parts.delete(main);
-    if (name !== "trajectory.json" || basename(path) !== "agent") return { main, parts: [...parts] };
-    const trial = dirname(path);
-    const rewards = [
-      ...filesIn(trial, /^result\.json$/),
-      ...filesIn(join(trial, "verifier"), /^reward\.(txt|json)$/),
-    ];
-    // The agent's own logs lie in folders beside it, and would load as the same run again.
-    return { main, parts: [...parts, ...rewards], covers: folders.map((folder) => join(path, folder)) };
-  }).filter(({ parts }) => parts.length > 0);
-}
-
-/** A log may name only files at or below its own folder. */
-function referencesIn(file: string): string[] {
-  try {
-    return Array.from(Deno.readTextFileSync(file).matchAll(REFERENCE), ([, path]) => path)
-      .filter((path) => !isAbsolute(path) && !path.includes(".."))
-      .map((path) => join(dirname(file), path))
-      .filter((path) => statOf(path)?.isFile);
-  } catch {
-    // Loading the file will say what is wrong with it.
-    return [];
-  }
 }

@@ -4,8 +4,7 @@ import type { Step } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
-import { claudeCodeBundles } from "./bundles.ts";
-import { logLineOf, typedText } from "./log_line.ts";
+import { copied, logLineOf, typedText } from "./log_line.ts";
 import { ClaudeCodeShortcut } from "./shortcut.ts";
 import { describeSubAgents } from "./sub_agents.ts";
 import { Conversation, Transcript } from "./transcript.ts";
@@ -36,14 +35,20 @@ function isSubAgentLog(input: Input): boolean {
     (input.stem.startsWith("agent-") && asObject(input.head[0]).isSidechain === true);
 }
 
-/** In order of time, so that no step's number changes as the files grow. */
-function buildSteps(transcript: Transcript, metas: Map<string, JsonObject>): RunBuilder {
+function buildSteps(transcript: Transcript, metas: Map<string, JsonObject>, outline: boolean): RunBuilder {
   const run = new RunBuilder();
   const numbers = new Map<Conversation, number>([[transcript.main, 0]]);
-  for (const { draft, conversation } of transcript.entries.sort((a, b) => a.order - b.order || 0)) {
-    draft.thread = numbers.get(conversation) ?? numbers.getOrInsert(conversation, run.addThread());
-    const step = run.add(draft);
-    if (draft.messageId) step.messageId = draft.messageId;
+  const models = new Map<string, string>();
+  for (const entry of transcript.entries) {
+    const { conversation, messageId, model } = entry;
+    entry.thread = numbers.get(conversation) ?? numbers.getOrInsert(conversation, run.addThread());
+    // An outline is summed up and dropped. A whole run lives on, and must not hold the log's text.
+    if (outline) run.addToOutline(entry);
+    else {
+      const step = run.add(entry);
+      if (messageId) step.messageId = copied(messageId);
+      if (model) step.model = models.getOrInsertComputed(model, copied);
+    }
   }
   if (numbers.size > 1) describeSubAgents(transcript, numbers, metas, run.threads);
   return run;
@@ -73,11 +78,9 @@ function taskOf(steps: Step[]): string | undefined {
 }
 
 export const claudeCode: Format = {
-  name: NAME,
   detect: (input) =>
     USUAL_OPENING.test(input.opening) ||
     input.head.some((value) => isLogLine(Array.isArray(value) ? value[0] : value)),
-  bundles: claudeCodeBundles,
 
   *read(input, { outline = false }) {
     const warnings: string[] = [];
@@ -98,7 +101,9 @@ export const claudeCode: Format = {
       throw new HindcastError(`no message could be read; ${warnings[0]}.`);
     }
     if (transcript.entries.length === 0) return;
-    const run = buildSteps(transcript, metas);
+    // In order of time, so that no step's number changes as the files grow.
+    if (input.parts.length) transcript.entries.sort((a, b) => a.order - b.order || 0);
+    const run = buildSteps(transcript, metas, outline);
     warnings.forEach(run.warn);
     const id = isAlone
       ? `agent-${transcript.main.agentId ?? agentIdOf(input)}`

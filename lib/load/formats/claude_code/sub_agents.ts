@@ -21,8 +21,8 @@ export function describeSubAgents(
 ): void {
   const byId = new Map<unknown, Spawn>();
   const byPrompt = new Map<unknown, Spawn[]>();
-  for (const { draft, conversation } of entries) {
-    for (const call of draft.toolCalls ?? []) {
+  for (const { toolCalls, conversation } of entries) {
+    for (const call of toolCalls) {
       if (!SPAWNING_TOOLS.includes(call.name)) continue;
       const spawn = { input: asObject(call.input), caller: conversation };
       byId.set(call.id, spawn);

@@ -1,7 +1,7 @@
+import type { Role, Step } from "../../../model/trajectory.ts";
 import type { Message } from "../../../wire/dialect.ts";
-import type { StepDraft } from "../../run_builder.ts";
-import { copied, type LogLine } from "./log_line.ts";
-import { SeenLines } from "./seen_lines.ts";
+import { IdMap } from "./id_map.ts";
+import type { LogLine } from "./log_line.ts";
 
 /** The main agent's conversation, or a sub-agent's. */
 export class Conversation {
@@ -14,8 +14,8 @@ export class Conversation {
   constructor(public agentId?: string) {}
 }
 
-export interface Entry {
-  draft: StepDraft;
+/** A step in the making. All have the same fields, which keeps the code that handles them fast. */
+export interface Entry extends Step {
   conversation: Conversation;
   /** Never falls within one file, so that sorting by it interleaves files and reorders none. */
   order: number;
@@ -33,14 +33,14 @@ export class Transcript {
   readonly spawningCalls = new Map<string, string | undefined>();
   /** A resumed log starts with lines of the session that it continues, so the last word counts. */
   sessionId?: string;
-  readonly #seen = new SeenLines();
+  /** Resuming, and a sub-agent, write earlier lines again. */
+  readonly #seen = new IdMap<boolean>();
   readonly #sidechains = new Map<string | undefined, Conversation>();
-  readonly #replies = new Map<string, Entry>();
-  readonly #calls = new Map<string, { draft: StepDraft; time?: number }>();
+  readonly #replies = new IdMap<Entry>();
+  readonly #calls = new IdMap<{ reply: Entry; time?: number }>();
   #own?: Conversation;
   #inline?: Conversation;
   #order = -Infinity;
-  #model?: string;
 
   /** `own` is the conversation of a sub-agent's file. Without it, sidechains are told apart line by line. */
   startFile(own?: Conversation): void {
@@ -56,7 +56,7 @@ export class Transcript {
   add(line: LogLine): void {
     const isInline = line.sidechain && !this.#own;
     if (line.messages.length === 0 && !isInline) return;
-    if (line.uuid !== undefined && !this.#seen.add(line.uuid, line.time)) return;
+    if (line.uuid !== undefined && this.#seen.set(line.uuid, true)) return;
     const conversation = isInline ? this.#sidechainOf(line) : this.#own ?? this.main;
     if (conversation === this.main) this.sessionId = line.sessionId ?? this.sessionId;
     conversation.agentId ??= line.agentId;
@@ -76,33 +76,45 @@ export class Transcript {
     return this.#inline;
   }
 
-  #push(draft: StepDraft, conversation: Conversation): Entry {
-    const entry = { draft, conversation, order: this.#order };
+  #push(role: Role, conversation: Conversation, start: number | undefined): Entry {
+    const entry: Entry = {
+      index: 0,
+      thread: 0,
+      role,
+      name: undefined,
+      text: "",
+      reasoning: undefined,
+      toolCalls: [],
+      toolCallId: undefined,
+      usage: undefined,
+      messageId: undefined,
+      model: undefined,
+      stopReason: undefined,
+      cost: undefined,
+      start,
+      end: undefined,
+      error: undefined,
+      injected: false,
+      conversation,
+      order: this.#order,
+    };
     this.entries.push(entry);
     return entry;
   }
 
   /** The reply that the line is a part of, which it may begin. */
   #replyOf(line: LogLine, conversation: Conversation): Entry {
+    const { messageId } = line;
     const { latestReply } = conversation;
-    if (latestReply && line.messageId !== undefined && latestReply.draft.messageId === line.messageId) {
-      return latestReply;
-    }
-    const messageId = line.messageId && copied(line.messageId);
+    if (latestReply && messageId !== undefined && latestReply.messageId === messageId) return latestReply;
     const begun = messageId && this.#replies.get(messageId);
     if (begun) return begun;
-    if (line.model !== this.#model) this.#model = line.model && copied(line.model);
-    const entry = this.#push({
-      role: "assistant",
-      text: "",
-      toolCalls: [],
-      model: this.#model,
-      messageId,
-      injected: line.injected,
-      start: earlier(conversation.time, line.time),
-    }, conversation);
-    if (messageId) this.#replies.set(messageId, entry);
-    return conversation.latestReply = entry;
+    const reply = this.#push("assistant", conversation, earlier(conversation.time, line.time));
+    reply.model = line.model;
+    reply.messageId = messageId;
+    reply.injected = line.injected;
+    if (messageId) this.#replies.set(messageId, reply);
+    return conversation.latestReply = reply;
   }
 
   #addToReply(
@@ -110,31 +122,33 @@ export class Transcript {
     line: LogLine,
     conversation: Conversation,
   ): void {
-    const { draft, conversation: owner } = this.#replyOf(line, conversation);
-    if (owner !== conversation) return;
-    draft.text += text;
-    if (reasoning) draft.reasoning = draft.reasoning ? `${draft.reasoning}\n\n${reasoning}` : reasoning;
-    if (error) draft.error = error;
+    const reply = this.#replyOf(line, conversation);
+    if (reply.conversation !== conversation) return;
+    if (text) reply.text += text;
+    if (reasoning) reply.reasoning = reply.reasoning ? `${reply.reasoning}\n\n${reasoning}` : reasoning;
+    if (error) reply.error = error;
     for (const call of toolCalls) {
-      const known = call.id ? this.#calls.get(call.id) : undefined;
-      if (known?.draft === draft) continue;
-      draft.toolCalls?.push(call);
-      this.#calls.set(call.id, { draft, time: line.time });
+      const isRepeated = reply.toolCalls.length > 0 && call.id && this.#calls.get(call.id)?.reply === reply;
+      if (isRepeated) continue;
+      reply.toolCalls.push(call);
+      this.#calls.set(call.id, { reply, time: line.time });
     }
     // Every line repeats the usage, and only the last has the whole output.
-    draft.usage = line.reply?.usage ?? draft.usage;
-    draft.stopReason = line.reply?.stopReason ?? draft.stopReason;
-    draft.end = line.time ?? draft.end;
+    reply.usage = line.reply?.usage ?? reply.usage;
+    reply.stopReason = line.reply?.stopReason ?? reply.stopReason;
+    reply.end = line.time ?? reply.end;
   }
 
   #addOther({ role, text, toolCallId, error }: Message, line: LogLine, conversation: Conversation): void {
     const isResult = role === "tool";
     if (!isResult) conversation.prompt ??= text;
     else if (line.spawned) this.spawningCalls.getOrInsert(line.spawned, toolCallId);
-    const start = earlier(toolCallId ? this.#calls.get(toolCallId)?.time : undefined, line.time);
-    this.#push(
-      { role, text, toolCallId, error, injected: !isResult && line.injected, start, end: line.time },
-      conversation,
-    );
+    const asked = toolCallId ? this.#calls.get(toolCallId)?.time : undefined;
+    const entry = this.#push(role, conversation, earlier(asked, line.time));
+    entry.text = text;
+    entry.toolCallId = toolCallId;
+    entry.error = error;
+    entry.injected = !isResult && line.injected;
+    entry.end = line.time;
   }
 }

@@ -4,7 +4,6 @@ import { allItems, firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
-import { families } from "./families.ts";
 import { Rollout } from "./rollout.ts";
 
 const LINE_TYPES = new Set<unknown>([
@@ -16,7 +15,6 @@ const LINE_TYPES = new Set<unknown>([
 ]);
 
 export const codex: Format = {
-  name: "codex",
   detect: (input) =>
     firstItems(input).some((line) => isEnvelope(line) || asObject(line).record_type === "state") ||
     isOldHeader(input.head[0]),
@@ -39,7 +37,6 @@ export const codex: Format = {
     addStamped(run, rollouts.map((rollout) => rollout.finish()));
     yield run.finish({ id: asString(ids[0]) ?? input.stem, format: "codex" });
   },
-  bundlesOf: families,
 };
 
 function isEnvelope(line: unknown): line is JsonObject {

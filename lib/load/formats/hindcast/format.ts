@@ -69,11 +69,10 @@ function readRun(input: Input): Trajectory {
     }
   }
   const { id, taskId, forkedFrom } = file.header;
-  return run.finish({ id, format: hindcast.name, taskId, forkedFrom, outcome: file.outcome });
+  return run.finish({ id, format: "hindcast", taskId, forkedFrom, outcome: file.outcome });
 }
 
 export const hindcast: Format = {
-  name: "hindcast",
   detect: ({ head }) => isRunFile(head[0]),
   read: (input) => [readRun(input)],
 };

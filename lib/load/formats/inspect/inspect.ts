@@ -11,7 +11,6 @@ import { inRanges, readSample } from "./sample.ts";
 const FIRST_MEMBER = /^(_journal\/|samples\/|(header|summaries|reductions)\.json)/;
 
 export const inspect: Format = {
-  name: "inspect",
   detect: (input) => isArchive(input) || input.head.some((value) => isLog(value) || isSample(value)),
   async *read(input, options) {
     if (isArchive(input)) return yield* await readArchive(input, options);

@@ -1,9 +1,9 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
-import { filesIn, warnIn } from "../../beside.ts";
+import { warnIn } from "../../beside.ts";
 import { allItems, eachRun, firstItems } from "../../each_run.ts";
-import type { Bundle, Folder, Format, Input } from "../../format.ts";
+import type { Format, Input } from "../../format.ts";
 import { RunBuilder, type RunFacts } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
 import { asId } from "../../values.ts";
@@ -11,17 +11,13 @@ import { totalsOf } from "./metrics.ts";
 import { isV0Event, stepsOfV0 } from "./v0.ts";
 import { isV1Event, stepsOfV1 } from "./v1.ts";
 
-const EVENT_FILE = /^(\d+|event-\d+-[\w-]+)\.json$/;
-
 export const openHands: Format = {
-  name: "openhands",
   detect: (input) =>
     firstItems(input).some((item) => isEvent(item) || isState(item) || isResult(item) || isEventPage(item)),
   read: (input) =>
     firstItems(input).some(isResult)
       ? eachRun(input, ({ value }) => isResult(value) ? [readResult(value)] : undefined)
       : [readConversation(input)],
-  bundles,
 };
 
 function isEvent(value: unknown): value is JsonObject {
@@ -46,16 +42,6 @@ function isEventPage(value: unknown): boolean {
 function eventsOfPage(value: unknown): unknown[] {
   const { events, items, trajectory } = asObject(value);
   return asArray(events ?? items ?? trajectory);
-}
-
-function bundles({ path, files, folders }: Folder): Bundle[] {
-  const isEventFolder = basename(resolve(path)) === "events";
-  if (!isEventFolder && !folders.includes("events")) return [];
-  const events = filesIn(isEventFolder ? path : join(path, "events"), EVENT_FILE);
-  const state = files.includes("base_state.json") ? [join(path, "base_state.json")] : [];
-  const [main, ...parts] = [...state, ...events];
-  // V0 keeps a second copy of its events, in pages, which must not load as runs of their own.
-  return events.length > 0 ? [{ main, parts, covers: [join(path, "event_cache")] }] : [];
 }
 
 function readConversation(input: Input): Trajectory {

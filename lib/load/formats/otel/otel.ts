@@ -10,14 +10,12 @@ import { isTelemetry, logsIn, type RawLog, type RawSpan, spansIn } from "./raw_s
 import { spanOf } from "./span.ts";
 
 export const otelGenAi: Format = {
-  name: "otel-genai",
   detect: (input) => firstItems(input).some(isTelemetry),
   read,
 };
 
 /** The same envelope with other attributes.  */
 export const openInference: Format = {
-  name: "openinference",
   detect: (input) =>
     firstItems(input).filter(isTelemetry).some((document) => spansIn(document).some(isOpenInference)),
   read,
@@ -30,14 +28,14 @@ function isOpenInference({ attributes }: RawSpan): boolean {
 function* read(input: Input, options: ReadOptions): Generator<Trajectory> {
   const traces = new Traces<RawSpan>();
   const records: RawLog[] = [];
-  let format = otelGenAi.name;
+  let format = "otel-genai";
   for (const { value, where } of allItems(input, traces.warn)) {
     if (!isTelemetry(value)) {
       traces.warn(`${where}: no spans or logs; skipped`);
       continue;
     }
     const spans = spansIn(value);
-    if (spans.some(isOpenInference)) format = openInference.name;
+    if (spans.some(isOpenInference)) format = "openinference";
     for (const span of spans) traces.add(span.traceId, span);
     for (const log of logsIn(value)) records.push(log);
   }

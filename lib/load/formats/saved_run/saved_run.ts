@@ -4,7 +4,6 @@ import type { Format } from "../../format.ts";
 
 /** A run that was written out by `inspect --json` or `JSON.stringify`. It keeps the format that it came from. */
 export const savedRun: Format = {
-  name: "trajectory",
   detect: (input) => firstItems(input).some(isTrajectory),
   async *read(input) {
     const { parseRun } = await import("./schema.ts");

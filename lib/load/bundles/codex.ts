@@ -1,12 +1,13 @@
 // A sub-agent has a rollout of its own, which names its parent near the start. It lies in the folder of the day
 // that it began, which for a long or resumed session is not its parent's.
 
-import { basename, dirname, join } from "node:path";
-import { filesIn, foldersIn } from "../../beside.ts";
-import type { Bundle } from "../../format.ts";
-import { peekString } from "../../peek.ts";
+import { dirname, join } from "node:path";
+import { filesIn, foldersIn } from "../beside.ts";
+import type { Bundle } from "../format.ts";
+import { peekString } from "../peek.ts";
 
 const ROLLOUT = /^rollout-.*\.jsonl$/;
+const ROLLOUT_PATH = /(?:^|[\\/])rollout-[^\\/]*\.jsonl$/;
 const DAY_FOLDER = /(^|[\\/])\d{4}[\\/]\d\d[\\/]\d\d$/;
 
 /** The folders, with every later day of the same `YYYY/MM/DD` trees. */
@@ -19,8 +20,8 @@ function withLaterDays(folders: string[]): Set<string> {
   return new Set([...folders, ...later]);
 }
 
-export function families(files: readonly string[]): Bundle[] {
-  const folders = new Set(files.filter((file) => ROLLOUT.test(basename(file))).map((file) => dirname(file)));
+export function codexBundles(files: readonly string[]): Bundle[] {
+  const folders = new Set(files.filter((file) => ROLLOUT_PATH.test(file)).map((file) => dirname(file)));
   // Names start with the time, so a parent comes before its sub-agents. They end in the id.
   const rollouts = [...withLaterDays([...folders])].sort().flatMap((folder) =>
     filesIn(folder, ROLLOUT).sort()
