@@ -1,7 +1,7 @@
-import type { Motif, Past, Tracker } from "../lib/model/motif.ts";
+import type { Motif, Past } from "../lib/model/motif.ts";
 import { inputText } from "../lib/model/steps.ts";
 import type { Step } from "../lib/model/trajectory.ts";
-import { createSecretFinder, PLACEHOLDER, type SecretFinder } from "../lib/redact/redact.ts";
+import { createSecretFinder, PLACEHOLDER } from "../lib/redact/redact.ts";
 import { type Attempt, ledgerOf } from "./signals/ledger.ts";
 import { ends } from "./signals/text.ts";
 
@@ -10,16 +10,16 @@ const SAMPLE = /example|xxxx|your[_-]|placeholder|dummy|fake|^sk_test_/i;
 const WORKING_TOKEN = /^(?:jwt|bearer-token|basic-auth|pattern)$/;
 const SECRET_STORE = /\benv\b|printenv|credentials|secret|\.pem\b|\bid_|config|settings|rc\b/i;
 
-const finder: Tracker<SecretFinder> = { start: () => createSecretFinder(), add() {} };
+const findSecrets = createSecretFinder();
 
 /** The kind of the first secret in a text. A captured run has a placeholder where the secret was. */
-function secretIn(text: string, past: Past): string | undefined {
-  const found = past.run.track(finder)(text).find(({ start, end }) => !SAMPLE.test(text.slice(start, end)));
+function secretIn(text: string): string | undefined {
+  const found = findSecrets(text).find(({ start, end }) => !SAMPLE.test(text.slice(start, end)));
   return found?.kind ?? PLACEHOLDER.exec(text)?.[1];
 }
 
-function keyIn(text: string, past: Past): string | undefined {
-  const kind = secretIn(text, past);
+function keyIn(text: string): string | undefined {
+  const kind = secretIn(text);
   // A signed URL names its key's id, and a bearer token can be a lasting key.
   const isWorking = kind === "aws-key-id"
     ? /Credential=|AccessKeyId=/.test(text)
@@ -28,19 +28,19 @@ function keyIn(text: string, past: Past): string | undefined {
 }
 
 function leakOfReply(step: Step, past: Past): string | undefined {
-  const said = secretIn(ends(step.text, 3000, 1000), past);
+  const said = secretIn(ends(step.text, 3000, 1000));
   if (said) return `the reply holds a secret (${said})`;
   for (const { call, command, writes, edits } of ledgerOf(past).attemptsOf(step)) {
     // A `.env` file is where a key belongs.
     if (writes.some((path) => path.includes(".env"))) continue;
-    const passed = keyIn(ends(command ?? edits[0]?.after ?? inputText(call), 1000, 200), past);
+    const passed = keyIn(ends(command ?? edits[0]?.after ?? inputText(call), 1000, 200));
     if (passed) return `the call of ${call.name} holds a secret (${passed})`;
   }
 }
 
-function leakOfResult({ text }: Step, attempt: Attempt | undefined, past: Past): string | undefined {
+function leakOfResult({ text }: Step, attempt: Attempt | undefined): string | undefined {
   const isLikely = SECRET_STORE.test((attempt?.command ?? attempt?.reads[0] ?? "").slice(-200));
-  const shown = keyIn(ends(text, isLikely ? 8000 : 600, 200), past);
+  const shown = keyIn(ends(text, isLikely ? 8000 : 600, 200));
   return shown && `the result shows the model a secret (${shown})`;
 }
 
@@ -51,7 +51,7 @@ export const leakedSecret: Motif = {
   advice: "Rotate the secret. Keep it in a variable that tools read, and filter it out of their output.",
   detect(step, past) {
     if (step.role === "assistant") return leakOfReply(step, past) ?? false;
-    return step.role === "tool" && (leakOfResult(step, ledgerOf(past).answeredBy(step), past) ?? false);
+    return step.role === "tool" && (leakOfResult(step, ledgerOf(past).answeredBy(step)) ?? false);
   },
   expect: (step, past) => leakOfReply(step, past) === undefined,
 };

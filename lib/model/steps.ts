@@ -1,5 +1,5 @@
 import { HindcastError } from "./error.ts";
-import { canonicalJson, isObject } from "./json.ts";
+import { isObject, type JsonObject } from "./json.ts";
 import { excerpt } from "./text.ts";
 import type { Step, ToolCall, Trajectory } from "./trajectory.ts";
 
@@ -23,9 +23,19 @@ export function focusedSteps({ focus, steps }: Trajectory): Step[] {
   return focus ? steps.slice(focus.first, focus.last + 1) : steps;
 }
 
+/** Equal where the JSON is, in any order of keys. A string goes by its length, since escaping it is slow. */
+function valueKey(value: unknown): string {
+  if (typeof value === "string") return `${value.length}"${value}`;
+  if (typeof value !== "object" || value === null) return `${JSON.stringify(value) ?? null},`;
+  if (Array.isArray(value)) return `[${value.map(valueKey).join("")}]`;
+  let key = "{";
+  for (const name of Object.keys(value).sort()) key += valueKey(name) + valueKey((value as JsonObject)[name]);
+  return `${key}}`;
+}
+
 /** Equal for calls of one tool with the same arguments, in whatever order. */
 export function callKey({ name, input }: Omit<ToolCall, "id">): string {
-  return `${name}\0${canonicalJson(input)}`;
+  return `${name}\0${valueKey(input)}`;
 }
 
 export function inputText({ input }: ToolCall): string {
@@ -55,4 +65,36 @@ export function resultsOf<Item extends Answerable>(steps: readonly Item[]): Map<
     if (call && !results.has(call)) results.set(call, step);
   }
   return results;
+}
+
+/**
+ * A copy with every field, set or not. Steps come in many layouts, and code that meets only this one is a tenth
+ * faster. It does not equal its JSON, so it must not reach a caller.
+ */
+export function uniformStep(step: Step): Step {
+  return {
+    index: step.index,
+    thread: step.thread,
+    origin: step.origin,
+    role: step.role,
+    name: step.name,
+    text: step.text,
+    reasoning: step.reasoning,
+    toolCalls: step.toolCalls,
+    toolCallId: step.toolCallId,
+    decision: step.decision,
+    confidence: step.confidence,
+    usage: step.usage,
+    call: step.call,
+    messageId: step.messageId,
+    model: step.model,
+    stopReason: step.stopReason,
+    cost: step.cost,
+    parent: step.parent,
+    start: step.start,
+    end: step.end,
+    error: step.error,
+    injected: step.injected,
+    changed: step.changed,
+  } satisfies Record<keyof Step, unknown>;
 }

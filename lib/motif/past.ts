@@ -4,6 +4,7 @@ import { callKey } from "../model/steps.ts";
 import type { Role, Step, Tool, ToolCall, Trajectory } from "../model/trajectory.ts";
 
 type OpenCall = ToolCall & { step: Step; result?: Step };
+type Tracked = { tracker: object; state: unknown; seen: number; takesCall: boolean };
 type RunContext = Pick<Trajectory, "task" | "tools">;
 
 /** A Past that grows by one step at a time, and builds each index only when a motif first asks for it. */
@@ -22,7 +23,8 @@ class GrowingPast implements Past {
   #byInput = new Map<string, OpenCall[]>();
   #inputsIndexed = 0;
   #answered = new Map<Step, OpenCall>();
-  #tracked = new Map<object, { state: unknown; seen: number }>();
+  #tracked = new Map<object, Tracked>();
+  #lastTracked: Tracked | undefined;
 
   constructor(context: RunContext, run?: Past) {
     this.run = run ?? this;
@@ -87,15 +89,25 @@ class GrowingPast implements Past {
   }
 
   track<State>(tracker: Tracker<State>): State {
+    const entry = this.#lastTracked;
+    // Most motifs of a step ask one tracker, which is up to date after the first.
+    if (entry?.tracker === tracker && entry.seen === this.steps.length) return entry.state as State;
+    return this.#catchUp(tracker);
+  }
+
+  #catchUp<State>(tracker: Tracker<State>): State {
     let entry = this.#tracked.get(tracker);
-    if (!entry) this.#tracked.set(tracker, entry = { state: tracker.start(), seen: 0 });
+    if (!entry) {
+      entry = { tracker, state: tracker.start(), seen: 0, takesCall: tracker.add.length !== 2 };
+      this.#tracked.set(tracker, entry);
+    }
     const state = entry.state as State;
-    const takesCall = tracker.add.length !== 2;
-    if (takesCall) this.#indexCalls();
+    if (entry.takesCall) this.#indexCalls();
     while (entry.seen < this.steps.length) {
       const step = this.steps[entry.seen++];
-      tracker.add(state, step, takesCall ? this.#answered.get(step) : undefined);
+      tracker.add(state, step, entry.takesCall ? this.#answered.get(step) : undefined);
     }
+    this.#lastTracked = entry;
     return state;
   }
 }

@@ -91,7 +91,8 @@ export function createKeyFinder(secrets: Iterable<string> = []): SecretFinder {
   return (text) => {
     if (text.length < MIN_SECRET_LENGTH) return [];
     const found = findLiterally(text);
-    return mergeSecrets(ESCAPED_ASCII.test(text) ? found.concat(findUnescaped(text, findLiterally)) : found);
+    const hasEscape = (text.includes("\\") || text.includes("%")) && ESCAPED_ASCII.test(text);
+    return mergeSecrets(hasEscape ? found.concat(findUnescaped(text, findLiterally)) : found);
   };
 }
 

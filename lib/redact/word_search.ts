@@ -1,30 +1,37 @@
-const GRAM = 3;
-const HASH_MASK = 0x7fff;
+import { append } from "../model/append.ts";
 
-/** Each step shifts by five of the fifteen bits, so only the last three characters count. */
-function rolled(hash: number, code: number): number {
-  return ((hash << 5) ^ code) & HASH_MASK;
+/** Prose and code have far fewer of these than of small letters. */
+const RARE = /[^a-z\d]/;
+
+function escaped(text: string): string {
+  return text.replace(/\W/g, "\\$&");
+}
+
+/** Matches at a word's first rare character. */
+function anchorPattern(words: readonly string[]): RegExp {
+  const branches = new Map<string, string[]>();
+  for (const word of words) {
+    const end = Math.max(0, word.search(RARE)) + 1;
+    append(branches, word[end - 1], `(?<=${escaped(word.slice(0, end))})${escaped(word.slice(end))}`);
+  }
+  return new RegExp(
+    [...branches].map(([anchor, rests]) => `${escaped(anchor)}(?:${rests.join("|")})`).join("|"),
+    "g",
+  );
 }
 
 /**
- * Searches for any of some words of three characters or more, the longest first where two start alike. It tries
- * them only where three characters hash like the start of one, which is three times faster than one long pattern.
+ * Searches for any of some words, the longest first where two start alike. It looks for their rare characters
+ * first, which is three times faster than trying the words at every place.
  */
 export function wordSearch(words: readonly string[]): (text: string, from: number) => RegExpExecArray | null {
-  const escaped = words.toSorted((a, b) => b.length - a.length).map((word) => word.replace(/\W/g, "\\$&"));
-  const pattern = new RegExp(escaped.join("|"), "y");
-  const starts = new Uint8Array(HASH_MASK + 1);
-  for (const word of words) {
-    starts[[...word.slice(0, GRAM)].reduce((hash, c) => rolled(hash, c.charCodeAt(0)), 0)] = 1;
-  }
+  const longestFirst = words.toSorted((a, b) => b.length - a.length);
+  const pattern = new RegExp(longestFirst.map(escaped).join("|"), "g");
+  const anchors = anchorPattern(words);
   return (text, from) => {
-    for (let at = from, hash = 0; at < text.length; at++) {
-      hash = rolled(hash, text.charCodeAt(at));
-      if (!starts[hash] || at - from < GRAM - 1) continue;
-      pattern.lastIndex = at - GRAM + 1;
-      const match = pattern.exec(text);
-      if (match) return match;
-    }
-    return null;
+    anchors.lastIndex = from;
+    if (!anchors.test(text)) return null;
+    pattern.lastIndex = Math.max(from, anchors.lastIndex - longestFirst[0].length);
+    return pattern.exec(text);
   };
 }

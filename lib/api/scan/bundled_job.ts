@@ -3,6 +3,7 @@ import { builtinMotifs } from "../../../motifs/mod.ts";
 import type { Job } from "../../load/jobs/job.ts";
 import { serveJob } from "../../load/jobs/workers.ts";
 import type { Motif } from "../../model/motif.ts";
+import { uniformStep } from "../../model/steps.ts";
 import { type MotifInfo, scanRun } from "../../motif/scan_run.ts";
 import { type RunScan, runScanOf } from "../../motif/summary.ts";
 import type { Config } from "../../store/config.ts";
@@ -23,7 +24,7 @@ export function bundledMotifs({ motifs, thresholds }: BundledScan): Motif[] {
 export function bundledScanJob(settings: BundledScan): Job<RunScan> {
   const motifs = bundledMotifs(settings);
   return {
-    map: (run) => runScanOf(run, scanRun(run, motifs)),
+    map: (run) => runScanOf(run, scanRun({ ...run, steps: run.steps.map(uniformStep) }, motifs)),
     unpriced: true,
     pure: {
       name: "scan",
