@@ -6,8 +6,6 @@ const WINDOW_BYTES = 96 * 1024;
 /** Detection reads only the start. */
 const FIRST_WINDOW_BYTES = 8 * 1024;
 
-const NOT_ASCII = /[\x80-\xff]/;
-
 const decoder = new TextDecoder();
 
 function isBlank(latin1: string): boolean {
@@ -47,8 +45,6 @@ export class LineCursor implements RawLine, Disposable {
   }
 
   decode(start = 0, end: number = this.latin1.length): string {
-    const piece = this.latin1.slice(start, end);
-    if (!NOT_ASCII.test(piece)) return piece;
     const { buffer, byteOffset } = this.#block!;
     return decoder.decode(new Uint8Array(buffer, byteOffset + this.#start + start, end - start));
   }

@@ -20,6 +20,7 @@ const INDEXED_WORK = 4 * MB;
 const SHARED_WORK = 32 * MB;
 /** Each further worker must have this much to do, as it takes memory of its own. */
 const WORK_PER_WORKER = 128 * MB;
+const WARM_UP_FILES = 300;
 
 interface Stamped {
   bundle: Bundle;
@@ -58,6 +59,16 @@ function totalWork(files: Stamped[]): number {
   return files.reduce((sum, { work }) => sum + work, 0);
 }
 
+/**
+ * The largest go early, so that no thread is left alone with one at the end. But small ones go first: V8 learns from
+ * the first files how long their objects live, and after a large one it would keep those of every file.
+ */
+function inWorkingOrder(files: Stamped[]): Stamped[] {
+  const ascending = files.sort((a, b) => a.work - b.work);
+  const small = Math.min(WARM_UP_FILES, files.length >> 2);
+  return ascending.slice(0, small).concat(ascending.slice(small).reverse());
+}
+
 function workersFor(files: Stamped[]): number {
   const useful = Math.ceil((totalWork(files) - SHARED_WORK) / WORK_PER_WORKER);
   return Math.min(useful, files.length - 1, navigator.hardwareConcurrency - 1);
@@ -82,10 +93,7 @@ export async function mapIndexed<Value>(
     return stamp !== undefined && entry?.stamp === stamp ? entry.result : undefined;
   };
 
-  // The largest go first, so that no thread is left alone with one at the end.
-  const changed = files.filter((file) => !kept(file) && isWrittenSince(file.bundle, since)).sort((a, b) =>
-    b.work - a.work
-  );
+  const changed = inWorkingOrder(files.filter((file) => !kept(file) && isWrittenSince(file.bundle, since)));
   const total = changed.length;
   const report = (done: number) => total > 1 && onProgress?.({ unit: "files", done, total });
   const fresh = await shareBundles(runner, changed.map(({ bundle }) => bundle), workersFor(changed), report);
