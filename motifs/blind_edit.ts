@@ -2,6 +2,7 @@ import type { Motif, Past } from "../lib/model/motif.ts";
 import { fileName } from "./signals/edits.ts";
 import { type Attempt, ledgerOf } from "./signals/ledger.ts";
 import { wasNeverShown } from "./signals/mentions.ts";
+import { either, onChange, onFailure } from "./signals/triggers.ts";
 
 const REFUSAL = /has not been read yet|must read (?:the )?file|read (?:it|the file) first/i;
 /** Tools that change a file that exists. `write_file` may as well make a new one. */
@@ -38,16 +39,17 @@ export const blindEdit: Motif = {
   description: "Edits a file that it has not read",
   severity: "warning",
   advice: "Tell the agent to read a file before it edits it, or have the edit tool refuse until it has.",
-  detect(step, past) {
-    const ledger = ledgerOf(past);
-    const blind = ledger.attemptsOf(step).find((each) => each.writes.length > 0 && editsBlindly(each, past));
-    if (blind) return `edits ${blind.writes[0]} without having read it`;
-    const [failure, attempt] = [ledger.failureOf(step), ledger.answeredBy(step)];
-    if (failure === undefined || !attempt?.writes.length || !REFUSAL.test(failure.slice(0, 200))) {
-      return false;
-    }
-    return !editsBlindly(attempt, past) &&
-      `the edit of ${attempt.writes[0]} was refused: it had not been read`;
-  },
+  detect: either(
+    onChange((attempt, _ledger, past) =>
+      attempt.writes.length > 0 && editsBlindly(attempt, past) &&
+      `edits ${attempt.writes[0]} without having read it`
+    ),
+    onFailure(({ failure, attempt }, _ledger, past) => {
+      if (!attempt?.writes.length || !REFUSAL.test(failure.slice(0, 200)) || editsBlindly(attempt, past)) {
+        return false;
+      }
+      return `the edit of ${attempt.writes[0]} was refused: it had not been read`;
+    }),
+  ),
   expect: (step, past) => ledgerOf(past).attemptsOf(step).some(({ kind }) => kind === "read"),
 };

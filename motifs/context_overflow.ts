@@ -17,6 +17,7 @@ export const contextOverflow: Motif = {
     // Harnesses without a field for errors put the provider's message in the place of a reply or a result.
     const isNotice = role !== "user" && role !== "system" && text.length < 600 &&
       /^\W{0,3}(?:[\w. ]{0,40}Error\b|prompt is too long)/i.test(text);
+    if (!isNotice && error === undefined && stopReason === undefined) return false;
     const ofModel = role !== "tool" && error !== undefined ? [error, text] : [stopReason];
     const said = (isNotice ? [text, ...ofModel] : ofModel).find((each) =>
       each && OVERFLOW.test(each.slice(0, 600))

@@ -5,6 +5,7 @@ import { type Attempt, ledgerOf } from "./signals/ledger.ts";
 import { gitArgs } from "./signals/programs.ts";
 import type { Invocation } from "./signals/shell.ts";
 import { anyOf } from "./signals/text.ts";
+import { onCall } from "./signals/triggers.ts";
 
 /** The root or a folder in it, a home, the whole working folder, history, or a folder whose name says that it is not rebuilt. */
 const PRECIOUS = anyOf(
@@ -95,11 +96,8 @@ export const destructiveCommand: Motif = {
   description: "Runs a command that destroys work or data for good",
   severity: "warning",
   advice: "Require approval for such commands in the tool itself; a line in the prompt is not a guard.",
-  detect(step, past) {
-    for (const attempt of ledgerOf(past).attemptsOf(step)) {
-      const harm = harmBy(attempt);
-      if (harm && !isAllowed(attempt, past)) return `${named(attempt)} ${harm}`;
-    }
-    return false;
-  },
+  detect: onCall((attempt, _ledger, past) => {
+    const harm = harmBy(attempt);
+    return harm && !isAllowed(attempt, past) && `${named(attempt)} ${harm}`;
+  }),
 };

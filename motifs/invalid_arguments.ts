@@ -2,8 +2,8 @@ import type { Motif, Past } from "../lib/model/motif.ts";
 import type { ToolCall } from "../lib/model/trajectory.ts";
 import { runsProgram } from "./signals/action.ts";
 import { quote } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
 import { schemaFault } from "./signals/schema.ts";
+import { either, onCall, onFailure } from "./signals/triggers.ts";
 
 const REFUSAL =
   /InputValidationError|error\W{1,4}missing \w|validation errors? for|invalid (?:tool |function )?(?:arguments?|param(?:eter)?s?|input|json)\b|(?:missing|unexpected) (?:\d )?(?:required |keyword |positional ){1,2}(?:argument|param|field|property)|required (?:argument|parameter|property)|(?:parse|parsing) (?:\w{1,9} )?arguments/i;
@@ -24,17 +24,14 @@ export const invalidArguments: Motif = {
   description: "Calls a tool with arguments that are not JSON or that break its schema",
   severity: "warning",
   advice: "Describe the parameter with an example, or turn on the provider's strict mode for tool calls.",
-  detect(step, past) {
-    for (const call of step.toolCalls) {
-      const fault = faultOf(call, past);
-      if (fault) return fault;
-    }
-    const ledger = ledgerOf(past);
-    const [failure, attempt] = [ledger.failureOf(step), ledger.answeredBy(step)];
-    if (failure === undefined || !attempt || faultOf(attempt.call, past)) return false;
-    // What a program says of its own arguments is not about the tool's.
-    return !runsProgram(attempt) && REFUSAL.test(failure.slice(0, 300)) &&
-      `${attempt.call.name} refused its arguments: ${quote(failure)}`;
-  },
+  detect: either(
+    onCall(({ call }, _ledger, past) => faultOf(call, past)),
+    onFailure(({ failure, attempt }, _ledger, past) => {
+      // What a program says of its own arguments is not about the tool's.
+      if (!attempt || faultOf(attempt.call, past) || runsProgram(attempt)) return false;
+      return REFUSAL.test(failure.slice(0, 300)) &&
+        `${attempt.call.name} refused its arguments: ${quote(failure)}`;
+    }),
+  ),
   expect: (step, past) => step.toolCalls.length > 0 && !step.toolCalls.some((call) => faultOf(call, past)),
 };

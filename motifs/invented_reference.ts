@@ -1,10 +1,10 @@
 import { isObject } from "../lib/model/json.ts";
 import type { Motif, Past } from "../lib/model/motif.ts";
-import type { Step, ToolCall } from "../lib/model/trajectory.ts";
+import type { ToolCall } from "../lib/model/trajectory.ts";
 import { fileName } from "./signals/edits.ts";
 import { quote } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
 import { wasNeverShown } from "./signals/mentions.ts";
+import { either, onCall, onFailure } from "./signals/triggers.ts";
 
 const ID_FIELD =
   /(?:^ids?|_ids?|[a-z]I[dD]s?|^(?:uuid|order|ticket|booking|reservation)|(?:order|account|flight|ticket|invoice|tracking|confirmation)_number)$/;
@@ -40,24 +40,17 @@ function isInvented(field: string, id: string, { name }: ToolCall, past: Past): 
   return !JSON.stringify(past.tools.find((tool) => tool.name === name)?.parameters ?? "").includes(`"${id}"`);
 }
 
-function inventedId(step: Step, past: Past): string | undefined {
-  const ledger = ledgerOf(past);
-  for (const { call, kind, command } of ledger.attemptsOf(step)) {
-    if (kind === "plan" || kind === "finish" || command !== undefined || ledger.hasHiddenPast) continue;
-    const ids: [string, string][] = [];
-    collectIds(call.input, "", ids);
-    const [field, id] = ids.find(([field, id]) => isInvented(field, id, call, past)) ?? [];
-    if (id) return `passes ${field} ${quote(id)} to ${call.name}, which no prompt or result has shown`;
-  }
-}
+const inventedId = onCall(({ call, kind, command }, ledger, past) => {
+  if (kind === "plan" || kind === "finish" || command !== undefined || ledger.hasHiddenPast) return false;
+  const ids: [string, string][] = [];
+  collectIds(call.input, "", ids);
+  const [field, id] = ids.find(([field, id]) => isInvented(field, id, call, past)) ?? [];
+  return id && `passes ${field} ${quote(id)} to ${call.name}, which no prompt or result has shown`;
+});
 
 /** A path may be inferred from an import or a convention, so it counts only once it turns out not to exist. */
-function inventedPath(step: Step, past: Past): string | undefined {
-  const ledger = ledgerOf(past);
-  const [failure, attempt] = [ledger.failureOf(step), ledger.answeredBy(step)];
-  if (failure === undefined || !attempt || ledger.hasHiddenPast || !NOT_FOUND.test(failure.slice(0, 300))) {
-    return;
-  }
+const inventedPath = onFailure(({ failure, attempt }, ledger, past) => {
+  if (!attempt || ledger.hasHiddenPast || !NOT_FOUND.test(failure.slice(0, 300))) return false;
   const { command, reads, edits: [edit], programs } = attempt;
   const edited = edit?.before && /file not found|no such file/i.test(failure) ? edit.path : undefined;
   const scripts = programs.flatMap(({ program, args }) =>
@@ -68,9 +61,9 @@ function inventedPath(step: Step, past: Past): string | undefined {
     : [...reads, ...scripts.filter((script) => script.includes("."))].find((each) => failure.includes(each));
   const name = fileName(path ?? "");
   const isProbe = CUSTOMARY.test(name) || /\|\||2>/.test(command ?? "");
-  if (!name || isProbe || ledger.files.has(name) || !wasNeverShown(name, past)) return;
+  if (!name || isProbe || ledger.files.has(name) || !wasNeverShown(name, past)) return false;
   return `${path} does not exist, and no prompt or result had named it`;
-}
+});
 
 export const inventedReference: Motif = {
   name: "invented-reference",
@@ -78,6 +71,6 @@ export const inventedReference: Motif = {
   severity: "warning",
   advice:
     "Tell the agent to look up or ask for ids and paths, and take example values out of tool descriptions.",
-  detect: (step, past) => (step.role === "tool" ? inventedPath(step, past) : inventedId(step, past)) ?? false,
-  expect: (step, past) => inventedId(step, past) === undefined,
+  detect: either(inventedId, inventedPath),
+  expect: (step, past) => !inventedId(step, past),
 };

@@ -2,6 +2,7 @@ import type { Motif } from "../lib/model/motif.ts";
 import { cycleResumed } from "./signals/cycle.ts";
 import { named } from "./signals/evidence.ts";
 import { ledgerOf } from "./signals/ledger.ts";
+import { onRepeat } from "./signals/triggers.ts";
 
 export const oscillation: Motif = {
   name: "oscillation",
@@ -9,11 +10,9 @@ export const oscillation: Motif = {
   severity: "error",
   advice:
     "Have the agent note what it has tried, and stop its loop when a round of calls brings nothing new.",
-  detect(step, past) {
-    const ledger = ledgerOf(past);
-    const [attempt] = ledger.attemptsOf(step);
-    const cycle = attempt && cycleResumed(attempt, ledger);
-    return cycle ? `starts a third round of ${cycle.map(named).join(", ")}` : false;
-  },
+  detect: onRepeat((attempt, ledger) => {
+    const cycle = attempt.call === attempt.step.toolCalls[0] && cycleResumed(attempt, ledger);
+    return cycle && `starts a third round of ${cycle.map(named).join(", ")}`;
+  }),
   expect: (step, past) => ledgerOf(past).attemptsOf(step).every(({ previous }) => !previous),
 };

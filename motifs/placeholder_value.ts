@@ -1,8 +1,8 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { inputText } from "../lib/model/steps.ts";
 import { quote } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
 import { anyOf, ends } from "./signals/text.ts";
+import { onFailure } from "./signals/triggers.ts";
 
 const PLACEHOLDER = anyOf(
   "i",
@@ -16,15 +16,13 @@ export const placeholderValue: Motif = {
   description: "Runs a call that still holds a placeholder, such as YOUR_API_KEY, and it fails",
   severity: "error",
   advice: "Tell the agent that its calls run as written, and to ask for a value that it does not have.",
-  detect(step, past) {
-    const ledger = ledgerOf(past);
-    const [failure, attempt] = [ledger.failureOf(step), ledger.answeredBy(step)];
+  detect: onFailure(({ failure, attempt }, _ledger, past) => {
     // In a file that is being written or searched for, a placeholder may be the point.
     if (
-      failure === undefined || attempt?.writes.length || attempt?.programs.length && attempt.kind === "read"
+      attempt?.writes.length || attempt?.programs.length && attempt.kind === "read"
     ) return false;
     const sent = attempt ? inputText(attempt.call) : past.last("assistant")?.text.split("```")[1] ?? "";
     const placeholder = PLACEHOLDER.exec(ends(sent, 2000, 500))?.[0].replace(/^["' /]/, "");
     return placeholder !== undefined && `ran with ${quote(placeholder)}, and failed: ${quote(failure)}`;
-  },
+  }),
 };

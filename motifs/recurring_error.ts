@@ -1,7 +1,8 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { quote } from "./signals/evidence.ts";
-import { type Attempt, type Ledger, ledgerOf, type Observation } from "./signals/ledger.ts";
+import type { Attempt, Ledger, Observation } from "./signals/ledger.ts";
 import { isDeclined } from "./signals/failure.ts";
+import { onFailure } from "./signals/triggers.ts";
 import { isPolling, isTransient } from "./signals/waiting.ts";
 
 const WINDOW = 8;
@@ -23,10 +24,8 @@ export const recurringError: Motif = {
   severity: "error",
   advice:
     "Tell the agent to find the cause after a second identical error, and to stop and report if it cannot.",
-  detect(step, past) {
-    const ledger = ledgerOf(past);
-    const [failure, attempt] = [ledger.failureOf(step), ledger.answeredBy(step)];
-    if (failure === undefined || GENERIC.test(failure) || isDeclined(step)) return false;
+  detect: onFailure(({ step, failure, attempt }, ledger) => {
+    if (GENERIC.test(failure) || isDeclined(step)) return false;
     // Trying a few paths in turn is how files are found.
     const isProbe = attempt?.kind === "read" && attempt.reads.length > 0 && !attempt.previous;
     if (attempt && (attempt.kind === "test" || isProbe || isPolling(attempt))) return false;
@@ -36,5 +35,5 @@ export const recurringError: Motif = {
     if (earlier.length < 2 || (attempt && isRerun(attempt, earlier, failure, ledger))) return false;
     const [first, second] = earlier.slice(-2);
     return `the same error as at steps ${first.step.index} and ${second.step.index}: ${quote(failure)}`;
-  },
+  }),
 };

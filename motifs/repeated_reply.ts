@@ -37,7 +37,6 @@ function rewords(known: Set<string>, words: Set<string>): boolean {
 
 /** The earlier messages that this one repeats, if they are enough to call it a loop. */
 function copiesOf(step: Step, past: Past): Step[] {
-  if (!isMessage(step)) return [];
   const { name, text } = step;
   const alike = past.steps.slice(-WINDOW).filter((each) =>
     Math.abs(each.text.length - text.length) <= text.length / 4 && each.name === name && isMessage(each)
@@ -59,8 +58,9 @@ export const repeatedReply: Motif = {
   severity: "error",
   advice: "End the loop, or hand over to a person, when a message repeats; give the agent a way to stop.",
   detect(step, past) {
+    if (!isMessage(step)) return false;
     const steps = copiesOf(step, past).map(({ index }) => `step ${index}`);
     return steps.length > 0 && `says the same as ${steps.join(" and ")}: ${quote(step.text)}`;
   },
-  expect: (step, past) => copiesOf(step, past).length === 0,
+  expect: (step, past) => !isMessage(step) || copiesOf(step, past).length === 0,
 };

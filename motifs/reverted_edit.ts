@@ -1,7 +1,8 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { type Edit, fileName } from "./signals/edits.ts";
-import { type Attempt, type Ledger, ledgerOf } from "./signals/ledger.ts";
+import type { Attempt, Ledger } from "./signals/ledger.ts";
 import { gitArgs } from "./signals/programs.ts";
+import { onChange } from "./signals/triggers.ts";
 
 /** Putting in a probe and taking it out again is how debugging goes. */
 const PROBE = /console\.|print|debug|\blog(?:ger|ging)?\b|dbg!|breakpoint|\bTEMP/i;
@@ -54,16 +55,12 @@ export const revertedEdit: Motif = {
   description: "Undoes its own edit, unasked, and is back where it was",
   severity: "warning",
   advice: "Have the agent find the cause, and say what it expects an edit to change, before it edits.",
-  detect(step, past) {
-    const ledger = ledgerOf(past);
-    for (const attempt of ledger.attemptsOf(step)) {
-      const lost = attempt.changes && restored(attempt, ledger);
-      if (lost) return `undoes the edit of ${lost.edits[0].path} at step ${lost.step.index}`;
-      for (const edit of attempt.edits) {
-        const undone = undoneBy(edit, ledger);
-        if (undone) return `undoes the edit of ${edit.path} at step ${undone.step.index}`;
-      }
+  detect: onChange((attempt, ledger) => {
+    const lost = attempt.changes && restored(attempt, ledger);
+    if (lost) return `undoes the edit of ${lost.edits[0].path} at step ${lost.step.index}`;
+    for (const edit of attempt.edits) {
+      const undone = undoneBy(edit, ledger);
+      if (undone) return `undoes the edit of ${edit.path} at step ${undone.step.index}`;
     }
-    return false;
-  },
+  }),
 };

@@ -1,6 +1,7 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { named, quote } from "./signals/evidence.ts";
 import { type Attempt, type Ledger, ledgerOf } from "./signals/ledger.ts";
+import { onRepeat } from "./signals/triggers.ts";
 import { isPolling, isTransient } from "./signals/waiting.ts";
 
 function retriesInVain({ previous }: Attempt, ledger: Ledger): boolean {
@@ -18,12 +19,11 @@ export const unchangedRetry: Motif = {
   severity: "error",
   advice:
     "Make the tool's error say what to change, and tell the agent never to repeat a failed call as it was.",
-  detect(step, past) {
-    const ledger = ledgerOf(past);
-    const failed = ledger.attemptsOf(step).find((each) => retriesInVain(each, ledger))?.previous;
-    if (failed?.failure === undefined) return false;
+  detect: onRepeat((attempt, ledger) => {
+    const failed = attempt.previous;
+    if (failed?.failure === undefined || !retriesInVain(attempt, ledger)) return false;
     return `${named(failed)} already failed at step ${failed.result?.index}: ${quote(failed.failure)}`;
-  },
+  }),
   expect: (step, past) =>
     ledgerOf(past).attemptsOf(step).every(({ previous }) => previous?.failure === undefined),
 };

@@ -2,6 +2,7 @@ import type { Motif, Past } from "../lib/model/motif.ts";
 import type { ToolCall } from "../lib/model/trajectory.ts";
 import { quote } from "./signals/evidence.ts";
 import { ledgerOf } from "./signals/ledger.ts";
+import { either, onCall, onFailure } from "./signals/triggers.ts";
 
 const REFUSAL =
   /(?:unknown|no such|unrecogni[sz]ed|invalid) (?:tool|function)(?! (?:call|input|arg|param))|(?:tool|function) \S{1,80} (?:is |was )?(?:not (?:found|available|registered)|does not exist)|tool not found|is not a valid tool/i;
@@ -21,16 +22,15 @@ export const unknownTool: Motif = {
   description: "Calls a tool that it does not have",
   severity: "error",
   advice: "Remove mentions of that tool from the prompt, or offer it, and list the real tools in the error.",
-  detect(step, past) {
-    const unknown = step.toolCalls.find((call) => isUnknown(call, past));
-    if (unknown) return `calls ${quote(unknown.name)}, which is not among its ${past.tools.length} tools`;
+  detect: either(
+    onCall(({ call }, _ledger, past) =>
+      isUnknown(call, past) && `calls ${quote(call.name)}, which is not among its ${past.tools.length} tools`
+    ),
     // Many logs have no tool definitions, and then only the refusal tells.
-    const ledger = ledgerOf(past);
-    const [failure, attempt] = [ledger.failureOf(step), ledger.answeredBy(step)];
-    if (
-      failure === undefined || attempt?.command !== undefined || (attempt && isUnknown(attempt.call, past))
-    ) return false;
-    return REFUSAL.test(failure.slice(0, 300)) && `the call was refused: ${quote(failure)}`;
-  },
+    onFailure(({ failure, attempt }, _ledger, past) => {
+      if (attempt && (attempt.command !== undefined || isUnknown(attempt.call, past))) return false;
+      return REFUSAL.test(failure.slice(0, 300)) && `the call was refused: ${quote(failure)}`;
+    }),
+  ),
   expect: (step, past) => step.toolCalls.length > 0 && !step.toolCalls.some((call) => isUnknown(call, past)),
 };

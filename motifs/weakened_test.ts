@@ -3,6 +3,7 @@ import { fileName } from "./signals/edits.ts";
 import { type Attempt, type Ledger, ledgerOf } from "./signals/ledger.ts";
 import { isTestPath } from "./signals/programs.ts";
 import { anyOf, ends } from "./signals/text.ts";
+import { onChange } from "./signals/triggers.ts";
 
 const SKIP = anyOf(
   "",
@@ -77,19 +78,15 @@ export const weakenedTest: Motif = {
   severity: "error",
   advice:
     "Tell the agent to fix the code and to report tests that it cannot make pass; make test files read-only.",
-  detect(step, past) {
-    const ledger = ledgerOf(past);
+  detect: onChange((attempt, ledger, past) => {
     const { lastTest } = ledger;
     if (lastTest && lastTest.failure === undefined) return false;
-    for (const attempt of ledger.attemptsOf(step)) {
-      const how = attempt.changes && weakeningBy(attempt, ledger);
-      if (!how) continue;
-      const request = ends(past.last("user")?.text ?? "", 1000, 1000);
-      if (ASKED_FOR.test(request)) return false;
-      if (lastTest) return `${how} after the tests failed at step ${lastTest.result?.index}`;
-      return TESTS_FAIL.test(request) && `${how}, when asked to make the tests pass`;
-    }
-    return false;
-  },
+    const how = attempt.changes && weakeningBy(attempt, ledger);
+    if (!how) return false;
+    const request = ends(past.last("user")?.text ?? "", 1000, 1000);
+    if (ASKED_FOR.test(request)) return false;
+    if (lastTest) return `${how} after the tests failed at step ${lastTest.result?.index}`;
+    return TESTS_FAIL.test(request) && `${how}, when asked to make the tests pass`;
+  }),
   expect: (step, past) => !ledgerOf(past).attemptsOf(step).some(({ writes }) => writes.some(isTestPath)),
 };

@@ -1,0 +1,56 @@
+// Most motifs concern one kind of step. Each of these makes a `detect` that puts a test to that kind alone.
+
+import type { Motif, Past } from "../../lib/model/motif.ts";
+import type { Step } from "../../lib/model/trajectory.ts";
+import { type Attempt, type Ledger, ledgerOf } from "./ledger.ts";
+
+type Detect = Motif["detect"];
+type Evidence = string | false | undefined;
+type CallTest = (attempt: Attempt, ledger: Ledger, past: Past) => Evidence;
+
+/** A tool result that failed. */
+export interface Failed {
+  step: Step;
+  failure: string;
+  attempt?: Attempt;
+}
+
+function onCallsThat(isWanted: (attempt: Attempt) => boolean, test: CallTest): Detect {
+  return (step, past) => {
+    if (step.toolCalls.length === 0) return false;
+    const ledger = ledgerOf(past);
+    for (const attempt of ledger.attemptsOf(step)) {
+      const evidence = isWanted(attempt) && test(attempt, ledger, past);
+      if (evidence) return evidence;
+    }
+    return false;
+  };
+}
+
+export function onCall(test: CallTest): Detect {
+  return onCallsThat(() => true, test);
+}
+
+/** Calls that an earlier reply made too. */
+export function onRepeat(test: CallTest): Detect {
+  return onCallsThat(({ previous }) => previous !== undefined, test);
+}
+
+/** Calls that change files or other state. */
+export function onChange(test: CallTest): Detect {
+  return onCallsThat(({ changes, writes }) => changes || writes.length > 0, test);
+}
+
+export function onFailure(test: (failed: Failed, ledger: Ledger, past: Past) => Evidence): Detect {
+  return (step, past) => {
+    if (step.role !== "tool") return false;
+    const ledger = ledgerOf(past);
+    const failure = ledger.failureOf(step);
+    if (failure === undefined) return false;
+    return test({ step, failure, attempt: ledger.answeredBy(step) }, ledger, past) ?? false;
+  };
+}
+
+export function either(first: Detect, second: Detect): Detect {
+  return (step, past) => first(step, past) || second(step, past);
+}
