@@ -98,16 +98,19 @@ export function madeUpCallId(step: number, position: number): string {
 /** Gives every call an id, and every result the id and name of the call that it answers. */
 export function pairResults(steps: readonly Step[]): void {
   const threads: OpenCalls[] = [];
-  for (const step of steps) {
+  for (let index = 0; index < steps.length; index++) {
+    const step = steps[index];
     const open = threads[step.thread] ??= new OpenCalls();
     if (step.role === "tool") open.answer(step);
     else if (step.role === "assistant" || step.toolCalls.length > 0) open.ask(step);
   }
 }
 
+const RECENT_CALLS = 8;
+
 class OpenCalls {
   readonly #calls: ToolCall[] = [];
-  /** Ids can repeat, so this holds the nearest call of each. Most results answer the last call, and need no index. */
+  /** Ids can repeat, so this holds the nearest call of each. Most results answer a recent call, and need no index. */
   readonly #byId = new Map<string, ToolCall>();
   #indexed = 0;
   /** Where the calls that a result without an id may answer begin, and those of them that have one. */
@@ -137,7 +140,8 @@ class OpenCalls {
 
   #withId(id: string): ToolCall | undefined {
     const calls = this.#calls;
-    if (calls.at(-1)?.id === id) return calls.at(-1);
+    const oldest = Math.max(0, calls.length - RECENT_CALLS);
+    for (let at = calls.length - 1; at >= oldest; at--) if (calls[at].id === id) return calls[at];
     for (; this.#indexed < calls.length; this.#indexed++) {
       this.#byId.set(calls[this.#indexed].id, calls[this.#indexed]);
     }

@@ -71,22 +71,22 @@ export function scanRun(run: Trajectory, motifs: readonly Motif[]): Findings {
   };
 
   // Motifs differ in shape, which makes each look-up of `detect` slow.
-  const tests = motifs.map((motif) => ({ motif, detect: motif.detect }));
-  const pasts = new RunPasts(run);
-  for (const step of run.steps) {
-    if (inFocus(run, step.index)) {
-      const past = pasts.before(step);
-      for (const { motif, detect } of tests) {
-        try {
-          const evidence = detect.call(motif, step, past);
-          if (evidence) addHit(motif, step, synchronous(evidence, "detect"));
-        } catch (error) {
-          addError(motif, step, error);
-        }
+  const detects = motifs.map((motif) => motif.detect);
+  const test = (step: Step, past: Past) => {
+    for (let place = 0; place < detects.length; place++) {
+      try {
+        const evidence = detects[place].call(motifs[place], step, past);
+        if (evidence) addHit(motifs[place], step, synchronous(evidence, "detect"));
+      } catch (error) {
+        addError(motifs[place], step, error);
       }
     }
+  };
+  const pasts = new RunPasts(run);
+  run.steps.forEach((step) => {
+    if (inFocus(run, step.index)) test(step, pasts.before(step));
     pasts.add(step);
-  }
+  });
   for (const past of pasts.threads()) for (const motif of motifs) endThread(motif, past);
   return { hits: hits.sort((a, b) => a.step - b.step), errors: [...errors.values()] };
 }

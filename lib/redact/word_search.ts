@@ -7,12 +7,12 @@ function escaped(text: string): string {
   return text.replace(/\W/g, "\\$&");
 }
 
-/** Matches at a word's first rare character. */
+/** Matches from a word's first rare character to its end. */
 function anchorPattern(words: readonly string[]): RegExp {
   const branches = new Map<string, string[]>();
   for (const word of words) {
     const end = Math.max(0, word.search(RARE)) + 1;
-    append(branches, word[end - 1], `(?<=${escaped(word.slice(0, end))})${escaped(word.slice(end))}`);
+    append(branches, word[end - 1], `${escaped(word.slice(end))}(?<=${escaped(word)})`);
   }
   return new RegExp(
     [...branches].map(([anchor, rests]) => `${escaped(anchor)}(?:${rests.join("|")})`).join("|"),
@@ -22,7 +22,7 @@ function anchorPattern(words: readonly string[]): RegExp {
 
 /**
  * Searches for any of some words, the longest first where two start alike. It looks for their rare characters
- * first, which is three times faster than trying the words at every place.
+ * first, which is several times faster than trying the words at every place.
  */
 export function wordSearch(words: readonly string[]): (text: string, from: number) => RegExpExecArray | null {
   const longestFirst = words.toSorted((a, b) => b.length - a.length);
