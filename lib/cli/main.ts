@@ -40,6 +40,8 @@ export async function main(args: string[]): Promise<void> {
     // Beside `help` or `--help`, a mistyped command would get the whole help in place of a suggestion.
     const isUnknown = /^\w/.test(chosen ?? "") && !program.commands.some((each) => each.name() === chosen);
     await program.parseAsync(isUnknown ? [chosen] : args.length ? args : ["--help"], { from: "user" });
+    // Once nothing is left to do, leaving at once spares the time that it takes to free the heap.
+    addEventListener("beforeunload", () => Deno.exit());
   } catch (error) {
     const isUsage = error instanceof CommanderError;
     if ((isUsage && error.exitCode === 0) || codeOf(error) === "EPIPE") Deno.exit();
