@@ -54,8 +54,8 @@ const NOT_ON_NODE = [
   /^\s*(await )?using \w+ =/,
 ];
 
-/** `openFix` loads the first only on Deno. The second serves only a fix that is given by its path. */
-const DENO_ONLY = ["lib/motif/isolate/isolate.ts", "lib/load/folder.ts"];
+/** `openFix` loads this only on Deno. */
+const DENO_ONLY = ["lib/motif/isolate/isolate.ts"];
 
 Deno.test("nothing that the recorder can load needs a built-in that Node 22 lacks", async () => {
   const modules = new Map((await modulesOf("record.ts")).map((module) => [module.specifier, module]));

@@ -1,24 +1,33 @@
 // How every public function takes its motifs.
 
 import process from "node:process";
-import { withThresholds } from "../../motifs/decisions/checks.ts";
 import { builtinMotifs } from "../../motifs/mod.ts";
+import { stampOf } from "../load/jobs/stamp.ts";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { isObject } from "../model/json.ts";
 import type { Motif } from "../model/motif.ts";
 import type { Skipped } from "../model/result.ts";
+import type { Thresholds } from "../model/thresholds.ts";
 import type { DeclarativeMotif } from "../motif/declarative/types.ts";
 import { type Detector, localDetector } from "../motif/detector.ts";
 import type { IsolationOptions } from "../motif/isolate/sandbox.ts";
+import { openRecipe } from "../motif/recipe.ts";
 import { infoOf, type MotifError, type MotifInfo } from "../motif/scan_run.ts";
 import { checkMotif } from "../motif/shape.ts";
 import { type RunScan, type ScanResult, summarizeScan } from "../motif/summary.ts";
 import type { Judge } from "../send/judge/judge.ts";
 import type { JudgeOptions } from "../send/judge/open.ts";
 import type { Sender } from "../send/sender.ts";
-import { type Config, readConfig } from "../store/config.ts";
+import { readConfig } from "../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
-import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
+import {
+  filesBelow,
+  isName,
+  storedUserFile,
+  type UserFile,
+  userFileAt,
+  userNames,
+} from "../store/user_files.ts";
 
 /** A motif as an object, by the name of a bundled or saved one, or by the path of its file or folder. */
 export type MotifSource = Motif | DeclarativeMotif | string;
@@ -75,20 +84,27 @@ async function givenJudge(options: MotifOptions, beside?: Sender): Promise<Judge
   return options.judge ? (await import("./open_judge.ts")).namedJudge(options, beside) : undefined;
 }
 
+/** A stamp that cannot be trusted is made unlike any other. */
+function stampOfCode({ path, folder }: UserFile): string {
+  return stampOf(folder ? filesBelow(folder) : [path]).stamp ?? crypto.randomUUID();
+}
+
 async function openWith(
   source: MotifSource,
   options: MotifOptions,
   judge: Judge | undefined,
-  config: Config,
+  thresholds: Thresholds | undefined,
   assumesYes = false,
 ): Promise<Detector> {
   const motif = await resolveMotif(source, options);
   if ("detect" in motif) {
-    return localDetector(config.thresholds ? withThresholds([motif], config.thresholds)[0] : motif);
+    return builtinMotifs.includes(motif)
+      ? openRecipe({ bundled: motif.name, thresholds }, options)
+      : localDetector(motif);
   }
-  if ("path" in motif) return (await import("../motif/isolate/isolate.ts")).isolatedDetector(motif, options);
+  if ("path" in motif) return openRecipe({ file: motif, stamp: stampOfCode(motif) }, options);
+  if (!motif.question) return openRecipe({ declared: motif }, options);
   const compiled = (await import("../motif/declarative/compile.ts")).compileMotif(motif);
-  if (!motif.question) return localDetector(compiled);
   if (!judge) throw new NeedsJudge(infoOf(compiled));
   if (assumesYes) return localDetector(compiled);
   return (await import("../motif/declarative/worded.ts")).wordedDetector(compiled, motif.question, judge);
@@ -101,7 +117,8 @@ export async function openMotif(
   replays?: Sender,
 ): Promise<Detector> {
   const judge = await givenJudge(options, replays);
-  return openWith(source, options, judge, await readConfig(storeFolder(options)), replays && options.dryRun);
+  const { thresholds } = await readConfig(storeFolder(options));
+  return openWith(source, options, judge, thresholds, replays && options.dryRun);
 }
 
 /** The bundled motifs that the config has not switched off. */
@@ -132,10 +149,13 @@ export async function projectMotifs(options: ProjectOptions = {}): Promise<strin
 export async function openMotifs(
   given: MotifSource | readonly MotifSource[],
   options: MotifOptions,
+  thresholds?: Thresholds,
 ): Promise<MotifSet> {
   const sources = [...new Set([given].flat())];
   const [judge, config] = await Promise.all([givenJudge(options), readConfig(storeFolder(options))]);
-  const opened = await Promise.allSettled(sources.map((source) => openWith(source, options, judge, config)));
+  const opened = await Promise.allSettled(
+    sources.map((source) => openWith(source, options, judge, thresholds ?? config.thresholds)),
+  );
   await using stack = new AsyncDisposableStack();
   const detectors = opened.flatMap((result) =>
     result.status === "fulfilled" ? [stack.use(result.value)] : []

@@ -1,34 +1,18 @@
-import { builtinMotifs } from "../../motifs/mod.ts";
-import type { Job, RunHead } from "../load/jobs/job.ts";
+import type { RunHead } from "../load/jobs/job.ts";
 import { mapRuns } from "../load/map_runs.ts";
 import { withoutUndefined } from "../model/json.ts";
+import { checkedOptions } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
-import { detectAll, type Detector } from "../motif/detector.ts";
-import { type RunScan, runScanOf, type ScanResult } from "../motif/summary.ts";
-import { readConfig } from "../store/config.ts";
-import { storeFolder } from "../store/project.ts";
+import type { RunScan, ScanResult } from "../motif/summary.ts";
 import { displayable, notebookProgress } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
-import { defaultMotifs, findMotif, type MotifOptions, type MotifSource, openMotifs } from "./open_motifs.ts";
-import { bundledScanJob } from "./scan/bundled_job.ts";
+import { defaultMotifs, type MotifOptions, type MotifSource, openMotifs } from "./open_motifs.ts";
+import { ISOLATION, JUDGE, LOAD } from "./option_types.ts";
+import { motifJob } from "./scan/motif_job.ts";
+import { scanTask } from "./scan/scan_task.ts";
 
 /** Options of {@link scanMotif}. */
 export interface ScanOptions extends LoadOptions, MotifOptions {}
-
-async function scanJob(
-  sources: MotifSource[],
-  detectors: Detector[],
-  options: ScanOptions,
-): Promise<Job<RunScan>> {
-  const bundled = new Set<unknown>(builtinMotifs);
-  if (
-    !sources.every((source) => bundled.has(typeof source === "string" ? findMotif(source, options) : source))
-  ) {
-    return { map: async (run) => runScanOf(run, await detectAll(run, detectors)) };
-  }
-  const { thresholds } = await readConfig(storeFolder(options));
-  return bundledScanJob({ motifs: detectors.map(({ info }) => info), thresholds });
-}
 
 /** A scan from a worker or the index knows its run as its file has it, without its label or its id in this set. */
 function withHead({ run, hits, errors }: RunScan, { id, outcome }: RunHead): RunScan {
@@ -60,9 +44,9 @@ export async function scanMotif(
   motifs?: MotifSource | readonly MotifSource[],
   options: ScanOptions = {},
 ): Promise<ScanResult> {
-  const sources = [motifs ?? await defaultMotifs(options)].flat();
-  await using opened = await openMotifs(sources, options);
-  const job = await scanJob(sources, opened.detectors, options);
+  options = checkedOptions(options, { ...LOAD, ...JUDGE, ...ISOLATION });
+  await using opened = await openMotifs(motifs ?? await defaultMotifs(options), options);
+  const job = motifJob(scanTask, opened.detectors, options);
   const skipped: Skipped[] = [];
   const scans: RunScan[] = [];
   for await (

@@ -1,5 +1,7 @@
 import type { Motif } from "../model/motif.ts";
+import { uniformStep } from "../model/steps.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
+import type { Recipe } from "./recipe.ts";
 import { type Findings, infoOf, type MotifInfo, scanRun } from "./scan_run.ts";
 import { type ReplyScore, scoreReply } from "./score_reply.ts";
 
@@ -8,6 +10,8 @@ export interface Detector extends AsyncDisposable {
   readonly info: MotifInfo;
   /** The motif itself if it runs in this process, so that many can share one pass over a run. */
   readonly local?: Motif;
+  /** Absent if the motif cannot be made again from plain data. */
+  readonly recipe?: Recipe;
   /** Never rejects for a fault of the motif: that becomes an error row. */
   scan(run: Trajectory): Promise<Findings>;
   /** Judges `sample` in the place of the reply at `index`. Rejects if the motif fails. */
@@ -26,7 +30,10 @@ export function localDetector(motif: Motif): Detector {
 
 export async function detectAll(run: Trajectory, detectors: readonly Detector[]): Promise<Findings> {
   const elsewhere = detectors.filter(({ local }) => !local).map((detector) => detector.scan(run));
-  const here = scanRun(run, detectors.flatMap(({ local }) => local ?? []));
+  const motifs = detectors.flatMap(({ local }) => local ?? []);
+  const areOurs = motifs.length > 0 && detectors.every(({ local, recipe }) => !local || recipe);
+  const here = scanRun(areOurs ? { ...run, steps: run.steps.map(uniformStep) } : run, motifs);
+  if (elsewhere.length === 0) return here;
   const parts = [here, ...await Promise.all(elsewhere)];
   return {
     hits: parts.flatMap(({ hits }) => hits).sort((a, b) => a.step - b.step),

@@ -48,6 +48,13 @@ function refuseLinksWithin(folder: string): void {
   }
 }
 
+/** All that the code in a motif's folder can read. */
+export function filesBelow(folder: string): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true, recursive: true });
+  return entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name))
+    .sort();
+}
+
 /** The folder for a name in the store, which need not exist. A cloned project's links are never followed. */
 export function userFolder(store: string, kind: UserKind, name: string): string {
   if (!isName(name)) {

@@ -155,6 +155,16 @@ Deno.test("lines that a file repeats are read once", async () => {
   assert.deepEqual((await load(`${log}${log}`)).steps, (await load(log)).steps);
 });
 
+Deno.test("ids that end alike are told apart", async () => {
+  const log = new ClaudeLog("s").user("Go");
+  for (const id of ["a-000000", "b-000000", "c-000000"]) log.call(`m${id}`, `t${id}`, "Bash");
+  log.reply("mb-000000", "Late").result("tb-000000", "Done");
+  const alike = String(log).replace(/-[\da-f]{12}"/g, (end) => `${end.slice(0, 7)}000000"`);
+  const { steps } = await loadTrajectory(new TextEncoder().encode(alike + alike));
+  assert.deepEqual(steps.map(({ text }) => text), ["Go", "", "Late", "", "Done"]);
+  assert.equal(steps[4].start, steps[1].end + 1000);
+});
+
 Deno.test("replies that a resumed log copies are paid for once", async () => {
   const first = smallSession("old");
   const resumed = `${first}${

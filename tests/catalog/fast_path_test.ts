@@ -62,11 +62,29 @@ const event = fc.oneof(
   input.map((data) => (log) => log.other({ type: "progress", data })),
   fc.nat(9_000_000).map((wait) => (log) => log.time += wait),
 );
-const logs = fc.array(event, { minLength: 2, maxLength: 25 }).map((events) => {
-  const log = new ClaudeLog("s").user("Start").user("Now");
-  for (const add of events) add(log);
-  return log.lines;
-});
+// What later versions of Claude Code add to the lines of a reply.
+const laterLayouts = fc.subarray([
+  ['],"stop_reason":', '],"container":null,"stop_reason":'],
+  ['null,"usage":{', 'null,"stop_details":null,"usage":{'],
+  [',"output_tokens":', ',"cache_creation":{"ephemeral_5m_input_tokens":0,"ephemeral_1h_input_tokens":2}$&'],
+  ['"cache_creation_input_tokens":0', '"cache_creation_input_tokens":7'],
+  ['}},"requestId"', ',"output_tokens_details":{"thinking_tokens":3}$&'],
+  ['}},"requestId"', ',"service_tier":"standard","inference_geo":"not_available"$&'],
+  ['},"requestId"', ',"diagnostics":null$&'],
+  [',"requestId"', ',"apiBlockIndex":0$&'],
+  [/Z"\}$/, 'Z","effort":"high","thinkingDurationMs":590}'],
+]);
+const logs = fc.tuple(fc.array(event, { minLength: 2, maxLength: 25 }), laterLayouts).map(
+  ([events, edits]) => {
+    const log = new ClaudeLog("s").user("Start").user("Now");
+    for (const add of events) add(log);
+    return log.lines.map((line) =>
+      line.includes('"role":"assistant"')
+        ? edits.reduce((text, [from, to]) => text.replace(from, to), line)
+        : line
+    );
+  },
+);
 
 Deno.test("a list, a load and a parse of every line agree", async () => {
   await fc.assert(
@@ -121,6 +139,11 @@ testNeeding("shared", "they agree on every real log", async () => {
   }
 });
 
+/** Waits until a file is old enough for the index to trust its time. */
+function settled(path) {
+  return new Promise((resolve) => setTimeout(resolve, statSync(path).ctimeMs % 1000 < 1 ? 2100 : 50));
+}
+
 /** Enough files for workers and an index, all old enough to be trusted. */
 async function manyLogs(amount = 600) {
   const files = Array.from(
@@ -132,8 +155,7 @@ async function manyLogs(amount = 600) {
     "logs/notes.txt": "Notes",
     ".hindcast/config.yaml": "",
   });
-  const { ctimeMs } = statSync(folder.at("logs/notes.txt"));
-  await new Promise((resolve) => setTimeout(resolve, ctimeMs % 1000 < 1 ? 2100 : 50));
+  await settled(folder.at("logs/notes.txt"));
   return folder;
 }
 
@@ -181,6 +203,63 @@ Deno.test("workers and the index give what a plain load gives, and are never sta
     folder.write(`.hindcast/cache/${name}`, '{"key":');
   }
   await check((read) => read === 600);
+});
+
+Deno.test("a motif of one's own shares the cores and the index, and a change to its folder is seen", async () => {
+  using folder = await manyLogs();
+  const cwd = folder.path;
+  folder.write(".hindcast/motifs/declared/motif.yaml", "description: Asks\nmatch: { role: user }");
+  folder.write(
+    ".hindcast/motifs/own/motif.ts",
+    `import { role } from "./role.ts";
+    export default {
+      description: "Has a role",
+      detect(step, past) {
+        if (step.index === 0 && past.task === "Odd") throw new Error("Too odd");
+        if (step.index === 0) console.log("Seen");
+        return step.role === role && \`costs \${step.cost}\`;
+      },
+    };`,
+  );
+  folder.write("logs/odd.jsonl", String(new ClaudeLog("odd").user("Odd").user("Odd")));
+  const motifs = ["own", "declared", "repeated-call"];
+  const scan = async () => {
+    await settled(folder.at(".hindcast/motifs/own/role.ts"));
+    const printed = [];
+    const onLog = (line) => printed.push(line);
+    return {
+      ...await filesRead((onProgress) => scanMotif("logs", motifs, { cwd, onProgress, onLog })),
+      printed,
+    };
+  };
+  const runs = await loadTrajectories("logs", { cwd });
+  for (const role of ["assistant", "tool"]) {
+    folder.write(".hindcast/motifs/own/role.ts", `export const role = "${role}";`);
+    const [first, again] = [await scan(), await scan()];
+    assert.equal(first.read, 602);
+    assert.ok(first.printed.length >= 200 && first.printed.every((line) => line === "own: Seen"));
+    assert.deepEqual(first.result, await scanMotif(runs, motifs, { cwd }));
+    const { step, note } = first.result.hits.find(({ motif, trajectory }) =>
+      motif === "own" && trajectory === "s0"
+    );
+    const hit = runs.find(({ id }) => id === "s0").steps[step];
+    assert.deepEqual([hit.role, note], [role, `costs ${hit.cost}`]);
+    assert.deepEqual(first.result.errors.map(({ trajectory }) => trajectory), ["odd"]);
+    assert.deepEqual(again.result, first.result);
+    assert.ok(again.read < 60, `read ${again.read} files`);
+  }
+
+  folder.write(".hindcast/motifs/declared/motif.yaml", "description: Asks\nmatch: { role: system }");
+  assert.ok(!(await scan()).result.hits.some(({ motif }) => motif === "declared"));
+});
+
+Deno.test("a log that grows is priced from the index, for a model that it knows or not", async () => {
+  using folder = await manyLogs(100);
+  const cwd = folder.path;
+  await listRuns("logs", { cwd });
+  const grown = new ClaudeLog("s1").reply("known", "Yes").reply("new", "No", {}, "claude-haiku-4-5");
+  Deno.writeTextFileSync(folder.at("logs/s1.jsonl"), String(grown), { append: true });
+  assert.deepEqual(await listRuns("logs", { cwd }), await listRuns(await loadTrajectories("logs", { cwd })));
 });
 
 Deno.test("two lists at once agree, and leave nothing among the logs", async () => {

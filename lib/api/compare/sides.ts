@@ -1,15 +1,13 @@
 // How diffs and baselines take their runs.
 
-import { withThresholds } from "../../../motifs/decisions/checks.ts";
 import { type Limits, limitsOf } from "../../../motifs/decisions/thresholds.ts";
-import { builtinMotifs } from "../../../motifs/mod.ts";
 import { findBaseline, isBaseline } from "../../compare/baseline_file.ts";
 import { Side } from "../../compare/side.ts";
 import { statOf } from "../../load/folder.ts";
+import type { Job } from "../../load/jobs/job.ts";
 import { mapRuns } from "../../load/map_runs.ts";
 import { located } from "../../load/sources/paths.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import type { Motif } from "../../model/motif.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
 import { detectAll } from "../../motif/detector.ts";
@@ -17,10 +15,10 @@ import { readConfig } from "../../store/config.ts";
 import { storeFolder } from "../../store/project.ts";
 import { notebookProgress } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
-import { defaultMotifs, findMotif, type MotifOptions, type MotifSource, openMotifs } from "../open_motifs.ts";
+import { defaultMotifs, type MotifOptions, type MotifSource, openMotifs } from "../open_motifs.ts";
 import { streamRuns } from "../runs.ts";
-import type { BundledScan } from "../scan/bundled_job.ts";
-import { tallyJob } from "./tally_job.ts";
+import { motifJob } from "../scan/motif_job.ts";
+import { type AnchoredTally, tallyTask } from "./tally_task.ts";
 
 /** What a diff or a baseline counts in each run. */
 export interface SummaryOptions extends LoadOptions, MotifOptions {
@@ -34,12 +32,12 @@ export interface SummaryOptions extends LoadOptions, MotifOptions {
 async function addFolder(
   side: Side,
   source: Runs,
-  scan: BundledScan,
+  job: Job<AnchoredTally>,
   options: LoadOptions,
 ): Promise<boolean> {
   if (typeof source !== "string" || !statOf(located(source, { cwd: options.cwd }))?.isDirectory) return false;
   const skipped: Skipped[] = [];
-  const runs = await Array.fromAsync(mapRuns(source, tallyJob(scan), options, skipped));
+  const runs = await Array.fromAsync(mapRuns(source, job, options, skipped));
   const anchors = runs.flatMap(({ value }) => [...new Set(value.anchors)]);
   // A lone run is compared step by step, and a reply that two logs share is counted once.
   if (runs.length === 1 || new Set(anchors).size < anchors.length) return false;
@@ -55,24 +53,18 @@ export async function readSides(
 ): Promise<{ sides: Side[]; limits: Limits }> {
   const { thresholds } = await readConfig(storeFolder(options));
   const limits = limitsOf({ ...thresholds, ...withoutUndefined(options.thresholds ?? {}) });
-  // As objects, since by name the bundled checks would take the config's limits alone.
-  const given = [options.motifs ?? await defaultMotifs(options)].flat().map((motif) => {
-    const found = typeof motif === "string" ? findMotif(motif, options) : undefined;
-    return found && "detect" in found ? found : motif;
-  });
-  await using opened = await openMotifs(withThresholds(given, limits), options);
+  await using opened = await openMotifs(options.motifs ?? await defaultMotifs(options), options, limits);
   const { detectors } = opened;
   const { errors, skipped } = opened.summarize([], []);
   const onProgress = options.onProgress ?? notebookProgress();
-  const scan = { motifs: detectors.map(({ info }) => info), thresholds: limits };
-  const areBundled = given.every((motif) => builtinMotifs.includes(motif as Motif));
+  const job = motifJob(tallyTask, detectors, options);
   const sides = [];
   for (const source of sources) {
     const baseline = typeof source === "string" ? await findBaseline(source, options) : source;
-    const side = isBaseline(baseline) ? Side.of(baseline) : new Side(scan.motifs);
+    const side = isBaseline(baseline) ? Side.of(baseline) : new Side(detectors.map(({ info }) => info));
     sides.push(side);
     if (isBaseline(baseline)) continue;
-    if (areBundled && await addFolder(side, source, scan, { ...options, onProgress })) continue;
+    if (job.pure && await addFolder(side, source, job, { ...options, onProgress })) continue;
     for await (const run of streamRuns(source, { ...options, onProgress }, side.skipped)) {
       side.add(run, await detectAll(run, detectors));
     }

@@ -32,14 +32,14 @@ function isWorse({ quantity, effect }: Reading, budget: Budget): boolean {
   return effect.value > 1 + (allowedRise(quantity, budget) ?? Infinity) + 1e-9;
 }
 
-function summaryOf({ quantity: { form, label }, before, after, effect }: Reading): string {
+function summaryOf({ quantity: { form, label, type }, before, after, effect }: Reading): string {
   const percent = (share: number) =>
     `${share < 0.1 ? Number((share * 100).toFixed(1)) : groupDigits(share * 100)}%`;
   const change = effect.value - (form === "size" ? 1 : 0);
   if (Math.abs(change) < 1e-9) return `${label} did not change`;
   const moved = `${label} ${change > 0 ? "rose" : "fell"}`;
   if (form === "size") return `${moved} by ${percent(Math.abs(change))}`;
-  const write = form === "count" ? (amount: number) => amount.toFixed(2) : percent;
+  const write = form === "count" || type === "confidence" ? (amount: number) => amount.toFixed(2) : percent;
   return `${moved} from ${write(before.value)} to ${write(after.value)}`;
 }
 

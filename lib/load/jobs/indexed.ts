@@ -3,18 +3,15 @@ import { asObject } from "../../model/json.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import { readCache, writeCache } from "../../store/cache.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
-import { statOf } from "../folder.ts";
 import type { Bundle } from "../format.ts";
 import { MB } from "../limits.ts";
 import type { KnownPrices } from "../prices.ts";
 import { isWrittenSince } from "../since.ts";
 import { codeStamp } from "./code_stamp.ts";
-import type { BundleResult, JobRunner } from "./job.ts";
+import type { BundleResult, Job, JobRunner } from "./job.ts";
+import { type Stamped, stampOf } from "./stamp.ts";
 import { shareBundles } from "./workers.ts";
 
-/** Work is counted in bytes. Opening a file takes as long as reading this many. */
-const FILE_WORK = 64 * 1024;
-const GZIP_FACTOR = 10;
 /** Less work than this is over too soon to be worth an index, or a worker. */
 const INDEXED_WORK = 4 * MB;
 const SHARED_WORK = 32 * MB;
@@ -22,12 +19,7 @@ const SHARED_WORK = 32 * MB;
 const WORK_PER_WORKER = 128 * MB;
 const WARM_UP_FILES = 300;
 
-interface Stamped {
-  bundle: Bundle;
-  work: number;
-  /** Absent if the files could change again without it showing. */
-  stamp?: string;
-}
+type StampedBundle = Stamped & { bundle: Bundle };
 
 interface Saved<Value> {
   index?: Record<string, { stamp: string; result: BundleResult<Value> } | undefined>;
@@ -35,27 +27,13 @@ interface Saved<Value> {
   prices?: KnownPrices;
 }
 
-function stamped(bundle: Bundle): Stamped {
-  let stamp = "";
-  let work = 0;
-  let trusted = true;
-  for (const path of [bundle.main, ...bundle.parts]) {
-    const info = statOf(path);
-    const changed = (info?.ctime ?? info?.mtime)?.getTime() ?? Infinity;
-    // Two writes within one tick of the file system's clock leave the same time. Some tick every two seconds.
-    trusted &&= Boolean(info?.isFile) && Date.now() - changed > (changed % 1000 ? 20 : 2000);
-    stamp += `${info?.ino} ${info?.size} ${info?.mtime?.getTime()} ${changed};`;
-    work += FILE_WORK + (info?.size ?? 0) * (path.endsWith(".gz") ? GZIP_FACTOR : 1);
-  }
-  return { bundle, work, stamp: trusted ? stamp : undefined };
-}
-
 /** A failure of the system, such as too many open files, may not happen again. */
-function isLasting(result: BundleResult<unknown> | undefined): boolean {
-  return result !== undefined && !result.skipped?.reason.includes("(os error");
+function isLasting<Value>({ pure }: Job<Value>, result: BundleResult<Value> | undefined): boolean {
+  if (!result || result.skipped?.reason.includes("(os error")) return false;
+  return result.runs.every((run) => !("value" in run) || (pure?.lasts?.(run.value) ?? true));
 }
 
-function totalWork(files: Stamped[]): number {
+function totalWork(files: StampedBundle[]): number {
   return files.reduce((sum, { work }) => sum + work, 0);
 }
 
@@ -63,13 +41,13 @@ function totalWork(files: Stamped[]): number {
  * The largest go early, so that no thread is left alone with one at the end. But small ones go first: V8 learns from
  * the first files how long their objects live, and after a large one it would keep those of every file.
  */
-function inWorkingOrder(files: Stamped[]): Stamped[] {
+function inWorkingOrder(files: StampedBundle[]): StampedBundle[] {
   const ascending = files.sort((a, b) => a.work - b.work);
   const small = Math.min(WARM_UP_FILES, files.length >> 2);
   return ascending.slice(0, small).concat(ascending.slice(small).reverse());
 }
 
-function workersFor(files: Stamped[]): number {
+function workersFor(files: StampedBundle[]): number {
   const useful = Math.ceil((totalWork(files) - SHARED_WORK) / WORK_PER_WORKER);
   return Math.min(useful, files.length - 1, navigator.hardwareConcurrency - 1);
 }
@@ -81,14 +59,15 @@ export async function mapIndexed<Value>(
   bundles: Bundle[],
   { cwd, onProgress, since }: ProjectOptions & ProgressOptions & { since?: Date },
 ): Promise<BundleResult<Value>[]> {
-  const files = bundles.map(stamped);
+  const files = bundles.map((bundle) => ({ bundle, ...stampOf([bundle.main, ...bundle.parts]) }));
+  const { pure } = runner.job;
   const store = storeFolder({ cwd });
-  const key = JSON.stringify([runner.job.pure, runner.options, resolve(cwd ?? "."), source]);
-  const code = totalWork(files) >= INDEXED_WORK ? codeStamp() : undefined;
+  const key = JSON.stringify([pure?.name, runner.options, resolve(cwd ?? "."), source]);
+  const code = totalWork(files) >= INDEXED_WORK ? JSON.stringify([codeStamp(), pure?.settings]) : undefined;
   const saved = asObject(code && readCache(store, key));
   const { index = {}, prices = {} } = (saved.code === code ? saved : {}) as Saved<Value>;
   runner.prices.learn(prices);
-  const kept = ({ bundle, stamp }: Stamped) => {
+  const kept = ({ bundle, stamp }: StampedBundle) => {
     const entry = index[bundle.main];
     return stamp !== undefined && entry?.stamp === stamp ? entry.result : undefined;
   };
@@ -98,11 +77,11 @@ export async function mapIndexed<Value>(
   const report = (done: number) => total > 1 && onProgress?.({ unit: "files", done, total });
   const fresh = await shareBundles(runner, changed.map(({ bundle }) => bundle), workersFor(changed), report);
   const read = new Map(changed.map((file, place) => [file, fresh[place]]));
-  const resultOf = (file: Stamped) => read.get(file) ?? kept(file);
+  const resultOf = (file: StampedBundle) => read.get(file) ?? kept(file);
 
   // To read a little again is quicker than to write the index again.
   if (code && (totalWork(changed) >= INDEXED_WORK || Object.keys(index).length > files.length)) {
-    const lasting = files.filter((file) => isLasting(resultOf(file)));
+    const lasting = files.filter((file) => isLasting(runner.job, resultOf(file)));
     const entries = lasting.map((file) => [file.bundle.main, { stamp: file.stamp, result: resultOf(file) }]);
     writeCache(store, key, { code, index: Object.fromEntries(entries), prices: runner.prices.known });
   }

@@ -20,9 +20,14 @@ export interface Job<Value> {
   unpriced?: boolean;
   /** Set if a value is plain JSON that depends on its run alone. Then workers share the files, and an index keeps the values. */
   pure?: {
+    /** Each name has an index of its own. */
     name: string;
     /** Whatever else decides the values. A worker makes the same job from it. */
     settings?: unknown;
+    /** Whether a value may be kept. By default all may. */
+    lasts?(value: Value): boolean;
+    /** Receives what the job has to say in a worker. */
+    onNote?(note: string): void;
     startWorker(): Worker;
   };
 }

@@ -16,8 +16,8 @@ interface Assignment {
 type Batch<Value> = [place: number, result: BundleResult<Value>][];
 
 /** A batch is JSON text. That crosses threads faster than objects, and keeps no piece of a run's text in memory. */
-async function* claimBatches(
-  runner: JobRunner<unknown>,
+async function* claimBatches<Value>(
+  runner: JobRunner<Value>,
   { bundles, counter }: Assignment,
 ): AsyncGenerator<string> {
   let batch: string[] = [];
@@ -33,11 +33,13 @@ async function* claimBatches(
 }
 
 /** Serves a job in a worker. A job's own file is the entry, since `deno pack` compiles only what is imported. */
-export function serveJob<Settings>(jobOf: (settings: Settings) => Job<unknown>): void {
+export function serveJob<Settings, Value>(
+  jobOf: (settings: Settings, onNote: (note: string) => void) => Job<Value> | Promise<Job<Value>>,
+): void {
   const scope = globalThis as unknown as Worker;
   scope.onmessage = async ({ data }: MessageEvent<Assignment>) => {
-    const runner = new JobRunner(jobOf(data.settings as Settings), data.options);
-    for await (const batch of claimBatches(runner, data)) scope.postMessage(batch);
+    const job = await jobOf(data.settings as Settings, (note) => scope.postMessage({ note }));
+    for await (const batch of claimBatches(new JobRunner(job, data.options), data)) scope.postMessage(batch);
   };
 }
 
@@ -63,7 +65,7 @@ export async function shareBundles<Value>(
   using workers = new DisposableStack();
   for (let started = 0; pure && started < workerCount; started++) {
     const worker = workers.adopt(pure.startWorker(), (worker) => worker.terminate());
-    worker.onmessage = ({ data }) => accept(data);
+    worker.onmessage = ({ data }) => typeof data === "string" ? accept(data) : pure.onNote?.(data.note);
     worker.onerror = (event) => {
       event.preventDefault();
       settled.resolve();

@@ -1,7 +1,7 @@
 // A fix made by editing the files that `extract --out` or `skill show --out` wrote.
 
+import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { statOf } from "../../load/folder.ts";
 import { parseTools } from "../../load/messages/tools.ts";
 import { HindcastError, messageOf } from "../../model/error.ts";
 import { canonicalJson } from "../../model/json.ts";
@@ -94,7 +94,7 @@ const editors = { system: systemEdit, user: userEdit, tools: toolsEdit, skill: s
 
 /** The parts in a folder. A single file's name says which part it is, as in `system_v2.md`. */
 function partsAt(path: string): [Part, string][] {
-  if (statOf(path)?.isDirectory) return PARTS.map((part) => [part, join(path, PART_FILES[part])]);
+  if (statSync(path).isDirectory()) return PARTS.map((part) => [part, join(path, PART_FILES[part])]);
   const part = PARTS.findLast((part) => basename(path).toLowerCase().includes(part));
   if (part) return [[part, path]];
   throw new HindcastError(

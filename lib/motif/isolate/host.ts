@@ -32,9 +32,28 @@ async function defaultExport(url: string, name: string): Promise<unknown> {
   return value.name ? value : Object.create(value, { name: { value: name } });
 }
 
+/** The lines of standard input. `node:readline` is several times slower, and slow to load. */
+function* inputLines(): Generator<string> {
+  const decoder = new TextDecoder();
+  let buffer = new Uint8Array(64 * 1024);
+  let length = 0;
+  for (let read; (read = Deno.stdin.readSync(buffer.subarray(length)));) {
+    // A question is sent only once the one before has its answer, so a line ends where the input does.
+    if (buffer[(length += read) - 1] === 0x0a) {
+      yield decoder.decode(buffer.subarray(0, length));
+      length = 0;
+    } else if (length === buffer.length) buffer = new Uint8Array(buffer.buffer.transfer(4 * length));
+  }
+}
+
+/** JSON leaves the Unicode line separators bare, and the parent's `readline` would split at them. */
+function send(marker: string, reply: unknown): void {
+  const json = JSON.stringify(reply).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+  const bytes = new TextEncoder().encode(`\n${marker}${json}\n`);
+  for (let done = 0; done < bytes.length;) done += Deno.stdout.writeSync(bytes.subarray(done));
+}
+
 async function serve(marker: string): Promise<void> {
-  const { createInterface } = await import("node:readline");
-  const { stdin, stdout } = await import("node:process");
   // These two write to disk with no permission.
   for (const name of ["localStorage", "caches"]) Reflect.deleteProperty(globalThis, name);
   globalThis.addEventListener("unhandledrejection", (event) => event.preventDefault());
@@ -66,18 +85,13 @@ async function serve(marker: string): Promise<void> {
     }
   };
 
-  for await (const line of createInterface({ input: stdin })) {
+  for (const line of inputLines()) {
     const message = JSON.parse(line);
     const reply = await answer(message.question, message.update && update(message.update))
       .then((value) => ({ value }), (error) => ({ error: messageOf(error) }));
-    stdout.write(`\n${marker}${toLine(reply)}`);
+    send(marker, reply);
   }
   Deno.exit();
-}
-
-/** JSON leaves the Unicode line separators bare, and `readline` would split at them. */
-export function toLine(message: unknown): string {
-  return `${JSON.stringify(message).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
 }
 
 if (import.meta.main) await serve(Deno.args[0]);

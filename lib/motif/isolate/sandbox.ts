@@ -9,7 +9,7 @@ import { asObject, parseIfJson } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import type { UserFile } from "../../store/user_files.ts";
-import { hostUrl, type Question, RUN_SLOTS, type RunUpdate, toLine } from "./host.ts";
+import { hostUrl, type Question, RUN_SLOTS, type RunUpdate } from "./host.ts";
 
 const START_LIMIT_MS = 10_000;
 const DEFAULT_LIMIT_MS = 5_000;
@@ -25,7 +25,7 @@ const MAX_DEATHS = 2;
 export interface IsolationOptions {
   /** The milliseconds that the code gets for one run or request. Defaults to 5,000, and more for a large run. */
   timeLimit?: number;
-  /** Receives the first 200 lines that the code prints. */
+  /** Receives the first 200 lines that the code prints on each core. */
   onLog?: (line: string) => void;
 }
 
@@ -106,7 +106,7 @@ export class Sandbox implements AsyncDisposable {
       input.on("data", ({ length }) => (this.#bytes += length) > OUTPUT_LIMIT_BYTES && this.#kill());
     }
     const question = { ask: this.#kind, url: pathToFileURL(this.#file.path).href, name: this.#file.name };
-    return this.#exchange(toLine({ question }), START_LIMIT_MS);
+    return this.#exchange(JSON.stringify({ question }), START_LIMIT_MS);
   }
 
   /** Questions are answered one at a time. The answer comes from untrusted code, and must be checked. */
@@ -116,7 +116,7 @@ export class Sandbox implements AsyncDisposable {
         throw new HindcastError(`Not run: it hung or crashed ${MAX_DEATHS} times.`);
       }
       if (!this.#child) await this.start();
-      const line = toLine({ question, update: run && this.#updateFor(run) });
+      const line = JSON.stringify({ question, update: run && this.#updateFor(run) });
       return this.#exchange(
         line,
         this.#options.timeLimit ?? DEFAULT_LIMIT_MS + line.length / CHARACTERS_PER_MS,
@@ -155,7 +155,7 @@ export class Sandbox implements AsyncDisposable {
     this.#bytes = 0;
     const error = `It was stopped at its time limit of ${Number((limit / 1000).toFixed(1))} s.`;
     const timer = setTimeout(resolve, limit, { error, fatal: true });
-    this.#child?.stdin.write(line);
+    this.#child?.stdin.write(`${line}\n`);
     const reply = asObject(await promise);
     clearTimeout(timer);
     if (reply.fatal) {

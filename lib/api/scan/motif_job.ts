@@ -1,0 +1,53 @@
+// What the jobs that run motifs have in common.
+
+import type { Job } from "../../load/jobs/job.ts";
+import { serveJob } from "../../load/jobs/workers.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
+import { detectAll, type Detector } from "../../motif/detector.ts";
+import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
+import { openRecipe, type Recipe } from "../../motif/recipe.ts";
+import type { Findings } from "../../motif/scan_run.ts";
+
+/** What a job makes of a run and its findings. */
+export interface MotifTask<Value extends Pick<Findings, "errors">> {
+  name: string;
+  valueOf(run: Trajectory, findings: Findings): Value;
+  /** Set if `valueOf` needs no costs. */
+  unpriced?: boolean;
+  startWorker(): Worker;
+}
+
+interface Settings {
+  recipes: Recipe[];
+  timeLimit?: number;
+}
+
+/** It is pure if every motif has a recipe. A caller's own object has none, and nor has one that asks a judge. */
+export function motifJob<Value extends Pick<Findings, "errors">>(
+  { name, valueOf, unpriced, startWorker }: MotifTask<Value>,
+  detectors: readonly Detector[],
+  { timeLimit, onLog }: IsolationOptions,
+): Job<Value> {
+  const map = async (run: Trajectory) => valueOf(run, await detectAll(run, detectors));
+  const recipes = detectors.flatMap(({ recipe }) => recipe ?? []);
+  if (recipes.length < detectors.length) return { map };
+  return {
+    map,
+    unpriced: unpriced && !recipes.some((recipe) => "file" in recipe),
+    pure: {
+      name: `${name} ${detectors.map(({ info }) => info.name)}`,
+      settings: { recipes, timeLimit } satisfies Settings,
+      // A motif that ran out of time may not do so again.
+      lasts: ({ errors }) => errors.length === 0,
+      onNote: onLog,
+      startWorker,
+    },
+  };
+}
+
+export function serveMotifTask<Value extends Pick<Findings, "errors">>(task: MotifTask<Value>): void {
+  serveJob(async ({ recipes, timeLimit }: Settings, onLog) => {
+    const detectors = await Promise.all(recipes.map((recipe) => openRecipe(recipe, { timeLimit, onLog })));
+    return motifJob(task, detectors, { timeLimit });
+  });
+}

@@ -1,0 +1,28 @@
+// A motif as plain data, from which any thread can make the same detector.
+
+import { withThresholds } from "../../motifs/decisions/checks.ts";
+import { builtinMotifs } from "../../motifs/mod.ts";
+import type { Thresholds } from "../model/thresholds.ts";
+import type { UserFile } from "../store/user_files.ts";
+import type { DeclarativeMotif } from "./declarative/types.ts";
+import { type Detector, localDetector } from "./detector.ts";
+import type { IsolationOptions } from "./isolate/sandbox.ts";
+
+/** Equal recipes give a run the same hits. A file's `stamp` changes with all that its code can read. */
+export type Recipe =
+  | { bundled: string; thresholds?: Thresholds }
+  | { declared: DeclarativeMotif }
+  | { file: UserFile; stamp: string };
+
+async function detectorOf(recipe: Recipe, options: IsolationOptions): Promise<Detector> {
+  if ("file" in recipe) return (await import("./isolate/isolate.ts")).isolatedDetector(recipe.file, options);
+  if ("declared" in recipe) {
+    return localDetector((await import("./declarative/compile.ts")).compileMotif(recipe.declared));
+  }
+  const named = builtinMotifs.filter(({ name }) => name === recipe.bundled);
+  return localDetector((recipe.thresholds ? withThresholds(named, recipe.thresholds) : named)[0]);
+}
+
+export async function openRecipe(recipe: Recipe, options: IsolationOptions): Promise<Detector> {
+  return { ...await detectorOf(recipe, options), recipe };
+}
