@@ -2,6 +2,7 @@ import { RECORDED, SESSION } from "../load/sources/resolve.ts";
 import { HindcastError } from "../model/error.ts";
 import type { Skipped } from "../model/result.ts";
 import {
+  type Artefacts,
   readFindings,
   saveArtefacts,
   saveFindings,
@@ -43,15 +44,12 @@ async function examine(
   ]);
   // A path in the project could have the same name as the session.
   const source = SESSION + name;
-  let place = 0;
-  for await (const run of streamRuns(source, options, [])) {
-    saveArtefacts(
-      sessionFolder(store, name),
-      ++place,
-      redact(run.id),
-      extractFiles(redactValue(extractOf(run), redact)),
-    );
+  async function* artefacts(): AsyncGenerator<Artefacts> {
+    for await (const run of streamRuns(source, options, [])) {
+      yield [redact(run.id), extractFiles(redactValue(extractOf(run), redact))];
+    }
   }
+  await saveArtefacts(sessionFolder(store, name), artefacts());
   const scan = await scanMotif(source, await projectMotifs(options), options);
   const list = await listRuns(source, options);
   const findings = redactValue({ list, scan: { ...scan, skipped: [...skipped, ...scan.skipped] } }, redact);

@@ -1,8 +1,9 @@
+import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { asObject, parseIfJson } from "../model/json.ts";
 import type { RunList } from "../model/listing.ts";
 import { readTextIfExists, writeAtomically } from "../store/files.ts";
-import { writeParts } from "../store/parts.ts";
+import { writeNewParts, writeParts } from "../store/parts.ts";
 import { type Session, sessionFolder } from "../store/sessions.ts";
 import { checkVersion } from "../store/versioned.ts";
 import type { ScanResult } from "./summary.ts";
@@ -67,14 +68,26 @@ export function readFindings(store: string, name: string): SessionFindings | und
     : undefined;
 }
 
-/** A run's id is untrusted text, so its folder is named by its place and a plain form of the id. */
-export function saveArtefacts(
-  folder: string,
-  place: number,
-  id: string,
-  files: Record<string, string>,
-): void {
-  writeParts(join(folder, "runs", `${place}-${id.replace(/[^\w-]+/g, "-").slice(-60)}`), files);
+/** One run's id, and its files by name. */
+export type Artefacts = [id: string, files: Record<string, string>];
+
+/** A session that was cut short may have some already, which the user may have edited since. */
+export async function saveArtefacts(session: string, runs: AsyncIterable<Artefacts>): Promise<void> {
+  const folder = join(session, "runs");
+  const isNew = !existsSync(folder);
+  const target = isNew ? mkdtempSync(join(session, ".runs-")) : folder;
+  try {
+    let place = 0;
+    for await (const [id, files] of runs) {
+      // An id is untrusted text, so the folder is named by its place and a plain form of it.
+      const name = `${++place}-${id.replace(/[^\w-]+/g, "-").slice(-60)}`;
+      (isNew ? writeNewParts : writeParts)(join(target, name), files);
+    }
+    // Another process may have examined the same session meanwhile.
+    if (isNew && !existsSync(folder)) renameSync(target, folder);
+  } finally {
+    if (isNew) rmSync(target, { recursive: true, force: true });
+  }
 }
 
 export function sessionRow(store: string, { name, created, runs }: Session): SessionRow {

@@ -27,8 +27,9 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
       writeFileSync(temporary, content, { mode });
       renameSync(temporary, path);
     });
-  } finally {
+  } catch (error) {
     rmSync(temporary, { force: true });
+    throw error;
   }
 }
 

@@ -1,10 +1,10 @@
 // Parts of a request as files that a user edits, with a record of what they held when they were written.
 
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HindcastError } from "../model/error.ts";
 import { asObject, asString, type JsonObject, parseIfJson } from "../model/json.ts";
-import { readTextIfExists, writeAtomically } from "./files.ts";
+import { readTextIfExists, writeAtomically, writing } from "./files.ts";
 import { checkVersion } from "./versioned.ts";
 
 const VERSION = 1;
@@ -16,6 +16,8 @@ export const PART_FILES = {
   tools: "tools.json",
   skill: "SKILL.md",
 } as const;
+
+const PART_NAMES: string[] = Object.values(PART_FILES);
 
 export type Part = keyof typeof PART_FILES;
 
@@ -40,10 +42,15 @@ export function readOriginal(folder: string, part: Part): string | undefined {
   return plain(asString(readOriginals(folder)[PART_FILES[part]]));
 }
 
+function withRecord(files: Record<string, string>, originals: JsonObject): [name: string, text: string][] {
+  const record = JSON.stringify({ version: VERSION, files: originals });
+  return Object.entries({ ...files, [ORIGINALS]: record }).map(([name, text]) => [name, `${text}\n`]);
+}
+
 /** `files` maps names to text. A part that the user wrote or edited is never written over. */
 export function writeParts(folder: string, files: Record<string, string>): void {
   const originals = readOriginals(folder);
-  for (const name of Object.values(PART_FILES).filter((name) => name in files)) {
+  for (const name of PART_NAMES.filter((name) => name in files)) {
     const path = join(folder, name);
     if (![undefined, plain(asString(originals[name])), plain(files[name])].includes(readPart(path))) {
       throw new HindcastError(`${path} has been edited. Remove it, or choose another folder.`);
@@ -51,8 +58,16 @@ export function writeParts(folder: string, files: Record<string, string>): void 
     originals[name] = files[name];
   }
   mkdirSync(folder, { recursive: true });
-  const record = JSON.stringify({ version: VERSION, files: originals });
-  for (const [name, text] of Object.entries({ ...files, [ORIGINALS]: record })) {
-    writeAtomically(join(folder, name), `${text}\n`);
-  }
+  for (const [name, text] of withRecord(files, originals)) writeAtomically(join(folder, name), text);
+}
+
+/** The same for a folder that is new, and that no one reads until it is whole. */
+export function writeNewParts(folder: string, files: Record<string, string>): void {
+  const originals = Object.entries(files).filter(([name]) => PART_NAMES.includes(name));
+  writing(folder, () => {
+    mkdirSync(folder);
+    for (const [name, text] of withRecord(files, Object.fromEntries(originals))) {
+      writeFileSync(join(folder, name), text, { mode: 0o600 });
+    }
+  });
 }

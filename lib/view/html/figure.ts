@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { plot, type PlotOptions } from "@observablehq/plot";
-import { parseHTML } from "linkedom";
+import { parseHTML } from "linkedom/worker";
 import type { ChartBlock } from "../blocks.ts";
 import { cleanLine, type Privacy } from "../clean.ts";
 import type { Canvas, Chart } from "./charts/frame.ts";

@@ -1,4 +1,4 @@
-import { DOMParser } from "linkedom";
+import { DOMParser } from "linkedom/worker";
 import { cleanLine, cleanText, type Privacy } from "../clean.ts";
 import { type Content, h } from "./markup.ts";
 
