@@ -1,12 +1,14 @@
 import { loadRows } from "../load/rows.ts";
 import { RECORDED } from "../load/sources/resolve.ts";
 import { listOfRows, type RunList } from "../model/listing.ts";
+import { aBoolean, aString, checkedOptions, oneOf } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
 import { rowOrder, rowTest, type RunField } from "../model/row_query.ts";
 import { storeFolder } from "../store/project.ts";
 import { unseenTest } from "../store/sessions.ts";
 import { displayable, notebookProgress } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
+import { LOAD, strings } from "./option_types.ts";
 
 export type { ListTotals, RunList, RunRow } from "../model/listing.ts";
 export type { RunField } from "../model/row_query.ts";
@@ -39,6 +41,13 @@ export interface ListOptions extends LoadOptions {
  * ```
  */
 export async function listRuns(runs: Runs = RECORDED, options: ListOptions = {}): Promise<RunList> {
+  options = checkedOptions(options, {
+    ...LOAD,
+    sort: aString,
+    reverse: aBoolean,
+    where: oneOf(aString, strings),
+    new: aBoolean,
+  });
   const { sort = "start", reverse, where = [], limit, ...loading } = options;
   const order = rowOrder(sort, reverse);
   const tests = [where].flat().map(rowTest);

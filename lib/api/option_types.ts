@@ -19,11 +19,16 @@ import type { IsolationOptions } from "../motif/isolate/sandbox.ts";
 import type { JudgeOptions } from "../send/judge/open.ts";
 import type { ProjectOptions } from "../store/project.ts";
 import type { CaptureOptions } from "./capture.ts";
+import type { GateOptions } from "./compare/ci.ts";
+import type { SummaryOptions } from "./compare/sides.ts";
 import type { ExamineOptions } from "./diagnose/diagnose.ts";
+import type { RowOptions } from "./export/rows.ts";
 import type { PlayingOptions } from "./live/options.ts";
 import type { LoadOptions } from "./load.ts";
 import type { ExperimentOptions } from "./replay/experiment.ts";
 import type { SamplingOptions } from "./replay/open_sampler.ts";
+import type { ShowOptions } from "./report/show.ts";
+import type { ScanOptions } from "./scan.ts";
 
 export const strings: OptionType = listOf("strings", aString);
 export const objects: OptionType = listOf("objects", anObject);
@@ -67,6 +72,18 @@ const SENDING = {
 };
 
 export const JUDGE: OptionTypes<JudgeOptions> = { ...SENDING, judge: aString, cache: aBoolean };
+
+export const SCAN: OptionTypes<ScanOptions> = { ...LOAD, ...JUDGE, ...ISOLATION };
+
+export const MOTIFS: OptionTypes<{ motifs: unknown }> = { motifs: namesOrObjects };
+
+export const SUMMARY: OptionTypes<SummaryOptions> = { ...SCAN, ...MOTIFS, thresholds: anObject };
+
+export const GATE: OptionTypes<GateOptions> = { ...PROJECT, failOn: aString, strict: aBoolean };
+
+export const SHOW: OptionTypes<ShowOptions> = { ...PROJECT, text: aBoolean };
+
+export const ROWS: OptionTypes<RowOptions> = { ...LOAD, ...SHOW };
 
 export const EXAMINE: OptionTypes<ExamineOptions> = { ...JUDGE, ...CHAPTERS, ...LOAD, force: aBoolean };
 

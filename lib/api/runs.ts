@@ -31,13 +31,17 @@ export async function collectRuns(
   return { runs: countRepliesOnce(loaded), skipped };
 }
 
-/** The only run of a source; an error if it has none or several. */
-export async function oneRun(run: Runs, options: LoadOptions = {}): Promise<Trajectory> {
+/** The only run of a source; an error if it has none or several. To leave it `unpriced` spares loading the prices. */
+export async function oneRun(
+  run: Runs,
+  options: LoadOptions = {},
+  { unpriced = false } = {},
+): Promise<Trajectory> {
   const skipped: Skipped[] = [];
   const name = [run].flat().every((item) => typeof item === "string") && [run].flat().join(" ") ||
     "The source";
   let first: Trajectory | undefined;
-  for await (const { value } of mapRuns(run, wholeRuns, options, skipped)) {
+  for await (const { value } of mapRuns(run, { ...wholeRuns, unpriced }, options, skipped)) {
     if (first) {
       const how = first.source === undefined
         ? "Load them with loadTrajectories."

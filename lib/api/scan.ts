@@ -7,7 +7,7 @@ import type { RunScan, ScanResult } from "../motif/summary.ts";
 import { displayable, notebookProgress } from "./display.ts";
 import type { LoadOptions, Runs } from "./load.ts";
 import { defaultMotifs, type MotifOptions, type MotifSource, openMotifs } from "./open_motifs.ts";
-import { ISOLATION, JUDGE, LOAD } from "./option_types.ts";
+import { SCAN } from "./option_types.ts";
 import { motifJob } from "./scan/motif_job.ts";
 import { scanTask } from "./scan/scan_task.ts";
 
@@ -44,7 +44,7 @@ export async function scanMotif(
   motifs?: MotifSource | readonly MotifSource[],
   options: ScanOptions = {},
 ): Promise<ScanResult> {
-  options = checkedOptions(options, { ...LOAD, ...JUDGE, ...ISOLATION });
+  options = checkedOptions(options, SCAN);
   await using opened = await openMotifs(motifs ?? await defaultMotifs(options), options);
   const job = motifJob(scanTask, opened.detectors, options);
   const skipped: Skipped[] = [];

@@ -1,5 +1,6 @@
 import { RECORDED, SESSION } from "../load/sources/resolve.ts";
 import { HindcastError } from "../model/error.ts";
+import { aBoolean, aString, checkedOptions } from "../model/option_check.ts";
 import type { Skipped } from "../model/result.ts";
 import {
   type Artefacts,
@@ -18,6 +19,7 @@ import { displayable } from "./display.ts";
 import { listRuns } from "./list.ts";
 import type { LoadOptions, Runs } from "./load.ts";
 import { type MotifOptions, projectMotifs } from "./open_motifs.ts";
+import { PROJECT, SCAN } from "./option_types.ts";
 import { streamRuns } from "./runs.ts";
 import { scanMotif } from "./scan.ts";
 import { projectRedactor } from "./secrets.ts";
@@ -85,6 +87,7 @@ function resultOf(
  * ```
  */
 export async function startSession(runs?: Runs, options: SessionOptions = {}): Promise<SessionResult> {
+  options = checkedOptions(options, { ...SCAN, name: aString, new: aBoolean });
   const onlyNew = options.new ?? runs === undefined;
   const { runs: rows, skipped } = await listRuns(runs ?? RECORDED, {
     ...options,
@@ -113,6 +116,7 @@ export async function startSession(runs?: Runs, options: SessionOptions = {}): P
  * ```
  */
 export async function showSession(name?: string, options: ProjectOptions = {}): Promise<SessionResult> {
+  options = checkedOptions(options, PROJECT);
   const store = storeFolder(options);
   const session = name === undefined || name === "last"
     ? readSessions(store).at(0)
@@ -136,6 +140,7 @@ export async function showSession(name?: string, options: ProjectOptions = {}): 
  * ```
  */
 export function listSessions(options: ProjectOptions = {}): SessionList {
+  options = checkedOptions(options, PROJECT);
   const store = storeFolder(options);
   return displayable({
     kind: "sessions",

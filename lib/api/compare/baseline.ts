@@ -1,9 +1,11 @@
 import { baselinePath, writeBaseline } from "../../compare/baseline_file.ts";
 import type { SavedBaseline } from "../../compare/side.ts";
 import { HindcastError } from "../../model/error.ts";
+import { aString, checkedOptions } from "../../model/option_check.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { displayable } from "../display.ts";
 import type { Runs } from "../load.ts";
+import { SUMMARY } from "../option_types.ts";
 import { projectRedactor } from "../secrets.ts";
 import { readSides, type SummaryOptions } from "./sides.ts";
 
@@ -29,6 +31,7 @@ export interface BaselineOptions extends SummaryOptions {
  * ```
  */
 export async function saveBaseline(runs: Runs, options: BaselineOptions = {}): Promise<SavedBaseline> {
+  options = checkedOptions(options, { ...SUMMARY, name: aString, out: aString });
   const { sides: [side] } = await readSides([runs], options);
   const { errors, skipped } = side;
   if (side.runs.length === 0) {

@@ -1,8 +1,10 @@
 import type { TraceResult } from "../../compare/trace.ts";
 import type { Diff } from "../../compare/types.ts";
 import type { Severity } from "../../model/motif.ts";
+import { checkedOptions } from "../../model/option_check.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import type { ProjectOptions } from "../../store/project.ts";
+import { GATE } from "../option_types.ts";
 import { projectRedactor } from "../secrets.ts";
 
 /** A result that can gate a build. */
@@ -28,6 +30,7 @@ export interface GateOptions extends ProjectOptions {
  * ```
  */
 export async function toJunit(result: GatedResult, options: GateOptions = {}): Promise<string> {
+  options = checkedOptions(options, GATE);
   const [{ reportOf }, { junitOf }] = await Promise.all([
     import("../../view/ci/report.ts"),
     import("../../view/ci/junit.ts"),
@@ -48,6 +51,7 @@ export async function toJunit(result: GatedResult, options: GateOptions = {}): P
  * ```
  */
 export async function toMarkdown(result: GatedResult, options: GateOptions = {}): Promise<string> {
+  options = checkedOptions(options, GATE);
   const [{ reportOf }, { markdownOf }] = await Promise.all([
     import("../../view/ci/report.ts"),
     import("../../view/ci/markdown.ts"),

@@ -8,6 +8,7 @@ import type { Budget, Diff } from "../../compare/types.ts";
 import { narrow } from "../../load/narrow.ts";
 import { asArray, asObject } from "../../model/json.ts";
 import type { Motif } from "../../model/motif.ts";
+import { anObject, checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { isTrajectory } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -15,6 +16,7 @@ import { infoOf, scanRun } from "../../motif/scan_run.ts";
 import { checkMotif } from "../../motif/shape.ts";
 import { displayable } from "../display.ts";
 import type { Runs } from "../load.ts";
+import { SUMMARY } from "../option_types.ts";
 import { readSides, type SummaryOptions } from "./sides.ts";
 
 export type { SummaryOptions };
@@ -85,6 +87,7 @@ export function diffDecisions<Before extends LoadedSide, After extends LoadedSid
  */
 export function diffDecisions(before: Runs, after: Runs, options?: DiffOptions): Promise<Diff>;
 export function diffDecisions(before: Runs, after: Runs, options: DiffOptions = {}): Diff | Promise<Diff> {
+  options = checkedOptions(options, { ...SUMMARY, budget: anObject });
   const given = [options.motifs ?? builtinMotifs].flat();
   const filters = [options.since, options.limit, options.failed].some((filter) => filter !== undefined);
   if (!isLoaded(before) || !isLoaded(after) || filters || !given.every((motif) => asObject(motif).detect)) {

@@ -1,12 +1,14 @@
 import { decisionChecks } from "../../../motifs/decisions/checks.ts";
 import { addTrace, type TraceResult } from "../../compare/trace.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { aBoolean, anObject, aNumber, checkedOptions } from "../../model/option_check.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
 import { infoOf } from "../../motif/scan_run.ts";
 import { readConfig } from "../../store/config.ts";
 import { storeFolder } from "../../store/project.ts";
 import { displayable } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
+import { LOAD } from "../option_types.ts";
 import { streamRuns } from "../runs.ts";
 
 /** Options of {@link trace}. */
@@ -35,6 +37,7 @@ export interface TraceOptions extends LoadOptions {
  * ```
  */
 export async function trace(runs: Runs, options: TraceOptions = {}): Promise<TraceResult> {
+  options = checkedOptions(options, { ...LOAD, analyze: aBoolean, maxNodes: aNumber, thresholds: anObject });
   const { thresholds, disabledMotifs = [] } = await readConfig(storeFolder(options));
   const checks = decisionChecks({ ...thresholds, ...withoutUndefined(options.thresholds ?? {}) })
     .filter(({ name }) => options.analyze !== false && !disabledMotifs.includes(name));

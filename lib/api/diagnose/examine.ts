@@ -4,7 +4,7 @@ import { notebookProgress } from "../display.ts";
 import type { Runs } from "../load.ts";
 import { judgeOrDefault } from "../open_judge.ts";
 import { oneRun } from "../runs.ts";
-import type { ExamineOptions } from "./diagnose.ts";
+import type { DiagnoseOptions } from "./diagnose.ts";
 
 /** An examination that can say why the config's judge had no part in it. */
 class NotedExamination extends Examination {
@@ -20,9 +20,10 @@ class NotedExamination extends Examination {
 }
 
 /** Loads the run and opens the judge. */
-export async function examine(run: Runs, options: ExamineOptions): Promise<Examination> {
+export async function examine(run: Runs, options: DiagnoseOptions): Promise<Examination> {
   const { onProgress = notebookProgress() } = options;
-  const loaded = await oneRun(run, options);
+  // Only a caller's own stage can see what the run cost.
+  const loaded = await oneRun(run, options, { unpriced: !options.stages });
   const { judge, refusal } = await judgeOrDefault(options);
   return Object.assign(new NotedExamination(loaded, judge, { ...options, onProgress }), { refusal });
 }

@@ -5,6 +5,7 @@ import { type ExportFormat, type ExportTable, planOf } from "../../export/plan.t
 import { openSink } from "../../export/sinks.ts";
 import { statOf } from "../../load/folder.ts";
 import { HindcastError } from "../../model/error.ts";
+import { aString, checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { detectAll } from "../../motif/detector.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
@@ -12,6 +13,7 @@ import type { Export } from "../../view/export/files.ts";
 import { displayable, notebookProgress } from "../display.ts";
 import type { Runs } from "../load.ts";
 import { defaultMotifs, openMotifs } from "../open_motifs.ts";
+import { MOTIFS, ROWS, SCAN } from "../option_types.ts";
 import { streamRuns } from "../runs.ts";
 import { cleaningOf, type HitRowOptions, skippedBy } from "./rows.ts";
 
@@ -38,6 +40,14 @@ export interface ExportOptions extends HitRowOptions {
  * ```
  */
 export async function exportRuns(runs: Runs, options: ExportOptions = {}): Promise<Export> {
+  options = checkedOptions(options, {
+    ...SCAN,
+    ...ROWS,
+    ...MOTIFS,
+    out: aString,
+    format: aString,
+    table: aString,
+  });
   const located = (path: string) => resolve(options.cwd ?? ".", path);
   const { format, files: planned } = planOf(options.out, options.format, options.table);
   const cleaning = await cleaningOf(options);

@@ -4,11 +4,13 @@ import { hitRowOf } from "../../export/rows.ts";
 import { rowsOf } from "../../export/sinks.ts";
 import { blankText, columnsOf, type Rows } from "../../export/tables.ts";
 import { asObject } from "../../model/json.ts";
+import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { notebookProgress } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
 import type { MotifOptions, MotifSource } from "../open_motifs.ts";
+import { MOTIFS, ROWS, SCAN } from "../option_types.ts";
 import { streamRuns } from "../runs.ts";
 import { scanMotif } from "../scan.ts";
 import { projectRedactor } from "../secrets.ts";
@@ -44,6 +46,7 @@ async function collect<Name extends keyof Rows>(
   runs: Runs,
   options: RowOptions,
 ): Promise<Table<Rows[Name]>> {
+  options = checkedOptions(options, ROWS);
   const cleaning = await cleaningOf(options);
   const rows: Rows[Name][] = [];
   const skipped: Skipped[] = [];
@@ -116,6 +119,7 @@ export async function hitRows(
   source: Runs | ScanResult,
   options: HitRowOptions = {},
 ): Promise<Table<FlatHit>> {
+  options = checkedOptions(options, { ...SCAN, ...ROWS, ...MOTIFS });
   const cleaning = await cleaningOf(options);
   const scan = asObject(source).kind === "scan"
     ? source as ScanResult

@@ -1,6 +1,7 @@
 import type { Suspect } from "../../diagnose/diagnosis.ts";
 import { HindcastError } from "../../model/error.ts";
 import type { Hit } from "../../model/motif.ts";
+import { aNumber, aString, checkedOptions, oneOf } from "../../model/option_check.ts";
 import { focusedSteps, stepAt } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import type { ProjectOptions } from "../../store/project.ts";
@@ -9,6 +10,7 @@ import type { StepInspection } from "../../view/run/step.ts";
 import type { StepsInspection } from "../../view/run/transcript.ts";
 import { displayable } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
+import { LOAD } from "../option_types.ts";
 import { oneRun } from "../runs.ts";
 import { scanMotif } from "../scan.ts";
 
@@ -55,6 +57,7 @@ export async function inspectRun(
   source: Runs,
   options: InspectOptions = {},
 ): Promise<RunInspection | StepsInspection | StepInspection> {
+  options = checkedOptions(options, { ...LOAD, step: aNumber, thread: oneOf(aNumber, aString) });
   const run = await oneRun(source, options);
   const { step, thread } = options;
   if (step !== undefined) {

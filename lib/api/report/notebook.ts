@@ -3,6 +3,7 @@ import { dirname, relative, resolve } from "node:path";
 import { RECORDED } from "../../load/sources/resolve.ts";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { aFunction, aNumber, aString, checkedOptions } from "../../model/option_check.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import { runArgument } from "../../model/run_name.ts";
 import { writeAtomically, writeUserFile } from "../../store/files.ts";
@@ -10,6 +11,7 @@ import type { ProjectOptions } from "../../store/project.ts";
 import type { NotebookRun, StarterNotebook } from "../../view/export/pages.ts";
 import { displayable } from "../display.ts";
 import type { LoadOptions } from "../load.ts";
+import { aSignal, LOAD, PROJECT } from "../option_types.ts";
 import { oneRun } from "../runs.ts";
 import { projectRedactor } from "../secrets.ts";
 
@@ -49,6 +51,7 @@ export async function createNotebook(
   runs: string | string[] = [],
   options: CreateNotebookOptions = {},
 ): Promise<StarterNotebook> {
+  options = checkedOptions(options, { ...LOAD, out: aString });
   const [
     { notebookText },
     { starterNotebook },
@@ -106,6 +109,13 @@ export async function createNotebook(
  * ```
  */
 export async function runNotebook(file: string, options: RunNotebookOptions = {}): Promise<NotebookRun> {
+  options = checkedOptions(options, {
+    ...PROJECT,
+    onProgress: aFunction,
+    out: aString,
+    timeout: aNumber,
+    signal: aSignal,
+  });
   const [{ notebookText, readNotebook }, { executeNotebook }] = await Promise.all([
     import("../../view/notebook/file.ts"),
     import("../../view/notebook/execute.ts"),

@@ -1,9 +1,11 @@
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { aNumber, checkedOptions } from "../../model/option_check.ts";
 import { focusedSteps } from "../../model/steps.ts";
 import { type SearchResult, snippetOf } from "../../view/run/search.ts";
 import { displayable, notebookProgress } from "../display.ts";
 import type { LoadOptions, Runs } from "../load.ts";
+import { LOAD } from "../option_types.ts";
 import { streamRuns } from "../runs.ts";
 import { projectRedactor } from "../secrets.ts";
 
@@ -30,6 +32,7 @@ export async function searchRuns(
   phrase: string,
   options: SearchOptions = {},
 ): Promise<SearchResult> {
+  options = checkedOptions(options, { ...LOAD, top: aNumber });
   if (!phrase.trim()) throw new HindcastError("There is nothing to search for: the phrase is empty.");
   const pattern = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "i");
   const [redact, top] = [await projectRedactor(options), options.top ?? 200];

@@ -1,9 +1,11 @@
 import { isObject } from "../../model/json.ts";
 import type { Hit } from "../../model/motif.ts";
+import { aString, checkedOptions } from "../../model/option_check.ts";
 import { isTrajectory } from "../../model/steps.ts";
 import { type ScanResult, summarizeScan } from "../../motif/summary.ts";
 import type { ProjectOptions } from "../../store/project.ts";
 import { DISPLAY, displayOf } from "../display.ts";
+import { SHOW } from "../option_types.ts";
 import { projectRedactor } from "../secrets.ts";
 import { withHits } from "./inspect.ts";
 
@@ -75,6 +77,7 @@ export async function markedRuns(
  * ```
  */
 export function show(value: unknown, options: ShowOptions = {}): object {
+  options = checkedOptions(options, SHOW);
   return { [DISPLAY]: () => displayOf(value, options) };
 }
 
@@ -94,6 +97,7 @@ export function show(value: unknown, options: ShowOptions = {}): object {
  * ```
  */
 export async function toHtml(results: unknown, options: HtmlOptions = {}): Promise<string> {
+  options = checkedOptions(options, { ...SHOW, title: aString });
   const [{ reportPage }, { pageBlocks }] = await Promise.all([
     import("../../view/html/report.ts"),
     import("../../view/report.ts"),

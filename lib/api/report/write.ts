@@ -3,6 +3,7 @@ import { mkdirSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { statOf } from "../../load/folder.ts";
 import { HindcastError } from "../../model/error.ts";
+import { aBoolean, aString, checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { count } from "../../model/text.ts";
 import { writeAtomically } from "../../store/files.ts";
@@ -11,6 +12,7 @@ import type { Report } from "../../view/export/pages.ts";
 import { displayable, notebookProgress } from "../display.ts";
 import type { Runs } from "../load.ts";
 import type { MotifSource } from "../open_motifs.ts";
+import { MOTIFS, SCAN, SHOW } from "../option_types.ts";
 import { collectRuns } from "../runs.ts";
 import { scanMotif, type ScanOptions } from "../scan.ts";
 import { projectRedactor } from "../secrets.ts";
@@ -79,6 +81,14 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
  * ```
  */
 export async function writeReport(source: Runs, options: ReportOptions = {}): Promise<Report> {
+  options = checkedOptions(options, {
+    ...SCAN,
+    ...SHOW,
+    ...MOTIFS,
+    title: aString,
+    out: aString,
+    code: aBoolean,
+  });
   const { cwd = ".", text } = options;
   const notebook = typeof source === "string" && source.endsWith(".ipynb") ? resolve(cwd, source) : undefined;
   const path = resolve(cwd, options.out ?? notebook?.replace(/ipynb$/, "html") ?? "hindcast-report.html");
