@@ -1,3 +1,4 @@
+import { append } from "../model/append.ts";
 import { withoutUndefined } from "../model/json.ts";
 import type { Hit, Severity } from "../model/motif.ts";
 import type { Interval, Skipped } from "../model/result.ts";
@@ -85,25 +86,31 @@ export function atLeast(severity: Severity, floor: Severity): boolean {
   return severities.indexOf(severity) <= severities.indexOf(floor);
 }
 
-function summarizeMotif(info: MotifInfo, scans: RunScan[]): MotifSummary {
-  const perRun = scans.map(({ run, hits }) => ({ run, hits: hits.filter((hit) => hit.motif === info.name) }));
-  const shareOf = (group: typeof perRun): RunShare => {
-    const runs = group.filter(({ hits }) => hits.length).length;
-    return { runs, of: group.length, rate: wilson(runs, group.length) };
-  };
+type RunHits = Pick<RunScan, "run" | "hits">;
+
+/** `hitRuns` are the runs that the motif hit, each with those hits. */
+function summarizeMotif(
+  info: MotifInfo,
+  hitRuns: RunHits[],
+  byOutcome: Map<boolean | undefined, RunScan[]>,
+  total: number,
+): MotifSummary {
+  const shareOf = (runs: number, of: number): RunShare => ({ runs, of, rate: wilson(runs, of) });
   const shareWhere = (success: boolean) => {
-    const group = perRun.filter(({ run }) => run.success === success);
-    return group.length ? shareOf(group) : undefined;
+    const of = byOutcome.get(success)?.length;
+    return of === undefined
+      ? undefined
+      : shareOf(hitRuns.filter(({ run }) => run.success === success).length, of);
   };
   // A failed run shows what the mistake costs, and a dense one is quick to read.
   const harm = ({ success }: ScannedRun) => success === undefined ? 1 : success ? 0 : 2;
-  const best = perRun.filter(({ hits }) => hits.length).sort((a, b) =>
+  const best = hitRuns.toSorted((a, b) =>
     harm(b.run) - harm(a.run) || b.hits.length / b.run.steps - a.hits.length / a.run.steps
   );
   return withoutUndefined({
     ...info,
     hits: best.reduce((sum, { hits }) => sum + hits.length, 0),
-    share: shareOf(perRun),
+    share: shareOf(hitRuns.length, total),
     failed: shareWhere(false),
     succeeded: shareWhere(true),
     examples: best.slice(0, EXAMPLES).map(({ hits }) => hits[0]),
@@ -117,13 +124,21 @@ export function summarizeScan(
   skipped: Skipped[],
   broken: MotifError[],
 ): ScanResult {
+  const byMotif = new Map<string, RunHits[]>();
+  for (const { run, hits } of scans) {
+    for (const [name, own] of Map.groupBy(hits, ({ motif }) => motif)) {
+      append(byMotif, name, { run, hits: own });
+    }
+  }
+  const byOutcome = Map.groupBy(scans, ({ run }) => run.success);
   return {
     kind: "scan",
     runs: scans.map(({ run }) => run),
-    motifs: motifs.map((info) => summarizeMotif(info, scans)).sort((a, b) =>
-      b.share.runs - a.share.runs || severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
-      b.hits - a.hits
-    ),
+    motifs: motifs.map((info) => summarizeMotif(info, byMotif.get(info.name) ?? [], byOutcome, scans.length))
+      .sort((a, b) =>
+        b.share.runs - a.share.runs || severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
+        b.hits - a.hits
+      ),
     hits: scans.flatMap(({ hits }) => hits),
     errors: [...broken, ...scans.flatMap(({ errors }) => errors)],
     skipped,

@@ -60,6 +60,9 @@ const event = fc.oneof(
   fc.tuple(fc.nat(5), tricky, fc.constantFrom(undefined, true, false), input)
     .map(([call, text, failed, copy]) => (log) => log.result(`t${call}`, text, { failed, copy })),
   input.map((data) => (log) => log.other({ type: "progress", data })),
+  tricky.map((content) => (log) => log.other({ type: "system", subtype: "informational", content })),
+  fc.tuple(fc.constantFrom("queued_command", "todo_reminder"), tricky)
+    .map(([type, prompt]) => (log) => log.other({ attachment: { type, prompt }, type: "attachment" })),
   fc.nat(9_000_000).map((wait) => (log) => log.time += wait),
 );
 // What later versions of Claude Code add to the lines of a reply.

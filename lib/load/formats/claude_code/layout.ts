@@ -2,6 +2,8 @@
 
 export const ENVELOPE = /^\{"parentUuid":(?:null|"[^"]*"),"isSidechain":/;
 export const MAIN_ENVELOPE = /^\{"parentUuid":(?:null|"[^"]*"),"isSidechain":false,/;
+/** Neither is a step, except for an attachment of what the user typed meanwhile. */
+export const NOTICE = /^\{[^{]*?"(?:type":"system",|attachment":\{"type":"(?!queued_command))/;
 export const SNAPSHOT = /^\{"type":"file-history-snapshot",/;
 
 // An envelope's fields hold no object, so the next `{` opens the message or the progress data. These start there.

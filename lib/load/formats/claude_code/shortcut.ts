@@ -87,7 +87,7 @@ export class ClaudeCodeShortcut implements Shortcut {
       return false;
     }
     if (line) this.transcript.add(line);
-    return line !== undefined || isAt(layout.PROGRESS, text, at);
+    return line !== undefined || isAt(layout.PROGRESS, text, at) || layout.NOTICE.test(text);
   }
 
   #reply(raw: RawLine, at: number): LogLine | undefined {
