@@ -72,8 +72,9 @@ export class Ledger {
 
   /** The call that a tool result answers. In a run that was built by hand, it may not say. */
   answeredBy(result: Step): Attempt | undefined {
-    if (result.toolCallId !== undefined) return this.#byId.get(result.toolCallId);
+    const id = result.toolCallId;
     const last = this.attempts.at(-1);
+    if (id !== undefined) return last?.call.id === id ? last : this.#byId.get(id);
     return result.role === "tool" && last?.step.toolCalls.length === 1 && !last.result ? last : undefined;
   }
 
@@ -172,7 +173,8 @@ function hidesKnowledge({ role, injected, text }: Step): boolean {
   if (role === "user" && injected) {
     return /\b(?:summary|summarized|continued from)\b/i.test(text.slice(0, 300));
   }
-  return role !== "assistant" && text.length < 2000 && /\[(?:image|document|audio|file)\b/i.test(text);
+  return role !== "assistant" && text.length < 2000 && text.includes("[") &&
+    /\[(?:image|document|audio|file)\b/i.test(text);
 }
 
 const tracker: Tracker<Ledger> = { start: () => new Ledger(), add: (ledger, step) => ledger.add(step) };
