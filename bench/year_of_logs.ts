@@ -1,5 +1,5 @@
 // Lists and scans a year of Claude Code logs, beside ccusage and Inspect Scout; then other shapes of large input.
-// Usage: year_of_logs.ts [megabytes]
+// Given a size in megabytes, it does only the first.
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -10,6 +10,11 @@ const CCUSAGE = "@ccusage/ccusage-%s@20.0.24";
 const MB = 1e6;
 /** Scout would take many minutes over the whole year. */
 const SCOUT_MB = 25;
+
+const OWN_MOTIF = `export default {
+  description: "Edits before any read",
+  detect: (step, past) => step.toolCalls.some(({ name }) => name === "Edit") && past.calls("Read").length === 0,
+};`;
 
 const megabytes = Number(Deno.args[0] ?? 500);
 const work = Deno.makeTempDirSync({ prefix: "hindcast-bench-" });
@@ -37,6 +42,8 @@ async function besideCcusage(): Promise<void> {
   const peer = await timeCommand([await installCcusage(), "claude", "session", "--offline"], {
     env: { CLAUDE_CONFIG_DIR: logs },
   });
+  const own = join(work, "own.ts");
+  Deno.writeTextFileSync(own, OWN_MOTIF);
   const grow = () => Deno.writeTextFileSync(files[0], '{"type":"last-prompt"}\n', { append: true });
   const rows = [
     ["`ccusage claude session --offline`", peer],
@@ -46,6 +53,8 @@ async function besideCcusage(): Promise<void> {
     ["`ls --json` again", await hindcast(["ls", logs, "--json"])],
     ["`scan`, first time", await firstTime(["scan", logs], 3)],
     ["`scan` again", await hindcast(["scan", logs])],
+    ["`scan` with a motif file alone, first time", await firstTime(["scan", logs, "--motif", own], 3)],
+    ["the same again", await hindcast(["scan", logs, "--motif", own])],
   ] as const;
   printTable(
     `${megabytes} MB of Claude Code logs in ${files.length} files`,
@@ -113,8 +122,10 @@ async function otherShapes(): Promise<void> {
 try {
   Deno.mkdirSync(index, { recursive: true });
   await besideCcusage();
-  if (peerPython) await besideScout(peerPython);
-  await otherShapes();
+  if (Deno.args.length === 0) {
+    if (peerPython) await besideScout(peerPython);
+    await otherShapes();
+  }
 } finally {
   Deno.removeSync(work, { recursive: true });
 }
