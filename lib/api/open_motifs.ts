@@ -86,7 +86,9 @@ async function givenJudge(options: MotifOptions, beside?: Sender): Promise<Judge
 
 /** A stamp that cannot be trusted is made unlike any other. */
 function stampOfCode({ path, folder }: UserFile): string {
-  return stampOf(folder ? filesBelow(folder) : [path]).stamp ?? crypto.randomUUID();
+  const paths = folder ? filesBelow(folder) : [path];
+  // To rename a folder leaves the times of its files as they were.
+  return `${paths} ${stampOf(paths).stamp ?? crypto.randomUUID()}`;
 }
 
 async function openWith(

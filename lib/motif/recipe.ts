@@ -6,7 +6,7 @@ import type { Thresholds } from "../model/thresholds.ts";
 import type { UserFile } from "../store/user_files.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
 import { type Detector, localDetector } from "./detector.ts";
-import type { IsolationOptions } from "./isolate/sandbox.ts";
+import type { SandboxOptions } from "./isolate/sandbox.ts";
 
 /** Equal recipes give a run the same hits. A file's `stamp` changes with all that its code can read. */
 export type Recipe =
@@ -14,7 +14,7 @@ export type Recipe =
   | { declared: DeclarativeMotif }
   | { file: UserFile; stamp: string };
 
-async function detectorOf(recipe: Recipe, options: IsolationOptions): Promise<Detector> {
+async function detectorOf(recipe: Recipe, options: SandboxOptions): Promise<Detector> {
   if ("file" in recipe) return (await import("./isolate/isolate.ts")).isolatedDetector(recipe.file, options);
   if ("declared" in recipe) {
     return localDetector((await import("./declarative/compile.ts")).compileMotif(recipe.declared));
@@ -23,6 +23,6 @@ async function detectorOf(recipe: Recipe, options: IsolationOptions): Promise<De
   return localDetector((recipe.thresholds ? withThresholds(named, recipe.thresholds) : named)[0]);
 }
 
-export async function openRecipe(recipe: Recipe, options: IsolationOptions): Promise<Detector> {
+export async function openRecipe(recipe: Recipe, options: SandboxOptions): Promise<Detector> {
   return { ...await detectorOf(recipe, options), recipe };
 }

@@ -256,6 +256,22 @@ Deno.test("a motif of one's own shares the cores and the index, and a change to 
   assert.ok(!(await scan()).result.hits.some(({ motif }) => motif === "declared"));
 });
 
+Deno.test("the index notices a renamed folder inside a motif's own", async () => {
+  using folder = await manyLogs(100);
+  const own = (path) => `.hindcast/motifs/own/${path}`;
+  folder.write(own("off/word.txt"), "Any");
+  folder.write(
+    own("motif.ts"),
+    `const isOn = [...Deno.readDirSync(".")].some(({ name }) => name === "on");
+    export default { description: "Is on", detect: (step) => isOn && step.index === 0 };`,
+  );
+  await settled(folder.at(own("motif.ts")));
+  const hits = async () => (await scanMotif("logs", "own", { cwd: folder.path })).hits.length;
+  assert.equal(await hits(), 0);
+  Deno.renameSync(folder.at(own("off")), folder.at(own("on")));
+  assert.ok(await hits() >= 100);
+});
+
 Deno.test("a log that grows is priced from the index, for a model that it knows or not", async () => {
   using folder = await manyLogs(100);
   const cwd = folder.path;

@@ -1,6 +1,11 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { loadTrajectory, scanMotif } from "../../mod.ts";
+import { cliCommand } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
 
@@ -100,4 +105,58 @@ Deno.test("a motif that hangs or exits is stopped, and the next run is scanned",
     "Its process ended.",
     "Not run: it hung or crashed 2 times.",
   ]);
+});
+
+Deno.test("what a motif file starts as it loads gets to finish", async () => {
+  using folder = tempFolder({
+    [at("motif.ts")]: motif("() => isReady", "let isReady = false; setTimeout(() => isReady = true);"),
+  });
+  const runs = Array(200).fill(await loadTrajectory(run));
+  const { hits } = await scanMotif(runs, "m", { cwd: folder.path });
+  assert.ok(hits.length > 0);
+});
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+Deno.test("a scan that is shared among the cores leaves no process behind", async () => {
+  const logs = Array.from({ length: 600 }, (_, place) => [`logs/${place}.json`, conversation("Hi.")]);
+  using folder = tempFolder({
+    ...Object.fromEntries(logs),
+    ".hindcast/motifs/m.ts": motif("() => false", "console.log(Deno.pid);"),
+  });
+  const pids = [];
+  await scanMotif("logs", "m", { cwd: folder.path, onLog: (line) => pids.push(Number(line.slice(3))) });
+  assert.equal(pids.length, Math.min(2, navigator.hardwareConcurrency));
+  assert.deepEqual(pids.filter(isRunning), []);
+});
+
+Deno.test("Ctrl-C on a scan ends a motif that hangs", { ignore: Deno.build.os !== "linux" }, async () => {
+  using folder = tempFolder({
+    "log.json": run,
+    [at("motif.ts")]: motif("() => { console.log(Deno.pid); while (true); }"),
+  });
+  const [program, ...args] = [...cliCommand, "scan", "log.json"];
+  const cli = spawn(program, args, { cwd: folder.path, detached: true });
+  const [printed] = await once(cli.stderr, "data");
+  const pid = Number(/m: (\d+)/.exec(printed)[1]);
+  process.kill(-cli.pid, "SIGINT");
+  await once(cli, "close");
+  // An orphan that has ended stays listed until it is reaped.
+  const isBusy = () => {
+    try {
+      return Deno.readTextFileSync(`/proc/${pid}/stat`).includes(") R ");
+    } catch {
+      return false;
+    }
+  };
+  for (let waits = 0; waits < 100 && isBusy(); waits++) await sleep(50);
+  const wasLeft = isBusy();
+  if (wasLeft) process.kill(pid, "SIGKILL");
+  assert.ok(!wasLeft);
 });

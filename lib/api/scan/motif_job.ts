@@ -31,23 +31,27 @@ export function motifJob<Value extends Pick<Findings, "errors">>(
   const map = async (run: Trajectory) => valueOf(run, await detectAll(run, detectors));
   const recipes = detectors.flatMap(({ recipe }) => recipe ?? []);
   if (recipes.length < detectors.length) return { map };
+  const hasFiles = recipes.some((recipe) => "file" in recipe);
   return {
     map,
-    unpriced: unpriced && !recipes.some((recipe) => "file" in recipe),
+    unpriced: unpriced && !hasFiles,
     pure: {
       name: `${name} ${detectors.map(({ info }) => info.name)}`,
       settings: { recipes, timeLimit } satisfies Settings,
       // A motif that ran out of time may not do so again.
       lasts: ({ errors }) => errors.length === 0,
       onNote: onLog,
+      startsProcesses: hasFiles,
       startWorker,
     },
   };
 }
 
 export function serveMotifTask<Value extends Pick<Findings, "errors">>(task: MotifTask<Value>): void {
-  serveJob(async ({ recipes, timeLimit }: Settings, onLog) => {
-    const detectors = await Promise.all(recipes.map((recipe) => openRecipe(recipe, { timeLimit, onLog })));
-    return motifJob(task, detectors, { timeLimit });
+  serveJob(async ({ recipes, timeLimit }: Settings, { held, onNote: onLog }) => {
+    const opening = recipes.map(async (recipe) => held.use(await openRecipe(recipe, { timeLimit, onLog })));
+    // If one fails, the others must be held by then.
+    await Promise.allSettled(opening);
+    return motifJob(task, await Promise.all(opening), { timeLimit });
   });
 }

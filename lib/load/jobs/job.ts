@@ -28,6 +28,8 @@ export interface Job<Value> {
     lasts?(value: Value): boolean;
     /** Receives what the job has to say in a worker. */
     onNote?(note: string): void;
+    /** Set if a worker has child processes. It is then left to end them, as they would outlive it. */
+    startsProcesses?: boolean;
     startWorker(): Worker;
   };
 }

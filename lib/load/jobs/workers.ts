@@ -13,6 +13,9 @@ interface Assignment {
   counter: Int32Array;
 }
 
+/** A batch, a note of the job's, or `null` once the worker has cleaned up. */
+type Report = string | { note: string } | null;
+
 type Batch<Value> = [place: number, result: BundleResult<Value>][];
 
 /** A batch is JSON text. That crosses threads faster than objects, and keeps no piece of a run's text in memory. */
@@ -32,14 +35,27 @@ async function* claimBatches<Value>(
   yield `[${batch}]`;
 }
 
+/** What a worker offers its job. */
+export interface WorkerServices {
+  /** Is disposed of when the work is done. */
+  held: AsyncDisposableStack;
+  onNote(note: string): void;
+}
+
 /** Serves a job in a worker. A job's own file is the entry, since `deno pack` compiles only what is imported. */
 export function serveJob<Settings, Value>(
-  jobOf: (settings: Settings, onNote: (note: string) => void) => Job<Value> | Promise<Job<Value>>,
+  jobOf: (settings: Settings, services: WorkerServices) => Job<Value> | Promise<Job<Value>>,
 ): void {
   const scope = globalThis as unknown as Worker;
+  const post = (report: Report) => scope.postMessage(report);
+  const work = async (assignment: Assignment) => {
+    await using held = new AsyncDisposableStack();
+    const job = await jobOf(assignment.settings as Settings, { held, onNote: (note) => post({ note }) });
+    for await (const batch of claimBatches(new JobRunner(job, assignment.options), assignment)) post(batch);
+  };
   scope.onmessage = async ({ data }: MessageEvent<Assignment>) => {
-    const job = await jobOf(data.settings as Settings, (note) => scope.postMessage({ note }));
-    for await (const batch of claimBatches(new JobRunner(job, data.options), data)) scope.postMessage(batch);
+    await work(data);
+    post(null);
   };
 }
 
@@ -62,12 +78,23 @@ export async function shareBundles<Value>(
     onDone(done += batch.length);
     if (done === bundles.length) settled.resolve();
   };
-  using workers = new DisposableStack();
+  await using workers = new AsyncDisposableStack();
   for (let started = 0; pure && started < workerCount; started++) {
-    const worker = workers.adopt(pure.startWorker(), (worker) => worker.terminate());
-    worker.onmessage = ({ data }) => typeof data === "string" ? accept(data) : pure.onNote?.(data.note);
+    const ended = Promise.withResolvers<void>();
+    const worker = workers.adopt(pure.startWorker(), async (worker) => {
+      // After a fault here, bundles may be left to claim.
+      Atomics.store(counter, 0, bundles.length);
+      if (pure.startsProcesses) await ended.promise;
+      worker.terminate();
+    });
+    worker.onmessage = ({ data }: MessageEvent<Report>) => {
+      if (data === null) ended.resolve();
+      else if (typeof data === "string") accept(data);
+      else pure.onNote?.(data.note);
+    };
     worker.onerror = (event) => {
       event.preventDefault();
+      ended.resolve();
       settled.resolve();
     };
     worker.postMessage(assignment);

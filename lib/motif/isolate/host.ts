@@ -33,11 +33,14 @@ async function defaultExport(url: string, name: string): Promise<unknown> {
 }
 
 /** The lines of standard input. `node:readline` is several times slower, and slow to load. */
-function* inputLines(): Generator<string> {
+async function* inputLines(): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let buffer = new Uint8Array(64 * 1024);
   let length = 0;
-  for (let read; (read = Deno.stdin.readSync(buffer.subarray(length)));) {
+  while (true) {
+    // Blocking is faster, but between lines the file's own timers and reads must get their turn.
+    const read = length ? Deno.stdin.readSync(buffer.subarray(length)) : await Deno.stdin.read(buffer);
+    if (!read) return;
     // A question is sent only once the one before has its answer, so a line ends where the input does.
     if (buffer[(length += read) - 1] === 0x0a) {
       yield decoder.decode(buffer.subarray(0, length));
@@ -85,7 +88,7 @@ async function serve(marker: string): Promise<void> {
     }
   };
 
-  for (const line of inputLines()) {
+  for await (const line of inputLines()) {
     const message = JSON.parse(line);
     const reply = await answer(message.question, message.update && update(message.update))
       .then((value) => ({ value }), (error) => ({ error: messageOf(error) }));

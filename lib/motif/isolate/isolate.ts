@@ -5,7 +5,7 @@ import { excerpt } from "../../model/text.ts";
 import type { UserFile } from "../../store/user_files.ts";
 import type { Detector } from "../detector.ts";
 import type { FixRunner } from "../fix_runner.ts";
-import { type IsolationOptions, Sandbox } from "./sandbox.ts";
+import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 
 const line = z.string().transform((text) => excerpt(text, 1000));
 
@@ -55,7 +55,7 @@ async function started<Info extends { name: string }>(
   }
 }
 
-export async function isolatedDetector(file: UserFile, options: IsolationOptions): Promise<Detector> {
+export async function isolatedDetector(file: UserFile, options: SandboxOptions): Promise<Detector> {
   const sandbox = new Sandbox(file, "motif", options);
   const info = await started(sandbox, file, motifInfo);
   return {
@@ -81,7 +81,7 @@ export async function isolatedDetector(file: UserFile, options: IsolationOptions
   };
 }
 
-export async function isolatedFixRunner(file: UserFile, options: IsolationOptions): Promise<FixRunner> {
+export async function isolatedFixRunner(file: UserFile, options: SandboxOptions): Promise<FixRunner> {
   const sandbox = new Sandbox(file, "fix", options);
   const info = await started(sandbox, file, fixInfo);
   return {

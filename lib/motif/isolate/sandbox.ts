@@ -29,13 +29,20 @@ export interface IsolationOptions {
   onLog?: (line: string) => void;
 }
 
+/** A caller who gives a `signal` goes on after a Ctrl-C. */
+export type SandboxOptions = IsolationOptions & { signal?: AbortSignal };
+
 /** The child may fetch nothing, and a project that vendors its packages has left a remote host out of Deno's cache. */
 function cacheHost(): void {
   const env = { ...process.env, DENO_NO_PACKAGE_JSON: "1" };
   spawnSync(Deno.execPath(), ["cache", "--no-config", "--no-lock", hostUrl], { env, stdio: "ignore" });
 }
 
-function startHost({ path, folder }: UserFile, marker: string): ChildProcessWithoutNullStreams {
+function startHost(
+  { path, folder }: UserFile,
+  marker: string,
+  outlivesCtrlC: boolean,
+): ChildProcessWithoutNullStreams {
   const isRemote = !hostUrl.startsWith("file:");
   if (isRemote) cacheHost();
   return spawn(Deno.execPath(), [
@@ -53,8 +60,7 @@ function startHost({ path, folder }: UserFile, marker: string): ChildProcessWith
   ], {
     cwd: dirname(path),
     env: { ...process.env, NO_COLOR: "1", DENO_NO_PACKAGE_JSON: "1", DENO_NO_UPDATE_CHECK: "1" },
-    // A terminal's Ctrl-C is for the parent, which may still need answers to report what it has.
-    detached: process.platform !== "win32",
+    detached: outlivesCtrlC && process.platform !== "win32",
   });
 }
 
@@ -70,7 +76,7 @@ function explain(message: string): string {
 export class Sandbox implements AsyncDisposable {
   #file: UserFile;
   #kind: "motif" | "fix";
-  #options: IsolationOptions;
+  #options: SandboxOptions;
   #marker = crypto.randomUUID();
   #child: ChildProcessWithoutNullStreams | undefined;
   #closed: Promise<unknown> = Promise.resolve();
@@ -83,7 +89,7 @@ export class Sandbox implements AsyncDisposable {
   #bytes = 0;
   #kill = () => void this.#child?.kill("SIGKILL");
 
-  constructor(file: UserFile, kind: "motif" | "fix", options: IsolationOptions) {
+  constructor(file: UserFile, kind: "motif" | "fix", options: SandboxOptions) {
     this.#file = file;
     this.#kind = kind;
     this.#options = options;
@@ -91,7 +97,10 @@ export class Sandbox implements AsyncDisposable {
 
   /** Loads the file, and gives what it says of itself. */
   start(): Promise<unknown> {
-    const child = this.#child = startHost(this.#file, this.#marker);
+    // A parent that goes on after a Ctrl-C, as one with a live agent does, still needs answers. One that dies of
+    // it cannot end a child that is in a busy loop, so that child must get the Ctrl-C too.
+    const outlivesCtrlC = this.#kind === "fix" || this.#options.signal !== undefined;
+    const child = this.#child = startHost(this.#file, this.#marker, outlivesCtrlC);
     this.#sent = [];
     this.#nextSlot = 0;
     // A busy loop never notices that its input has ended.
