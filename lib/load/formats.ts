@@ -1,3 +1,4 @@
+import { HindcastError, messageOf } from "../model/error.ts";
 import type { Format, Input } from "./format.ts";
 
 /** Tried in order: a format that looks like a plainer one comes before it. */
@@ -27,13 +28,22 @@ const formats: [name: string, load: () => Promise<Format>][] = [
 
 export const formatNames: readonly string[] = formats.map(([name]) => name);
 
+/** A fault of the installation or its permissions, which no input is to be skipped for. */
+export class FormatNotLoaded extends HindcastError {
+  constructor(name: string, cause: unknown) {
+    super(`Hindcast's reader of ${name} logs did not load: ${messageOf(cause)}`, { cause });
+  }
+}
+
 /** Tells the format of inputs. It loads a format only when those before it do not fit, which keeps start-up short. */
 export class FormatFinder {
   readonly #loaded: Format[] = [];
 
   async of(input: Input): Promise<{ name: string; format: Format } | undefined> {
     for (const [place, [name, load]] of formats.entries()) {
-      const format = this.#loaded[place] ??= await load();
+      const format = this.#loaded[place] ??= await load().catch((error) => {
+        throw new FormatNotLoaded(name, error);
+      });
       if (format.detect(input)) return { name, format };
     }
   }

@@ -4,7 +4,7 @@ import type { Skipped } from "../model/result.ts";
 import { excerpt } from "../model/text.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { Input, ReadOptions } from "./format.ts";
-import { FormatFinder, formatNames } from "./formats.ts";
+import { FormatFinder, formatNames, FormatNotLoaded } from "./formats.ts";
 
 const UNKNOWN = "unknown format";
 
@@ -17,6 +17,7 @@ export class UnreadableInput extends HindcastError {
 }
 
 export function unreadable(source: string, error: unknown, format?: string): UnreadableInput {
+  if (error instanceof FormatNotLoaded) throw error;
   if (error instanceof UnreadableInput) return error;
   const message = messageOf(error);
   const reason = message.startsWith(`${source}: `) ? message.slice(source.length + 2) : message;

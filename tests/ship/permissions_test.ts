@@ -140,3 +140,13 @@ Deno.test("a missing permission is named in one line", async () => {
     assert.match(stderr, new RegExp(`^error: .*--allow-${named}.*\\n$`));
   }
 });
+
+Deno.test("a format that may not be loaded is an error, and no log is skipped for it", async () => {
+  using place = setting("");
+  const script = `import { scanMotif } from "${pathToFileURL(`${root}mod.ts`)}"; await scanMotif("logs");`;
+  Deno.writeTextFileSync(`${place.options.cwd}/scan.js`, script);
+  const flags = ["--no-prompt", "-R=.", `--config=${root}deno.json`];
+  const { code, stderr } = await attempt([Deno.execPath(), "run", ...flags, "scan.js"], place.options);
+  assert.equal(code, 1);
+  assert.match(stderr, /did not load: .*--allow-read/);
+});
