@@ -78,7 +78,8 @@ function holdsAt({ from = -Infinity, daily }: Tariff, time: number): boolean {
 
 function ratesAt(tariffs: Tariff[], { start, end }: Call): ModelPrice | undefined {
   if (tariffs.length < 2) return tariffs[0]?.rates;
-  const time = start ?? end ?? Date.now();
+  // Some logs write zero for a time that they do not know.
+  const time = (start ?? end) || Date.now();
   return (tariffs.findLast((tariff) => holdsAt(tariff, time)) ?? tariffs[0]).rates;
 }
 

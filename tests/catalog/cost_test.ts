@@ -199,3 +199,17 @@ testNeeding(
     });
   },
 );
+
+Deno.test("a reply whose time is zero has today's price, not the oldest", async () => {
+  const costAt = (time) => costOf("o3", {}, new Date(time - 2000).toISOString());
+  assert.notEqual(await costAt(Date.UTC(2025, 4)), await costAt(Date.now()));
+  const { steps } = await loadTrajectory(
+    bytesOf(
+      String(new ClaudeLog("s").user("Hi").reply("m", "Hello", {}, "o3")).replace(
+        /2025-.{14}/g,
+        "1970-01-01T00:00:00",
+      ),
+    ),
+  );
+  assert.deepEqual([steps[1].start ?? steps[1].end, steps[1].cost], [0, await costAt(Date.now())]);
+});
