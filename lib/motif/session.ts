@@ -1,14 +1,15 @@
-import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { asObject, parseIfJson } from "../model/json.ts";
 import type { RunList } from "../model/listing.ts";
-import { readTextIfExists, writeAtomically } from "../store/files.ts";
+import { readTextIfExists, writeAtomically, writing } from "../store/files.ts";
 import { writeNewParts, writeParts } from "../store/parts.ts";
 import { type Session, sessionFolder } from "../store/sessions.ts";
 import { checkVersion } from "../store/versioned.ts";
 import type { ScanResult } from "./summary.ts";
 
 const VERSION = 1;
+const DRAFT = ".runs-";
 
 /** A saved group of runs, with what was found in them when it was saved. */
 export interface SessionResult {
@@ -71,22 +72,38 @@ export function readFindings(store: string, name: string): SessionFindings | und
 /** One run's id, and its files by name. */
 export type Artefacts = [id: string, files: Record<string, string>];
 
+async function writeEach(
+  folder: string,
+  runs: AsyncIterable<Artefacts>,
+  write: typeof writeParts,
+): Promise<void> {
+  let place = 0;
+  for await (const [id, files] of runs) {
+    // An id is untrusted text, so the folder is named by its place and a plain form of it.
+    write(join(folder, `${++place}-${id.replace(/[^\w-]+/g, "-").slice(-60)}`), files);
+  }
+}
+
 /** A session that was cut short may have some already, which the user may have edited since. */
 export async function saveArtefacts(session: string, runs: AsyncIterable<Artefacts>): Promise<void> {
   const folder = join(session, "runs");
-  const isNew = !existsSync(folder);
-  const target = isNew ? mkdtempSync(join(session, ".runs-")) : folder;
+  if (existsSync(folder)) return await writeEach(folder, runs, writeParts);
+  const draft = join(session, DRAFT + crypto.randomUUID().slice(0, 8));
   try {
-    let place = 0;
-    for await (const [id, files] of runs) {
-      // An id is untrusted text, so the folder is named by its place and a plain form of it.
-      const name = `${++place}-${id.replace(/[^\w-]+/g, "-").slice(-60)}`;
-      (isNew ? writeNewParts : writeParts)(join(target, name), files);
-    }
+    writing(folder, () => mkdirSync(draft));
+    await writeEach(draft, runs, writeNewParts);
+    renameSync(draft, folder);
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
     // Another process may have examined the same session meanwhile.
-    if (isNew && !existsSync(folder)) renameSync(target, folder);
-  } finally {
-    if (isNew) rmSync(target, { recursive: true, force: true });
+    if (!existsSync(folder)) throw error;
+  }
+  for (const name of readdirSync(session).filter((name) => name.startsWith(DRAFT))) {
+    try {
+      rmSync(join(session, name), { recursive: true, force: true });
+    } catch {
+      // Its writer was not killed after all, and will remove it.
+    }
   }
 }
 

@@ -42,3 +42,15 @@ Deno.test("only unseen runs are new, and sessions that start at once are all kep
   const none = await cli("session", "start");
   assert.deepEqual([none.code, /no new runs/.test(none.stderr)], [2, true]);
 });
+
+Deno.test("a session that was killed while it wrote is finished by those who show it, with no draft left", async () => {
+  using folder = tempFolder({ "logs/a.json": stuck, "logs/b.json": conversation("Hi.") });
+  const options = { cwd: folder.path };
+  const session = await startSession("logs", options);
+  Deno.removeSync(`${session.folder}/findings.json`);
+  Deno.renameSync(`${session.folder}/runs`, `${session.folder}/.runs-killed`);
+  const shown = await Promise.all([1, 2, 3].map(() => showSession(session.name, options)));
+  assert.deepEqual(shown.map(({ list }) => list.runs.length), [2, 2, 2]);
+  assert.deepEqual(readdirSync(session.folder).sort(), ["findings.json", "runs", "session.json"]);
+  assert.equal(readdirSync(`${session.folder}/runs`).length, 2);
+});
