@@ -67,10 +67,11 @@ function resultOf(
   project: string,
   plan: FileChange[],
   options: InitOptions | UninstallOptions,
+  note?: string,
 ): SetupResult {
   const files = plan.map(({ path, change }) => ({ path, change }));
   return displayable(
-    { kind: "setup", action, project, ...options.dryRun && { dryRun: true }, files },
+    { kind: "setup", action, project, ...options.dryRun && { dryRun: true }, files, ...note && { note } },
     options,
   );
 }
@@ -96,12 +97,10 @@ export async function init(options: InitOptions = {}): Promise<SetupResult> {
   const project = dirname(store);
   const chosen = agents ? agentsNamed(agents) : likelyAgents(project);
   const plan = planAdding(project, piecesOf(chosen, withoutUndefined(settings)));
-  if (!options.dryRun) {
-    carryOut(project, plan);
-    ensureFolder(store);
-    if (judge) approveJudge(judge.trim(), options);
-  }
-  return resultOf("init", project, plan, options);
+  if (options.dryRun) return resultOf("init", project, plan, options);
+  carryOut(project, plan);
+  ensureFolder(store);
+  return resultOf("init", project, plan, options, judge && approveJudge(judge.trim(), options));
 }
 
 /**

@@ -12,6 +12,8 @@ export interface SetupResult {
   dryRun?: boolean;
   /** Each file that it looked at. */
   files: FileChange[];
+  /** Why the judge's approval was not saved. */
+  note?: string;
 }
 
 /** One part of the set-up. */

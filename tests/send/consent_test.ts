@@ -20,6 +20,7 @@ async function clone(host = "judge.invalid") {
   return {
     server,
     folder,
+    settings,
     cli,
     diagnose: async (...flags) =>
       JSON.parse((await cli("diagnose", "log.json", "--json", "--no-cache", ...flags)).stdout),
@@ -56,4 +57,13 @@ Deno.test("a config's judge on loopback needs no approval, but keeps the default
   at.folder.write(".env", dotenv(`127.0.0.1:${at.server.port}`));
   at.folder.write("log.json", conversation(...Array(150).fill("A long reply. ".repeat(40))));
   assert.equal((await at.diagnose("--tokens", "200")).calls, 100);
+});
+
+Deno.test("where the user's settings cannot be written, init sets the project up and says so", async () => {
+  await using at = await clone();
+  at.settings.write("hindcast", "A file in the folder's place");
+  const { code, stdout } = await at.cli("init", "--judge", "openai:other");
+  assert.equal(code, 0);
+  assert.match(stdout, /The approval of the judge openai:other was not saved/);
+  assert.match((await at.diagnose()).notes[0], /openai:other, at .* you have not approved/);
 });

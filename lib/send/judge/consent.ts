@@ -1,6 +1,6 @@
 // A config and a `.env` may both come with a clone, so the judge that they name is not yet the user's choice.
 
-import { HindcastError } from "../../model/error.ts";
+import { HindcastError, messageOf } from "../../model/error.ts";
 import { isApproved, saveApproval } from "../../store/approved_judges.ts";
 import { readConfig } from "../../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
@@ -35,11 +35,21 @@ export async function consentTo(judge: string, options: JudgeOptions): Promise<C
   return { options: { ...options, maxCalls: options.maxCalls ?? most } };
 }
 
-/** Lets this project's config name `judge`, at the address that it has now. One with no address gets no leave. */
-export function approveJudge(judge: string, options: ProjectOptions): void {
+/**
+ * Lets this project's config name `judge`, at the address that it has now. One with no address gets no leave.
+ * Gives a note if the user's settings could not be written.
+ */
+export function approveJudge(judge: string, options: ProjectOptions): string | undefined {
+  let origin;
   try {
-    saveApproval(storeFolder(options), { judge, origin: targetOf(judge, options).url.origin });
+    origin = targetOf(judge, options).url.origin;
   } catch (error) {
-    if (!(error instanceof HindcastError)) throw error;
+    if (error instanceof HindcastError) return;
+    throw error;
+  }
+  try {
+    saveApproval(storeFolder(options), { judge, origin });
+  } catch (error) {
+    return `The approval of the judge ${judge} was not saved: ${messageOf(error)}`;
   }
 }

@@ -11,7 +11,7 @@ const changeTones = {
 } as const;
 const statusTones = { ok: "good", optional: "warn", broken: "bad" } as const;
 
-export function setupView({ action, project, dryRun, files }: SetupResult): Block[] {
+export function setupView({ action, project, dryRun, files, note }: SetupResult): Block[] {
   const changed = files.filter(({ change }) => change !== "unchanged" && change !== "kept").length;
   const table: Block = {
     type: "table",
@@ -28,6 +28,7 @@ export function setupView({ action, project, dryRun, files }: SetupResult): Bloc
         : `Nothing to change in ${project}.`,
     },
     ...files.length ? [table] : [],
+    ...note ? [{ type: "text" as const, text: toned("warn", note) }] : [],
     ...action === "init" && !dryRun
       ? [{ type: "next" as const, label: "Record your agent", command: "run -- <command>" }]
       : [],
