@@ -2,7 +2,6 @@
 
 import process from "node:process";
 import { builtinMotifs } from "../../motifs/mod.ts";
-import { stampOf } from "../load/jobs/stamp.ts";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { isObject } from "../model/json.ts";
 import type { Motif } from "../model/motif.ts";
@@ -11,7 +10,7 @@ import type { Thresholds } from "../model/thresholds.ts";
 import type { DeclarativeMotif } from "../motif/declarative/types.ts";
 import { type Detector, localDetector } from "../motif/detector.ts";
 import type { IsolationOptions } from "../motif/isolate/sandbox.ts";
-import { openRecipe } from "../motif/recipe.ts";
+import { fileRecipe, openRecipe } from "../motif/recipe.ts";
 import { infoOf, type MotifError, type MotifInfo } from "../motif/scan_run.ts";
 import { checkMotif } from "../motif/shape.ts";
 import { type RunScan, type ScanResult, summarizeScan } from "../motif/summary.ts";
@@ -20,14 +19,7 @@ import type { JudgeOptions } from "../send/judge/open.ts";
 import type { Sender } from "../send/sender.ts";
 import { readConfig } from "../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
-import {
-  filesBelow,
-  isName,
-  storedUserFile,
-  type UserFile,
-  userFileAt,
-  userNames,
-} from "../store/user_files.ts";
+import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
 
 /** A motif as an object, by the name of a bundled or saved one, or by the path of its file or folder. */
 export type MotifSource = Motif | DeclarativeMotif | string;
@@ -84,13 +76,6 @@ async function givenJudge(options: MotifOptions, beside?: Sender): Promise<Judge
   return options.judge ? (await import("./open_judge.ts")).namedJudge(options, beside) : undefined;
 }
 
-/** A stamp that cannot be trusted is made unlike any other. */
-function stampOfCode({ path, folder }: UserFile): string {
-  const paths = folder ? filesBelow(folder) : [path];
-  // To rename a folder leaves the times of its files as they were.
-  return `${paths} ${stampOf(paths).stamp ?? crypto.randomUUID()}`;
-}
-
 async function openWith(
   source: MotifSource,
   options: MotifOptions,
@@ -104,7 +89,7 @@ async function openWith(
       ? openRecipe({ bundled: motif.name, thresholds }, options)
       : localDetector(motif);
   }
-  if ("path" in motif) return openRecipe({ file: motif, stamp: stampOfCode(motif) }, options);
+  if ("path" in motif) return openRecipe(fileRecipe(motif), options);
   if (!motif.question) return openRecipe({ declared: motif }, options);
   const compiled = (await import("../motif/declarative/compile.ts")).compileMotif(motif);
   if (!judge) throw new NeedsJudge(infoOf(compiled));

@@ -2,8 +2,9 @@
 
 import { withThresholds } from "../../motifs/decisions/checks.ts";
 import { builtinMotifs } from "../../motifs/mod.ts";
+import { stampOf } from "../load/jobs/stamp.ts";
 import type { Thresholds } from "../model/thresholds.ts";
-import type { UserFile } from "../store/user_files.ts";
+import { filesBelow, type UserFile } from "../store/user_files.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
 import { type Detector, localDetector } from "./detector.ts";
 import type { SandboxOptions } from "./isolate/sandbox.ts";
@@ -13,6 +14,22 @@ export type Recipe =
   | { bundled: string; thresholds?: Thresholds }
   | { declared: DeclarativeMotif }
   | { file: UserFile; stamp: string };
+
+/** A stamp that cannot be trusted is made unlike any other. */
+function stampOfCode({ path, folder }: UserFile): string {
+  const paths = folder ? filesBelow(folder) : [path];
+  // To rename a folder leaves the times of its files as they were.
+  return `${paths} ${stampOf(paths).stamp ?? crypto.randomUUID()}`;
+}
+
+export function fileRecipe(file: UserFile): Recipe {
+  return { file, stamp: stampOfCode(file) };
+}
+
+/** False once its file may have been edited. */
+export function isCurrent(recipe: Recipe): boolean {
+  return !("file" in recipe) || recipe.stamp === stampOfCode(recipe.file);
+}
 
 async function detectorOf(recipe: Recipe, options: SandboxOptions): Promise<Detector> {
   if ("file" in recipe) return (await import("./isolate/isolate.ts")).isolatedDetector(recipe.file, options);

@@ -124,12 +124,22 @@ function isRunning(pid) {
   }
 }
 
-Deno.test("a scan that is shared among the cores leaves no process behind", async () => {
+/** A project with the motif `m`, and enough logs for a worker. */
+function largeProject(code) {
   const logs = Array.from({ length: 600 }, (_, place) => [`logs/${place}.json`, conversation("Hi.")]);
-  using folder = tempFolder({
-    ...Object.fromEntries(logs),
-    ".hindcast/motifs/m.ts": motif("() => false", "console.log(Deno.pid);"),
-  });
+  return tempFolder({ [at("motif.ts")]: code, ...Object.fromEntries(logs) });
+}
+
+Deno.test("a motif that is edited as a shared scan starts is run in one version", async () => {
+  const slowly = "{ for (const end = Date.now() + 2; Date.now() < end;); return 'first'; }";
+  using folder = largeProject(motif(`() => ${slowly}`, "console.log('Loaded');"));
+  const onLog = () => folder.write(at("motif.ts"), motif("() => 'second'"));
+  const { hits, runs } = await scanMotif("logs", "m", { cwd: folder.path, onLog });
+  assert.deepEqual([runs.length, new Set(hits.map(({ note }) => note))], [600, new Set(["first"])]);
+});
+
+Deno.test("a scan that is shared among the cores leaves no process behind", async () => {
+  using folder = largeProject(motif("() => false", "console.log(Deno.pid);"));
   const pids = [];
   await scanMotif("logs", "m", { cwd: folder.path, onLog: (line) => pids.push(Number(line.slice(3))) });
   assert.equal(pids.length, Math.min(2, navigator.hardwareConcurrency));

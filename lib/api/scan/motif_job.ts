@@ -5,7 +5,7 @@ import { serveJob } from "../../load/jobs/workers.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { detectAll, type Detector } from "../../motif/detector.ts";
 import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
-import { openRecipe, type Recipe } from "../../motif/recipe.ts";
+import { isCurrent, openRecipe, type Recipe } from "../../motif/recipe.ts";
 import type { Findings } from "../../motif/scan_run.ts";
 
 /** What a job makes of a run and its findings. */
@@ -50,8 +50,9 @@ export function motifJob<Value extends Pick<Findings, "errors">>(
 export function serveMotifTask<Value extends Pick<Findings, "errors">>(task: MotifTask<Value>): void {
   serveJob(async ({ recipes, timeLimit }: Settings, { held, onNote: onLog }) => {
     const opening = recipes.map(async (recipe) => held.use(await openRecipe(recipe, { timeLimit, onLog })));
-    // If one fails, the others must be held by then.
-    await Promise.allSettled(opening);
+    const opened = await Promise.allSettled(opening);
+    // A motif that was edited since the main thread loaded it would mix two versions in one result.
+    if (opened.some(({ status }) => status === "rejected") || !recipes.every(isCurrent)) return;
     return motifJob(task, await Promise.all(opening), { timeLimit });
   });
 }

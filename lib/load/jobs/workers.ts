@@ -42,15 +42,19 @@ export interface WorkerServices {
   onNote(note: string): void;
 }
 
-/** Serves a job in a worker. A job's own file is the entry, since `deno pack` compiles only what is imported. */
+/**
+ * Serves a job in a worker, or with no job leaves the work to the other threads. A job's own file is the entry,
+ * since `deno pack` compiles only what is imported.
+ */
 export function serveJob<Settings, Value>(
-  jobOf: (settings: Settings, services: WorkerServices) => Job<Value> | Promise<Job<Value>>,
+  jobOf: (settings: Settings, services: WorkerServices) => Job<Value> | Promise<Job<Value> | undefined>,
 ): void {
   const scope = globalThis as unknown as Worker;
   const post = (report: Report) => scope.postMessage(report);
   const work = async (assignment: Assignment) => {
     await using held = new AsyncDisposableStack();
     const job = await jobOf(assignment.settings as Settings, { held, onNote: (note) => post({ note }) });
+    if (!job) return;
     for await (const batch of claimBatches(new JobRunner(job, assignment.options), assignment)) post(batch);
   };
   scope.onmessage = async ({ data }: MessageEvent<Assignment>) => {
