@@ -29,7 +29,7 @@ export function sessionFolder(store: string, name: string): string {
 
 /** A folder cannot be renamed onto a full one, so of two writers only one gets a name, and none gets half. */
 function claim(store: string, name: string, text: string): boolean {
-  const draft = mkdtempSync(join(ensureFolder(store, "sessions"), "."));
+  const draft = mkdtempSync(join(ensureFolder(store, "sessions"), ".draft-"));
   try {
     writeAtomically(join(draft, FILE), text);
     renameSync(draft, sessionFolder(store, name));

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { listSessions, scanMotif, showSession, startSession } from "../../mod.ts";
-import { hindcast } from "../support/cli.ts";
+import { cliCommand, hindcast } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
+import { testNeeding } from "../support/needs.ts";
 
 const KEY = `sk-ant-api03-${"aB3x".repeat(20)}`;
 const stuck = conversation(...Array(3).fill(["search", { query: "x" }, `Error: bad key ${KEY}`]));
@@ -53,4 +54,12 @@ Deno.test("a session that was killed while it wrote is finished by those who sho
   assert.deepEqual(shown.map(({ list }) => list.runs.length), [2, 2, 2]);
   assert.deepEqual(readdirSync(session.folder).sort(), ["findings.json", "runs", "session.json"]);
   assert.equal(readdirSync(`${session.folder}/runs`).length, 2);
+});
+
+testNeeding("mounts", "sessions may lie on a disk of their own", async () => {
+  using folder = tempFolder({ "log.json": stuck });
+  const script = 'mkdir -p .hindcast/sessions && mount -t tmpfs none .hindcast/sessions && "$@"';
+  const args = ["-rm", "sh", "-c", script, "sh", ...cliCommand, "session", "start", "log.json"];
+  const { code, stderr } = await new Deno.Command("unshare", { args, cwd: folder.path }).output();
+  assert.equal(code, 0, new TextDecoder().decode(stderr));
 });
