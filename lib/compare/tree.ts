@@ -1,4 +1,4 @@
-import { focusedSteps } from "../model/steps.ts";
+import { elapsed, focusedSteps } from "../model/steps.ts";
 import type { Step, ToolCall, Trajectory } from "../model/trajectory.ts";
 import type { RunDecision } from "./decisions.ts";
 
@@ -27,7 +27,8 @@ export interface TraceNode {
 const TOP = -1;
 
 function settle(node: TraceNode, start: number | undefined, { end, error }: Step): void {
-  if (start !== undefined && end !== undefined) node.duration = end - start;
+  const duration = elapsed(start, end);
+  if (duration !== undefined) node.duration = duration;
   if (error !== undefined) node.error = error;
 }
 

@@ -1,5 +1,5 @@
 import type { Hit } from "../model/motif.ts";
-import { focusedSteps, inputText, resultsOf } from "../model/steps.ts";
+import { elapsed, focusedSteps, inputText, resultsOf } from "../model/steps.ts";
 import { summarizeRun, type UsageAndCost } from "../model/summary.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
 import type { FlatCall, FlatHit, FlatRun, FlatStep, SpendingColumns, TimeColumns } from "./row_types.ts";
@@ -84,7 +84,7 @@ function isoTime(time: number | undefined): string | null {
 function timesOf({ start, end }: Partial<Step> = {}): TimeColumns {
   return {
     started_at: isoTime(start ?? end),
-    duration_ms: start === undefined || end === undefined ? null : end - start,
+    duration_ms: elapsed(start, end) ?? null,
   };
 }
 

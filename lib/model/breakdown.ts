@@ -2,7 +2,7 @@
 
 import { withoutUndefined } from "./json.ts";
 import type { Skipped } from "./result.ts";
-import { focusedSteps } from "./steps.ts";
+import { elapsed, focusedSteps } from "./steps.ts";
 import { summarizeRun, totalSpending, totalTokens, type UsageAndCost } from "./summary.ts";
 import { estimateTokens } from "./text.ts";
 import type { Step, Trajectory, Usage } from "./trajectory.ts";
@@ -86,10 +86,6 @@ class Tally {
       b.calls - a.calls
     );
   }
-}
-
-function elapsed(start: number | undefined, end: number | undefined): number | undefined {
-  return start === undefined || end === undefined || end < start ? undefined : end - start;
 }
 
 /** Adds up runs one at a time. */

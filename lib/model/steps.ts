@@ -23,6 +23,11 @@ export function focusedSteps({ focus, steps }: Trajectory): Step[] {
   return focus ? steps.slice(focus.first, focus.last + 1) : steps;
 }
 
+/** In milliseconds. An end before the start, as from two clocks, is no duration. */
+export function elapsed(start: number | undefined, end: number | undefined): number | undefined {
+  return start === undefined || end === undefined || end < start ? undefined : end - start;
+}
+
 /** Equal where the JSON is, in any order of keys. A string goes by its length, since escaping it is slow. */
 function valueKey(value: unknown): string {
   if (typeof value === "string") return `${value.length}"${value}`;

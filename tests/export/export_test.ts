@@ -169,3 +169,9 @@ Deno.test("the command says what it wrote and what it skipped", async () => {
   const { stdout: json } = await hindcast(["export", "logs", "--json"], { cwd: folder.path });
   assert.deepEqual(JSON.parse(json).files.map(({ rows }) => rows), [1, 1, 0, 0]);
 });
+
+Deno.test("a step that ends before it starts has no duration", async () => {
+  const run = sampleRun();
+  const steps = run.steps.map((step) => ({ ...step, start: 2000, end: 1000 }));
+  assert.ok((await stepRows({ ...run, steps })).every(({ duration_ms }) => duration_ms === null));
+});

@@ -1,5 +1,6 @@
 import { argumentsText } from "../../model/arguments.ts";
 import type { Hit } from "../../model/motif.ts";
+import { elapsed } from "../../model/steps.ts";
 import { groupDigits } from "../../model/text.ts";
 import type { Step, Usage } from "../../model/trajectory.ts";
 import { type Block, quoted, type Text, toned } from "../blocks.ts";
@@ -16,8 +17,10 @@ export interface StepInspection extends Step {
   hits: Hit[];
 }
 
-export function elapsed({ start, end }: Step): number | undefined {
-  return start !== undefined && end !== undefined && end > start ? end - start : undefined;
+/** Nothing for a step that took no time. */
+export function timeTaken({ start, end }: Step): string | undefined {
+  const time = elapsed(start, end);
+  return time ? duration(time) : undefined;
 }
 
 function usageText({ input, output, cacheRead, reasoning }: Usage): string {
@@ -41,7 +44,7 @@ function circumstances(step: Step): [string, Text][] {
     ["tokens", usage && usageText(usage)],
     ["cost", cost !== undefined && dollars(cost)],
     ["started", start !== undefined && dateTime(start)],
-    ["took", elapsed(step) !== undefined && duration(elapsed(step))],
+    ["took", timeTaken(step)],
     ["stopped", step.stopReason],
     ["confidence", confidence !== undefined && percent(confidence)],
     ["request", call && `${call.dialect}, ${call.status ? `status ${call.status}` : "no answer"}`],

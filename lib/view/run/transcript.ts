@@ -3,9 +3,9 @@ import type { Hit } from "../../model/motif.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Step, Thread } from "../../model/trajectory.ts";
 import { type Block, quoted, type Span, toned, type TranscriptEntry } from "../blocks.ts";
-import { duration, tokens } from "../format.ts";
+import { tokens } from "../format.ts";
 import { type MarkedRun, marksOf, type Remarks } from "./marks.ts";
-import { elapsed, stepBody } from "./step.ts";
+import { stepBody, timeTaken } from "./step.ts";
 
 /** Some of a run's steps under their own numbers, as `inspect --thread` gives them. */
 export interface StepsInspection {
@@ -55,7 +55,7 @@ export function transcriptOf(run: Pick<MarkedRun, "id" | "threads"> & Remarks, s
     if (step.error !== undefined) flags.push({ tone: "bad", label: "error" });
     const figures = [
       step.usage && `${tokens(step.usage.output)} out`,
-      elapsed(step) && duration(elapsed(step)),
+      timeTaken(step),
     ];
     return {
       step: { trajectory, step: step.index },
