@@ -2,7 +2,7 @@
 
 import { withThresholds } from "../../motifs/decisions/checks.ts";
 import { builtinMotifs } from "../../motifs/mod.ts";
-import { stampOf } from "../load/jobs/stamp.ts";
+import { type Stamped, stampOf } from "../load/jobs/stamp.ts";
 import type { Thresholds } from "../model/thresholds.ts";
 import { filesBelow, type UserFile } from "../store/user_files.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
@@ -13,22 +13,24 @@ import type { SandboxOptions } from "./isolate/sandbox.ts";
 export type Recipe =
   | { bundled: string; thresholds?: Thresholds }
   | { declared: DeclarativeMotif }
-  | { file: UserFile; stamp: string };
+  | { file: UserFile; stamp: string; nonce?: string };
 
-/** A stamp that cannot be trusted is made unlike any other. */
-function stampOfCode({ path, folder }: UserFile): string {
+function stampOfCode({ path, folder }: UserFile): Pick<Stamped, "stamp" | "trusted"> {
   const paths = folder ? filesBelow(folder) : [path];
+  const { stamp, trusted } = stampOf(paths);
   // To rename a folder leaves the times of its files as they were.
-  return `${paths} ${stampOf(paths).stamp ?? crypto.randomUUID()}`;
+  return { stamp: `${paths} ${stamp}`, trusted };
 }
 
+/** If the stamp cannot be trusted, a `nonce` makes the recipe unlike any other. */
 export function fileRecipe(file: UserFile): Recipe {
-  return { file, stamp: stampOfCode(file) };
+  const { stamp, trusted } = stampOfCode(file);
+  return trusted ? { file, stamp } : { file, stamp, nonce: crypto.randomUUID() };
 }
 
-/** False once its file may have been edited. */
+/** False once its file has been edited. */
 export function isCurrent(recipe: Recipe): boolean {
-  return !("file" in recipe) || recipe.stamp === stampOfCode(recipe.file);
+  return !("file" in recipe) || recipe.stamp === stampOfCode(recipe.file).stamp;
 }
 
 async function detectorOf(recipe: Recipe, options: SandboxOptions): Promise<Detector> {

@@ -19,7 +19,7 @@ globalThis.Worker = class extends Worker {
     super(url, options);
     heard.push(new Promise((resolve) => {
       const probe = new (Object.getPrototypeOf(this.constructor))(url, options);
-      probe.onmessage = () => resolve("answered");
+      probe.onmessage = ({ data }) => resolve(data === null ? "declined" : "answered");
       probe.onerror = (event) => resolve(event.message);
       this.postMessage = (work) => {
         probe.postMessage({ ...work, counter: new Int32Array(1) });
@@ -29,13 +29,14 @@ globalThis.Worker = class extends Worker {
   }
 };
 const [{ runs }, { hits }] = [await hc.listRuns("many/"), await hc.scanMotif("many/", "unchanged-retry")];
+const shared = await hc.scanMotif("many/", "./long.ts");
 const run = await hc.loadTrajectory("logs/stuck.json");
 const diagnosis = await hc.diagnose(run);
 console.log(JSON.stringify({
   runs: runs.length,
   hit: new Set(hits.map(({ trajectory }) => trajectory)).size,
   workers: await Promise.all(heard),
-  own: (await hc.scanMotif(run, "./long.ts")).hits.map(({ note }) => note),
+  own: [...new Set(shared.hits.map(({ note }) => note)), shared.hits.length],
   drawn: (await hc.toHtml([run, diagnosis])).includes("<svg"),
 }));
 Deno.exit();
@@ -47,17 +48,23 @@ const MOTIF = `export default {
 };`;
 
 export async function useLibrary(specifier, folder, env, flags = []) {
+  folder.write("long.ts", MOTIF);
   folder.write("logs/stuck.json", stuck);
   for (let at = 0; at < MANY; at++) {
     folder.write(`many/${at}.json`, [{ role: "user", content: `Task ${at}` }, ...stuck.slice(1)]);
   }
-  folder.write("long.ts", MOTIF);
   folder.write("script.js", libraryScript(specifier));
   const printed = await succeed([Deno.execPath(), "run", "-A", ...flags, "script.js"], {
     cwd: folder.path,
     env,
   });
-  const expected = { runs: MANY, hit: MANY, workers: ["answered", "answered"], own: ["prompt"], drawn: true };
+  const expected = {
+    runs: MANY,
+    hit: MANY,
+    workers: Array(3).fill("answered"),
+    own: ["prompt", MANY],
+    drawn: true,
+  };
   assert.deepEqual(JSON.parse(printed), expected);
 }
 

@@ -67,9 +67,9 @@ export async function mapIndexed<Value>(
   const saved = asObject(code && readCache(store, key));
   const { index = {}, prices = {} } = (saved.code === code ? saved : {}) as Saved<Value>;
   runner.prices.learn(prices);
-  const kept = ({ bundle, stamp }: StampedBundle) => {
+  const kept = ({ bundle, stamp, trusted }: StampedBundle) => {
     const entry = index[bundle.main];
-    return stamp !== undefined && entry?.stamp === stamp ? entry.result : undefined;
+    return trusted && entry?.stamp === stamp ? entry.result : undefined;
   };
 
   const changed = inWorkingOrder(files.filter((file) => !kept(file) && isWrittenSince(file.bundle, since)));
@@ -81,7 +81,7 @@ export async function mapIndexed<Value>(
 
   // To read a little again is quicker than to write the index again.
   if (code && (totalWork(changed) >= INDEXED_WORK || Object.keys(index).length > files.length)) {
-    const lasting = files.filter((file) => isLasting(runner.job, resultOf(file)));
+    const lasting = files.filter((file) => file.trusted && isLasting(runner.job, resultOf(file)));
     const entries = lasting.map((file) => [file.bundle.main, { stamp: file.stamp, result: resultOf(file) }]);
     writeCache(store, key, { code, index: Object.fromEntries(entries), prices: runner.prices.known });
   }

@@ -8,8 +8,10 @@ const GZIP_FACTOR = 10;
 export interface Stamped {
   /** What it takes to read them. */
   work: number;
-  /** Changes when they do. Absent if they could change again without it showing. */
-  stamp?: string;
+  /** Changes when they do. */
+  stamp: string;
+  /** False if they could change again without it showing. */
+  trusted: boolean;
 }
 
 export function stampOf(paths: readonly string[]): Stamped {
@@ -24,5 +26,5 @@ export function stampOf(paths: readonly string[]): Stamped {
     stamp += `${info?.ino} ${info?.size} ${info?.mtime?.getTime()} ${changed};`;
     work += FILE_WORK + (info?.size ?? 0) * (path.endsWith(".gz") ? GZIP_FACTOR : 1);
   }
-  return { work, stamp: trusted ? stamp : undefined };
+  return { work, stamp, trusted };
 }
