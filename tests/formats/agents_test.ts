@@ -332,3 +332,92 @@ Deno.test("the lines of a Codex or Gemini log load as one list too", async () =>
   }]]);
   assert.deepEqual([codex, gemini].map(outline), [["user: Hello"], ["assistant: Hi"]]);
 });
+
+const item = (payload) => line("response_item", payload);
+const completed = (facts) => line("event_msg", { type: "item_completed", item: facts });
+
+Deno.test("Codex: a script fails if it throws, or if a tool that it called fails", async () => {
+  const script = (call_id, state, output, ...events) => [
+    item({ type: "custom_tool_call", call_id, name: "exec", input: "run()" }),
+    ...events.map(completed),
+    item({
+      type: "custom_tool_call_output",
+      call_id,
+      output: [`Script ${state}\nWall time 0.1 seconds\nOutput:\n`, output].map((text) => ({
+        type: "input_text",
+        text,
+      })),
+    }),
+  ];
+  const [run] = await loadLines([
+    ...script("a", "failed", "Script error:\nError: boom"),
+    ...script("b", "completed", "", { id: "exec-1", status: "failed", exit_code: 2 }),
+    ...script("c", "completed", "Script failed", { id: "exec-2", status: "completed", exit_code: 0 }),
+    ...script("d", "completed", "", { type: "McpToolCall", id: "exec-3", status: "failed" }),
+    item({ type: "function_call", call_id: "e", name: "look", arguments: "{}" }),
+    completed({ type: "McpToolCall", id: "e", status: "failed" }),
+    item({ type: "function_call_output", call_id: "e", output: "Nothing there." }),
+  ]);
+  assert.deepEqual(
+    run.steps.filter(({ role }) => role === "tool").map(({ error }) => error),
+    ["Error: boom", "exit code 2", undefined, "failed", "failed"],
+  );
+});
+
+Deno.test("Codex: a record of tokens counts once with its event, and a compaction has only the record", async () => {
+  const record = (input_tokens) => line("token_usage_record", { usage: { input_tokens, output_tokens: 1 } });
+  const [run] = await loadLines([
+    item(said("assistant", "One.")),
+    record(10),
+    tokens(11, 10),
+    record(20),
+    line("compacted", { message: "" }),
+    item(said("assistant", "Two.")),
+    record(30),
+    tokens(42, 30),
+  ]);
+  assert.deepEqual(outline(run), ["assistant: One.", "span compaction:", "assistant: Two."]);
+  assert.deepEqual(run.steps.map(({ usage }) => usage.input), [10, 20, 30]);
+});
+
+Deno.test("Codex: instructions are one step, listed tools are kept, and the task has no image tags", async () => {
+  const tools = [{ type: "namespace", name: "clock", tools: [{ type: "function", name: "sleep" }] }];
+  const [run] = await loadLines([
+    line("session_meta", { id: "s", base_instructions: { text: "Be brief." } }),
+    item({ type: "additional_tools", role: "developer", tools }),
+    item(said("developer", "Be brief.")),
+    item(said("user", '<image name=[Image #1] path="a.png">\n[image]\n</image>\nMatch it.')),
+  ]);
+  assert.deepEqual(run.steps.map(({ role }) => role), ["system", "user"]);
+  assert.deepEqual([run.tools.map(({ name }) => name), run.task], [["sleep"], "[image]\nMatch it."]);
+});
+
+Deno.test("Gemini CLI: a compaction adds its summary, and neither repeats nor undoes a step", async () => {
+  const written = (id, type, text) => ({ id, type, content: [{ text }] });
+  const spoken = (...message) => [written(...message), { $set: { lastUpdated: "later" } }];
+  const runs = await loadFiles({
+    "chats/session-1.jsonl": jsonl([
+      { sessionId: "s", projectHash: "p" },
+      ...spoken("1", "user", "Test it."),
+      ...spoken("2", "gemini", "Tested."),
+      { $patch: { updates: [{ id: "2", content: [{ text: "Masked." }] }] } },
+      written("3", "user", "<state_snapshot>So far</state_snapshot>"),
+      written("4", "gemini", "Got it."),
+      written("5", "gemini", "Tested."),
+      { $patch: { removeIds: ["1", "2"] } },
+      ...spoken(
+        "6",
+        "user",
+        "You have exceeded the time limit. You have one final chance to complete the task.",
+      ),
+    ]),
+    "tool-outputs/session-s/shell_1.txt": "Long output",
+  });
+  assert.deepEqual(outline(runs[0]), [
+    "user: Test it.",
+    "assistant: Tested.",
+    "user*: <state_snapshot>So far</state_snapshot>",
+    "user*: You have exceeded the time limit. You have one final chance to complete the task.",
+  ]);
+  assert.deepEqual([runs[0].warnings, runs.skipped], [[], []]);
+});

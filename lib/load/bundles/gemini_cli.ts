@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { filesIn } from "../beside.ts";
 import type { Bundle, Folder } from "../format.ts";
 
@@ -6,8 +6,14 @@ import type { Bundle, Folder } from "../format.ts";
 export function geminiCliBundles({ path, files, folders }: Folder): Bundle[] {
   const sessions = files.filter((name) => name.startsWith("session-"));
   if (sessions.length === 0) return [];
-  return folders.flatMap((folder) => {
-    const main = sessions.findLast((name) => name.includes(`-${folder.slice(0, 8)}.json`));
-    return main ? [{ main: join(path, main), parts: filesIn(join(path, folder), /\.jsonl?$/) }] : [];
-  });
+  // `tool-outputs` has the whole of outputs that the model saw only a part of.
+  const covers = basename(path) === "chats" ? [join(dirname(path), "tool-outputs")] : [];
+  const parts = new Map(folders.map((folder) => [
+    sessions.findLast((name) => name.includes(`-${folder.slice(0, 8)}.json`)),
+    join(path, folder),
+  ]));
+  return sessions.map((name) => {
+    const folder = parts.get(name);
+    return { main: join(path, name), parts: folder ? filesIn(folder, /\.jsonl?$/) : [], covers };
+  }).filter((bundle) => bundle.parts.length + covers.length > 0);
 }

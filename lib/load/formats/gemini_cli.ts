@@ -9,6 +9,7 @@ import { addStamped } from "../stamped.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
 const INJECTED = /^\s*(<session_context>|<state_snapshot>|This is the Gemini CLI\.|System: )/;
+const LAST_WARNING = /^You have [^.]{1,60}\. You have one final chance to complete the task/;
 
 export const geminiCli: Format = {
   detect: (input) =>
@@ -37,11 +38,17 @@ function isPatch(value: unknown): boolean {
   return isObject(value) && (isObject(value.$set) || "$rewindTo" in value);
 }
 
-/** Plays the file's edits through, as the CLI does when it resumes. */
+/**
+ * Plays the file's edits through, as the CLI does when it resumes. A `$patch` is the exception: it shortens what the
+ * model is shown from then on, and undoes nothing that happened.
+ */
 function readSession(input: Input, warn: (message: string) => void): { id: string; messages: JsonObject[] } {
   let id: string | undefined;
   const messages = new Map<unknown, JsonObject>();
   const order: unknown[] = [];
+  const copies = new Set<JsonObject>();
+  /** The CLI follows each message that is said with a `$set`, but not those that it writes for a patch. */
+  let unannounced: JsonObject[] = [];
   const put = (message: JsonObject) => {
     const key = message.id ?? message;
     if (!messages.has(key)) order.push(key);
@@ -59,10 +66,20 @@ function readSession(input: Input, warn: (message: string) => void): { id: strin
     } else if ("$rewindTo" in record) {
       if (messages.has(record.$rewindTo)) dropFrom(order.lastIndexOf(record.$rewindTo));
       else warn(`${where}: rewinds to a message that the file does not have; skipped`);
-    } else if (record.type) put(record);
-    else if (!record.$set && !record.sessionId) warn(`${where}: an unknown kind of record; skipped`);
+    } else if (record.type) {
+      if (!messages.has(record.id)) unannounced.push(record);
+      put(record);
+    } else if (record.$patch) {
+      if (asObject(record.$patch).removeIds) unannounced.filter(isCopy).forEach((copy) => copies.add(copy));
+    } else if (!record.$set && !record.sessionId) warn(`${where}: an unknown kind of record; skipped`);
+    if (!record.type) unannounced = [];
   }
-  return { id: id ?? input.stem, messages: [...messages.values()] };
+  return { id: id ?? input.stem, messages: [...messages.values()].filter((message) => !copies.has(message)) };
+}
+
+/** A compaction writes its summary, then a stock answer and the latest turns again under new ids. */
+function isCopy({ content, tokens }: JsonObject): boolean {
+  return !tokens && !asString(asObject(partsOf(content)[0]).text)?.includes("<state_snapshot>");
 }
 
 function stepsOf(messages: JsonObject[]): StepDraft[] {
@@ -76,7 +93,7 @@ function stepsOf(messages: JsonObject[]): StepDraft[] {
       // Newer versions repeat results in a message of the user's.
       return gemini.readItem({ role: "user", parts: partsOf(message.content) })
         .filter(({ toolCallId }) => !toolCallId || !answered.has(toolCallId))
-        .map((draft) => ({ ...draft, injected: draft.role === "user" && INJECTED.test(draft.text), end }));
+        .map((draft) => ({ ...draft, injected: draft.role === "user" && isInjected(draft.text), end }));
     }
     if (message.type !== "gemini") return [];
     const calls = asObjects(message.toolCalls);
@@ -84,6 +101,10 @@ function stepsOf(messages: JsonObject[]): StepDraft[] {
     for (const { toolCallId } of results) answered.add(toolCallId);
     return [{ ...replyOf(message, calls), end }, ...results];
   });
+}
+
+function isInjected(text: string): boolean {
+  return INJECTED.test(text) || LAST_WARNING.test(text);
 }
 
 function partsOf(content: unknown): unknown[] {

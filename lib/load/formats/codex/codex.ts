@@ -14,6 +14,9 @@ const LINE_TYPES = new Set<unknown>([
   "compacted",
 ]);
 
+/** What Codex puts around an image that is attached to a prompt. */
+const IMAGE_TAGS = /^<image name=.*\n(\[image\])\n<\/image>/gm;
+
 export const codex: Format = {
   detect: (input) =>
     firstItems(input).some((line) => isEnvelope(line) || asObject(line).record_type === "state") ||
@@ -35,7 +38,9 @@ export const codex: Format = {
     }
     for (const { tools } of rollouts) run.addTools(tools);
     addStamped(run, rollouts.map((rollout) => rollout.finish()));
-    yield run.finish({ id: asString(ids[0]) ?? input.stem, format: "codex" });
+    const read = run.finish({ id: asString(ids[0]) ?? input.stem, format: "codex" });
+    if (read.task) read.task = read.task.replace(IMAGE_TAGS, "$1");
+    yield read;
   },
 };
 

@@ -1,17 +1,15 @@
-import { asObject, asString, isObject, type JsonObject, parseIfJson } from "../../../model/json.ts";
+import { asObject, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Tool, Usage } from "../../../model/trajectory.ts";
 import type { Message } from "../../../wire/dialect.ts";
 import { openaiResponses } from "../../../wire/dialects.ts";
 import { errorText, joinReplies, usageOf } from "../../../wire/message.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { StepDraft } from "../../run_builder.ts";
-import { asTime, exitError } from "../../values.ts";
+import { asTime } from "../../values.ts";
+import { failureOf, isScriptOutput, readOutput } from "./results.ts";
 
 /** How the context that Codex sends in the user's name begins. */
 const INJECTED = /^\s*(<[a-z]+(_[a-z]+){1,4}[ >]|<skill>|<permissions |# AGENTS\.md instructions)/;
-const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)$/m;
-const REFUSAL =
-  /^(apply_patch verification failed|failed to parse function arguments|unsupported (custom tool )?call|failed in sandbox|execution error|exec(_command)? (command rejected|failed)|patch rejected|write_stdin failed)/;
 
 /** Reads the lines of one rollout file. */
 export class Rollout {
@@ -20,15 +18,22 @@ export class Rollout {
   readonly #steps: StepDraft[] = [];
   /** What events for the UI say of calls, by id. They can come before the result or after it. */
   readonly #failures = new Map<unknown, string>();
+  /** The first failure among the calls of the script that is running. They name no call of the model's. */
+  #failureInScript?: string;
+  /** The header's instructions, until a message has repeated them. */
+  #instructions?: string;
   #model?: string;
   #lastReply?: StepDraft;
   #lastTotal?: string;
   /** Older versions write a reply's tokens before the reply. */
   #early?: Usage;
+  /** The latest tokens that had a record of their own, which an event may repeat. */
+  #recorded?: string;
 
   read(type: unknown, payload: JsonObject, timestamp: unknown): void {
     if (type === "response_item") this.#readItem(payload, asTime(timestamp));
     else if (type === "event_msg") this.#readEvent(payload, timestamp);
+    else if (type === "token_usage_record") this.#readRecord(payload);
     else if (type === "turn_context") this.#model = asString(payload.model) ?? this.#model;
     else if (type === "session_meta" && !this.meta) this.#readMeta(payload, asTime(timestamp));
     else if (type === "compacted") {
@@ -52,23 +57,37 @@ export class Rollout {
     this.meta = meta;
     const text = asString(asObject(meta.base_instructions).text ?? meta.instructions);
     if (text) this.#steps.push({ role: "system", text, end });
+    this.#instructions = text;
     this.tools.push(...parseTools(meta.dynamic_tools));
   }
 
   #readItem(item: JsonObject, end: number | undefined): void {
-    if (item.type === "tool_search_output") this.tools.push(...parseTools(item.tools));
+    if (item.type === "tool_search_output" || item.type === "additional_tools") {
+      this.tools.push(...parseTools(item.tools));
+    }
     const isFromAgent = item.type === "agent_message";
     if (!item.type && !item.role) return;
     for (
       const message of openaiResponses.readItem(isFromAgent ? { role: "user", content: item.content } : item)
     ) {
       if (message.role === "assistant") this.#addToReply(message, end);
-      else if (message.role === "tool") this.#steps.push({ ...message, ...readOutput(message), end });
-      else {
+      else if (message.role === "tool") this.#addResult(message, end);
+      else if (item.role === "developer" && message.text === this.#instructions) {
+        this.#instructions = undefined;
+      } else {
         const injected = isFromAgent || (message.role === "user" && INJECTED.test(message.text));
         this.#steps.push({ ...message, name: asString(item.author), injected, end });
       }
     }
+  }
+
+  #addResult(message: Message, end: number | undefined): void {
+    const step = { ...message, ...readOutput(message), end };
+    if (isScriptOutput(message)) {
+      step.error ??= this.#failureInScript;
+      this.#failureInScript = undefined;
+    }
+    this.#steps.push(step);
   }
 
   #addToReply(message: Message, end: number | undefined): void {
@@ -81,6 +100,8 @@ export class Rollout {
 
   #readEvent(event: JsonObject, timestamp: unknown): void {
     if (event.type === "token_count") return this.#readTokens(asObject(event.info));
+    if (event.type === "item_completed") return this.#readCompleted(asObject(event.item));
+    if (event.type === "task_started") this.#failureInScript = undefined;
     if (event.type === "turn_aborted" && this.#lastReply) {
       this.#lastReply.stopReason ??= asString(event.reason);
     }
@@ -94,18 +115,30 @@ export class Rollout {
     if (failure) this.#failures.set(event.call_id, failure);
   }
 
+  #readCompleted(item: JsonObject): void {
+    const failure = failureOf(item);
+    if (!failure) return;
+    if (asString(item.id)?.startsWith("exec-")) this.#failureInScript ??= failure;
+    else this.#failures.set(item.id, failure);
+  }
+
+  /** Unlike the events, these cover a compaction, and a reply whose calls never ended. */
+  #readRecord(record: JsonObject): void {
+    const usage = usageIn(asObject(record.usage));
+    this.#recorded = JSON.stringify(usage);
+    this.#addTokens(usage);
+  }
+
   /** A reading is new only if the running total moved: the same one is written again and again. */
   #readTokens({ total_token_usage, last_token_usage }: JsonObject): void {
     const total = JSON.stringify(total_token_usage ?? last_token_usage);
     if (!isObject(last_token_usage) || total === this.#lastTotal) return;
     this.#lastTotal = total;
-    const usage = usageOf({
-      input: last_token_usage.input_tokens,
-      output: last_token_usage.output_tokens,
-      cacheRead: last_token_usage.cached_input_tokens,
-      cacheWrite: last_token_usage.cache_write_input_tokens,
-      reasoning: last_token_usage.reasoning_output_tokens,
-    });
+    const usage = usageIn(last_token_usage);
+    if (JSON.stringify(usage) !== this.#recorded) this.#addTokens(usage);
+  }
+
+  #addTokens(usage: Usage | undefined): void {
     if (!usage?.input && !usage?.output) return;
     if (this.#lastReply && !this.#lastReply.usage) this.#lastReply.usage = usage;
     else {
@@ -125,18 +158,12 @@ export class Rollout {
   }
 }
 
-/** A command's output is JSON in old files, and text under a short header in new ones. */
-function readOutput({ text, error }: Message): Pick<StepDraft, "text" | "error"> {
-  const { output, metadata } = asObject(text.startsWith('{"output"') ? parseIfJson(text) : undefined);
-  if (typeof output === "string" && isObject(metadata)) {
-    return { text: output, error: exitError(metadata.exit_code) };
-  }
-  const [header] = text.slice(0, 300).split(/^Output:/m);
-  return { error: error ?? (REFUSAL.test(text) ? text : exitError(header.match(EXIT_CODE)?.[1])) };
-}
-
-function failureOf({ exit_code, success, stderr, result }: JsonObject): string | undefined {
-  const { Ok, Err } = asObject(result);
-  const isFlagged = success === false || asObject(Ok).isError === true;
-  return exitError(exit_code) ?? errorText(Err) ?? (isFlagged ? asString(stderr) || "failed" : undefined);
+function usageIn(counts: JsonObject): Usage | undefined {
+  return usageOf({
+    input: counts.input_tokens,
+    output: counts.output_tokens,
+    cacheRead: counts.cached_input_tokens,
+    cacheWrite: counts.cache_write_input_tokens,
+    reasoning: counts.reasoning_output_tokens,
+  });
 }
