@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { listRuns, loadTrajectories, loadTrajectory, streamTrajectories } from "../../mod.ts";
 import { tempFolder } from "../support/folder.ts";
 import { shared, testNeeding } from "../support/needs.ts";
-import { ClaudeLog, smallSession } from "./claude_log.ts";
+import { ClaudeLog, inNewLayout, smallSession } from "./claude_log.ts";
 
 const load = (log) => loadTrajectory(new TextEncoder().encode(String(log)));
 const SESSION = "0a1b2c3d-0000-4000-8000-000000000001";
@@ -100,6 +100,13 @@ const layouts = {
     [`${SESSION}/subagents/agent-a1.jsonl`]: agent,
     [`${SESSION}/subagents/agent-a1.meta.json`]: { agentType: "Explore" },
     [`${SESSION}/tool-results/t9.txt`]: "long output",
+  },
+  "of a workflow, among the session's other files": {
+    [`${SESSION}.jsonl`]: main,
+    [`${SESSION}/subagents/workflows/wf_1/agent-a1.jsonl`]: agent,
+    [`${SESSION}/subagents/workflows/wf_1/journal.jsonl`]: { type: "launched" },
+    [`${SESSION}/workflows/wf_1.json`]: { runId: "wf_1" },
+    [`${SESSION}/custom-title.json`]: { customTitle: "Bug" },
   },
   "known only by its prompt": { [`${SESSION}.jsonl`]: delegating({}).main, "agent-a1.jsonl": agent },
   "inline": { "log.jsonl": main.split("\n").toSpliced(2, 0, agent.trim()).join("\n") },
@@ -202,4 +209,68 @@ testNeeding("shared", "real Claude Code logs match their expected calls and toke
     assert.equal(replies.reduce((sum, { usage }) => sum + usage.output, 0), wanted.output_tokens, file);
     assert.deepEqual(run.warnings, [], file);
   }
+});
+
+Deno.test("a project's memory is no log, unless it holds more than notes", async () => {
+  using folder = tempFolder({ [`${SESSION}.jsonl`]: main, "memory/MEMORY.md": "Uses tabs." });
+  assert.deepEqual((await loadTrajectories(folder.path)).skipped, []);
+  folder.write("memory/kept.jsonl", String(smallSession("kept")));
+  assert.equal((await loadTrajectories(folder.path)).length, 2);
+});
+
+Deno.test("a log is known however much bookkeeping comes before its first message", async () => {
+  const log = new ClaudeLog("s");
+  for (let line = 0; line < 9; line++) log.note({ type: "mode", mode: "normal", sessionId: "s" });
+  assert.equal((await load(log.user("Hello"))).task, "Hello");
+});
+
+Deno.test("a forked sub-agent's file loads alone, under its own id", async () => {
+  const fork = new ClaudeLog(SESSION, { agentId: "a1" })
+    .note({ type: "fork-context-ref", agentId: "a1", parentSessionId: SESSION })
+    .user("Look").reply("m2", "Line 3.");
+  const run = await load(fork.lines.map((line) => inNewLayout(line)).join("\n"));
+  assert.deepEqual([run.id, run.threads, run.task], ["agent-a1", [{}], "Look"]);
+});
+
+Deno.test("an advisor is a span with its own model and tokens, paid for once", async () => {
+  const iterations = [
+    { type: "message", input_tokens: 10, output_tokens: 5 },
+    { type: "advisor_message", model: "claude-opus-4-5", input_tokens: 1000, output_tokens: 100 },
+  ];
+  const log = new ClaudeLog("s").user("Plan it").reply("m1", "Asking. ", { iterations })
+    .reply("m1", "Advised.", { iterations });
+  const { steps } = await load(log);
+  assert.deepEqual(steps.map(({ role }) => role), ["user", "assistant", "span"]);
+  const { name, model, usage, cost } = steps[2];
+  assert.deepEqual([name, model, usage, cost], [
+    "advisor",
+    "claude-opus-4-5",
+    { input: 1000, output: 100 },
+    0.0075,
+  ]);
+
+  using folder = tempFolder({ "s.jsonl": String(log) });
+  log.sessionId = "fork";
+  folder.write("fork.jsonl", String(log.user("Go on").reply("m2", "Done.")));
+  assert.equal((await listRuns(folder.path, { cwd: folder.path })).totals.usage.input, 1020);
+});
+
+Deno.test("a compaction's own call is a span, at its time", async () => {
+  const call = (facts) => ({
+    attachment: { type: "model_call", source: "compact", ...facts },
+    type: "attachment",
+  });
+  const calls = new ClaudeLog(SESSION, { agentId: "model-calls", at: "2025-11-01T10:00:01.500Z" })
+    .other(call({ sent: { model: "claude-haiku-4-5" } }))
+    .user("Sum it up", { isMeta: true })
+    .other(call({ came: { usage: { input_tokens: 900, output_tokens: 40 } } }));
+  using folder = tempFolder({
+    [`${SESSION}.jsonl`]: String(smallSession(SESSION)),
+    [`${SESSION}/subagents/model-calls/calls.jsonl.record`]: String(calls),
+  });
+  const { steps, threads } = await loadTrajectory(folder.at(`${SESSION}.jsonl`));
+  const { role, name, model, start, end } = steps[4];
+  assert.deepEqual([steps.length, threads], [7, [{}]]);
+  assert.deepEqual([role, name, model, end - start], ["span", "compaction", "claude-haiku-4-5", 2000]);
+  assert.equal((await listRuns(folder.path, { cwd: folder.path })).totals.usage.input, 930);
 });

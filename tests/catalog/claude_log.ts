@@ -17,6 +17,7 @@ export class ClaudeLog {
     const envelope = {
       parentUuid: parent,
       isSidechain: sidechain,
+      userType: "external",
       cwd: "/app",
       sessionId,
       version: "2.1.7",
@@ -74,9 +75,38 @@ export class ClaudeLog {
     return this.#add(body);
   }
 
+  /** A line outside the chain of messages. */
+  note(record) {
+    this.lines.push(JSON.stringify(record));
+    return this;
+  }
+
   toString() {
     return `${this.lines.join("\n")}\n`;
   }
+}
+
+/** A line as Claude Code 2.1.358 lays it out: the folder and session come last, and a reply says more. */
+export function inNewLayout(line, last = {}) {
+  const { userType, cwd, sessionId, version, ...record } = JSON.parse(line);
+  if (!cwd) return line;
+  const { message, requestId, type, uuid, timestamp, ...first } = record;
+  const closing = { userType, cwd, sessionId, version, gitBranch: "main", ...last };
+  if (!requestId) return JSON.stringify({ ...record, ...closing });
+  const [{ id, input }] = message.content;
+  return JSON.stringify({
+    ...first,
+    message,
+    ...(id && { toolInputStreamMs: 7, wireToolInputs: { [id]: input } }),
+    apiBlockIndex: 0,
+    requestId,
+    requestedModel: message.model,
+    type,
+    uuid,
+    timestamp,
+    perTurnEffort: null,
+    ...closing,
+  });
 }
 
 /** A session of two turns: steps 0 to 3, and 4 to 5. */

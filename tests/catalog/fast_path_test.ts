@@ -13,7 +13,7 @@ import {
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { shared, testNeeding } from "../support/needs.ts";
-import { ClaudeLog, smallSession } from "./claude_log.ts";
+import { ClaudeLog, inNewLayout, smallSession } from "./claude_log.ts";
 
 const bytesOf = (text) => new TextEncoder().encode(text);
 
@@ -48,6 +48,11 @@ const input = fc.oneof(
     a: { b: [] },
     uuid: "u",
   }, { parentUuid: 1 }),
+  fc.constantFrom(
+    { a: [], stop_reason: "x", usage: { input_tokens: 9 } },
+    { a: { b: 1 }, requestId: "r", type: "assistant", uuid: "u", timestamp: "t" },
+    { cwd: "/app", sessionId: "s" },
+  ),
 );
 const event = fc.oneof(
   tricky.map((text) => (log) => log.user(text)),
@@ -63,6 +68,26 @@ const event = fc.oneof(
   tricky.map((content) => (log) => log.other({ type: "system", subtype: "informational", content })),
   fc.tuple(fc.constantFrom("queued_command", "todo_reminder"), tricky)
     .map(([type, prompt]) => (log) => log.other({ attachment: { type, prompt }, type: "attachment" })),
+  fc.tuple(fc.nat(3), fc.array(fc.constantFrom("message", "advisor_message"), { maxLength: 3 }))
+    .map(([id, types]) => (log) =>
+      log.reply(`m${id}`, "Advised", {
+        iterations: types.map((type) => ({
+          type,
+          model: "claude-opus-4-5",
+          input_tokens: 70,
+          output_tokens: 2,
+        })),
+      })
+    ),
+  fc.tuple(tricky, input).chain(([content, input]) =>
+    fc.constantFrom(
+      { type: "api-request-blob", sessionId: "s", hash: "h", message: { role: "user", content } },
+      { type: "call-started", sessionId: "s", toolUseId: "t1", input, promptUuid: "u" },
+      { type: "last-prompt", lastPrompt: content, leafUuid: "u", sessionId: "s" },
+      { type: "tools-used", tools: ["Bash", content], sessionId: "s" },
+      { type: "mode", mode: "normal", sessionId: "s" },
+    )
+  ).map((record) => (log) => log.note(record)),
   fc.nat(9_000_000).map((wait) => (log) => log.time += wait),
 );
 // What later versions of Claude Code add to the lines of a reply.
@@ -77,15 +102,20 @@ const laterLayouts = fc.subarray([
   [',"requestId"', ',"apiBlockIndex":0$&'],
   [/Z"\}$/, 'Z","effort":"high","thinkingDurationMs":590}'],
 ]);
-const logs = fc.tuple(fc.array(event, { minLength: 2, maxLength: 25 }), laterLayouts).map(
-  ([events, edits]) => {
+// How lines end in the newest layout: in a session, a sub-agent and a branch.
+const newEnding = fc.constantFrom(undefined, undefined, {}, { toolLimits: { tools: ["*"] } }, {
+  forkedFrom: { sessionId: "r", messageUuid: "u" },
+});
+const logs = fc.tuple(fc.array(event, { minLength: 2, maxLength: 25 }), laterLayouts, newEnding).map(
+  ([events, edits, ending]) => {
     const log = new ClaudeLog("s").user("Start").user("Now");
     for (const add of events) add(log);
-    return log.lines.map((line) =>
+    // Only the newest layout comes with the lines that are outside the chain.
+    return log.lines.filter((line) => ending || line.startsWith('{"parentUuid"')).map((line) =>
       line.includes('"role":"assistant"')
         ? edits.reduce((text, [from, to]) => text.replace(from, to), line)
         : line
-    );
+    ).map((line) => ending ? inNewLayout(line, ending) : line);
   },
 );
 

@@ -7,6 +7,13 @@ import { peekString } from "../peek.ts";
 
 const LOG = /\.jsonl(\.gz)?$/;
 const AGENT_FILE = /^agent-.+\.(jsonl|meta\.json)(\.gz)?$/;
+const SIDE_CALLS = "calls.jsonl.record";
+const SESSION_ID = /^[\da-f]{8}-[\da-f-]{27}$/;
+/**
+ * What Claude Code keeps in a session's folder. `tool-results` has the whole of outputs that the model saw only
+ * the start of, and `workflows` the scripts whose agents are in `subagents`.
+ */
+const OWN_NAMES = ["subagents", "tool-results", "workflows", "custom-title.json"];
 
 /** A session's first message can follow long lines of bookkeeping. */
 const SESSION_PEEK_BYTES = 64 * 1024;
@@ -14,9 +21,15 @@ const SESSION_PEEK_BYTES = 64 * 1024;
 function agentFilesIn(path: string): string[] {
   const { files, folders } = listFolder(path);
   return [
-    ...files.filter((name) => AGENT_FILE.test(name)).map((name) => path + sep + name),
+    ...files.filter((name) => AGENT_FILE.test(name) || name === SIDE_CALLS).map((name) => path + sep + name),
     ...folders.flatMap((name) => agentFilesIn(path + sep + name)),
   ];
+}
+
+/** Whether a folder holds nothing but notes, as the one does in which the agent keeps its memory of a project. */
+function hasOnlyNotes(path: string): boolean {
+  const { files, folders } = listFolder(path);
+  return folders.length === 0 && files.every((name) => name.endsWith(".md"));
 }
 
 export function claudeCodeBundles({ path, files, folders }: Folder): Bundle[] {
@@ -41,18 +54,19 @@ export function claudeCodeBundles({ path, files, folders }: Folder): Bundle[] {
     if (log) bundleOf(log).parts.push(prefix + name);
   }
   for (const name of folders) {
-    const log = /^[\da-f]{8}-[\da-f-]{27}$/.test(name) ? logOf(name) : byStem.get(name);
+    const log = SESSION_ID.test(name) ? logOf(name) : byStem.get(name);
     if (!log) continue;
     const { files: loose, folders: inner } = listFolder(prefix + name);
     if (inner.includes("subagents")) {
       bundleOf(log).parts.push(...agentFilesIn(`${prefix}${name}${sep}subagents`));
     }
-    // `tool-results` has the whole of outputs that the model saw only the start of.
-    const own = inner.filter((folder) => folder === "subagents" || folder === "tool-results");
+    const own = [...loose, ...inner].filter((entry) => OWN_NAMES.includes(entry));
     const covered = own.length === loose.length + inner.length
       ? [name]
       : own.map((folder) => name + sep + folder);
     if (own.length) bundleOf(log).covers.push(...covered.map((folder) => prefix + folder));
   }
+  const session = folders.includes("memory") && logs.find((name) => SESSION_ID.test(name.replace(LOG, "")));
+  if (session && hasOnlyNotes(`${prefix}memory`)) bundleOf(session).covers.push(`${prefix}memory`);
   return [...bundles.values()];
 }

@@ -6,6 +6,7 @@ import type { Format, Input } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { copied, logLineOf, typedText } from "./log_line.ts";
 import { ClaudeCodeShortcut } from "./shortcut.ts";
+import { addSideCalls, isSideCallFile } from "./side_calls.ts";
 import { describeSubAgents } from "./sub_agents.ts";
 import { Conversation, Transcript } from "./transcript.ts";
 
@@ -13,6 +14,9 @@ const NAME = "claude-code";
 
 const USUAL_OPENING =
   /^\{"(parentUuid":(null|"[\w-]+"),"isSidechain"|type":"(file-history-snapshot|queue-operation|permission-mode)","|type":"summary","summary":"[^"]*","leafUuid")/;
+/** Many such lines can come before the first message. */
+const BOOKKEEPING_OPENING =
+  /^\{"type":"(mode|api-request-route|custom-title|fork-context-ref)",[^{]*"(sessionId|parentSessionId)":"/;
 
 function isLogLine(value: unknown): boolean {
   if (!isObject(value) || typeof value.type !== "string") return false;
@@ -32,6 +36,7 @@ function sessionIdOf({ head, stem }: Input): string {
 
 function isSubAgentLog(input: Input): boolean {
   return /^\{"parentUuid":[^,]+,"isSidechain":true,[^{]*"agentId":/.test(input.opening) ||
+    input.opening.startsWith('{"type":"fork-context-ref"') ||
     (input.stem.startsWith("agent-") && asObject(input.head[0]).isSidechain === true);
 }
 
@@ -79,7 +84,7 @@ function taskOf(steps: Step[]): string | undefined {
 
 export const claudeCode: Format = {
   detect: (input) =>
-    USUAL_OPENING.test(input.opening) ||
+    USUAL_OPENING.test(input.opening) || BOOKKEEPING_OPENING.test(input.opening) ||
     input.head.some((value) => isLogLine(Array.isArray(value) ? value[0] : value)),
 
   *read(input, { outline = false }) {
@@ -90,12 +95,13 @@ export const claudeCode: Format = {
     addFile(transcript, input, outline, (message) => warnings.push(message));
     const metas = new Map<string, JsonObject>();
     for (const part of input.parts) {
-      if (part.stem.endsWith(".meta")) {
-        metas.set(agentIdOf(part), asObject(part.head[0]));
-        continue;
+      const warn = warnIn(part, (message) => warnings.push(message));
+      if (part.stem.endsWith(".meta")) metas.set(agentIdOf(part), asObject(part.head[0]));
+      else if (isSideCallFile(part)) addSideCalls(transcript, part, warn);
+      else {
+        transcript.startFile(new Conversation(agentIdOf(part)));
+        addFile(transcript, part, outline, warn);
       }
-      transcript.startFile(new Conversation(agentIdOf(part)));
-      addFile(transcript, part, outline, warnIn(part, (message) => warnings.push(message)));
     }
     if (transcript.entries.length === 0 && warnings.length) {
       throw new HindcastError(`no message could be read; ${warnings[0]}.`);

@@ -1,13 +1,22 @@
-import { asObject, asString, type JsonObject } from "../../../model/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../../model/json.ts";
 import type { Usage } from "../../../model/trajectory.ts";
 import type { Message } from "../../../wire/dialect.ts";
 import { anthropic } from "../../../wire/dialects/anthropic.ts";
 import { asTime } from "../../values.ts";
 
+/** A model call that is no reply of the agent's. */
+export interface SideCall {
+  name: string;
+  model?: string;
+  usage?: Usage;
+}
+
 /** What a line says of the model call that it is a part of. */
 export interface ReplyFacts {
   usage?: Usage;
   stopReason?: string;
+  /** The advisors that the provider asked meanwhile. Their tokens are not in `usage`. */
+  advisors?: SideCall[];
 }
 
 /** What is used of one line of a log. Bookkeeping has no messages. */
@@ -46,8 +55,18 @@ export function typedText(text: string): string {
   return rest;
 }
 
-export function replyFactsOf(message: JsonObject): ReplyFacts {
-  return { usage: anthropic.readUsage(message.usage), stopReason: asString(message.stop_reason) };
+function advisorsIn(iterations: unknown): SideCall[] {
+  return asArray(iterations).map(asObject).filter(({ type }) => type === "advisor_message")
+    .map((turn) => ({ name: "advisor", model: asString(turn.model), usage: anthropic.readUsage(turn) }));
+}
+
+export function replyFactsOf({ usage, stop_reason }: JsonObject): ReplyFacts {
+  const { iterations } = asObject(usage);
+  return {
+    usage: anthropic.readUsage(usage),
+    stopReason: asString(stop_reason),
+    advisors: iterations ? advisorsIn(iterations) : undefined,
+  };
 }
 
 export function messagesOf(role: "user" | "assistant", content: unknown): Message[] {

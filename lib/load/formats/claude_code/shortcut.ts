@@ -58,39 +58,59 @@ function endOfContent(text: string, from: number): number {
   return usual >= 0 ? usual : text.indexOf('],"container":null,"stop_reason":', from);
 }
 
+function endOfMessage(text: string, from: number): number {
+  return isAt(layout.MESSAGE_END, text, from) ? layout.MESSAGE_END.lastIndex : -1;
+}
+
+function isBookkeeping(text: string): boolean {
+  if (layout.SNAPSHOT.test(text)) return !layout.NOT_IN_SNAPSHOT.test(text);
+  if (isAt(layout.COPY, text, 0)) return !isAt(layout.OWNER, text, layout.COPY.lastIndex);
+  return layout.SETTING.test(text);
+}
+
+/** Whether a line of a newer version is whole. An older one has no such sign. */
+function endsAsUsual(text: string): boolean {
+  return isAt(layout.TRAILING_FOLDER, text, text.lastIndexOf(',"cwd":"'));
+}
+
 /** Adds the usual lines of one file to a transcript. For an outline it does not even parse their blocks. */
 export class ClaudeCodeShortcut implements Shortcut {
   readonly #envelope: RegExp;
+  readonly #oldEnvelope: RegExp;
   /** The lines of one reply mostly end alike. */
   #lastEnding = "";
-  #lastFacts: ReplyFacts = { usage: undefined, stopReason: undefined };
+  #lastFacts: ReplyFacts = replyFactsOf({});
   #lastHour = "none";
   #lastHourTime = NaN;
   #bytesRead = 0;
 
   constructor(readonly transcript: Transcript, readonly outline: boolean) {
     this.#envelope = transcript.isOneConversation ? layout.ENVELOPE : layout.MAIN_ENVELOPE;
+    this.#oldEnvelope = transcript.isOneConversation ? layout.OLD_ENVELOPE : layout.OLD_MAIN_ENVELOPE;
   }
 
   take(raw: RawLine): boolean {
     const text = raw.latin1;
     this.#bytesRead += text.length;
     // A line may be torn, or have another written onto its torn end.
-    if (text[text.length - 1] !== "}" || text.includes('Uuid":', 14)) return false;
-    if (!this.#envelope.test(text)) return layout.SNAPSHOT.test(text);
+    if (text[text.length - 1] !== "}") return false;
+    const isOld = this.#oldEnvelope.test(text);
+    if (!isOld && !this.#envelope.test(text)) return isBookkeeping(text);
+    if (text.includes('Uuid":', 14) && !isAt(layout.BRANCHED, text, text.indexOf('Uuid":', 14))) return false;
     const at = text.indexOf("{", 1);
     let line;
     try {
-      line = this.#reply(raw, at) ?? this.#result(raw, at) ?? this.#withImages(raw, at);
+      line = this.#reply(raw, at, isOld) ?? this.#result(raw, at, isOld) ?? this.#withImages(raw, at);
     } catch {
       // The whole parse says what is wrong with the line.
       return false;
     }
     if (line) this.transcript.add(line);
-    return line !== undefined || isAt(layout.PROGRESS, text, at) || layout.NOTICE.test(text);
+    return line !== undefined ||
+      ((isAt(layout.PROGRESS, text, at) || layout.NOTICE.test(text)) && (isOld || endsAsUsual(text)));
   }
 
-  #reply(raw: RawLine, at: number): LogLine | undefined {
+  #reply(raw: RawLine, at: number, isOld: boolean): LogLine | undefined {
     const text = raw.latin1;
     const start = matchAt(layout.REPLY_START, text, at);
     if (!start) return undefined;
@@ -99,10 +119,13 @@ export class ClaudeCodeShortcut implements Shortcut {
     if (last < 0) return undefined;
     const known = last + this.#lastEnding.length;
     const isAlike = text.slice(last, known) === this.#lastEnding;
-    const end = matchAt(layout.REPLY_END, text, isAlike && known > last ? known - 1 : last);
+    const from = isAlike && known > last ? known - 1 : last;
+    const oldEnd = isOld ? matchAt(layout.OLD_REPLY_END, text, from) : null;
+    const closed = oldEnd ? oldEnd.index + 1 : endOfMessage(text, from);
+    const end = oldEnd ?? (closed < 0 ? null : matchAt(layout.REPLY_END, text, closed));
     if (!end) return undefined;
-    if (!isAlike || end.index + 1 !== known) {
-      const ending = text.slice(last, end.index + 1);
+    if (!isAlike || closed !== known) {
+      const ending = text.slice(last, closed);
       this.#lastFacts = factsIn(ending);
       this.#lastEnding = ending;
     }
@@ -115,12 +138,14 @@ export class ClaudeCodeShortcut implements Shortcut {
     return line;
   }
 
-  #result(raw: RawLine, at: number): LogLine | undefined {
+  #result(raw: RawLine, at: number, isOld: boolean): LogLine | undefined {
     if (!isAt(layout.RESULT_START, raw.latin1, at)) return undefined;
     const first = layout.RESULT_START.lastIndex;
     const last = raw.latin1.indexOf(']},"uuid":"', first);
     const end = last > 0 && matchAt(layout.RESULT_END, raw.latin1, last);
-    return end ? this.#lineOf(raw, first, last, end, HOLLOW_RESULT) : undefined;
+    return end && (isOld || endsAsUsual(raw.latin1))
+      ? this.#lineOf(raw, first, last, end, HOLLOW_RESULT)
+      : undefined;
   }
 
   #withImages(raw: RawLine, at: number): LogLine | undefined {

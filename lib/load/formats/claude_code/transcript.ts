@@ -1,7 +1,7 @@
 import type { Role, Step } from "../../../model/trajectory.ts";
 import type { Message } from "../../../wire/dialect.ts";
 import { IdMap } from "./id_map.ts";
-import type { LogLine } from "./log_line.ts";
+import type { LogLine, SideCall } from "./log_line.ts";
 
 /** The main agent's conversation, or a sub-agent's. */
 export class Conversation {
@@ -38,6 +38,8 @@ export class Transcript {
   readonly #sidechains = new Map<string | undefined, Conversation>();
   readonly #replies = new IdMap<Entry>();
   readonly #calls = new IdMap<{ reply: Entry; time?: number }>();
+  /** How many of a reply's advisors have a step. */
+  readonly #advised = new Map<Entry, number>();
   #own?: Conversation;
   #inline?: Conversation;
   #order = -Infinity;
@@ -66,6 +68,12 @@ export class Transcript {
       else this.#addOther(message, line, conversation);
     }
     conversation.time = line.time ?? conversation.time;
+  }
+
+  /** Adds a call that Claude Code made for itself, as a span of the main conversation. */
+  addSideCall(call: SideCall, start: number | undefined, end: number | undefined): void {
+    if (end !== undefined && end > this.#order) this.#order = end;
+    this.#pushSpan(call, this.main, start).end = end;
   }
 
   /** A sidechain starts with a line that has no parent. One whose parent is lost goes on with the latest. */
@@ -100,6 +108,10 @@ export class Transcript {
     };
     this.entries.push(entry);
     return entry;
+  }
+
+  #pushSpan(call: SideCall, conversation: Conversation, start: number | undefined): Entry {
+    return Object.assign(this.#push("span", conversation, start), call);
   }
 
   /** The reply that the line is a part of, which it may begin. */
@@ -137,6 +149,17 @@ export class Transcript {
     reply.usage = line.reply?.usage ?? reply.usage;
     reply.stopReason = line.reply?.stopReason ?? reply.stopReason;
     reply.end = line.time ?? reply.end;
+    if (line.reply?.advisors?.length) this.#addAdvisors(line.reply.advisors, reply);
+  }
+
+  #addAdvisors(advisors: SideCall[], reply: Entry): void {
+    for (const advisor of advisors.slice(this.#advised.get(reply))) {
+      const span = this.#pushSpan(advisor, reply.conversation, reply.end);
+      span.end = reply.end;
+      // A log that copies the reply copies these too.
+      span.messageId = reply.messageId;
+      this.#advised.set(reply, advisors.length);
+    }
   }
 
   #addOther({ role, text, toolCallId, error }: Message, line: LogLine, conversation: Conversation): void {
