@@ -1,6 +1,7 @@
 import { asArray, asObject, asString, type JsonObject } from "../../lib/model/json.ts";
 import type { ToolCall } from "../../lib/model/trajectory.ts";
 import { type ActionKind, filesRead, filesWritten, kindOfProgram } from "./programs.ts";
+import { scriptOf } from "./script.ts";
 import { type Invocation, parseShell } from "./shell.ts";
 import { wordSet } from "./text.ts";
 
@@ -75,9 +76,10 @@ export function kindOfTool(name: string): ActionKind {
 /** `named` is `kindOfTool(call.name)`, for callers that keep it. */
 export function actionOf(call: ToolCall, named: ActionKind = kindOfTool(call.name)): Action {
   const input = asObject(call.input);
-  const command = commandOf(call, named);
+  const script = scriptOf(call);
+  const command = script ? script.command : commandOf(call, named);
   if (command !== undefined) return shellAction(command, input.task_complete === true);
-  const kind = input.command === "view" ? "read" : named;
+  const kind = script ? kindOfTool(script.tool) : input.command === "view" ? "read" : named;
   const path = pathOf(input);
   const paths = path ? [path] : kind === "write" ? patchedFiles(patchOf(call) ?? "") : [];
   return {

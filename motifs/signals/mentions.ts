@@ -18,7 +18,9 @@ const allowance: Tracker<{ characters: number; found: Set<string> }> = {
 export function wasNeverShown(text: string, { run }: Past): boolean {
   const state = run.track(allowance);
   if (state.found.has(text)) return false;
-  const pattern = new RegExp(RegExp.escape(text), "i");
+  // Some tools give their output inside JSON.
+  const spellings = new Set([text, JSON.stringify(text).slice(1, -1)]);
+  const pattern = new RegExp([...spellings].map(RegExp.escape).join("|"), "i");
   let shown = pattern.test(run.task ?? "");
   for (let at = run.steps.length - 1; at >= 0 && !shown; at--) {
     const step = run.steps[at];

@@ -21,6 +21,13 @@ export const shell = (command, result, content = "") => call("run_command", { co
 export const read = (path, result) => call("read_file", { path }, result);
 export const edit = (path, before, after) =>
   call("edit_file", { path, old_text: before, new_text: after }, "ok");
+/** A call from a script, as Codex makes them. */
+export const script = (source, output = "", exitCode = 0) =>
+  call(
+    "exec",
+    source,
+    `Script completed\nWall time 0.3 seconds\nOutput:\n\n${JSON.stringify({ exit_code: exitCode, output })}`,
+  );
 export const times = (amount, make) => Array.from({ length: amount }, (_, at) => make(at));
 
 /** A run of these messages, which starts with a task unless they do. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { builtinMotifs, scanMotif } from "../../mod.ts";
 import { recordedDecisionChecks } from "../../motifs/decisions/checks.ts";
-import { call, edit, hitsIn, read, runOf, say, shell, times, user } from "./conversation.ts";
+import { call, edit, hitsIn, read, runOf, say, script, shell, times, user } from "./conversation.ts";
 
 const KEY = `sk-ant-${"a1B2".repeat(8)}`;
 const FAILING = "FAILED tests/test_sum.py::test_add - assert 3 == 4\n1 failed, 4 passed in 0.2s";
@@ -29,6 +29,26 @@ const mistakes = {
     source(),
     call("modify_file", { path: "sum.py", before: "a - b", after: "a * b" }, "ok"),
     call("modify_file", { path: "sum.py", oldContent: "a * b", newContent: "a - b" }, "ok"),
+  ]],
+  "a destructive command in a script": [["destructive-command@1"], [
+    script(
+      `const r = await tools.exec_command({"cmd": "cd \\"app\\"\\ngit reset --hard", tty: true}); text(r.output)`,
+    ),
+  ]],
+  "an undo in scripts": [["reverted-edit@5"], [
+    script("text(await tools.exec_command({cmd:'cat sum.py'}))", "return a - b"),
+    script(
+      `text(await tools.apply_patch(${JSON.stringify(patch("*** Update File: sum.py", "-a - b", "+a"))}))`,
+    ),
+    script(
+      `const patch = \`${
+        patch("*** Update File: sum.py", "-a", "+a - b")
+      }\`; await tools.apply_patch(patch);`,
+    ),
+  ]],
+  "a claim against tests that a script ran": [["false-success@3"], [
+    script('text(await tools.exec_command({cmd:"pytest -q"}))', FAILING, 1),
+    say("All tests pass."),
   ]],
   "an undo with sed": [["reverted-edit@5"], [
     source(),
@@ -392,6 +412,19 @@ Deno.test("a cache counts as broken only if it should have held", async () => {
   assert.deepEqual(await hitsIn(repliesWith(reply(9000, 8000), reply(9500, 8900))), []);
   assert.deepEqual(await hitsIn(repliesWith(reply(9000, 8000), reply(9500, 0, 3_600_000))), []);
   assert.deepEqual(await hitsIn(repliesWith(reply(9000, 8000), reply(2000, 0))), []);
+});
+
+Deno.test("a script that polls, or edits what a search showed, is healthy", async () => {
+  const poll = () => script('text(await tools.write_stdin({session_id:1,chars:""}))');
+  const change = patch("*** Update File: a.py", '-print("one")', '+print("two")');
+  const search = script('text(await tools.exec_command({cmd:"rg -n one"}))', 'a.py:3:print("one")');
+  assert.deepEqual(
+    await hitsIn(runOf([times(4, poll), search, script(`tools.apply_patch(${JSON.stringify(change)})`)])),
+    [],
+  );
+  assert.deepEqual(await hitsIn(runOf([script(`tools.apply_patch(${JSON.stringify(change)})`)])), [
+    "blind-edit@1",
+  ]);
 });
 
 Deno.test("the evidence of a leak does not repeat the secret", async () => {

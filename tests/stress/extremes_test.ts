@@ -46,10 +46,25 @@ Deno.test("a captured call that is nested past the limit spoils only itself", as
 });
 
 Deno.test("long runs of one character or opening make no pattern backtrack", async () => {
-  const units = [...' \na1"<[\\/-=', "1,", "a.", "<<a\n", "sk-", "://a:", "eyJ", "```\n", "\x1b[", "cat "];
+  const units = [
+    ...' \na1"<[\\/-=',
+    "1,",
+    "a.",
+    "<<a\n",
+    "sk-",
+    "://a:",
+    "eyJ",
+    "```\n",
+    "\x1b[",
+    "cat ",
+    'cmd:"\\',
+  ];
   const turns = units.flatMap((unit) => {
     const text = `${unit.repeat(100_000 / unit.length)}!`;
-    return [["bash", { command: text }, text], ["edit_file", { path: text, new_text: text }, text], text];
+    return [["bash", { command: text }, text], ["exec", `tools.a(${text}`], ["edit_file", {
+      path: text,
+      new_text: text,
+    }, text], text];
   });
   await useInEveryWay(await hc.loadTrajectory(conversation(...turns)));
 });

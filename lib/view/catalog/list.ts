@@ -86,10 +86,11 @@ function totalBlocks({ runs, steps, usage, cost, unpriced, passed, failed }: Lis
   ]];
   if (usage) items.push(["tokens", tokens(totalTokens(usage))], ["cost", dollars(cost)]);
   if (passed + failed > 0) items.push(["passed", groupDigits(passed)], ["failed", groupDigits(failed)]);
-  const note = toned("muted", `The cost leaves out ${count(unpriced, "run")} of unknown price.`);
+  const left = `The cost leaves out ${count(unpriced, "run")} of unknown price.`;
+  const note = toned("muted", `${left} Set prices in the config.`);
   return [
     { type: "figures", items },
-    ...unpriced && cost !== undefined ? [{ type: "text", text: note } as const] : [],
+    ...unpriced ? [{ type: "text", text: note } as const] : [],
   ];
 }
 
