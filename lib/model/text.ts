@@ -26,3 +26,8 @@ export function groupDigits(amount: number): string {
 export function estimateTokens(text: string): number {
   return Math.ceil(text.length / 4);
 }
+
+/** A UTF-16 code unit as JSON's `\u` escape. */
+export function spelledOut(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}

@@ -1,5 +1,7 @@
 // JSON and URLs can spell any character as an escape, at any depth of nesting, and so hide a secret.
 
+import { spelledOut } from "../model/text.ts";
+
 const ANY_DEPTH = /(?<!\\)\\{1,16}(?:u([\dA-Fa-f]{4})|(["/nrt]))|%([2-7][\dA-Fa-f])/g;
 /** Reads a JSON string exactly, where `\\n` is a backslash and a letter. */
 export const ONE_DEPTH = /\\(?:u([\dA-Fa-f]{4})|(["/nrt\\]))|%([2-7][\dA-Fa-f])/g;
@@ -39,10 +41,6 @@ function countBelow(sorted: number[], limit: number): number {
 /** A value as it is, inside a JSON string, and inside JSON that is itself inside a JSON string. */
 export function spellings(value: string): string[] {
   const escape = (text: string) => JSON.stringify(text).slice(1, -1);
-  const asAscii = escape(value).replace(
-    /[^ -~]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  const inJson = [escape(value), asAscii];
+  const inJson = [escape(value), escape(value).replace(/[^ -~]/g, spelledOut)];
   return [...new Set([value, ...inJson, ...inJson.map(escape), encodeURIComponent(value.toWellFormed())])];
 }

@@ -1,3 +1,4 @@
+import { spelledOut } from "../model/text.ts";
 import { type Span, spansOf, type Text } from "./blocks.ts";
 
 /** What every renderer needs to make a run's text safe to show. */
@@ -9,10 +10,6 @@ export interface Privacy {
 
 // deno-lint-ignore no-control-regex
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
-
-function spelledOut(control: string): string {
-  return `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
 
 /** Spells out terminal escapes and direction overrides, so that they are seen and not obeyed. */
 export function neutralise(text: string): string {
