@@ -38,13 +38,14 @@ function totalWork(files: StampedBundle[]): number {
 }
 
 /**
- * The largest go early, so that no thread is left alone with one at the end. But small ones go first: V8 learns from
+ * The largest go early, so that no thread is left alone with one at the end. But a sample of the smaller goes first: V8 learns from
  * the first files how long their objects live, and after a large one it would keep those of every file.
  */
 function inWorkingOrder(files: StampedBundle[]): StampedBundle[] {
   const ascending = files.sort((a, b) => a.work - b.work);
-  const small = Math.min(WARM_UP_FILES, files.length >> 2);
-  return ascending.slice(0, small).concat(ascending.slice(small).reverse());
+  const stride = Math.ceil(files.length / 2 / WARM_UP_FILES);
+  const warmsUp = (_: unknown, place: number) => place < files.length / 2 && place % stride === 0;
+  return ascending.filter(warmsUp).concat(ascending.filter((file, place) => !warmsUp(file, place)).reverse());
 }
 
 function workersFor(files: StampedBundle[]): number {
