@@ -38,14 +38,17 @@ function totalWork(files: StampedBundle[]): number {
 }
 
 /**
- * The largest go early, so that no thread is left alone with one at the end. But a sample of the smaller goes first: V8 learns from
- * the first files how long their objects live, and after a large one it would keep those of every file.
+ * The largest go early, so that no thread is left alone with one at the end. But a sample of the smaller goes
+ * first: V8 learns from the first files how long objects live, and after a large one it would keep them all.
  */
 function inWorkingOrder(files: StampedBundle[]): StampedBundle[] {
   const ascending = files.sort((a, b) => a.work - b.work);
   const stride = Math.ceil(files.length / 2 / WARM_UP_FILES);
-  const warmsUp = (_: unknown, place: number) => place < files.length / 2 && place % stride === 0;
-  return ascending.filter(warmsUp).concat(ascending.filter((file, place) => !warmsUp(file, place)).reverse());
+  const warmsUp = (place: number) => place < files.length / 2 && place % stride === 0;
+  const [sample, rest] = [true, false].map((wanted) =>
+    ascending.filter((_, place) => warmsUp(place) === wanted)
+  );
+  return sample.concat(rest.reverse());
 }
 
 function workersFor(files: StampedBundle[]): number {
