@@ -1,5 +1,5 @@
 // Every offline command on a small input, on long runs of odd shapes and on many runs, and again at a tenth of
-// the size. Name parts to run only those: small, long, many, servers, tensile.
+// the size. Name parts to run only those: tensile, small, long, many, servers.
 
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -161,6 +161,7 @@ async function tensile(): Promise<void> {
   printTable("Files in tensile's format", ["job", "Hindcast, ms", "CPU ms", "tensile, ms", "CPU ms"], rows);
 }
 
-for (const [name, part] of Object.entries({ small, long, many, servers, tensile })) {
+// The peer is met first, before the project holds the labels and sessions of the later parts.
+for (const [name, part] of Object.entries({ tensile, small, long, many, servers })) {
   if (!Deno.args.length || Deno.args.includes(name)) await part();
 }
