@@ -2,7 +2,6 @@ import type { Motif } from "../lib/model/motif.ts";
 import { cycleResumed, sameAgain } from "./signals/cycle.ts";
 import { named } from "./signals/evidence.ts";
 import { type Attempt, type Ledger, ledgerOf } from "./signals/ledger.ts";
-import { onRepeat } from "./signals/triggers.ts";
 import { isPolling } from "./signals/waiting.ts";
 
 /** Two equal results are needed first: until then the call may be paging, or watching something move. */
@@ -20,11 +19,12 @@ export const repeatedCall: Motif = {
   severity: "error",
   advice:
     "Tell the agent to use the result that it has or try another way, and cap identical calls in its loop.",
-  detect: onRepeat((attempt, ledger) => {
-    const { previous } = attempt;
-    if (!previous?.previous || !repeatsInVain(attempt, ledger) || cycleResumed(attempt, ledger)) return false;
-    const [first, second] = [previous.previous.step, previous.step];
+  detect(step, past) {
+    const ledger = ledgerOf(past);
+    const attempt = ledger.attemptsOf(step).find((each) => repeatsInVain(each, ledger));
+    if (!attempt?.previous?.previous || cycleResumed(attempt, ledger)) return false;
+    const { step: second, previous: { step: first } } = attempt.previous;
     return `${named(attempt)} already gave the same result at steps ${first.index} and ${second.index}`;
-  }),
+  },
   expect: (step, past) => ledgerOf(past).attemptsOf(step).every(({ previous }) => !previous),
 };

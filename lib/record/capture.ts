@@ -4,7 +4,7 @@ import type { Outcome } from "../model/trajectory.ts";
 import type { SecretOptions } from "../redact/redact.ts";
 import type { Variables } from "../redact/variables.ts";
 import type { RunDetails } from "../store/run_file/records.ts";
-import { isLoopback } from "../wire/loopback.ts";
+import { namesThisMachine } from "../wire/loopback.ts";
 import { companionSettings } from "./environment.ts";
 import type { Interceptor } from "./proxy/intercept.ts";
 import type { Steer } from "./proxy/passage.ts";
@@ -43,7 +43,9 @@ export interface Capture {
 }
 
 function tokenFor(host: string, token?: string): string | undefined {
-  if (token === undefined) return isLoopback(host) ? undefined : crypto.randomUUID().replaceAll("-", "");
+  if (token === undefined) {
+    return namesThisMachine(host) ? undefined : crypto.randomUUID().replaceAll("-", "");
+  }
   if (/^[\w.~-]{8,}$/.test(token)) return token;
   throw new HindcastError("A token needs 8 or more letters, digits, dots, dashes or underscores.");
 }

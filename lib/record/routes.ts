@@ -1,7 +1,7 @@
 import { networkInterfaces } from "node:os";
 import { HindcastError } from "../model/error.ts";
 import type { Variables } from "../redact/variables.ts";
-import { isLoopback } from "../wire/loopback.ts";
+import { namesThisMachine } from "../wire/loopback.ts";
 import { originOf, type Provider, providers } from "./providers.ts";
 
 /** Requests to `/<name>/<path>` on the proxy go to `<path>` on the upstream's host. */
@@ -95,7 +95,7 @@ export function withoutOwnSettings(
 }
 
 function isThisMachine(host: string): boolean {
-  return isLoopback(host) ||
+  return namesThisMachine(host) ||
     Object.values(networkInterfaces()).flat().some((entry) => entry?.address === host);
 }
 

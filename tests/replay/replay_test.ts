@@ -158,8 +158,10 @@ Deno.test("another provider's model gets a chat request, and the same provider's
 
 Deno.test("a run that names a foreign host gets neither a call nor a key", async () => {
   const fetch = scripted(() => read);
-  const run = await claudeRun("https://api.anthropic.com.example");
-  await assert.rejects(replay(run, 4, { fetch, apiKey: "the-users-key" }), /no provider's own host/);
+  for (const origin of ["https://api.anthropic.com.example", "http://model.localhost"]) {
+    const run = await claudeRun(origin);
+    await assert.rejects(replay(run, 4, { fetch, apiKey: "the-users-key" }), /no provider's own host/);
+  }
   assert.deepEqual(fetch.requests, []);
 });
 

@@ -41,6 +41,14 @@ Deno.test("a clone's config sends no run to its judge, until the user names that
   assert.ok((await at.diagnose("--judge", "openai:scripted")).calls > 0);
 });
 
+Deno.test("a judge under .localhost needs approval, since a resolver may look that name up elsewhere", async () => {
+  await using at = await clone();
+  at.folder.write(".env", dotenv(`judge.localhost:${new URL(at.server.url).port}`));
+  const { judge, notes } = await at.diagnose();
+  assert.deepEqual([judge, at.server.seen], ["offline", []]);
+  assert.match(notes[0], /which you have not approved/);
+});
+
 Deno.test("init approves one judge at one address", async () => {
   await using at = await clone();
   await at.cli("init", "--judge", "openai:scripted");

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
-import { isLoopback } from "../../wire/loopback.ts";
+import { namesThisMachine } from "../../wire/loopback.ts";
 import { findTarget, type Route, type Target } from "../routes.ts";
 
 /** Why a request goes nowhere. */
@@ -28,7 +28,8 @@ export function mayTunnel({ headers }: IncomingMessage, token: string | undefine
 /** A web page can point a name of its own at loopback, but cannot hide that name. */
 function isLocalName(host = "localhost"): boolean {
   const name = host.replace(/:\d+$/, "");
-  return isLoopback(name) || isIP(name) !== 0 || /^host\.(?:docker|containers|lima)\.internal$/.test(name);
+  return namesThisMachine(name) || isIP(name) !== 0 ||
+    /^host\.(?:docker|containers|lima)\.internal$/.test(name);
 }
 
 /** Where a request to one of the proxy's base URLs goes. The token, if there is one, opens the path. */

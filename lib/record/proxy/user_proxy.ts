@@ -1,7 +1,7 @@
 import { BlockList, isIP } from "node:net";
 import { HindcastError } from "../../model/error.ts";
 import type { Variables } from "../../redact/variables.ts";
-import { isLoopback } from "../../wire/loopback.ts";
+import { namesThisMachine } from "../../wire/loopback.ts";
 
 export function portOf({ port, protocol }: URL): string {
   return port || (protocol === "https:" ? "443" : "80");
@@ -38,7 +38,7 @@ export function isSocks({ protocol }: URL): boolean {
 export function userProxyFor(url: URL, variables: Variables): URL | undefined {
   const name = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
   const value = proxyVariable(variables, name) ?? proxyVariable(variables, "ALL_PROXY");
-  if (!value || isLoopback(url.hostname) || isExempt(url, proxyVariable(variables, "NO_PROXY"))) {
+  if (!value || namesThisMachine(url.hostname) || isExempt(url, proxyVariable(variables, "NO_PROXY"))) {
     return undefined;
   }
   const proxy = URL.parse(value.includes("://") ? value : `http://${value}`);
