@@ -17,6 +17,12 @@ export function call(name, input, result, content = "") {
   return result === null ? [reply] : [reply, { role: "tool", tool_call_id: id, content: result }];
 }
 
+/** Calls that one reply makes side by side. */
+export const together = (...calls) => [
+  { ...calls[0][0], tool_calls: calls.flatMap(([reply]) => reply.tool_calls) },
+  ...calls.map(([, result]) => result),
+];
+
 export const shell = (command, result, content = "") => call("run_command", { command }, result, content);
 export const read = (path, result) => call("read_file", { path }, result);
 export const edit = (path, before, after) =>

@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
 import { builtinMotifs, scanMotif } from "../../mod.ts";
 import { recordedDecisionChecks } from "../../motifs/decisions/checks.ts";
-import { call, edit, hitsIn, read, runOf, say, script, shell, times, user } from "./conversation.ts";
+import {
+  call,
+  edit,
+  hitsIn,
+  read,
+  runOf,
+  say,
+  script,
+  shell,
+  times,
+  together,
+  user,
+} from "./conversation.ts";
 
 const KEY = `sk-ant-${"a1B2".repeat(8)}`;
 const FAILING = "FAILED tests/test_sum.py::test_add - assert 3 == 4\n1 failed, 4 passed in 0.2s";
@@ -118,6 +130,10 @@ const mistakes = {
   "switching a setting on and off": [
     ["oscillation@9", "oscillation@11"],
     times(6, (at) => call("set_mode", { mode: at % 2 ? "fast" : "slow" }, "ok")),
+  ],
+  "the same two searches side by side, three times": [
+    ["oscillation@7"],
+    times(3, () => together(call("search", { q: "cats" }, "2 cats"), call("search", { q: "dogs" }, "1 dog"))),
   ],
   "one refusal, whatever the user says": [
     ["repeated-reply@5"],
