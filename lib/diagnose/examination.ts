@@ -34,7 +34,7 @@ export interface ExaminationOptions extends ChapterizeOptions, ProgressOptions {
 /** The stages of a diagnosis for one run and one judge. They share what the offline judge reads from the run. */
 export class Examination {
   readonly tokens: number;
-  readonly #notes: string[] = [];
+  readonly #notes: string[];
   readonly inquiry?: Inquiry;
   /** Whose leads `lookBack` gave: a remote judge that gave no sound answer leaves the offline ones. */
   answeredBy = "offline";
@@ -44,7 +44,9 @@ export class Examination {
     readonly run: Trajectory,
     judge: Judge | undefined,
     private readonly options: ExaminationOptions,
+    notes: readonly string[] = [],
   ) {
+    this.#notes = [...notes];
     this.tokens = sum(focusedSteps(run).map(stepTokens));
     if (judge && !judge.write && this.tokens < JEV_LEAST_TOKENS && !options.force) {
       this.#notes.push(
