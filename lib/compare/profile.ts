@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { withoutUndefined } from "../model/json.ts";
 import type { Hit } from "../model/motif.ts";
 import { summarizeRun, totalTokens } from "../model/summary.ts";
@@ -35,7 +35,7 @@ export interface RunProfile {
 }
 
 export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+  return hash("sha256", text).slice(0, 12);
 }
 
 function tally(names: string[]): Record<string, number> {

@@ -67,14 +67,14 @@ export function inputOfValues(name: string, values: unknown[], stem = stemOf(nam
 
 /** A caller's own data. It is named by its content, so that the same data always has the same id. */
 export async function inputOfData(data: unknown): Promise<Input> {
-  const { createHash } = await import("node:crypto");
+  const { hash } = await import("node:crypto");
   const name = "the data";
   if (isTooDeep(data)) {
     throw new HindcastError(`${name}: circular, or nested deeper than ${MAX_NESTING} levels.`);
   }
   try {
     const text = JSON.stringify(data);
-    const digest = createHash("sha256").update(text).digest("hex");
+    const digest = hash("sha256", text);
     return inputOfValues(name, [JSON.parse(text)], digest.slice(0, 12));
   } catch (error) {
     throw new HindcastError(`${name}: not JSON (${messageOf(error)}).`);

@@ -31,3 +31,8 @@ export function estimateTokens(text: string): number {
 export function spelledOut(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
+
+/** A pattern that matches just this text. Not `RegExp.escape`, which the recorder would miss on Node 22. */
+export function escapePattern(text: string): string {
+  return text.replace(/\W/g, "\\$&");
+}

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { dirname, relative, resolve, sep } from "node:path";
 import { canonicalJson, withoutUndefined } from "../model/json.ts";
 import { ownId } from "../model/run_name.ts";
@@ -15,7 +15,7 @@ export interface PlacedAnnotation {
 
 function digestOf({ role, text, toolCalls, decision }: Step): string {
   const content = canonicalJson([role, text, toolCalls.map(({ name, input }) => [name, input]), decision]);
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+  return hash("sha256", content).slice(0, 16);
 }
 
 /** Annotations are committed, so a path is relative, and a URL loses what could hold a token. */

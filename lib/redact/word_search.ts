@@ -1,32 +1,29 @@
 import { append } from "../model/append.ts";
+import { escapePattern } from "../model/text.ts";
 
 /** Prose and code have far fewer of these than of small letters. */
 const RARE = /[^a-z\d]/;
-
-function escaped(text: string): string {
-  return text.replace(/\W/g, "\\$&");
-}
 
 /** Matches from a word's first rare character to its end. */
 function anchorPattern(words: readonly string[]): RegExp {
   const branches = new Map<string, string[]>();
   for (const word of words) {
     const end = Math.max(0, word.search(RARE)) + 1;
-    append(branches, word[end - 1], `${escaped(word.slice(end))}(?<=${escaped(word)})`);
+    append(branches, word[end - 1], `${escapePattern(word.slice(end))}(?<=${escapePattern(word)})`);
   }
   return new RegExp(
-    [...branches].map(([anchor, rests]) => `${escaped(anchor)}(?:${rests.join("|")})`).join("|"),
+    [...branches].map(([anchor, rests]) => `${escapePattern(anchor)}(?:${rests.join("|")})`).join("|"),
     "g",
   );
 }
 
 /**
  * Searches for any of some words, the longest first where two start alike. It looks for their rare characters
- * first, which is several times faster than trying the words at every place.
+ * first, which is faster than trying the words at every place.
  */
 export function wordSearch(words: readonly string[]): (text: string, from: number) => RegExpExecArray | null {
   const longestFirst = words.toSorted((a, b) => b.length - a.length);
-  const pattern = new RegExp(longestFirst.map(escaped).join("|"), "g");
+  const pattern = new RegExp(longestFirst.map(escapePattern).join("|"), "g");
   const anchors = anchorPattern(words);
   return (text, from) => {
     anchors.lastIndex = from;

@@ -2,6 +2,7 @@ import { loadAll, YAMLException } from "js-yaml";
 import type * as z from "zod";
 import { HindcastError } from "../model/error.ts";
 import { isObject } from "../model/json.ts";
+import { escapePattern } from "../model/text.ts";
 
 /** What comes along when YAML is copied from a page or a chat, for which the parser names no cause. */
 const PASTED: [RegExp, string][] = [
@@ -14,8 +15,7 @@ function lineOfKey(text: string, path: PropertyKey[]): number {
   const lines = text.split("\n");
   let line = 0;
   for (const key of path.filter((key) => typeof key === "string")) {
-    const escaped = key.replace(/\W/g, "\\$&");
-    const opening = new RegExp(`^(?!\\s*#)(.*[\\s{,"'])?${escaped}["']?\\s*:`);
+    const opening = new RegExp(`^(?!\\s*#)(.*[\\s{,"'])?${escapePattern(key)}["']?\\s*:`);
     line = Math.max(line, lines.findIndex((content, index) => index >= line && opening.test(content)));
   }
   return line + 1;

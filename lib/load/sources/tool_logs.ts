@@ -62,9 +62,9 @@ const gemini: ToolLogs = {
   roots: () => [join(variable("GEMINI_CLI_HOME") ?? homeFolder(), ".gemini", "tmp")],
   // A project's folder was once the hash of its path, and is now a short name with the path noted inside.
   async logsOf(project, root) {
-    const { createHash } = await import("node:crypto");
+    const { hash } = await import("node:crypto");
     const registry = asObject(parseIfJson(readTextIfExists(join(dirname(root), "projects.json"))));
-    const names = [createHash("sha256").update(project).digest("hex"), asObject(registry.projects)[project]];
+    const names = [hash("sha256", project), asObject(registry.projects)[project]];
     const folders = listFolder(root).folders.map((name) => join(root, name)).filter((folder) =>
       names.includes(basename(folder)) || readTextIfExists(join(folder, ".project_root"))?.trim() === project
     );

@@ -1,3 +1,4 @@
+import { append } from "../../model/append.ts";
 import { pairsIn, type Tally } from "../../stats/betting.ts";
 import { mean } from "../../stats/mean.ts";
 
@@ -23,7 +24,7 @@ export class Reading {
     this.tally[difference > 0 ? "wins" : difference < 0 ? "losses" : "ties"]++;
     this.good.control += Number(control);
     this.good.candidate += Number(candidate);
-    if (!this.#differencesByRun.get(run)?.push(difference)) this.#differencesByRun.set(run, [difference]);
+    append(this.#differencesByRun, run, difference);
   }
 
   runMeans(): number[] {

@@ -7,7 +7,7 @@ function tailOf(id: string): number {
   return hash & 0x3fffffff;
 }
 
-/** A map for random ids that were cut out of a line. V8 takes five times as long to hash such a piece itself. */
+/** A map for random ids that were cut out of a line. V8 is slow to hash such a piece itself. */
 export class IdMap<Value> {
   readonly #byTail = new Map<number, { id: string; value: Value }>();
   readonly #clashing = new Map<string, Value>();

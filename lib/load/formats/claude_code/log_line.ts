@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../../model/json.ts";
+import { asObject, asObjects, asString, type JsonObject } from "../../../model/json.ts";
 import type { Usage } from "../../../model/trajectory.ts";
 import type { Message } from "../../../wire/dialect.ts";
 import { anthropic } from "../../../wire/dialects/anthropic.ts";
@@ -56,7 +56,7 @@ export function typedText(text: string): string {
 }
 
 function advisorsIn(iterations: unknown): SideCall[] {
-  return asArray(iterations).map(asObject).filter(({ type }) => type === "advisor_message")
+  return asObjects(iterations).filter(({ type }) => type === "advisor_message")
     .map((turn) => ({ name: "advisor", model: asString(turn.model), usage: anthropic.readUsage(turn) }));
 }
 
