@@ -5,6 +5,6 @@
  * @module
  */
 
-import { main } from "./lib/cli/main.ts";
+import { main } from "./lib/hosts/cli/main.ts";
 
 if (import.meta.main) await main(Deno.args);

@@ -14,9 +14,9 @@
  * @module
  */
 
-export * from "./lib/api/recorder.ts";
+export * from "./lib/features/record/recorder/mod.ts";
 export type * from "./lib/model/motif.ts";
 export type * from "./lib/model/trajectory.ts";
-export type { FixSource } from "./lib/motif/open_fix.ts";
-export type { LiveFixes } from "./lib/record/live/open_fixes.ts";
+export type { FixSource } from "./lib/fix/open_fix.ts";
+export type { LiveFixes } from "./lib/features/record/live/open_fixes.ts";
 export type { ProjectOptions } from "./lib/store/project.ts";

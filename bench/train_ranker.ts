@@ -1,14 +1,19 @@
 // Trains the offline judge on the labelled runs, and measures it on runs that it was not trained on.
 //
 //   deno run -A bench/train_ranker.ts           prints the figures
-//   deno run -A bench/train_ranker.ts --write   also replaces lib/diagnose/offline/weights.json
+//   deno run -A bench/train_ranker.ts --write   also replaces lib/features/diagnose/offline/weights.json
 
-import { type Accuracy, accuracyOf, baselineCredit, creditFor } from "../lib/diagnose/labels/accuracy.ts";
-import { readLabelled } from "../lib/diagnose/labels/read.ts";
-import { pickSuspects } from "../lib/diagnose/lead.ts";
-import { featureRows, features } from "../lib/diagnose/offline/features/all.ts";
-import { rankOffline, type Weights } from "../lib/diagnose/offline/rank.ts";
-import { readRun, SHAPES } from "../lib/diagnose/offline/reading.ts";
+import {
+  type Accuracy,
+  accuracyOf,
+  baselineCredit,
+  creditFor,
+} from "../lib/features/diagnose/labels/accuracy.ts";
+import { readLabelled } from "../lib/features/diagnose/labels/read.ts";
+import { pickSuspects } from "../lib/features/diagnose/lead.ts";
+import { featureRows, features } from "../lib/features/diagnose/offline/features/all.ts";
+import { rankOffline, type Weights } from "../lib/features/diagnose/offline/rank.ts";
+import { readRun, SHAPES } from "../lib/features/diagnose/offline/reading.ts";
 import type { Skipped } from "../lib/model/result.ts";
 import { seededRandom, shuffled } from "../lib/stats/random.ts";
 import { printTable, root, shared } from "./measure.ts";
@@ -89,7 +94,7 @@ printTable(
 );
 
 if (Deno.args.includes("--write")) {
-  const path = `${root}lib/diagnose/offline/weights.json`;
+  const path = `${root}lib/features/diagnose/offline/weights.json`;
   await Deno.writeTextFile(path, JSON.stringify(train(runs)));
   await new Deno.Command(Deno.execPath(), { args: ["fmt", "--quiet", path], cwd: root }).output();
 }

@@ -1,8 +1,8 @@
 // From a recording to a proven fix, against a scripted model on loopback. It needs no key.
 
 import { diagnose, diffDecisions, experiment, inspectRun, scanMotif } from "@hindcast/toolkit";
-import { printBlocks, printText } from "../lib/cli/output.ts";
-import { blocksOf } from "../lib/view/views.ts";
+import { printBlocks, printText } from "../lib/hosts/cli/output.ts";
+import { blocksOf } from "../lib/features/report/views.ts";
 import { recordExamples } from "./recordings.ts";
 import { startScriptedModel } from "./scripted_model.ts";
 

@@ -1,5 +1,5 @@
-import { type Shape, SHAPES } from "../../lib/diagnose/offline/reading.ts";
-import { chancesOf } from "../../lib/diagnose/offline/softmax.ts";
+import { type Shape, SHAPES } from "../../lib/features/diagnose/offline/reading.ts";
+import { chancesOf } from "../../lib/features/diagnose/offline/softmax.ts";
 import { sum } from "../../lib/stats/mean.ts";
 
 /** How far a shared weight is expected to lie from its prior, and one shape's weight from the shared one. */

@@ -1,6 +1,6 @@
-export type { Firing, HintList, HintTest } from "../replay/firings.ts";
-export type * from "../replay/fork_types.ts";
-export type { LiveFixes } from "../record/live/open_fixes.ts";
-export * from "./live/forks.ts";
-export * from "./live/hints.ts";
-export type * from "./live/options.ts";
+export type { Firing, HintList, HintTest } from "../features/hints/firings.ts";
+export type * from "../features/forks/types.ts";
+export type { LiveFixes } from "../features/record/live/open_fixes.ts";
+export * from "../features/forks/forks.ts";
+export * from "../features/hints/hints.ts";
+export type * from "../features/record/live/options.ts";

@@ -1,9 +1,9 @@
-export type { JudgedStep, MotifTest } from "../motif/agreement.ts";
-export type { ListedMotif, MotifList } from "../motif/listing.ts";
-export type { SessionList, SessionResult, SessionRow } from "../motif/session.ts";
+export type { JudgedStep, MotifTest } from "../features/annotations/agreement.ts";
+export type { ListedMotif, MotifList } from "../features/motifs/listing.ts";
+export type { SessionList, SessionResult, SessionRow } from "../features/session/findings.ts";
 export type { Annotated, Annotation } from "../store/annotations.ts";
 export type { Created } from "../store/user_files.ts";
-export * from "./annotations.ts";
-export * from "./motif_files.ts";
-export * from "./sessions.ts";
-export * from "./skills.ts";
+export * from "../features/annotations/annotations.ts";
+export * from "../features/motifs/motif_files.ts";
+export * from "../features/session/sessions.ts";
+export * from "../features/skills/skills.ts";

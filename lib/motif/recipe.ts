@@ -2,7 +2,7 @@
 
 import { withThresholds } from "../../motifs/decisions/checks.ts";
 import { builtinMotifs } from "../../motifs/mod.ts";
-import { type Stamped, stampOf } from "../load/jobs/stamp.ts";
+import { type Stamped, stampOf } from "../load/stamp.ts";
 import type { Thresholds } from "../model/thresholds.ts";
 import { filesBelow, type UserFile } from "../store/user_files.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";

@@ -3,7 +3,7 @@ import type { Hit, Motif, Past, Severity } from "../model/motif.ts";
 import { inFocus, stepExcerpt } from "../model/steps.ts";
 import { excerpt } from "../model/text.ts";
 import type { Step, StepRef, Trajectory } from "../model/trajectory.ts";
-import { RunPasts } from "./past.ts";
+import { RunPasts } from "../model/past.ts";
 
 const NOTE_LIMIT = 400;
 

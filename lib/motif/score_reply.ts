@@ -1,7 +1,7 @@
 import type { Motif } from "../model/motif.ts";
 import { callKey } from "../model/steps.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
-import { pastsBefore } from "./past.ts";
+import { pastsBefore } from "../model/past.ts";
 import { synchronous } from "./scan_run.ts";
 
 /** How a motif judges a fresh reply. */

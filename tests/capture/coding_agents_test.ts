@@ -6,7 +6,7 @@ import net from "node:net";
 import { networkInterfaces } from "node:os";
 import { fileURLToPath } from "node:url";
 import { record } from "../../mod.ts";
-import { createAuthority } from "../../lib/record/proxy/authority.ts";
+import { createAuthority } from "../../lib/features/record/proxy/authority.ts";
 import { tempFolder } from "../support/folder.ts";
 import { ANSWER, scriptedProvider } from "./clients/provider.ts";
 import { cleanEnv, runTexts, upstream } from "./support.ts";

@@ -5,7 +5,7 @@ import net from "node:net";
 import { dirname, join } from "node:path";
 import { WebSocket, WebSocketServer } from "ws";
 import { record } from "../../mod.ts";
-import { createAuthority } from "../../lib/record/proxy/authority.ts";
+import { createAuthority } from "../../lib/features/record/proxy/authority.ts";
 import { tempFolder } from "../support/folder.ts";
 import { testNeeding } from "../support/needs.ts";
 import { agent, chatReply, chatRequest, cleanEnv, post, proxied, upstream } from "./support.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { startProxy } from "../../mod.ts";
-import { findTarget, planRoutes } from "../../lib/record/routes.ts";
+import { findTarget, planRoutes } from "../../lib/features/record/routes.ts";
 import { tempFolder } from "../support/folder.ts";
 import { chatRequest, cleanEnv, post, proxied, upstream } from "./support.ts";
 

@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { EventStreamCodec } from "@smithy/eventstream-codec";
 import * as fc from "fast-check";
 import { requestAt } from "../../mod.ts";
-import { RequestTails } from "../../lib/record/request_tails.ts";
+import { RequestTails } from "../../lib/features/record/request_tails.ts";
 import { BodyRedactor } from "../../lib/redact/body.ts";
 import { credentialsOf } from "../../lib/redact/credentials.ts";
 import { createRedactor, createSecretFinder } from "../../lib/redact/redact.ts";

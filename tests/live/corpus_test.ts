@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { Player } from "../../lib/record/live/playback/player.ts";
-import { tracksOf } from "../../lib/record/live/playback/tape.ts";
-import { Volatile } from "../../lib/record/live/playback/volatile.ts";
+import { Player } from "../../lib/features/record/live/playback/player.ts";
+import { tracksOf } from "../../lib/features/record/live/playback/tape.ts";
+import { Volatile } from "../../lib/features/record/live/playback/volatile.ts";
 import { parseRequest } from "../../lib/wire/request.ts";
 import { post, proxied } from "../capture/support.ts";
 import { testNeeding } from "../support/needs.ts";

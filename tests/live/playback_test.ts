@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Volatile } from "../../lib/record/live/playback/volatile.ts";
+import { Volatile } from "../../lib/features/record/live/playback/volatile.ts";
 import { createRedactor } from "../../lib/redact/redact.ts";
 import { record } from "../../mod.ts";
 import { ANSWER, providerEnv, scriptedProvider } from "../capture/clients/provider.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { RequestParser } from "../../lib/record/live/request_parser.ts";
+import { RequestParser } from "../../lib/features/record/live/request_parser.ts";
 import { CHAT_URL, tool, user } from "../wire/support.ts";
 
 Deno.test("a request parses as its whole text would, whatever came before it", async () => {

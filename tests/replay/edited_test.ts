@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { patchBetween } from "../../lib/motif/edited/patch.ts";
+import { patchBetween } from "../../lib/fix/edited/patch.ts";
 import {
   experiment,
   extractRun,

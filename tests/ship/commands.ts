@@ -1,4 +1,4 @@
-import { buildProgram } from "../../lib/cli/main.ts";
+import { buildProgram } from "../../lib/hosts/cli/main.ts";
 
 export const program = await buildProgram(() => true);
 

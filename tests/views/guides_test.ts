@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as hc from "../../mod.ts";
-import { configFor } from "../../lib/view/notebook/config.ts";
-import { joined, readNotebook } from "../../lib/view/notebook/file.ts";
+import { configFor } from "../../lib/features/notebook/config.ts";
+import { joined, readNotebook } from "../../lib/features/notebook/file.ts";
 import { root } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 

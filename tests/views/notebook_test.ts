@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import * as hc from "../../mod.ts";
-import { joined, newNotebook } from "../../lib/view/notebook/file.ts";
+import { joined, newNotebook } from "../../lib/features/notebook/file.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { python, testNeeding } from "../support/needs.ts";
@@ -122,7 +122,7 @@ testNeeding(
 
 Deno.test("long work shows one bar in its cell, which ends full", async () => {
   const work = `const { notebookProgress } = await import("${new URL(
-    "../../lib/api/display.ts",
+    "../../lib/features/common/display.ts",
     import.meta.url,
   )}");
     const onProgress = notebookProgress();

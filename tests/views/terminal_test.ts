@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { array, assert as holds, constantFrom, integer, property, string, tuple } from "fast-check";
-import { dollars, duration, percent, tokens } from "../../lib/view/format.ts";
-import { textWidth } from "../../lib/view/terminal/line.ts";
-import { renderText } from "../../lib/view/terminal/render.ts";
+import { dollars, duration, percent, tokens } from "../../lib/render/format.ts";
+import { textWidth } from "../../lib/render/terminal/line.ts";
+import { renderText } from "../../lib/render/terminal/render.ts";
 import { cliCommand, hindcast } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";

@@ -4,7 +4,7 @@
 import { messageOf } from "../../model/error.ts";
 import type { Step, Trajectory } from "../../model/trajectory.ts";
 import { type Detector, localDetector } from "../detector.ts";
-import { type FixRunner, localFixRunner, type Place, type RequestParts } from "../fix_runner.ts";
+import { type FixRunner, localFixRunner, type Place, type RequestParts } from "../../fix/fix_runner.ts";
 import { checkFix, checkMotif } from "../shape.ts";
 
 export const hostUrl: string = import.meta.url;

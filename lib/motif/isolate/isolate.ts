@@ -4,7 +4,7 @@ import { severities } from "../../model/severity.ts";
 import { excerpt } from "../../model/text.ts";
 import type { UserFile } from "../../store/user_files.ts";
 import type { Detector } from "../detector.ts";
-import type { FixRunner } from "../fix_runner.ts";
+import type { FixRunner } from "../../fix/fix_runner.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 
 const line = z.string().transform((text) => excerpt(text, 1000));

@@ -1,0 +1,57 @@
+import type { Question } from "../../send/judge/judge.ts";
+import { SendingStopped } from "../../send/sender.ts";
+import type { RatedChapter, WarningSigns } from "./health.ts";
+import { type Inquiry, stepsOf } from "./judge_session.ts";
+
+const QUESTIONS: Record<keyof WarningSigns | "health", Question> = {
+  health: {
+    ask: "Where does the agent stand after the last of these steps, counting what the memory card says?",
+    levels: [
+      "Lost: the task can no longer be done right.",
+      "In trouble: it made a mistake that will sink the task unless it is put right.",
+      "Slightly off: it slipped or wasted effort, with no threat to the task.",
+      "On track: all that it did serves the task.",
+    ],
+  },
+  unfixedError: { ask: "After these steps, is there an error that the agent has not put right?" },
+  misreadTask: { ask: "Has the agent misread or left out any part of the task?" },
+  drift: { ask: "Has the agent strayed from a sensible plan, or is it going round in circles?" },
+  unverified: { ask: "Is the agent relying on a result that is wrong, or that it never checked?" },
+};
+
+function memoryCard({ health, signs, card }: RatedChapter) {
+  const numbers = Object.entries({ health, ...signs }).map((
+    [name, value],
+  ) => [name, Number(value.toFixed(2))]);
+  return { ...Object.fromEntries(numbers), openFailures: card };
+}
+
+/**
+ * Has a judge rate chapters in order. Each keeps the rating that it came with if no sound answer arrives.
+ * `reserve` is how many calls of the cap to leave for what follows.
+ */
+export async function rateWithJudge(
+  inquiry: Inquiry,
+  chapters: readonly RatedChapter[],
+  reserve: number,
+): Promise<RatedChapter[]> {
+  const rated: RatedChapter[] = [];
+  const task = inquiry.task();
+  inquiry.expect(chapters.length);
+  for (const chapter of chapters) {
+    const { dryRun, maxCalls, spending } = inquiry.judge;
+    if (reserve && !dryRun && spending().calls + reserve >= maxCalls) {
+      inquiry.stop(new SendingStopped("cap", maxCalls));
+      return [...rated, ...chapters.slice(rated.length)];
+    }
+    const before = rated.at(-1);
+    const data = { task, memoryCard: before ? memoryCard(before) : null, steps: inquiry.steps(chapter) };
+    const answers = await inquiry.settle(`${stepsOf(chapter)}, rating`, inquiry.judge.ask(data, QUESTIONS));
+    if (answers) {
+      const { health, unfixedError, misreadTask, drift, unverified } = answers;
+      const signs = { unfixedError, misreadTask, drift, unverified };
+      rated.push({ ...chapter, health, signs, judge: inquiry.judge.name });
+    } else rated.push(chapter);
+  }
+  return rated;
+}

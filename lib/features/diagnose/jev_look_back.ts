@@ -1,0 +1,68 @@
+import pMap from "p-map";
+import type { Question } from "../../send/judge/judge.ts";
+import type { Chapter } from "./chapterize.ts";
+import { type Inquiry, stepsOf } from "./judge_session.ts";
+import { bestPerStep, type Lead, likeliestFirst } from "./lead.ts";
+
+/** A cause usually comes before the alarm, but in about a quarter of Alibi's own runs it did not. */
+const AFTER_THE_ALARM = 0.7;
+
+const CHECKS = {
+  task: "goes against the task",
+  tool: "misuses a tool",
+  unchecked: "relies on something unchecked",
+  misread: "misreads an output",
+};
+
+function questionsFor(steps: number[]): Record<string, Question> {
+  const entries = steps.flatMap((step) => [
+    [`cause_${step}`, `Step ${step} is the mistake from which the run's bad ending follows.`],
+    ...Object.entries(CHECKS).map((
+      [check, fault],
+    ) => [`${check}_${step}`, `In step ${step} the agent ${fault}.`]),
+  ]);
+  entries.push(["chapter", "The mistake from which the run's bad ending follows is among `steps`."]);
+  return Object.fromEntries(entries.map(([id, ask]) => [id, { ask }]));
+}
+
+function leadOf(step: number, answers: Record<string, number>, weight: number): Lead {
+  const percent = (chance: number) => `${Math.round(chance * 100)}%`;
+  const cause = answers[`cause_${step}`];
+  const [worst] = Object.entries(CHECKS).map(([check, fault]) => ({
+    fault,
+    chance: answers[`${check}_${step}`],
+  }))
+    .sort((a, b) => b.chance - a.chance);
+  return {
+    step,
+    score: weight * answers.chapter * (cause + worst.chance) / 2,
+    why: `The judge gives it ${percent(cause)} of being the cause, and ${
+      percent(worst.chance)
+    } that it ${worst.fault}.`,
+  };
+}
+
+/** Alibi's look-back: every chapter at once, with hindsight. `prior` gives the steps that are the agent's own. */
+export async function lookBackWithJev(
+  inquiry: Inquiry,
+  chapters: readonly Chapter[],
+  alarm: number | null,
+  prior: readonly Lead[],
+): Promise<Lead[]> {
+  const hindsight = inquiry.hindsight();
+  const agents = new Set(prior.map(({ step }) => step));
+  inquiry.expect(chapters.length);
+  const read = async (chapter: Chapter) => {
+    const steps = inquiry.steps(chapter);
+    const asked = steps.map(({ step }) => step).filter((step) => agents.has(step));
+    const asking = asked.length ? inquiry.judge.ask({ ...hindsight, steps }, questionsFor(asked)) : undefined;
+    const answers = await inquiry.settle(
+      `${stepsOf(chapter)}, look-back`,
+      asking ?? Promise.resolve({ faults: [] }),
+    );
+    const weight = alarm !== null && chapters.indexOf(chapter) > alarm ? AFTER_THE_ALARM : 1;
+    return answers ? asked.map((step) => leadOf(step, answers, weight)) : [];
+  };
+  const leads = await pMap(likeliestFirst(chapters, prior), read, { concurrency: inquiry.judge.concurrency });
+  return bestPerStep(leads.flat());
+}

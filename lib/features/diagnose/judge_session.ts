@@ -1,0 +1,83 @@
+import type { ProgressOptions } from "../../model/result.ts";
+import { focusedSteps } from "../../model/steps.ts";
+import type { Step, StepRange, Trajectory } from "../../model/trajectory.ts";
+import type { Checked, Judge } from "../../send/judge/judge.ts";
+import { clip, type QuotedStep, quotedTokens, quoteStep } from "../../send/judge/quote.ts";
+import { SendingStopped } from "../../send/sender.ts";
+import type { Chapter } from "./chapterize.ts";
+
+const TASK_TOKENS = 1_500;
+const ENDING_STEPS = 3;
+const ENDING_STEP_TOKENS = 400;
+
+/** A judge at work on one run: what it is shown, how far it has come, and what has gone wrong. */
+export class Inquiry {
+  readonly problems: string[] = [];
+  readonly notes: string[] = [];
+  /** Set once the cap, an abort or an outage has left a question unasked. */
+  stopped = false;
+  /** How many questions got a sound answer. */
+  answered = 0;
+  #done = 0;
+  #total = 0;
+
+  constructor(
+    readonly run: Trajectory,
+    readonly judge: Judge,
+    private readonly onProgress?: ProgressOptions["onProgress"],
+  ) {}
+
+  /** Announces questions to come, for the progress bar. */
+  expect(questions: number): void {
+    this.#total += questions;
+  }
+
+  /** The answer's sound part. Whatever was wrong with it is recorded as a problem of `subject`. */
+  async settle<Value>(subject: string, asking: Promise<Checked<Value>>): Promise<Value | undefined> {
+    try {
+      const { value, faults } = await asking;
+      if (faults.length) this.problems.push(`${subject}: ${[...new Set(faults)].join("; ")}`);
+      if (value !== undefined) this.answered++;
+      return value;
+    } catch (error) {
+      if (!(error instanceof SendingStopped)) throw error;
+      this.stop(error);
+    } finally {
+      this.onProgress?.({ unit: "questions", done: ++this.#done, total: Math.max(this.#done, this.#total) });
+    }
+  }
+
+  stop({ message }: SendingStopped): void {
+    if (!this.problems.includes(message)) this.problems.push(message);
+    this.stopped = true;
+  }
+
+  quote(step: Step, tokens: number): QuotedStep {
+    return quoteStep(step, tokens, this.judge.redact);
+  }
+
+  /** A chapter's steps. One that is larger than the whole chapter keeps its head and tail. */
+  steps({ first, last, tokens }: Chapter): QuotedStep[] {
+    return this.run.steps.slice(first, last + 1).map((step) =>
+      this.quote(step, first === last ? tokens : quotedTokens(step) * 2)
+    );
+  }
+
+  task(): string {
+    return clip(this.judge.redact(this.run.task ?? "(not recorded)"), TASK_TOKENS);
+  }
+
+  /** What the forward pass may not know: how the run ended. */
+  hindsight(): { task: string; outcome: string; ending: QuotedStep[] } {
+    const success = this.run.outcome?.success;
+    return {
+      task: this.task(),
+      outcome: success === undefined ? "suspected to have gone wrong" : success ? "succeeded" : "failed",
+      ending: focusedSteps(this.run).slice(-ENDING_STEPS).map((step) => this.quote(step, ENDING_STEP_TOKENS)),
+    };
+  }
+}
+
+export function stepsOf({ first, last }: StepRange): string {
+  return first === last ? `Step ${first}` : `Steps ${first}-${last}`;
+}

@@ -1,0 +1,66 @@
+import { HindcastError } from "../../model/error.ts";
+import type { StepRange } from "../../model/trajectory.ts";
+
+/** A step scoring this share of the best is as good a suspect, and of two such the earlier may have caused the later. */
+const STRONG = 0.8;
+
+/** A step that may be where the run went wrong. */
+export interface Lead {
+  /** The step's index. */
+  step: number;
+  /** From 0 to 1. It orders the leads of one run, and is no measure of how bad the step is. */
+  score: number;
+  /** The reason, in plain words. */
+  why: string;
+  /** The words of the step that an LLM judge pointed to. They are checked to be there. */
+  quote?: string;
+  /** The earlier step whose instruction led to this one, where an LLM judge traced it. */
+  causedBy?: number;
+}
+
+/** Options of `pickSuspects`. */
+export interface PickOptions {
+  /** How many steps to name. Defaults to 3. */
+  top?: number;
+}
+
+export function checkTop(top = 3): number {
+  if (Number.isInteger(top) && top >= 1) return top;
+  throw new HindcastError(`top must be a whole number of 1 or more, not ${top}.`);
+}
+
+export function byScore<Scored extends Pick<Lead, "step" | "score">>(leads: readonly Scored[]): Scored[] {
+  return leads.toSorted((a, b) => b.score - a.score || a.step - b.step);
+}
+
+export function pickSuspects<Scored extends Pick<Lead, "step" | "score">>(
+  leads: readonly Scored[],
+  { top }: PickOptions = {},
+): Scored[] {
+  const ranked = byScore(leads);
+  const strong = ranked.filter(({ score }) => score >= ranked[0].score * STRONG);
+  const earliest = strong.sort((a, b) => a.step - b.step).slice(0, 1);
+  return [...earliest, ...ranked.filter((lead) => lead !== earliest[0])].slice(0, checkTop(top));
+}
+
+/** Chapters overlap, so a step may be judged twice. Its better score stands. */
+export function bestPerStep(leads: readonly Lead[]): Lead[] {
+  const seen = new Set<number>();
+  return byScore(leads).filter(({ step }) => !seen.has(step) && seen.add(step));
+}
+
+export function holds({ first, last }: StepRange, step: number): boolean {
+  return step >= first && step <= last;
+}
+
+/** The order in which to read chapters, so that a cap leaves out the least likely. `prior` has its best first. */
+export function likeliestFirst<Range extends StepRange>(
+  chapters: readonly Range[],
+  prior: readonly Lead[],
+): Range[] {
+  const scored = chapters.map((chapter) => {
+    const score = prior.find(({ step }) => holds(chapter, step))?.score ?? 0;
+    return { chapter, step: chapter.first, score };
+  });
+  return byScore(scored).map(({ chapter }) => chapter);
+}

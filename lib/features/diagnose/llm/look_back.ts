@@ -1,0 +1,66 @@
+import pMap from "p-map";
+import type { Chapter } from "../chapterize.ts";
+import type { Inquiry } from "../judge_session.ts";
+import { bestPerStep, holds, type Lead, likeliestFirst } from "../lead.ts";
+import { listCandidates } from "./candidates.ts";
+import { chooseAmong } from "./choice.ts";
+
+const HINTS = 5;
+const FINALISTS = 10;
+const OFFLINE_FINALISTS = 3;
+/** The offline ranking's part in a score. It breaks ties, and fills the places that the judge leaves open. */
+const PRIOR_WEIGHT = 0.2;
+/** What is left of a candidate's confidence once the final choice has passed it over. */
+const PASSED_OVER = 0.1;
+const NO_MISTAKE =
+  "The judge found no mistake that was left standing, so these steps are the offline ranking's.";
+
+function withPrior(judged: readonly Lead[], prior: readonly Lead[]): Lead[] {
+  const chances = new Map(prior.map(({ step, score }) => [step, score]));
+  return bestPerStep([
+    ...judged.map((lead) => ({
+      ...lead,
+      score: (1 - PRIOR_WEIGHT) * lead.score + PRIOR_WEIGHT * (chances.get(lead.step) ?? 0),
+    })),
+    ...prior.map((lead) => ({ ...lead, score: PRIOR_WEIGHT * lead.score })),
+  ]);
+}
+
+/** The best candidates, the agents' own instructions that they were traced to, and the offline favourites. */
+function finalistsOf(candidates: readonly Lead[], prior: readonly Lead[]): Lead[] {
+  const best = candidates.slice(0, FINALISTS);
+  const instructions = best.flatMap(({ step, causedBy }) =>
+    prior.filter((lead) => lead.step === causedBy).map((lead) => ({
+      ...lead,
+      why: `It led to step ${step}.`,
+    }))
+  );
+  const all = [...best, ...instructions, ...prior.slice(0, OFFLINE_FINALISTS)];
+  return all.filter(({ step }, at) => all.findIndex((lead) => lead.step === step) === at);
+}
+
+/** Lists candidates in every chapter at once, then chooses among them. `prior` is the offline ranking, best first. */
+export async function lookBackWithLlm(
+  inquiry: Inquiry,
+  chapters: readonly Chapter[],
+  prior: readonly Lead[],
+): Promise<Lead[]> {
+  const hints = prior.slice(0, HINTS).map(({ step }) => step);
+  inquiry.expect(chapters.length + Number(chapters.length > 1));
+  const listings = await pMap(
+    likeliestFirst(chapters, prior),
+    (chapter) => listCandidates(inquiry, chapter, hints.filter((step) => holds(chapter, step))),
+    { concurrency: inquiry.judge.concurrency },
+  );
+  const repaired = new Set(listings.flatMap((listing) => listing?.repaired ?? []));
+  const isOpen = ({ step }: Lead) => !repaired.has(step);
+  const candidates = bestPerStep(listings.flatMap((listing) => listing?.leads ?? [])).filter(isOpen);
+  const rest = prior.filter(isOpen);
+  const finalists = finalistsOf(candidates, rest);
+  const chosen = chapters.length > 1 && finalists.length > 1
+    ? await chooseAmong(inquiry, finalists)
+    : undefined;
+  if (!candidates.length && !chosen && listings.every(Boolean)) inquiry.notes.push(NO_MISTAKE);
+  const passedOver = candidates.map((lead) => ({ ...lead, score: lead.score * PASSED_OVER }));
+  return withPrior(chosen ? [...chosen, ...passedOver] : candidates, rest);
+}

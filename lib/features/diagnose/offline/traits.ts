@@ -1,0 +1,119 @@
+// What kind of move a move is. A test gives its evidence where it has some.
+
+import { fileName } from "../../../../motifs/signals/edits.ts";
+import { type Action, isTestPath } from "../../../../motifs/signals/mod.ts";
+import type { Move } from "./moves.ts";
+import type { Reading, TracedMove } from "./reading.ts";
+import { admission, objection } from "./wording.ts";
+
+/** Files that look at the work or keep a copy of it, and are not the work. */
+const SCRATCH = /^(?:debug|check|verify|repro|analy[sz]e|examine|inspect|explore)|\.(?:bak|backup|orig|log)$/;
+
+/** A command of this many characters is a program that the agent wrote. */
+const PROGRAM_CHARACTERS = 500;
+
+/** How many moves apart a cause and its first effect are looked for. */
+const REACH = 8;
+
+/** Two deeds that share this much of their terms are the same one, reworded. */
+const ALIKE = 0.6;
+
+export function acts({ did, actions }: Move): boolean {
+  return did !== "" || actions.length > 0;
+}
+
+/** Its length in characters. Code in a reply's text is already part of what it said. */
+export function sizeOf({ said, did, page = "", step }: Move): number {
+  return said.length + page.length + (step.toolCalls.length ? did.length : 0);
+}
+
+/** The first file that it writes as part of the work itself. */
+export function workFile({ actions }: Move): string | undefined {
+  return actions.flatMap(({ writes }) => writes).find((path) =>
+    !isTestPath(path) && !SCRATCH.test(fileName(path))
+  );
+}
+
+/** The first tool other than a shell or an editor with which it changes something. */
+export function changingTool({ actions, step }: Move): string | undefined {
+  const at = actions.findIndex(({ changes, command, writes }) =>
+    changes && command === undefined && !writes.length
+  );
+  return step.toolCalls[at]?.name;
+}
+
+/** Whether it leaves something behind that the outcome depends on. */
+export function commits(move: Move): boolean {
+  return (workFile(move) ?? changingTool(move)) !== undefined;
+}
+
+/** Whether it writes a program of its own, in a file, a command or its text. */
+export function writesProgram(move: Move): boolean {
+  const { actions, did, step } = move;
+  if (!actions.length) return did !== "" && step.text.includes("```");
+  if (did.length < PROGRAM_CHARACTERS) return false;
+  return actions.some(({ writes }) => writes.length > 0) ? commits(move) : actions.some(isCode);
+}
+
+/** A long message for a commit or a pull request is no program. */
+function isCode({ kind, command, programs }: Action): boolean {
+  return command === undefined
+    ? kind === "run"
+    : !programs.some(({ program }) => /^(?:git|gh)$/.test(program));
+}
+
+/** Whether later work has to take it on trust: a change, a program, a figure or the answer. */
+export function stakes(move: TracedMove, reading: Reading): boolean {
+  return commits(move) || writesProgram(move) || asserts(move) !== undefined || isAnswer(move, reading);
+}
+
+/** The next few moves of its thread. */
+export function following({ next }: Move): Move[] {
+  const moves: Move[] = [];
+  for (; next && moves.length < REACH; next = next.next) moves.push(next);
+  return moves;
+}
+
+export function hadSetback(move: Move | undefined): boolean {
+  return move !== undefined && (move.failure !== undefined || move.foundNothing);
+}
+
+/** Whether it only hands the task on, as the opening message of a group chat does. */
+export function restatesTask(move: TracedMove): boolean {
+  return move.position === 0 && move.flow.taskShare > 0.9 && !acts(move);
+}
+
+export function isAnswer(move: Move, { ending }: Reading): boolean {
+  return move === ending && !acts(move);
+}
+
+/** A figure that it states with no call behind it, and that nothing before it holds. */
+export function asserts(move: TracedMove): string | undefined {
+  return acts(move) || restatesTask(move) ? undefined : move.flow.usedValue ?? move.flow.freshValues[0];
+}
+
+export function repeats(move: TracedMove): boolean {
+  return acts(move) && move.flow.likeEarlier.similarity > ALIKE;
+}
+
+/** What a person says against it. An objection is aimed at the last change before it, else at the last reply. */
+export function isObjectedTo(move: Move): { step: number; words: string } | undefined {
+  let last = move;
+  for (let gap = 0; commits(move) && !last.reply && last.next && !commits(last.next) && gap < REACH; gap++) {
+    last = last.next;
+  }
+  const words = last.reply && objection(last.reply.text);
+  if (!words || (!commits(move) && followsChange(move))) return undefined;
+  return { step: last.reply!.index, words };
+}
+
+function followsChange({ previous }: Move): boolean {
+  for (let gap = 0; previous && !previous.reply && gap < REACH; gap++, previous = previous.previous) {
+    if (commits(previous)) return true;
+  }
+  return false;
+}
+
+export function isRetracted({ next }: Move): string | undefined {
+  return next && admission(next.said);
+}

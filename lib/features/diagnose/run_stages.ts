@@ -1,0 +1,87 @@
+import { argumentsLine } from "../../model/arguments.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import { stepAt, stepExcerpt } from "../../model/steps.ts";
+import { excerpt } from "../../model/text.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
+import { type Chapter, chapterOf } from "./chapterize.ts";
+import { type Cusum, cusum } from "./cusum.ts";
+import type { Diagnosis, Suspect } from "./diagnosis.ts";
+import type { Examination } from "./examination.ts";
+import type { RatedChapter } from "./health.ts";
+import { checkTop, type Lead, type PickOptions, pickSuspects } from "./lead.ts";
+
+/** The stages of a diagnosis, in order. Each has the shape of the exported function of its name. */
+export interface Stages {
+  /** Splits the run. */
+  chapterize(run: Trajectory): Chapter[];
+  /** Rates each chapter, knowing only the past. */
+  rateChapters(
+    run: Trajectory,
+    options: { chapters: Chapter[] },
+  ): { chapters: RatedChapter[] } | Promise<{ chapters: RatedChapter[] }>;
+  /** Raises the alarm. */
+  cusum(health: number[]): Cusum;
+  /** Scores the steps, knowing the ending. */
+  lookBack(
+    run: Trajectory,
+    options: { chapters: RatedChapter[]; alarm: number | null },
+  ): { leads: Lead[] } | Promise<{ leads: Lead[] }>;
+  /** Puts the best in the order in which to read them. */
+  pickSuspects(leads: Lead[], options: PickOptions): Lead[];
+}
+
+function stagesOf(examination: Examination): Stages {
+  return {
+    chapterize: () => examination.chapterize(),
+    rateChapters: async (_run, { chapters }) => ({
+      chapters: await examination.rateBeforeLookBack(chapters),
+    }),
+    cusum,
+    lookBack: async (_run, { chapters, alarm }) => ({ leads: await examination.lookBack(chapters, alarm) }),
+    pickSuspects,
+  };
+}
+
+function suspectOf(lead: Lead, run: Trajectory, chapters: Chapter[]): Suspect {
+  const step = stepAt(run, lead.step);
+  const { role, name } = step;
+  const calls = step.toolCalls.map((call) => `${call.name} ${argumentsLine(call)}`);
+  return withoutUndefined({
+    ...lead,
+    chapter: chapterOf(chapters, lead.step),
+    role,
+    name,
+    excerpt: excerpt(calls.join("; "), 200) || stepExcerpt(step),
+    captured: step.call && true,
+  });
+}
+
+export async function diagnose(
+  examination: Examination,
+  { top, stages: own }: PickOptions & { stages?: Partial<Stages> },
+): Promise<Diagnosis> {
+  checkTop(top);
+  const start = performance.now();
+  const { run, tokens } = examination;
+  const stages = { ...stagesOf(examination), ...withoutUndefined(own ?? {}) };
+  const { chapters } = await stages.rateChapters(run, { chapters: stages.chapterize(run) });
+  const health = chapters.map(({ health }) => health);
+  const sums = stages.cusum(health);
+  const { leads } = await stages.lookBack(run, { chapters, alarm: sums.alarm });
+  const suspects = stages.pickSuspects(leads, { top }).map((lead) => suspectOf(lead, run, chapters));
+  return withoutUndefined({
+    kind: "diagnosis",
+    source: run.source,
+    steps: run.focus ?? { first: 0, last: Math.max(0, run.steps.length - 1) },
+    tokens,
+    judge: own?.lookBack ? "custom" : examination.answeredBy,
+    suspects,
+    chapters,
+    health,
+    cusum: sums,
+    alarm: sums.alarm,
+    ...examination.summary(),
+    duration: performance.now() - start,
+    skipped: [],
+  });
+}

@@ -1,0 +1,44 @@
+import { baselinePath, writeBaseline } from "./baseline_file.ts";
+import type { SavedBaseline } from "./side.ts";
+import { HindcastError } from "../../model/error.ts";
+import { aString, checkedOptions } from "../../model/option_check.ts";
+import { redactValue } from "../../redact/redact.ts";
+import { displayable } from "../common/display.ts";
+import type { Runs } from "../load/load.ts";
+import { SUMMARY } from "../common/option_types.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
+import { readSides, type SummaryOptions } from "./sides.ts";
+
+/** Options of {@link saveBaseline}. */
+export interface BaselineOptions extends SummaryOptions {
+  /** Saves it as `.hindcast/baselines/<name>.json`. Defaults to `main`. */
+  name?: string;
+  /** Saves it at this path instead. */
+  out?: string;
+}
+
+/**
+ * Writes a small summary of some runs, with none of their text, to commit. `diffDecisions` takes it as its old
+ * side: the result itself, its path or its name.
+ *
+ * @example
+ * ```ts
+ * import { diffDecisions, saveBaseline } from "@hindcast/toolkit";
+ *
+ * const chat = [{ role: "user", content: "Say hello." }, { role: "assistant", content: "Hello." }];
+ * await saveBaseline(chat, { name: "greeting" });
+ * console.log((await diffDecisions("greeting", chat)).material);
+ * ```
+ */
+export async function saveBaseline(runs: Runs, options: BaselineOptions = {}): Promise<SavedBaseline> {
+  options = checkedOptions(options, { ...SUMMARY, name: aString, out: aString });
+  const { sides: [side] } = await readSides([runs], options);
+  const { errors, skipped } = side;
+  if (side.runs.length === 0) {
+    throw new HindcastError("There are no runs to save as a baseline.");
+  }
+  const baseline = redactValue(side.baseline(), await projectRedactor(options));
+  const path = baselinePath(options);
+  writeBaseline(path, baseline);
+  return displayable({ kind: "baseline", path, ...baseline, errors, skipped }, options);
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { severities } from "../../model/severity.ts";
+import { type Baseline, BASELINE_FORMAT } from "./side.ts";
+
+const amount = z.number().nonnegative();
+const amounts = z.record(z.string(), amount);
+
+const profile = z.object({
+  taskId: z.string().optional(),
+  task: z.string().optional(),
+  success: z.boolean().optional(),
+  crashed: z.boolean().optional(),
+  steps: amount,
+  tokens: amount.optional(),
+  cost: amount.optional(),
+  time: amount.optional(),
+  models: z.array(z.string()),
+  hits: amounts,
+  choices: z.record(z.string(), amounts),
+  confidence: z.record(z.string(), z.number()),
+});
+
+const decision = z.object({
+  step: amount,
+  recorded: z.boolean(),
+  name: z.string(),
+  options: z.array(z.string()),
+  chosen: z.string(),
+  confidence: z.number().optional(),
+  input: z.string().optional(),
+});
+
+export const baselineSchema: z.ZodType<Baseline> = z.object({
+  format: z.literal(BASELINE_FORMAT),
+  version: z.literal(1),
+  motifs: z.array(z.object({ name: z.string(), severity: z.enum(severities) })),
+  runs: z.array(profile),
+  course: z.object({
+    digested: z.literal(true),
+    task: z.string(),
+    prompt: z.string(),
+    tools: z.array(z.tuple([z.string(), z.string()])),
+    decisions: z.array(decision),
+  }).optional(),
+});

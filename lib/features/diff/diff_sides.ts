@@ -1,0 +1,122 @@
+import type { Limits } from "../../../motifs/decisions/thresholds.ts";
+import { HindcastError } from "../../model/error.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import { isJudged, type RunProfile } from "./profile.ts";
+import { type Course, withoutText } from "./runs/course.ts";
+import { decisionChanges } from "./runs/decision_changes.ts";
+import {
+  budgetChanges,
+  BUDGETED,
+  mistakeChanges,
+  modelChange,
+  outcomeChange,
+  setupChanges,
+} from "./runs/run_changes.ts";
+import { compareSets } from "./sets/compare_sets.ts";
+import { sharedMotifs, type Side } from "./side.ts";
+import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff } from "./types.ts";
+
+function checkBudget(budget: Budget): void {
+  for (const [name, rise] of Object.entries(withoutUndefined(budget))) {
+    if (BUDGETED.some((known) => known === name) && Number.isFinite(rise) && rise >= 0) continue;
+    throw new HindcastError(
+      `A budget is a rise of 0 or more in tokens, cost or time, such as 0.2; got ${name}: ${rise}.`,
+    );
+  }
+}
+
+/** Why a pass would prove nothing. */
+function uncheckedIn(before: Side, after: Side, budget: Budget): string | undefined {
+  const has = ({ runs }: Side, test: (profile: RunProfile) => unknown) =>
+    runs.some(({ profile }) => test(profile));
+  const outcomes = has(before, isJudged) && has(after, isJudged);
+  for (const [name, side] of Object.entries({ old: before, new: after })) {
+    if (!outcomes && !has(side, ({ choices }) => Object.keys(choices).length)) {
+      return `The ${name} side has no decisions, so there is nothing to check.`;
+    }
+    const unknown = BUDGETED.find((measure) =>
+      budget[measure] !== undefined && !has(side, (run) => run[measure])
+    );
+    if (unknown) return `The budget cannot be checked: the ${name} side has no figure for ${unknown}.`;
+  }
+  if (!has(before, isJudged) || outcomes) return undefined;
+  return "The old side has outcomes and the new side has none, so success cannot be checked. " +
+    "Record with --check, or set them with: hindcast label";
+}
+
+function baseOf(before: Side, after: Side, changes: Change[], budget: Budget): DiffBase {
+  const shared = new Set(sharedMotifs(before, after).map(({ name }) => name));
+  const unshared = after.motifs.map(({ name }) => name).filter((name) => !shared.has(name));
+  const regression = changes.some((change) => change.regression);
+  return withoutUndefined({
+    material: changes.some((change) => change.material),
+    regression,
+    failed: regression,
+    unchecked: uncheckedIn(before, after, budget),
+    notes: unshared.length
+      ? [`Not compared, since the old side was not scanned for them: ${unshared.join(", ")}.`]
+      : [],
+    warnings: before.warnings.concat(after.warnings),
+    errors: [...new Set(before.errors.concat(after.errors))],
+    skipped: before.skipped.concat(after.skipped),
+  });
+}
+
+function firstDivergenceIn(changes: DecisionChange[]): DecisionChange | undefined {
+  const stepOf = ({ before, after }: DecisionChange) => (after ?? before)?.step ?? 0;
+  let first: DecisionChange | undefined;
+  for (const change of changes) {
+    const diverges = change.type !== "confidence" && change.type !== "options";
+    if (diverges && (!first || stepOf(change) < stepOf(first))) first = change;
+  }
+  return first;
+}
+
+function diffRuns(
+  before: Side,
+  after: Side,
+  courses: [Course, Course],
+  limits: Limits,
+  budget: Budget,
+): RunDiff {
+  const [[old], [now]] = [before.runs, after.runs];
+  const compared: [Course, Course] = courses.some(({ digested }) => digested)
+    ? [withoutText(courses[0]), withoutText(courses[1])]
+    : courses;
+  const decided = decisionChanges(compared, courses, limits);
+  const errorMotifs = sharedMotifs(before, after).filter(({ severity }) => severity === "error");
+  const changes = [
+    ...decided.changes,
+    ...setupChanges(...compared),
+    ...modelChange(old.profile.models, now.profile.models),
+    ...outcomeChange(old.profile, now.profile),
+    ...mistakeChanges(old, now, errorMotifs.map(({ name }) => name)),
+    ...budgetChanges(old.profile, now.profile, budget),
+  ];
+  const base = baseOf(before, after, changes, budget);
+  return withoutUndefined({
+    kind: "run-diff",
+    ...base,
+    // A model's choices differ from run to run; those that code recorded are expected to repeat.
+    failed: base.regression || decided.changes.some(({ recorded, material }) => recorded && material),
+    before: withoutUndefined({ id: old.id, decisions: courses[0].decisions.length }),
+    after: withoutUndefined({ id: now.id, decisions: courses[1].decisions.length }),
+    changes,
+    firstDivergence: firstDivergenceIn(decided.changes),
+    aligned: decided.aligned,
+  });
+}
+
+/** Aligns two single runs, and compares anything else as sets. */
+export function diffSides(before: Side, after: Side, limits: Limits, budget: Budget = {}): Diff {
+  checkBudget(budget);
+  for (const [name, { runs, skipped }] of Object.entries({ old: before, new: after })) {
+    const why = skipped.length ? ` ${skipped[0].source}: ${skipped[0].reason}` : "";
+    if (runs.length === 0) throw new HindcastError(`The ${name} side of the diff has no runs.${why}`);
+  }
+  const [old, now] = before.runs.length + after.runs.length === 2 ? [before.course(), after.course()] : [];
+  if (old && now) return diffRuns(before, after, [old, now], limits, budget);
+  const sets = compareSets(before, after, budget);
+  const base = baseOf(before, after, sets.changes, budget);
+  return { kind: "set-diff", ...base, ...sets, notes: [...sets.notes, ...base.notes] };
+}

@@ -1,0 +1,94 @@
+import { withoutUndefined } from "../../../model/json.ts";
+import { excerpt } from "../../../model/text.ts";
+import { createRedactor } from "../../../redact/redact.ts";
+import type { RunProfile } from "../profile.ts";
+import type { SideRun } from "../side.ts";
+import type { Budget, RunChange } from "../types.ts";
+import type { Course } from "./course.ts";
+import { listChange } from "./list_change.ts";
+
+export const BUDGETED = ["tokens", "cost", "time"] as const;
+const LEAD_IN = 40;
+
+function cause(type: RunChange["type"], summary: string, texts = {}): RunChange {
+  return { type, name: type, summary, material: false, regression: false, ...texts };
+}
+
+/** Each text from a few words before they part. Secrets go first, since a cut could hide one from a view. */
+function whereTheyPart(before: string, after: string): { before: string; after: string } {
+  const [old, now] = [before, after].map(createRedactor());
+  let from = 0;
+  while (from < old.length && old[from] === now[from]) from++;
+  from = Math.max(0, from - LEAD_IN);
+  while (from > 0 && !/\s/.test(old[from - 1])) from--;
+  const part = (text: string) => `${from ? "…" : ""}${excerpt(text.slice(from), 240)}`;
+  return { before: part(old), after: part(now) };
+}
+
+/** How the two runs were set up differently. */
+export function setupChanges(before: Course, after: Course): RunChange[] {
+  const changes = (["task", "prompt"] as const).filter((type) => before[type] !== after[type]).map((type) =>
+    cause(
+      type,
+      `The ${type === "task" ? "task" : "system prompt"} differs`,
+      after.digested ? {} : whereTheyPart(before[type], after[type]),
+    )
+  );
+  const [old, now] = [new Map(before.tools), new Map(after.tools)];
+  const redefined = [...now.keys()].filter((name) => old.has(name) && old.get(name) !== now.get(name));
+  const tools = [
+    listChange([...old.keys()], [...now.keys()]),
+    redefined.length && `redefined ${redefined.join(", ")}`,
+  ]
+    .filter(Boolean).join("; ");
+  return tools ? [...changes, cause("tools", `Tools: ${tools}`)] : changes;
+}
+
+export function modelChange(before: string[], after: string[]): RunChange[] {
+  if (!listChange(before, after)) return [];
+  const [old, now] = [before, after].map((models) => models.join(", ") || "unknown");
+  return [cause("model", `Model: ${old} → ${now}`)];
+}
+
+function endingOf({ success, crashed }: RunProfile): "success" | "failure" | "crash" | "no crash" {
+  return crashed ? "crash" : success === undefined ? "no crash" : success ? "success" : "failure";
+}
+
+export function outcomeChange(before: RunProfile, after: RunProfile): RunChange[] {
+  const [old, now] = [before, after].map(endingOf);
+  const isWorse = (from: string, to: string) =>
+    (from === "success" && to === "failure") ||
+    (to === "crash" && (from === "success" || from === "no crash"));
+  if (!isWorse(old, now) && !isWorse(now, old)) return [];
+  const summary = `Outcome: ${old} → ${now}`;
+  return [{ type: "outcome", name: "outcome", summary, material: true, regression: isWorse(old, now) }];
+}
+
+/** The error-level motifs that hit only one of the runs. */
+export function mistakeChanges(before: SideRun, after: SideRun, motifs: string[]): RunChange[] {
+  return motifs.flatMap((name) => {
+    const [had, has] = [before, after].map(({ profile }) => Object.hasOwn(profile.hits, name));
+    if (had === has) return [];
+    const [old, now] = [before, after].map(({ examples }) => examples.find(({ motif }) => motif === name));
+    return withoutUndefined({
+      type: "mistake" as const,
+      name,
+      summary: has ? `New mistake: ${name}${now ? ` at step ${now.step}` : ""}` : `Mistake gone: ${name}`,
+      material: true,
+      regression: has,
+      before: old?.note,
+      after: now?.note,
+    });
+  });
+}
+
+export function budgetChanges(before: RunProfile, after: RunProfile, budget: Budget): RunChange[] {
+  return BUDGETED.flatMap((name) => {
+    const [rise, allowed] = [(after[name] ?? NaN) / (before[name] || NaN) - 1, budget[name] ?? Infinity];
+    if (!(rise > allowed + 1e-9)) return [];
+    const summary = `Over budget: ${name} rose by ${Math.round(rise * 100)}%, and ${
+      Math.round(allowed * 100)
+    }% is allowed`;
+    return { type: "budget", name, summary, material: true, regression: true };
+  });
+}

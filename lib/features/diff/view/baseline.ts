@@ -1,0 +1,21 @@
+import type { SavedBaseline } from "../side.ts";
+import { count } from "../../../model/text.ts";
+import { type Block, toned } from "../../../render/blocks.ts";
+import { motifErrorBlocks } from "../../scan/view.ts";
+import { skippedBlocks } from "../../../render/skipped.ts";
+
+export function baselineView({ path, runs, motifs, errors, skipped }: SavedBaseline): Block[] {
+  const judged = runs.filter(({ success }) => success !== undefined);
+  const outcomes = judged.length
+    ? `${judged.filter(({ success }) => success).length} of ${judged.length} succeeded.`
+    : toned("warn", "None has an outcome, so success cannot be compared.");
+  return [
+    { type: "callout", tone: "good", text: `Saved a baseline of ${count(runs.length, "run")} to ${path}` },
+    {
+      type: "text",
+      text: [outcomes, ` It holds counts for ${count(motifs.length, "motif")}, and none of the runs' text.`],
+    },
+    ...motifErrorBlocks(errors),
+    ...skippedBlocks(skipped),
+  ];
+}

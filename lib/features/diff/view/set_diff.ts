@@ -1,0 +1,118 @@
+import type { ComparedSet, Measure, SetDiff } from "../types.ts";
+import { count } from "../../../model/text.ts";
+import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import { percent } from "../../../render/format.ts";
+import { diffFrame } from "./diff_frame.ts";
+import {
+  hundredths,
+  isBetter,
+  isNotable,
+  isShare,
+  MEASURE_COLUMNS,
+  measureCells,
+  measureLabel,
+  verdictOf,
+} from "./wording.ts";
+
+const MOST_TASKS = 5;
+
+function toneOf(measure: Measure): Tone {
+  return measure.regression ? "bad" : isBetter(measure) ? "good" : measure.material ? "warn" : "muted";
+}
+
+function measureTable(measures: Measure[]): Block {
+  return {
+    type: "table",
+    columns: MEASURE_COLUMNS.map((title, at) =>
+      at === 0
+        ? { title }
+        : title === "verdict"
+        ? { title, fit: "keep" }
+        : { title, align: "right", fit: title === "old" || title === "new" ? "keep" : "drop" }
+    ),
+    rows: measures.map((
+      measure,
+    ) => [...measureCells(measure).slice(0, -1), toned(toneOf(measure), verdictOf(measure))]),
+  };
+}
+
+function effectCharts(measures: Measure[]): Block[] {
+  const rowsOf = (chosen: Measure[]) =>
+    chosen.map((measure) => ({ label: measureLabel(measure), tone: toneOf(measure), ...measure.effect }));
+  const shares = rowsOf(measures.filter(isShare));
+  // A confidence is a plain number wherever it is shown, and is rounded here as in the table.
+  const confidences = rowsOf(measures.filter(({ type }) => type === "confidence"))
+    .map((row) => ({
+      ...row,
+      value: hundredths(row.value),
+      low: hundredths(row.low),
+      high: hundredths(row.high),
+    }));
+  const sizes = rowsOf(measures.filter(({ scale }) => scale === "ratio"));
+  return ([
+    {
+      type: "intervals",
+      title: "Change in points, with 95% intervals",
+      format: "points",
+      reference: 0,
+      rows: shares,
+    },
+    {
+      type: "intervals",
+      title: "Change in confidence, with 95% intervals",
+      format: "number",
+      reference: 0,
+      rows: confidences,
+    },
+    {
+      type: "intervals",
+      title: "Ratio of new to old",
+      format: "ratio",
+      reference: 1,
+      log: true,
+      rows: sizes,
+    },
+  ] as const).filter(({ rows }) => rows.length);
+}
+
+function readingBlocks({ changes, worseTasks }: SetDiff): Block[] {
+  const worse = changes.filter(({ regression }) => regression);
+  const tasks = worse.some(({ type }) => type === "success") ? worseTasks : [];
+  const items: Text[] = [
+    ...worse.flatMap(({ example }) =>
+      example
+        ? [[`${example.motif} in ${example.trajectory} at `, stepLink(example), ": ", quoted(example.note)]]
+        : []
+    ),
+    ...tasks.slice(0, MOST_TASKS).map(({ trajectory, before, after }) => [
+      stepLink({ trajectory, step: 0 }, trajectory),
+      toned("muted", `: its task went from ${percent(before)} to ${percent(after)} success`),
+    ]),
+    ...tasks.length > MOST_TASKS
+      ? [toned("muted", `… and ${count(tasks.length - MOST_TASKS, "more task")}, in --json`)]
+      : [],
+  ];
+  return items.length ? [{ type: "heading", text: "New runs to read first" }, { type: "list", items }] : [];
+}
+
+function setText({ runs, models }: ComparedSet): string {
+  return `${count(runs, "run")}${models.length ? ` of ${models.join(", ")}` : ""}`;
+}
+
+export function setDiffView(diff: SetDiff): Block[] {
+  const notable = diff.measures.filter(isNotable);
+  const quiet = diff.measures.filter((measure) => !isNotable(measure));
+  const summary = toned("muted", `${count(quiet.length, "more measure")} within noise`);
+  const paired: [string, Text][] = diff.tasks ? [["paired by", count(diff.tasks, "task")]] : [];
+  return diffFrame(diff, [
+    { type: "facts", items: [["old", setText(diff.before)], ["new", setText(diff.after)], ...paired] },
+    ...effectCharts(
+      notable.filter(({ significant, type, scale }) =>
+        significant || type === "success" || scale === "ratio"
+      ),
+    ),
+    measureTable(notable),
+    ...quiet.length ? [{ type: "fold" as const, summary, blocks: [measureTable(quiet)] }] : [],
+    ...readingBlocks(diff),
+  ]);
+}

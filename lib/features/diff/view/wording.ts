@@ -1,0 +1,110 @@
+// The sentences and figures that the views and the CI reports share.
+
+import type { TraceResult } from "../../trace/traced_run.ts";
+import type { Change, DecisionChange, Diff, Measure, RunChange } from "../types.ts";
+import { count } from "../../../model/text.ts";
+import { sum } from "../../../stats/mean.ts";
+import { formats, number, percent, pointsChange, ratio, significantDigits } from "../../../render/format.ts";
+
+export function traceVerdict({ runs, checks, hits }: TraceResult): string {
+  const decisions = sum(runs.map((run) => run.decisions));
+  const size = `${count(decisions, "decision")}${
+    runs.length === 1 ? "" : ` of ${count(runs.length, "run")}`
+  }`;
+  if (decisions === 0) return "There are no decisions to check.";
+  if (checks.length === 0) return `${size}.`;
+  const grave = hits.filter(({ severity }) => severity === "error");
+  const minor = hits.length - grave.length;
+  if (grave.length === 0) {
+    return `No problem in ${size}${minor ? `, and ${count(minor, "minor finding")}` : ""}.`;
+  }
+  return `${count(grave.length, "problem")} in ${size}: ${
+    [...new Set(grave.map(({ motif }) => motif))].join(", ")
+  }.`;
+}
+
+export function diffVerdict(diff: Diff): string {
+  const changes: Change[] = diff.changes;
+  const material = changes.filter((change) => change.material);
+  const worse = material.find(({ regression }) => regression);
+  if (worse) return `Behaviour changed materially, with a regression. ${worse.summary}.`;
+  if (material.length) {
+    return `Behaviour changed materially: ${count(material.length, "change")}, and no regression.`;
+  }
+  return diff.kind === "set-diff"
+    ? "No material change: nothing in behaviour is beyond noise."
+    : "No material change.";
+}
+
+/** Where a change is, as `step 3` or `step 3 → 5`. */
+export function placeOf({ before, after }: DecisionChange): string {
+  if (!before || !after) return `${after ? "new" : "old"} step ${(after ?? before)?.step}`;
+  return before.step === after.step ? `step ${after.step}` : `step ${before.step} → ${after.step}`;
+}
+
+export function isDecisionChange(change: DecisionChange | RunChange): change is DecisionChange {
+  return "recorded" in change;
+}
+
+export function isShare({ type, scale }: Measure): boolean {
+  return scale === "difference" && type !== "mistakes" && type !== "confidence";
+}
+
+export function measureLabel({ type, name }: Measure): string {
+  if (type === "tool" || type === "choice") return `share of ${name}`;
+  if (type === "decision") return `runs with ${name}`;
+  return type === "confidence" ? `confidence in ${name}` : name;
+}
+
+function levelText(measure: Measure, value: number): string {
+  const sizes = { tokens: formats.tokens, cost: formats.dollars, time: formats.duration };
+  const { type } = measure;
+  if (type === "tokens" || type === "cost" || type === "time") return sizes[type](value);
+  return (isShare(measure) ? percent : number)(value);
+}
+
+export function hundredths(value: number): number {
+  return Number(value.toFixed(2));
+}
+
+function effectText(measure: Measure): string {
+  const { value, low, high } = measure.effect;
+  if (measure.scale === "ratio") return `${ratio(value)} (${number(low)} to ${number(high)})`;
+  if (isShare(measure)) return pointsChange(measure.effect);
+  const signed = (change: number) => `${change > 0 ? "+" : ""}${hundredths(change)}`;
+  return `${signed(value)} (${signed(low)} to ${signed(high)})`;
+}
+
+/** More successes are better, and so are fewer mistakes of any severity. */
+export function isBetter({ type, severity, significant, effect }: Measure): boolean {
+  return significant && (type === "success" ? effect.value > 0 : severity !== undefined && effect.value < 0);
+}
+
+export function verdictOf(measure: Measure): string {
+  const { regression, material, significant, q } = measure;
+  if (regression) return "regression";
+  if (isBetter(measure)) return "better";
+  if (significant && measure.type === "motif") return "worse";
+  if (significant) return material ? "changed" : measure.effect.value > 1 ? "slower" : "faster";
+  return q <= 0.05 ? "a lead" : "within noise";
+}
+
+export const MEASURE_COLUMNS = ["measure", "old", "new", "effect (95% interval)", "p", "verdict"];
+
+export function measureCells(measure: Measure): string[] {
+  const { before, after, p } = measure;
+  return [
+    measureLabel(measure),
+    levelText(measure, before.value),
+    levelText(measure, after.value),
+    effectText(measure),
+    p < 0.0001 ? "<0.0001" : significantDigits(p, 2),
+    verdictOf(measure),
+  ];
+}
+
+/** The gate's measures and the sizes always matter; a motif, tool or choice only once it has moved. */
+export function isNotable({ type, significant, q }: Measure): boolean {
+  return significant || q <= 0.05 ||
+    ["success", "crashes", "mistakes", "steps", "tokens", "cost", "time"].includes(type);
+}

@@ -1,0 +1,20 @@
+export type { ExportFormat, ExportTable } from "./plan.ts";
+export type {
+  FlatCall,
+  FlatHit,
+  FlatRun,
+  FlatStep,
+  SpendingColumns,
+  TimeColumns,
+} from "../../catalog/tables/row_types.ts";
+export type { Export, ExportedFile } from "./view.ts";
+export { type ExportOptions, exportRuns } from "./export.ts";
+export {
+  callRows,
+  type HitRowOptions,
+  hitRows,
+  type RowOptions,
+  runRows,
+  stepRows,
+  type Table,
+} from "./rows.ts";

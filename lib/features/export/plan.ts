@@ -1,0 +1,62 @@
+import { extname, join } from "node:path";
+import { HindcastError } from "../../model/error.ts";
+
+/** What {@link exportRuns} can write. */
+export type ExportFormat = "parquet" | "csv" | "otlp" | "messages";
+
+/** A table of a Parquet or CSV export. */
+export type ExportTable = "runs" | "steps" | "calls" | "hits";
+
+export const FORMATS: readonly ExportFormat[] = ["parquet", "csv", "otlp", "messages"];
+export const TABLES: readonly ExportTable[] = ["runs", "steps", "calls", "hits"];
+
+/** The files that an export will write. */
+export interface Plan {
+  format: ExportFormat;
+  files: { path: string; table?: ExportTable }[];
+}
+
+/** A name that ends as a file does is one file; any other is a folder. */
+export function planOf(out = "hindcast-export", given?: ExportFormat, table?: ExportTable): Plan {
+  const ending = extname(out).toLowerCase().slice(1);
+  const isJson = /^(jsonl?|ndjson)$/.test(ending);
+  const named = isJson
+    ? FORMATS.find((name) => out.includes(`${name}.`))
+    : FORMATS.find((name) => name === ending);
+  const format = given ?? named ?? (isJson ? undefined : "parquet");
+  if (!format) throw new HindcastError(`Say what ${out} is to hold: --format otlp or --format messages.`);
+  checkChoice("format", format, FORMATS);
+  if (table) checkChoice("table", table, TABLES);
+  if (out === "-") throw new HindcastError("An export goes to a file or a folder, not to standard output.");
+
+  const isTabular = format === "parquet" || format === "csv";
+  const isFile = isJson || named !== undefined;
+  if (isFile && (isJson ? isTabular : named !== format)) {
+    throw new HindcastError(
+      `${out} would hold ${format}, which its name does not say. Name a folder, or another file.`,
+    );
+  }
+  if (!isTabular) {
+    if (table) throw new HindcastError(`Only Parquet and CSV have tables, and the format is ${format}.`);
+    return { format, files: [{ path: isFile ? out : join(out, `${format}.jsonl`) }] };
+  }
+  if (isFile) {
+    return {
+      format,
+      files: [{
+        path: out,
+        table: table ?? TABLES.find((name) => out.endsWith(`${name}.${ending}`)) ?? "steps",
+      }],
+    };
+  }
+  return {
+    format,
+    files: (table ? [table] : TABLES).map((table) => ({ path: join(out, `${table}.${format}`), table })),
+  };
+}
+
+function checkChoice(what: string, choice: string, choices: readonly string[]): void {
+  if (!choices.includes(choice)) {
+    throw new HindcastError(`There is no ${what} "${choice}". Choose from ${choices.join(", ")}.`);
+  }
+}

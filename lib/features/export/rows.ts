@@ -1,0 +1,138 @@
+import { cleanedHit, cleanedRun, type Cleaning } from "../../catalog/tables/cleaned.ts";
+import type { FlatCall, FlatHit, FlatRun, FlatStep } from "../../catalog/tables/row_types.ts";
+import { hitRowOf } from "../../catalog/tables/flatten.ts";
+import { rowsOf } from "./sinks.ts";
+import { blankText, columnsOf, type Rows } from "../../catalog/tables/columns.ts";
+import { asObject } from "../../model/json.ts";
+import { checkedOptions } from "../../model/option_check.ts";
+import type { Skipped } from "../../model/result.ts";
+import type { ScanResult } from "../../motif/summary.ts";
+import { notebookProgress } from "../common/display.ts";
+import type { LoadOptions, Runs } from "../load/load.ts";
+import type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
+import { MOTIFS, ROWS, SCAN } from "../common/option_types.ts";
+import { streamRuns } from "../common/runs.ts";
+import { scanMotif } from "../scan/scan.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
+
+/** Options of the functions that give rows. */
+export interface RowOptions extends LoadOptions {
+  /** `false` leaves out prompts, replies, arguments, results, error messages and evidence. */
+  text?: boolean;
+}
+
+/** Options of {@link hitRows}. */
+export interface HitRowOptions extends RowOptions, MotifOptions {
+  /** What to look for. Defaults to the bundled motifs. */
+  motifs?: MotifSource | readonly MotifSource[];
+}
+
+/** Flat rows with their secrets removed, ready for Plot or a data frame. */
+export interface Table<Row> extends Array<Row> {
+  /** The inputs that did not load, and why. */
+  readonly skipped: Skipped[];
+}
+
+export async function cleaningOf(options: RowOptions): Promise<Cleaning> {
+  return { redact: await projectRedactor(options), text: options.text ?? true };
+}
+
+function tableOf<Row>(rows: Row[], skipped: Skipped[]): Table<Row> {
+  return Object.defineProperty(rows, "skipped", { value: skipped }) as Table<Row>;
+}
+
+async function collect<Name extends keyof Rows>(
+  table: Name,
+  runs: Runs,
+  options: RowOptions,
+): Promise<Table<Rows[Name]>> {
+  options = checkedOptions(options, ROWS);
+  const cleaning = await cleaningOf(options);
+  const rows: Rows[Name][] = [];
+  const skipped: Skipped[] = [];
+  for await (const run of streamRuns(runs, { onProgress: notebookProgress(), ...options }, skipped)) {
+    for (const row of rowsOf(table, cleanedRun(run, cleaning), [], cleaning.text)) rows.push(row);
+  }
+  return tableOf(rows, skipped);
+}
+
+/**
+ * One row for each run, with its task, outcome and totals.
+ *
+ * @example
+ * ```ts
+ * import { runRows } from "@hindcast/toolkit";
+ *
+ * console.table(await runRows([{ role: "user", content: "Hello" }]), ["trajectory", "steps"]);
+ * ```
+ */
+export function runRows(runs: Runs, options: RowOptions = {}): Promise<Table<FlatRun>> {
+  return collect("runs", runs, options);
+}
+
+/**
+ * One row for each step.
+ *
+ * @example
+ * ```ts
+ * import { stepRows } from "@hindcast/toolkit";
+ *
+ * console.table(await stepRows([{ role: "user", content: "Hello" }]), ["step", "role", "text"]);
+ * ```
+ */
+export function stepRows(runs: Runs, options: RowOptions = {}): Promise<Table<FlatStep>> {
+  return collect("steps", runs, options);
+}
+
+/**
+ * One row for each tool call, with its result.
+ *
+ * @example
+ * ```ts
+ * import { callRows } from "@hindcast/toolkit";
+ *
+ * const calls = await callRows([
+ *   { role: "assistant", tool_calls: [{ id: "1", function: { name: "ls", arguments: "{}" } }] },
+ *   { role: "tool", tool_call_id: "1", content: "notes.txt" },
+ * ]);
+ * console.table(calls, ["tool", "output", "failed"]);
+ * ```
+ */
+export function callRows(runs: Runs, options: RowOptions = {}): Promise<Table<FlatCall>> {
+  return collect("calls", runs, options);
+}
+
+/**
+ * One row for each hit of a scan. Given runs, it scans them first.
+ *
+ * @example
+ * ```ts
+ * import { hitRows } from "@hindcast/toolkit";
+ *
+ * const hits = await hitRows([{ role: "assistant", content: "Sorry!" }], {
+ *   motifs: { name: "apology", description: "Apologises", detect: (step) => step.text.includes("Sorry") },
+ * });
+ * console.table(hits);
+ * ```
+ */
+export async function hitRows(
+  source: Runs | ScanResult,
+  options: HitRowOptions = {},
+): Promise<Table<FlatHit>> {
+  options = checkedOptions(options, { ...SCAN, ...ROWS, ...MOTIFS });
+  const cleaning = await cleaningOf(options);
+  const scan = asObject(source).kind === "scan"
+    ? source as ScanResult
+    : await scanMotif(source as Runs, options.motifs, options);
+  const rows = scan.hits.map((hit) => hitRowOf(cleanedHit(hit, cleaning)));
+  return tableOf(cleaning.text ? rows : blankText(rows, columnsOf.hits), skippedBy(scan));
+}
+
+/** A motif that failed would otherwise read as one that found nothing. */
+export function skippedBy({ skipped, errors }: Pick<ScanResult, "skipped" | "errors">): Skipped[] {
+  const firstErrors = Map.groupBy(errors, ({ motif }) => motif).values().map(([first]) => first);
+  return [
+    ...skipped,
+    ...firstErrors.map(({ motif, message }) => ({ source: `motif ${motif}`, reason: message })),
+  ];
+}

@@ -1,0 +1,65 @@
+import type { Hit } from "../../model/motif.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
+import type { Output } from "./output.ts";
+import type { ExportFormat, ExportTable } from "./plan.ts";
+import { callRowsOf, hitRowOf, runRowOf, stepRowsOf } from "../../catalog/tables/flatten.ts";
+import { blankText, columnsOf, type Row, type Rows } from "../../catalog/tables/columns.ts";
+
+/** One file of an export. */
+export interface Sink {
+  /** Takes a cleaned run and its hits, and says how many rows or lines they made. */
+  add(run: Trajectory, hits: Hit[]): number;
+  finish(): void;
+}
+
+const makers: { [Table in ExportTable]: (run: Trajectory, hits: Hit[]) => Rows[Table][] } = {
+  runs: (run) => [runRowOf(run)],
+  steps: stepRowsOf,
+  calls: callRowsOf,
+  hits: (_, hits) => hits.map(hitRowOf),
+};
+
+export function rowsOf<Table extends ExportTable>(
+  table: Table,
+  run: Trajectory,
+  hits: Hit[],
+  withText: boolean,
+): Rows[Table][] {
+  const rows = makers[table](run, hits);
+  return withText ? rows : blankText(rows, columnsOf[table]);
+}
+
+export async function openSink(
+  output: Output,
+  format: ExportFormat,
+  table: ExportTable | undefined,
+  withText: boolean,
+): Promise<Sink> {
+  if (table) {
+    const open = format === "csv"
+      ? (await import("./csv.ts")).csvWriter
+      : (await import("./parquet.ts")).parquetWriter;
+    const writer = open(output, columnsOf[table]);
+    return {
+      add(run, hits) {
+        const rows = rowsOf(table, run, hits, withText);
+        writer.write(rows as unknown as Row[]);
+        return rows.length;
+      },
+      finish: writer.finish,
+    };
+  }
+  const [{ conversationsOf }, { traceOf }] = await Promise.all([
+    import("./messages.ts"),
+    import("./otlp.ts"),
+  ]);
+  const now = Date.now();
+  return {
+    add(run) {
+      const lines = format === "otlp" ? [traceOf(run, withText, now)] : conversationsOf(run);
+      for (const line of lines) output.write(`${JSON.stringify(line)}\n`);
+      return lines.length;
+    },
+    finish() {},
+  };
+}

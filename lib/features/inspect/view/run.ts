@@ -1,0 +1,140 @@
+import type { Hit } from "../../../model/motif.ts";
+import { runArgument } from "../../../model/run_name.ts";
+import { focusedSteps } from "../../../model/steps.ts";
+import { type RunSummary, summarizeRun, totalTokens } from "../../../model/summary.ts";
+import { count, excerpt, groupDigits } from "../../../model/text.ts";
+import type { Trajectory } from "../../../model/trajectory.ts";
+import { type Block, type Column, quoted, stepLink, stepNumber, toned } from "../../../render/blocks.ts";
+import { dateTime, dollars, duration, tokens } from "../../../render/format.ts";
+import { hitTable } from "../../scan/view.ts";
+import { warningBlocks } from "../../../render/warnings.ts";
+import { runCharts, threadName } from "./charts.ts";
+import { type MarkedRun, marksOf } from "./marks.ts";
+import { known } from "./step.ts";
+import { transcriptOf } from "./transcript.ts";
+
+/** A run with what the motifs found in it, as `inspect` gives it. */
+export interface RunInspection extends Trajectory {
+  /** Always `run`. */
+  kind: "run";
+  /** The steps where motifs fired. */
+  hits: Hit[];
+}
+
+const FIRST_STEPS = 4;
+
+function heading(run: Trajectory, { models, start }: RunSummary): Block[] {
+  const { id, format, task, focus, forkedFrom } = run;
+  const about = [
+    format,
+    ...models.slice(0, 3),
+    start !== undefined && dateTime(start),
+    focus && `steps ${focus.first} to ${focus.last}`,
+  ];
+  const fork = forkedFrom
+    ? [" · forked from ", stepLink(forkedFrom, `${forkedFrom.trajectory} step ${forkedFrom.step}`)]
+    : [];
+  return [
+    { type: "heading", text: `Run ${id}`, note: [about.filter(Boolean).join(" · "), ...fork] },
+    ...task ? [{ type: "text" as const, text: quoted(excerpt(task, 320)) }] : [],
+  ];
+}
+
+function figures({ outcome, threads }: Trajectory, summary: RunSummary): Block {
+  const { steps, toolCalls, errors, usage, cost, duration: time } = summary;
+  const items = known([
+    ["outcome", outcome && (outcome.success ? toned("good", "passed") : toned("bad", "failed"))],
+    ["steps", groupDigits(steps)],
+    ["threads", threads.length > 1 && groupDigits(threads.length)],
+    ["tool calls", groupDigits(toolCalls)],
+    ["errors", errors ? toned("bad", groupDigits(errors)) : "0"],
+    ["tokens", usage && tokens(totalTokens(usage))],
+    ["cost", cost !== undefined && dollars(cost)],
+    ["time", time !== undefined && duration(time)],
+  ]);
+  return { type: "figures", items };
+}
+
+function suspects({ id: trajectory, suspects = [] }: MarkedRun): Block[] {
+  const links = suspects.flatMap(({ step }, rank) => [rank ? ", then " : "", stepLink({ trajectory, step })]);
+  const text = ["Likeliest causes: ", ...links, "."];
+  return links.length ? [{ type: "callout", tone: "accent", text }] : [];
+}
+
+/** One row for each motif, so that one which fires again and again does not push the others out of sight. */
+function findings(run: MarkedRun): Block[] {
+  const hits = marksOf(run).filter(({ kind }) => kind === "hit");
+  const groups = [...Map.groupBy(hits, ({ label }) => label).values()];
+  const rows = groups.map((same) => {
+    const [{ tone, label, note }] = same;
+    const links = same.slice(0, FIRST_STEPS).flatMap((
+      { step },
+      at,
+    ) => [at ? ", " : "", stepNumber({ trajectory: run.id, step })]);
+    const more = same.length > FIRST_STEPS ? ` +${same.length - FIRST_STEPS}` : "";
+    return [toned(tone, label), [...links, toned("muted", more)], quoted(note)];
+  });
+  const columns: Column[] = [{ title: "motif", fit: "keep" }, { title: "steps", fit: "wrap" }, {
+    title: "first evidence",
+    fit: "wrap",
+  }];
+  const all: Block = {
+    type: "fold",
+    summary: toned("muted", `All ${count(hits.length, "hit")}`),
+    hint: "below",
+    blocks: [
+      hitTable(
+        hits.map(({ step, label, note }) => ({ trajectory: run.id, step, note: `${label}: ${note}` })),
+        false,
+      ),
+    ],
+  };
+  const isCut = groups.some(({ length }) => length > FIRST_STEPS);
+  return [...rows.length ? [{ type: "table" as const, columns, rows }] : [], ...isCut ? [all] : []];
+}
+
+function threadList({ id, threads, steps }: Trajectory): Block[] {
+  if (threads.length < 2) return [];
+  const rows = [...Map.groupBy(steps, ({ thread }) => thread)].map(([thread, own]) => [
+    threadName(threads, thread),
+    String(threads[thread]?.parent ?? ""),
+    groupDigits(own.length),
+    stepNumber({ trajectory: id, step: own[0].index }),
+    quoted(excerpt(own.find(({ role, injected }) => role === "user" && !injected)?.text ?? "", 120), "muted"),
+  ]);
+  const columns = [
+    { title: "thread" },
+    ...["parent", "steps", "first"].map((title) => ({ title, align: "right" as const })),
+    { title: "asked" },
+  ];
+  return [{
+    type: "fold",
+    open: rows.length <= 8,
+    summary: count(rows.length, "thread"),
+    blocks: [{ type: "table", columns, rows }],
+  }];
+}
+
+/** All of a run's view but its transcript. */
+export function runOverview(run: MarkedRun): Block[] {
+  const summary = summarizeRun(run);
+  return [
+    ...heading(run, summary),
+    figures(run, summary),
+    ...suspects(run),
+    ...findings(run),
+    ...runCharts(run),
+    ...threadList(run),
+    ...warningBlocks([run]),
+  ];
+}
+
+export function runView(run: MarkedRun): Block[] {
+  const steps = focusedSteps(run);
+  const step = marksOf(run)[0]?.step ?? steps.findLast(({ role }) => role === "assistant")?.index ?? 0;
+  return [
+    ...runOverview(run),
+    transcriptOf(run, steps),
+    { type: "next", label: "Read a step in full", command: `inspect ${runArgument(run)} --step ${step}` },
+  ];
+}

@@ -1,0 +1,99 @@
+import { resolve } from "node:path";
+import { findLabelTargets, resolveSheet } from "./targets.ts";
+import { HindcastError } from "../../model/error.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import type { LabelResult } from "../../model/listing.ts";
+import { checkedOptions } from "../../model/option_check.ts";
+import type { Skipped } from "../../model/result.ts";
+import { readTextIfExists } from "../../store/files.ts";
+import { type Label, type LabelledRun, saveLabels } from "../../store/labels.ts";
+import { storeFolder } from "../../store/project.ts";
+import { displayable } from "../common/display.ts";
+import type { LoadOptions, Runs } from "../load/load.ts";
+import { LOAD, someRuns } from "../common/option_types.ts";
+
+export type { LabelResult };
+
+/** What to set on runs. Whatever is left out stays as it was. */
+export interface RunLabel {
+  /** Whether the task was done. */
+  success?: boolean;
+  /** The score behind `success`. */
+  reward?: number;
+  /** Joins the runs of one task across sets. */
+  taskId?: string;
+}
+
+/** Options of {@link importLabels}. */
+export interface ImportLabelsOptions extends LoadOptions {
+  /** Runs that the rows may name by id or file name alone. */
+  among?: Runs;
+}
+
+function save(labels: (LabelledRun & Label)[], skipped: Skipped[], options: LoadOptions): LabelResult {
+  if (labels.length === 0) {
+    throw new HindcastError(
+      `There is no run to label.${skipped[0] ? ` ${skipped[0].source}: ${skipped[0].reason}` : ""}`,
+    );
+  }
+  saveLabels(storeFolder(options), labels);
+  return displayable(
+    { kind: "labels", labels: labels.map(({ start: _start, ...label }) => label), skipped },
+    options,
+  );
+}
+
+/**
+ * Sets the outcome or task id of runs. Their files do not change: the label is kept in `.hindcast/`, and applies
+ * whenever they are loaded in this project. A label of `null` removes the one that they have.
+ *
+ * @example
+ * ```ts
+ * import { labelRuns, loadTrajectory } from "@hindcast/toolkit";
+ *
+ * await Deno.writeTextFile("run.json", '[{ "role": "user", "content": "Say hello." }]');
+ * await labelRuns("run.json", { success: false, taskId: "hello" });
+ * console.log((await loadTrajectory("run.json")).outcome);
+ * ```
+ */
+export async function labelRuns(
+  runs: Runs,
+  label: RunLabel | null,
+  options: LoadOptions = {},
+): Promise<LabelResult> {
+  options = checkedOptions(options, LOAD);
+  const { success, reward, taskId } = label ?? {};
+  if (
+    label !== null && typeof success !== "boolean" &&
+    (!taskId || success !== undefined || reward !== undefined)
+  ) {
+    throw new HindcastError("A label needs an outcome (success: true or false), a task id, or both.");
+  }
+  const outcome = success === undefined ? undefined : withoutUndefined({ success, reward });
+  const fields = withoutUndefined({ outcome, taskId: taskId ? String(taskId) : undefined });
+  const skipped: Skipped[] = [];
+  const targets = await findLabelTargets(runs, options, skipped);
+  return save(targets.map((run) => ({ ...run, ...fields })), skipped, options);
+}
+
+/**
+ * Labels runs from a CSV file with the columns `run`, `outcome` and `task`. If any row is wrong, none is saved.
+ *
+ * @example
+ * ```ts
+ * import { importLabels } from "@hindcast/toolkit";
+ *
+ * await Deno.writeTextFile("run.json", '[{ "role": "user", "content": "Say hello." }]');
+ * await Deno.writeTextFile("labels.csv", "run,outcome,task\nrun.json,pass,hello\n");
+ * console.log((await importLabels("labels.csv")).labels);
+ * ```
+ */
+export async function importLabels(path: string, options: ImportLabelsOptions = {}): Promise<LabelResult> {
+  options = checkedOptions(options, { ...LOAD, among: someRuns });
+  const text = readTextIfExists(resolve(options.cwd ?? ".", path));
+  if (text === undefined) throw new HindcastError(`${path}: no such file.`);
+  const rows = (await import("./sheet.ts")).parseLabelSheet(text, path);
+  const skipped: Skipped[] = [];
+  const among = options.among ? await findLabelTargets(options.among, options, skipped) : [];
+  return save(await resolveSheet(rows, path, among, options, skipped), skipped, options);
+}

@@ -1,0 +1,21 @@
+import type { LabelResult } from "../../model/listing.ts";
+import { count, groupDigits } from "../../model/text.ts";
+import type { Block } from "../../render/blocks.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+
+export function labelsView({ labels, skipped }: LabelResult): Block[] {
+  const runs = labels.length === 1 ? `run ${labels[0].id}` : count(labels.length, "run");
+  const tasks = [...new Set(labels.flatMap(({ taskId }) => taskId ?? []))];
+  const outcomes = Map.groupBy(
+    labels.flatMap(({ outcome }) => outcome ?? []),
+    ({ success }) => success ? "pass" : "fail",
+  );
+  const parts = [
+    ...[...outcomes].map(([word, { length }]) =>
+      labels.length === 1 ? word : `${groupDigits(length)} ${word}`
+    ),
+    ...tasks.length > 1 ? [count(tasks.length, "task")] : tasks.map((task) => `task ${task}`),
+  ];
+  const text = parts.length ? `Labelled ${runs}: ${parts.join(", ")}.` : `Removed the labels of ${runs}.`;
+  return [{ type: "callout", tone: "good", text }, ...skippedBlocks(skipped)];
+}

@@ -1,0 +1,141 @@
+import type { ListTotals, RunList, RunRow } from "../../model/listing.ts";
+import { ownId, runArgument } from "../../model/run_name.ts";
+import { totalTokens } from "../../model/summary.ts";
+import { count, excerpt, groupDigits } from "../../model/text.ts";
+import {
+  type Block,
+  type Column,
+  type HistogramBlock,
+  named,
+  quoted,
+  type Text,
+  toned,
+} from "../../render/blocks.ts";
+import { dateTime, dollars, duration, tokens, UNKNOWN } from "../../render/format.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+import { warningBlocks } from "../../render/warnings.ts";
+
+/** Fewer values than this show no distribution. */
+const LEAST_FOR_CHART = 5;
+const LONGEST_KEPT_ID = 16;
+const RANDOM_ID = /^[\da-f]{8}[\da-f-]{8,}$/i;
+
+interface RowColumn extends Column {
+  cell(row: RunRow): Text;
+  /** A column that no row has a value for is left out. */
+  has?(row: RunRow): unknown;
+}
+
+/** A long random id is cut to a prefix that still names it among `rows`. */
+function shortIds(rows: RunRow[]): Map<RunRow, string> {
+  const ids = new Map<RunRow, string>();
+  const holders = new Map<string, RunRow>();
+  for (const row of rows) {
+    const id = ownId(row);
+    const prefix = RANDOM_ID.test(id) ? id.slice(0, 8) : id;
+    const holder = holders.getOrInsert(prefix, row);
+    if (holder === row) ids.set(row, prefix);
+    else ids.set(row, id).set(holder, ownId(holder));
+  }
+  return ids;
+}
+
+function fileName({ source = "" }: RunRow): string {
+  return source.split(/[\\/]/).at(-1) ?? "";
+}
+
+function columnsFor(rows: RunRow[]): RowColumn[] {
+  const ids = shortIds(rows);
+  const sharesIds = rows.some((row) => ownId(row) !== row.id);
+  const figure = { align: "right" } as const;
+  const crowded = sharesIds ? "drop" : undefined;
+  const columns: RowColumn[] = [
+    {
+      title: "run",
+      fit: ids.values().every((id) => id.length <= LONGEST_KEPT_ID) ? "keep" : undefined,
+      cell: (row) => ({ ...named(ids.get(row) ?? row.id), link: { trajectory: row.id, step: 0 } }),
+    },
+    { title: "file", has: () => sharesIds, cell: (row) => named(fileName(row)) },
+    {
+      title: "task",
+      fit: "cut",
+      cell: ({ task, taskId }) => quoted(excerpt(task ?? taskId ?? UNKNOWN, 100)),
+    },
+    { title: "steps", ...figure, cell: (row) => groupDigits(row.steps) },
+    { title: "tokens", ...figure, fit: crowded, cell: (row) => tokens(totalTokens(row.usage)) },
+    { title: "cost", ...figure, cell: (row) => dollars(row.cost) },
+    { title: "duration", ...figure, fit: crowded, cell: (row) => duration(row.duration) },
+    {
+      title: "errors",
+      ...figure,
+      fit: crowded,
+      cell: ({ errors }) => toned(errors ? "warn" : "muted", groupDigits(errors)),
+    },
+    {
+      title: "outcome",
+      fit: rows.some(({ outcome }) => outcome) ? "keep" : "drop",
+      cell: ({ outcome }) =>
+        outcome ? outcome.success ? toned("good", "pass") : toned("bad", "fail") : UNKNOWN,
+    },
+    {
+      title: "started",
+      fit: "drop",
+      has: (row) => !sharesIds && row.start,
+      cell: (row) => toned("muted", dateTime(row.start)),
+    },
+  ];
+  return columns.filter(({ has }) => !has || rows.some(has));
+}
+
+function totalBlocks({ runs, steps, usage, cost, unpriced, passed, failed }: ListTotals): Block[] {
+  const items: [string, Text][] = [[runs === 1 ? "run" : "runs", groupDigits(runs)], [
+    "steps",
+    groupDigits(steps),
+  ]];
+  if (usage) items.push(["tokens", tokens(totalTokens(usage))], ["cost", dollars(cost)]);
+  if (passed + failed > 0) items.push(["passed", groupDigits(passed)], ["failed", groupDigits(failed)]);
+  const left = `The cost leaves out ${count(unpriced, "run")} of unknown price.`;
+  const note = toned("muted", `${left} Set prices in the config.`);
+  return [
+    { type: "figures", items },
+    ...unpriced ? [{ type: "text", text: note } as const] : [],
+  ];
+}
+
+function distributions(rows: RunRow[]): Block[] {
+  const charts: [string, HistogramBlock["format"], (row: RunRow) => number | undefined][] = [
+    ["Steps", "number", (row) => row.steps],
+    ["Tokens", "tokens", (row) => totalTokens(row.usage)],
+    ["Cost", "dollars", (row) => row.cost],
+    ["Duration", "duration", (row) => row.duration],
+  ];
+  return charts.flatMap(([title, format, valueOf]) => {
+    const values = rows.flatMap((row) => valueOf(row) ?? []);
+    return values.length < LEAST_FOR_CHART || values.every((value) => value === values[0])
+      ? []
+      : { type: "histogram", title: `${title} per run`, format, values };
+  });
+}
+
+export function listView(
+  { runs, totals, skipped }: RunList,
+  { rows = Infinity, charts = true } = {},
+): Block[] {
+  if (runs.length === 0) return [{ type: "text", text: "No runs." }, ...skippedBlocks(skipped)];
+  const columns = columnsFor(runs);
+  const shown = runs.slice(0, rows);
+  return [
+    ...totalBlocks(totals),
+    ...charts ? distributions(runs) : [],
+    {
+      type: "table",
+      columns: columns.map(({ title, align, fit }) => ({ title, align, fit })),
+      rows: shown.map((row) => columns.map(({ cell }) => cell(row))),
+    },
+    ...warningBlocks(runs),
+    ...skippedBlocks(skipped),
+    ...runs[0].source
+      ? [{ type: "next", label: "Open one", command: `inspect ${runArgument(runs[0])}` } as const]
+      : [],
+  ];
+}

@@ -1,0 +1,79 @@
+import { HindcastError } from "../../model/error.ts";
+import { checkedOptions } from "../../model/option_check.ts";
+import { count } from "../../model/text.ts";
+import type { MinedMotif, MineResult } from "./types.ts";
+import { type ProjectOptions, storeFolder } from "../../store/project.ts";
+import { displayable, notebookProgress } from "../common/display.ts";
+import type { LoadOptions, Runs } from "../load/load.ts";
+import { LOAD, PROJECT } from "../common/option_types.ts";
+import { collectRuns } from "../common/runs.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
+
+export type { MinedEvidence, MinedMotif, MinedRates, MineResult } from "./types.ts";
+
+/**
+ * Proposes motifs: the tools, words in arguments and results, and short sequences of calls that go with
+ * failure, among runs of like length and within tasks. It calls no model. When outcomes have nothing to do
+ * with any pattern, it proposes something in at most one search of fifty.
+ *
+ * @param runs Runs with outcomes, some failed and some successful.
+ *
+ * @example
+ * ```ts
+ * import { loadTrajectory, mineMotifs, scanMotif } from "@hindcast/toolkit";
+ *
+ * const runs = [];
+ * for (let n = 0; n < 40; n++) {
+ *   const name = n % 2 ? "guess_price" : "look_up_price";
+ *   const call = { id: "1", type: "function", function: { name, arguments: "{}" } };
+ *   const run = await loadTrajectory([{ role: "assistant", content: "", tool_calls: [call] }]);
+ *   runs.push({ ...run, id: `run-${n}`, outcome: { success: n % 2 === 0 } });
+ * }
+ * const { candidates } = await mineMotifs(runs);
+ * console.log(candidates[0].description); // Calls guess_price
+ * await scanMotif(runs, candidates);
+ * ```
+ */
+export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise<MineResult> {
+  options = checkedOptions(options, LOAD);
+  const { runs: all, skipped } = await collectRuns(runs, { onProgress: notebookProgress(), ...options });
+  const labelled = all.filter(({ outcome }) => outcome);
+  if (labelled.length === 0) {
+    throw new HindcastError(
+      `Mining compares failed runs with successful ones, and no outcome is known for the ${
+        count(all.length, "run")
+      } given. ` +
+        `Mark them with "hindcast label", or set run.outcome.`,
+    );
+  }
+  const { mine } = await import("./propose.ts");
+  const { heldOut, ...found } = mine(labelled, await projectRedactor(options));
+  const succeeded = labelled.filter(({ outcome }) => outcome?.success).length;
+  const counts = {
+    failed: labelled.length - succeeded,
+    succeeded,
+    unlabelled: all.length - labelled.length,
+    heldOut,
+  };
+  return displayable({ kind: "mined", ...found, runs: counts, skipped }, options);
+}
+
+/**
+ * Saves a mined candidate in `.hindcast/motifs/`, where scans find it. It never overwrites a motif.
+ *
+ * @returns The motif's folder.
+ *
+ * @example
+ * ```ts
+ * import { loadTrajectory, mineMotifs, saveMinedMotif } from "@hindcast/toolkit";
+ *
+ * const run = await loadTrajectory([{ role: "assistant", content: "Hello." }]);
+ * const { candidates } = await mineMotifs({ ...run, outcome: { success: true } });
+ * for (const candidate of candidates) await saveMinedMotif(candidate);
+ * ```
+ */
+export async function saveMinedMotif(candidate: MinedMotif, options: ProjectOptions = {}): Promise<string> {
+  options = checkedOptions(options, PROJECT);
+  const { saveCandidate } = await import("./save.ts");
+  return saveCandidate(storeFolder(options), candidate);
+}

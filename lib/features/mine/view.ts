@@ -1,0 +1,89 @@
+import { count } from "../../model/text.ts";
+import type { MinedMotif, MinedRates, MineResult } from "./types.ts";
+import { type Block, quoted, type Text, toned } from "../../render/blocks.ts";
+import { percent } from "../../render/format.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+import { hitTable } from "../scan/view.ts";
+
+function headline({ candidates, runs: { failed, succeeded }, tested }: MineResult): Block {
+  const compared = `${failed} failed and ${count(succeeded, "successful run")}`;
+  if (!failed || !succeeded) {
+    return {
+      type: "callout",
+      tone: "warn",
+      text: `Nothing to compare: mining needs both outcomes, and has ${compared}.`,
+    };
+  }
+  const text = candidates.length
+    ? `${count(candidates.length, "pattern goes", "patterns go")} with failure in ${compared}, of ${
+      count(tested, "pattern")
+    } tested.`
+    : `No pattern goes with failure beyond chance in ${compared} (${count(tested, "pattern")} tested).`;
+  return { type: "callout", tone: candidates.length ? "warn" : "muted", text };
+}
+
+function ratesText({ failed, succeeded }: MinedRates): string {
+  return `${failed.runs} of ${failed.of} failed runs (${percent(failed.rate.value)}), ` +
+    `${succeeded.runs} of ${succeeded.of} successful (${percent(succeeded.rate.value)})`;
+}
+
+function pText(p: number): string {
+  return p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
+}
+
+function candidateBlocks({ name, description, evidence }: MinedMotif, place: number): Block[] {
+  const { riskDifference, p, pWithinTasks, heldOut, alike, examples } = evidence;
+  const withinTasks = pWithinTasks === undefined ? "" : `; ${pText(pWithinTasks)} within tasks`;
+  const items: [string, Text][] = [
+    ["name", quoted(name)],
+    ["found in", ratesText(evidence)],
+    ["effect", `runs of like length fail ${Math.round(riskDifference * 100)} points more often with it`],
+    ["chance", `${pText(p)} for the whole search${withinTasks}`],
+  ];
+  if (heldOut) items.push(["held out", ratesText(heldOut)]);
+  if (alike.length) items.push(["much like", quoted(alike.slice(0, 3).join("; "))]);
+  return [
+    { type: "heading", text: [`${place + 1}. `, quoted(description)] },
+    { type: "facts", items },
+    hitTable(examples),
+  ];
+}
+
+function ratesChart(candidates: MinedMotif[]): Block {
+  return {
+    type: "intervals",
+    title: "Share of runs with each pattern, with 95% intervals",
+    format: "percent",
+    rows: candidates.flatMap(({ evidence: { failed, succeeded } }, place) => [
+      { label: `${place + 1} in failed runs`, tone: "bad", ...failed.rate },
+      { label: `${place + 1} in successful`, tone: "good", ...succeeded.rate },
+    ]),
+  };
+}
+
+function caveats({ candidates, runs, unconfirmed }: MineResult): Block[] {
+  const notes = [
+    unconfirmed > 0 &&
+    `${count(unconfirmed, "pattern")} went with failure overall, but did not hold within tasks${
+      runs.heldOut ? " or in the held-out runs" : ""
+    }.`,
+    runs.unlabelled > 0 && `${count(runs.unlabelled, "run")} had no outcome and took no part.`,
+    candidates.length > 0 && "A pattern may be a sign of trouble and not its cause: read the examples.",
+    candidates.length > 0 && runs.heldOut === 0 &&
+    "There were too few runs to hold some out, so check it on new ones.",
+  ].filter(Boolean);
+  return notes.length ? [{ type: "text", text: toned("muted", notes.join(" ")) }] : [];
+}
+
+export function candidatesView(candidates: MinedMotif[]): Block[] {
+  return candidates.length ? [ratesChart(candidates), ...candidates.flatMap(candidateBlocks)] : [];
+}
+
+export function minedView(result: MineResult): Block[] {
+  return [
+    headline(result),
+    ...candidatesView(result.candidates),
+    ...caveats(result),
+    ...skippedBlocks(result.skipped),
+  ];
+}

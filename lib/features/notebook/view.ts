@@ -1,0 +1,69 @@
+import type { Skipped } from "../../model/result.ts";
+import { runArgument } from "../../model/run_name.ts";
+import { count, groupDigits } from "../../model/text.ts";
+import { type Block, toned } from "../../render/blocks.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+
+/** A page that was written. */
+export interface Report {
+  /** Always `report`. */
+  kind: "report";
+  /** The page's file. */
+  path: string;
+  /** Its size. */
+  bytes: number;
+  /** The inputs that did not load. */
+  skipped: Skipped[];
+}
+
+/** A starter notebook that was written. */
+export interface StarterNotebook {
+  /** Always `notebook`. */
+  kind: "notebook";
+  /** The notebook's file. */
+  path: string;
+  /** The `deno.json` that lets it import Hindcast. */
+  config: string;
+  /** The commands that install what is missing, then the one that opens it. */
+  commands: string[];
+}
+
+/** A notebook that ran to its end. */
+export interface NotebookRun {
+  /** Always `notebook-run`. */
+  kind: "notebook-run";
+  /** The file that holds its outputs. */
+  path: string;
+  /** The code cells that ran. */
+  cells: number;
+  /** The outputs that they gave. */
+  outputs: number;
+}
+
+export function reportView({ path, bytes, skipped }: Report): Block[] {
+  const size = toned("muted", ` (${groupDigits(bytes / 1000)} kB)`);
+  return [...skippedBlocks(skipped), { type: "text", text: ["Wrote ", toned("strong", path), size] }];
+}
+
+export function starterView({ path, config, commands }: StarterNotebook): Block[] {
+  return [
+    { type: "text", text: ["Wrote ", toned("strong", path), `, which imports Hindcast through ${config}.`] },
+    { type: "text", text: commands.length > 1 ? "Install what is missing, then open it:" : "Open it with:" },
+    { type: "code", text: commands.join("\n") },
+    {
+      type: "next",
+      label: "Or run it with no Jupyter",
+      command: `notebook run ${runArgument({ id: path })}`,
+    },
+  ];
+}
+
+export function notebookRunView({ path, cells, outputs }: NotebookRun): Block[] {
+  return [
+    {
+      type: "text",
+      text: [`Ran ${count(cells, "cell")}, and saved ${count(outputs, "output")} in `, toned("strong", path)],
+    },
+    { type: "next", label: "Make a page of it", command: `report ${runArgument({ id: path })}` },
+  ];
+}

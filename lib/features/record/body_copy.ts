@@ -1,0 +1,77 @@
+import { Buffer, isUtf8 } from "node:buffer";
+import zlib from "node:zlib";
+import { MAX_BODY_LENGTH } from "../../store/run_file/records.ts";
+
+/** The recorder's copy of a body that is passing by. */
+export class BodyCopy {
+  /** Empty once the body has outgrown what is stored. */
+  chunks: Uint8Array[] = [];
+  length = 0;
+
+  constructor(whole?: Uint8Array) {
+    if (whole) this.add(whole);
+  }
+
+  get isWhole(): boolean {
+    return this.length <= MAX_BODY_LENGTH;
+  }
+
+  add(chunk: Uint8Array): void {
+    this.length += chunk.length;
+    if (this.isWhole) this.chunks.push(chunk);
+    else this.chunks = [];
+  }
+
+  /** The bytes without their `Content-Encoding`; of a body that was cut short, as many as arrived. */
+  decoded(contentEncoding = ""): Buffer {
+    if (!this.isWhole) throw new Error(`it is over ${MAX_BODY_LENGTH / 2 ** 20} MiB`);
+    const bytes = Buffer.concat(this.chunks, this.length);
+    if (!contentEncoding || bytes.length === 0) return bytes;
+    try {
+      return contentEncoding.toLowerCase().split(",").reduceRight(decompress, bytes);
+    } catch (error) {
+      // Some gateways unzip a body and leave its header.
+      if (isUtf8(bytes)) return bytes;
+      throw error;
+    }
+  }
+}
+
+function decompress(bytes: Buffer, encoding: string): Buffer {
+  const limit = { maxOutputLength: MAX_BODY_LENGTH };
+  const partial = { ...limit, finishFlush: zlib.constants.Z_SYNC_FLUSH };
+  switch (encoding.trim()) {
+    case "identity":
+      return bytes;
+    case "gzip":
+    case "x-gzip":
+      return zlib.gunzipSync(bytes, partial);
+    case "deflate":
+      return (bytes[0] & 0x0f) === 8 ? zlib.inflateSync(bytes, partial) : zlib.inflateRawSync(bytes, partial);
+    case "br":
+      return zlib.brotliDecompressSync(bytes, {
+        ...limit,
+        finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
+      });
+    case "zstd":
+      return unzstd(bytes);
+    default:
+      throw new Error(`its encoding "${encoding.trim()}" is unknown`);
+  }
+}
+
+/** A streaming server may end a frame at each event, and one call reads one frame. */
+function unzstd(bytes: Buffer): Buffer {
+  const frames = new BodyCopy();
+  while (bytes.length > 0 && frames.isWhole) {
+    const options = {
+      info: true,
+      maxOutputLength: MAX_BODY_LENGTH,
+      finishFlush: zlib.constants.ZSTD_e_flush,
+    };
+    const frame = zlib.zstdDecompressSync(bytes, options) as unknown as { buffer: Buffer; engine: zlib.Zlib };
+    frames.add(frame.buffer);
+    bytes = bytes.subarray(frame.engine.bytesWritten || bytes.length);
+  }
+  return frames.decoded();
+}

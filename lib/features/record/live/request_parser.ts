@@ -1,0 +1,56 @@
+// Agents resend their history and their tools, so only what differs from a recent request is parsed. The rest
+// shares its parsed values, which also keeps a long run's memory in step with its new text.
+
+import { bodyOf, type Outline, outlineOf } from "../../../load/formats/hindcast/outline.ts";
+import type { Patch } from "../../../store/run_file/records.ts";
+import { recognise } from "../../../wire/dialects.ts";
+import type { EditableRequest } from "../../../wire/request.ts";
+
+/** Enough for a few agents that take turns. */
+const REMEMBERED = 8;
+
+interface Parsed {
+  text: string;
+  outline?: Outline;
+}
+
+/** Nearly the length of the longest stretch, up to `most`, for which `agree` holds. Whole slices compare fast. */
+function agreement(most: number, agree: (from: number, to: number) => boolean): number {
+  let length = 0;
+  for (let step = most; step >= 16; step >>= 1) {
+    if (length + step <= most && agree(length, length + step)) length += step;
+  }
+  return length;
+}
+
+function sharedStart(a: string, b: string): number {
+  return agreement(Math.min(a.length, b.length), (from, to) => a.slice(from, to) === b.slice(from, to));
+}
+
+function patchOf(text: string, base: string, start: number): Patch {
+  const ending = (of: string, from: number, to: number) => of.slice(of.length - to, of.length - from);
+  const most = Math.min(text.length, base.length) - start;
+  const end = agreement(most, (from, to) => ending(text, from, to) === ending(base, from, to));
+  // A slice would keep its whole request in memory; slicing a joined string copies it first.
+  const middle = ` ${text.slice(start, text.length - end)}`.slice(1);
+  const parts: Patch["parts"] = [[0, start], middle, [base.length - end, end]];
+  return { parts: parts.filter((part) => typeof part === "string" ? part : part[1] > 0) };
+}
+
+export class RequestParser {
+  #recent: Parsed[] = [{ text: "" }];
+
+  /** Nothing for a request of an unknown API. */
+  parse(url: string, text: string): EditableRequest | undefined {
+    const starts = this.#recent.map((earlier) => sharedStart(text, earlier.text));
+    const start = Math.max(...starts);
+    const base = this.#recent[starts.lastIndexOf(start)];
+    const outline = outlineOf(patchOf(text, base.text, start), base.outline);
+    // A request that carries on from its base takes that one's place.
+    const others = this.#recent.filter((earlier) => earlier !== base || start < base.text.length / 2);
+    this.#recent = [...others, { text, outline }].slice(-REMEMBERED);
+    const body = bodyOf(outline);
+    const dialect = recognise(url, body);
+    return dialect && { dialect, url, body, text };
+  }
+}

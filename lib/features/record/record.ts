@@ -1,0 +1,171 @@
+import { HindcastError } from "../../model/error.ts";
+import { aFunction, anObject, aNumber, checkedOptions, type OptionTypes } from "../../model/option_check.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
+import type { LiveFixes } from "./live/open_fixes.ts";
+import type { RecordedRun } from "./runs.ts";
+import type { ProjectOptions } from "../../store/project.ts";
+import { displayable, inNotebook } from "../common/display.ts";
+import type { PlaybackOptions } from "./live/options.ts";
+import { loadTrajectory } from "../load/load.ts";
+import { aCommand, aNameOrObject, CAPTURE, PLAYING } from "../common/option_types.ts";
+
+export type { RecordedRun };
+
+/** Options of {@link record} and {@link startProxy}. */
+export interface CaptureOptions extends ProjectOptions, LiveFixes {
+  /** The task id, which joins the runs of one task across sets. */
+  task?: string;
+  /** Variables to set, over this process's own. Upstreams are read from them too. */
+  env?: Record<string, string>;
+  /** The names of variables that hold custom endpoints, as `run --env` takes them. */
+  endpoints?: string[];
+  /** Also captures URLs that are fixed in code. A list names hosts to open besides the providers'. */
+  intercept?: boolean | string[];
+  /** Makes one run of each `traceparent` trace, or of each conversation. */
+  split?: "trace" | "thread";
+  /** The proxy's port. Defaults to any free one. */
+  port?: number;
+  /** Where the proxy listens. Defaults to `127.0.0.1`; beyond loopback, every URL carries a token. */
+  host?: string;
+  /** The token. Where one is needed and none is given, it is random. */
+  token?: string;
+  /** Hears of each upstream used and of any trouble. The default writes to stderr. */
+  onNote?: (message: string) => void;
+}
+
+/** Options of {@link record}. */
+export interface RecordOptions extends CaptureOptions, PlaybackOptions {
+  /** How many times to run the command, one after another. */
+  repeat?: number;
+  /** A command to run after each try. Exit status 0 is a success. */
+  check?: string | string[];
+  /** Takes the command's stdout and stderr. By default it shares this process's, or prints to the cell. */
+  onOutput?: (text: string) => void;
+}
+
+const RECORD: OptionTypes<RecordOptions> = {
+  ...CAPTURE,
+  ...PLAYING,
+  playback: aNameOrObject,
+  fork: anObject,
+  repeat: aNumber,
+  check: aCommand,
+  onOutput: aFunction,
+};
+
+/** A run that {@link record} has just captured. */
+export interface CapturedRun extends Trajectory {
+  /** The command's exit status. */
+  exitCode: number;
+}
+
+/** A proxy that records until it is closed. */
+export interface RecordingProxy extends AsyncDisposable {
+  /** Where it listens, with its token if it has one. */
+  url: string;
+  /** The variables that point an agent at it. */
+  env: Record<string, string>;
+  /** Where each base-URL variable leads. */
+  upstreams: Record<string, string>;
+  /** Stops it, and gives the runs that it saved. */
+  close(): Promise<RecordedRun[]>;
+}
+
+/**
+ * Runs a command several times, or splits it, and gives every run.
+ *
+ * @example
+ * ```ts
+ * import { record } from "@hindcast/toolkit";
+ *
+ * const runs = await record("echo agent", { task: "greet", repeat: 2, check: "exit 0" });
+ * console.log(runs.map((run) => run.outcome));
+ * ```
+ */
+export function record(
+  command: string | string[],
+  options: RecordOptions & ({ repeat: number } | { split: "trace" | "thread" }),
+): Promise<CapturedRun[]>;
+/**
+ * Runs a command behind a recording proxy, as `hindcast run` does, and gives the run. A string is a line for
+ * the shell. A command that fails still gives its run, with its status in `exitCode`.
+ *
+ * @example
+ * ```ts
+ * import { record } from "@hindcast/toolkit";
+ *
+ * const model = Deno.serve({ hostname: "127.0.0.1", port: 0 }, () =>
+ *   Response.json({ choices: [{ message: { role: "assistant", content: "Scripted." } }] }));
+ * const agent = `await fetch(Deno.env.get("OPENAI_BASE_URL") + "/chat/completions", {
+ *   method: "POST",
+ *   body: JSON.stringify({ messages: [{ role: "user", content: "Hello." }] }),
+ * }).then((reply) => reply.text())`;
+ * const env = { OPENAI_BASE_URL: `http://127.0.0.1:${model.addr.port}/v1` };
+ * const run = await record([Deno.execPath(), "eval", agent], { env });
+ * await model.shutdown();
+ * console.log(run.steps.map((step) => step.text));
+ * ```
+ */
+export function record(command: string | string[], options?: RecordOptions): Promise<CapturedRun>;
+export async function record(
+  command: string | string[],
+  options: RecordOptions = {},
+): Promise<CapturedRun | CapturedRun[]> {
+  options = checkedOptions(options, RECORD);
+  const { recordCommand } = await import("./capture_command.ts");
+  const onOutput = options.onOutput ?? (inNotebook() ? (text) => console.log(text.trimEnd()) : undefined);
+  const { runs, exitCodes, exitCode, stoppedBy } = await recordCommand(command, { ...options, onOutput });
+  if (stoppedBy) throw new HindcastError(`Stopped by ${stoppedBy}. What was recorded so far is saved.`);
+  const loaded: CapturedRun[] = [];
+  for (const { id, path, failure } of runs) {
+    if (!path) throw new HindcastError(`The command ran, but run ${id} could not be saved: ${failure}`);
+    loaded.push(Object.assign(await loadTrajectory(path, { cwd: options.cwd }), { exitCode: exitCodes[id] }));
+  }
+  if (options.repeat !== undefined || options.split !== undefined) return displayable(loaded, options);
+  if (loaded.length > 1) {
+    loaded[0].warnings.push(
+      `Headers split this command into more runs: ${runs.slice(1).map(({ id }) => id).join(", ")}.`,
+    );
+  }
+  const empty = { id: "empty", format: "hindcast", steps: [], threads: [], tools: [], exitCode };
+  return loaded[0] ?? displayable({ ...empty, warnings: ["No calls were recorded."] }, options);
+}
+
+/**
+ * Starts a recording proxy for an agent that cannot be wrapped, as `hindcast proxy` does.
+ *
+ * @example
+ * ```ts
+ * import { startProxy } from "@hindcast/toolkit";
+ *
+ * const proxy = await startProxy();
+ * console.log(proxy.env.OPENAI_BASE_URL);
+ * const runs = await proxy.close();
+ * console.log(runs.length);
+ * ```
+ */
+export async function startProxy(options: CaptureOptions = {}): Promise<RecordingProxy> {
+  options = checkedOptions(options, CAPTURE);
+  const [{ liveIfAsked, planCapture }, { startCapture }] = await Promise.all([
+    import("./capture_plan.ts"),
+    import("./start_capture.ts"),
+  ]);
+  const plan = await planCapture(options);
+  await using starting = new AsyncDisposableStack();
+  const live = starting.use(await liveIfAsked(options, plan));
+  const { url, settings, finish } = await startCapture(live?.nextTry().plan ?? plan);
+  starting.defer(() => live?.idleEdits().forEach((note) => plan.onNote(note)));
+  const started = starting.move();
+  const upstreams = plan.routes.map((
+    { variable, upstream },
+  ) => [variable, upstream.origin + upstream.pathname]);
+  let closing: Promise<RecordedRun[]> | undefined;
+  const close = () => closing ??= finish().finally(() => started.disposeAsync());
+  return {
+    url,
+    env: settings,
+    upstreams: Object.fromEntries(upstreams),
+    close,
+    [Symbol.asyncDispose]: async () => void await close(),
+  };
+}

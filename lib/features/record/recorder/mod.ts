@@ -1,0 +1,2 @@
+export { openRecorder } from "./open_recorder.ts";
+export type * from "./types.ts";

@@ -1,0 +1,107 @@
+import process from "node:process";
+import { messageOf } from "../../../model/error.ts";
+import { aFunction, aString, checkedOptions, patterns } from "../../../model/option_check.ts";
+import type { Outcome } from "../../../model/trajectory.ts";
+import { secretsOfVariables } from "../../../redact/variables.ts";
+import { readDotenv } from "../../../store/dotenv.ts";
+import { storeFolder } from "../../../store/project.ts";
+import { configPatterns } from "./config_patterns.ts";
+import { Recording } from "./recording.ts";
+import { recordingFetch } from "./recording_fetch.ts";
+import { steererFor } from "./steerer.ts";
+import type { Recorder, RecorderOptions } from "./types.ts";
+
+const MOST_WARNINGS = 20;
+
+/** The options that no recording can do without. A bad hint costs only the hints. */
+const TYPES = { cwd: aString, fetch: aFunction, secretPatterns: patterns, onWarning: aFunction };
+
+/** A fault in a loop is told once, and a listener that throws does not reach the agent. */
+function teller(given: RecorderOptions["onWarning"]) {
+  const onWarning = typeof given === "function"
+    ? given
+    : (message: string) => console.warn(`hindcast: ${message}`);
+  const told = new Set<string>();
+  return (message: string): void => {
+    if (told.has(message) || told.size >= MOST_WARNINGS) return;
+    told.add(message);
+    try {
+      onWarning(message);
+    } catch { /* The run file has the warning too. */ }
+  };
+}
+
+function switchedOff(send: typeof fetch, failure?: string): Recorder {
+  return {
+    id: "",
+    fetch: (input, init) => send(input, init),
+    span: (_name, work) => work(),
+    branch: (_name, work) => work(),
+    decision: (decision) => decision?.chosen,
+    close: () => Promise.resolve(failure ? { id: "", failure } : { id: "" }),
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
+}
+
+function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message: string) => void): Recorder {
+  const store = storeFolder(options);
+  const secrets = secretsOfVariables(process.env, readDotenv(options));
+  const { secretPatterns } = options;
+  const taskId = options.taskId === undefined ? undefined : String(options.taskId);
+  const recording = new Recording(store, { secrets, patterns: secretPatterns }, taskId, tell);
+  const configured = secretPatterns ? undefined : configPatterns(store);
+  if (configured) recording.waitFor(configured);
+  const steerer = steererFor(options, tell);
+  const record = recordingFetch(send, (sent) => recording.openCall(sent), steerer?.steer);
+  const close = (outcome?: Outcome) => recording.close(outcome).finally(steerer?.close);
+  return {
+    id: recording.id,
+    fetch: (input, init) => recording.loading?.then(() => record(input, init)) ?? record(input, init),
+    span: (name, work) => recording.span(name, work),
+    branch: (name, work) => recording.branch(name, work),
+    decision(decision) {
+      recording.decision(decision);
+      return decision?.chosen;
+    },
+    close,
+    [Symbol.asyncDispose]: async () => void await close(),
+  };
+}
+
+/**
+ * Starts recording one run from inside the agent, into `.hindcast/runs/`. Spans and decisions hold only names
+ * and numbers; prompts and replies are recorded only if a client is given `fetch`. Nothing that goes wrong in
+ * the recorder reaches the agent.
+ *
+ * @example
+ * ```ts
+ * import { openRecorder } from "@hindcast/toolkit/record";
+ *
+ * const recorder = openRecorder({ taskId: "price-lookup" });
+ * await recorder.span("request", async () => {
+ *   const tool = recorder.decision({
+ *     name: "choose_tool",
+ *     options: ["search", "calculate"],
+ *     chosen: "search",
+ *     confidence: 0.81,
+ *   });
+ *   await recorder.span(tool, () => Promise.resolve("4.20"));
+ * });
+ * const { path } = await recorder.close({ success: true });
+ * console.log(path);
+ * ```
+ */
+export function openRecorder(options: RecorderOptions = {}): Recorder {
+  // Taken now, so that the recorder's own `fetch` can replace the global one.
+  const send = typeof options?.fetch === "function" ? options.fetch : fetch;
+  const tell = teller(options?.onWarning);
+  try {
+    options = checkedOptions<Pick<RecorderOptions, keyof typeof TYPES>>(options, TYPES);
+    const enabled = options.enabled ??
+      !/^(?:0|off|false|no)$/i.test(process.env.HINDCAST_RECORD?.trim() ?? "");
+    return enabled ? switchedOn(send, options, tell) : switchedOff(send);
+  } catch (error) {
+    tell(`Nothing is being recorded, and the agent goes on: ${messageOf(error)}`);
+    return switchedOff(send, messageOf(error));
+  }
+}

@@ -1,0 +1,154 @@
+import { withoutUndefined } from "../../model/json.ts";
+import type { Outcome } from "../../model/trajectory.ts";
+import type { SecretOptions } from "../../redact/find.ts";
+import { replyBody } from "../../store/run_file/reader.ts";
+import type { RunDetails } from "../../store/run_file/records.ts";
+import { RunWriter } from "../../store/run_file/writer.ts";
+import { BodyCopy } from "./body_copy.ts";
+import type { Conversations, Turn } from "./conversations.ts";
+import { CallRecorder, type OpenCall, type SentRequest } from "./exchange.ts";
+import { LABEL_HEADERS, readLabels } from "./labels.ts";
+
+/** Only the runs used most lately keep their requests in memory to patch against. */
+const MAX_ACTIVE_RUNS = 256;
+const CLOSED_AT_ONCE = 16;
+
+/** A run that was recorded. */
+export interface RecordedRun {
+  /** The run's id. */
+  id: string;
+  /** Its file; absent if it could not be written. */
+  path?: string;
+  /** How many calls it holds, of any API. */
+  calls: number;
+  /** The task that it belongs to. */
+  taskId?: string;
+  /** What the check said. */
+  outcome?: Outcome;
+  /** Why the file is missing or incomplete. */
+  failure?: string;
+}
+
+export interface RunSetOptions {
+  store: string;
+  secrets: SecretOptions;
+  details: RunDetails;
+  splitByTrace?: boolean;
+  /** Set to split by thread. */
+  conversations?: Conversations;
+  onNote(message: string): void;
+}
+
+interface OpenRun {
+  writer: RunWriter;
+  calls: number;
+  taskId?: string;
+  /** Whether a call has named the task. The first to do so holds. */
+  toldTask?: boolean;
+}
+
+/** The runs of one process. Each call goes to the run that its headers, its trace or its thread names. */
+export class RunSet {
+  #options: RunSetOptions;
+  #recorder: CallRecorder;
+  #runs = new Map<string, OpenRun>();
+  #active = new Set<OpenRun>();
+  #hasFailed = false;
+
+  constructor(options: RunSetOptions) {
+    this.#options = options;
+    this.#recorder = new CallRecorder(options.secrets);
+  }
+
+  record({ headers: all, ...request }: SentRequest): OpenCall {
+    const { agent, run: named, task } = readLabels(all);
+    const headers = Object.fromEntries(Object.entries(all).filter(([name]) => !LABEL_HEADERS.includes(name)));
+    const trace = this.#options.splitByTrace
+      ? /^\w\w-(\w{32})-/.exec(headers.traceparent ?? "")?.[1]
+      : undefined;
+    const turn = named ? undefined : this.#turnOf({ ...request, headers });
+    const name = named ?? trace ?? turn?.conversation;
+    // A named run is one run, whichever of its calls say what its task is.
+    const run = this.#run(named ? `run ${named}` : JSON.stringify([name, task]), name, task);
+    if (task && !run.toldTask && run.calls > 0) run.writer.task(run.taskId = this.#recorder.redact(task));
+    run.toldTask ||= Boolean(task);
+    run.calls++;
+    const call = this.#recorder.open(run.writer, { ...request, headers, agent });
+    return turn ? tellingOfReply(call, turn) : call;
+  }
+
+  /** An outcome is kept even where no call was, since a try that never reached the model still failed. */
+  async close(outcome?: Outcome): Promise<RecordedRun[]> {
+    if (outcome && this.#runs.size === 0) this.#run("");
+    const runs = [...this.#runs.values()];
+    const recorded: RecordedRun[] = [];
+    for (const { writer } of runs) {
+      if (outcome) writer.outcome(outcome);
+      writer.flush();
+    }
+    for (let first = 0; first < runs.length; first += CLOSED_AT_ONCE) {
+      const closing = runs.slice(first, first + CLOSED_AT_ONCE)
+        .map(async ({ writer, calls, taskId }) =>
+          withoutUndefined({ ...await writer.close(), calls, taskId, outcome })
+        );
+      recorded.push(...await Promise.all(closing));
+    }
+    return recorded;
+  }
+
+  #run(key: string, name?: string, task?: string): OpenRun {
+    const run = this.#runs.get(key) ?? this.#newRun(name, task);
+    this.#runs.set(key, run);
+    this.#active.delete(run);
+    this.#active.add(run);
+    if (this.#active.size > MAX_ACTIVE_RUNS) {
+      const [idlest] = this.#active;
+      idlest.writer.forgetRequests();
+      this.#active.delete(idlest);
+    }
+    return run;
+  }
+
+  #newRun(name?: string, task = this.#options.details.taskId): OpenRun {
+    const { store, details, onNote } = this.#options;
+    const { redact } = this.#recorder;
+    const taskId = task && redact(task);
+    const writer = new RunWriter(store, {
+      ...details,
+      taskId,
+      name: name && redact(name),
+      command: details.command?.map(redact),
+      onFailure: (message) => {
+        if (!this.#hasFailed) onNote(message);
+        this.#hasFailed = true;
+      },
+    });
+    return { writer, calls: 0, taskId };
+  }
+
+  #turnOf({ url, headers, body }: SentRequest): Turn | undefined {
+    const { conversations } = this.#options;
+    if (!conversations) return undefined;
+    try {
+      const decoded = body instanceof BodyCopy ? body.decoded(headers["content-encoding"]) : body;
+      return conversations.place({
+        url,
+        body: typeof decoded === "string" ? decoded : new TextDecoder().decode(decoded),
+      });
+    } catch {
+      // A body that cannot be read belongs to no thread, and its record says why.
+      return undefined;
+    }
+  }
+}
+
+function tellingOfReply(call: OpenCall, turn: Turn): OpenCall {
+  return {
+    ...call,
+    close(error, end) {
+      const reply = call.close(error, end);
+      if (reply) turn.replied({ ...reply, body: replyBody(reply) });
+      return reply;
+    },
+  };
+}

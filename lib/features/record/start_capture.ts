@@ -1,0 +1,103 @@
+import { networkInterfaces } from "node:os";
+import { HindcastError } from "../../model/error.ts";
+import type { Outcome } from "../../model/trajectory.ts";
+import type { SecretOptions } from "../../redact/redact.ts";
+import type { Variables } from "../../redact/variables.ts";
+import type { RunDetails } from "../../store/run_file/records.ts";
+import { namesThisMachine } from "../../wire/loopback.ts";
+import { companionSettings } from "./environment.ts";
+import type { Interceptor } from "./proxy/intercept.ts";
+import type { Steer } from "./proxy/passage.ts";
+import { ProxyServer } from "./proxy/server.ts";
+import { portOf, userProxyFor } from "./proxy/user_proxy.ts";
+import { type Route, routeSettings, type Target } from "./routes.ts";
+import { type RecordedRun, RunSet } from "./runs.ts";
+
+/** Everything that a capture needs, with the environment and the project already read. */
+export interface CapturePlan {
+  store: string;
+  secrets: SecretOptions;
+  variables: Variables;
+  routes: Route[];
+  details: RunDetails;
+  split?: "trace" | "thread";
+  /** Set to intercept: the hosts to open besides the providers'. */
+  interceptHosts?: string[];
+  host?: string;
+  port?: number;
+  token?: string;
+  steer?: Steer;
+  /** Set where `steer` has the answers to a Responses WebSocket. */
+  playsSockets?: boolean;
+  onCall(target: Target): void;
+  onNote(message: string): void;
+}
+
+/** A proxy that is recording. */
+export interface Capture {
+  url: string;
+  /** The variables that point an agent at it. */
+  settings: Record<string, string>;
+  /** Stops the proxy, and asks for the outcome before it closes the runs. */
+  finish(judge?: () => Promise<Outcome | undefined>): Promise<RecordedRun[]>;
+}
+
+function tokenFor(host: string, token?: string): string | undefined {
+  if (token === undefined) {
+    return namesThisMachine(host) ? undefined : crypto.randomUUID().replaceAll("-", "");
+  }
+  if (/^[\w.~-]{8,}$/.test(token)) return token;
+  throw new HindcastError("A token needs 8 or more letters, digits, dots, dashes or underscores.");
+}
+
+/** The name by which others reach a server that listens on `host`. */
+function reachableName(host: string): string {
+  if (host !== "0.0.0.0" && host !== "::") return host.includes(":") ? `[${host}]` : host;
+  const addresses = Object.values(networkInterfaces()).flat();
+  return addresses.find((entry) => entry?.family === "IPv4" && !entry.internal)?.address ?? "127.0.0.1";
+}
+
+async function interceptorFor({ interceptHosts, routes }: CapturePlan): Promise<Interceptor | undefined> {
+  if (!interceptHosts) return undefined;
+  const { Interceptor } = await import("./proxy/intercept.ts");
+  const gateways = routes.filter(({ upstream }) => upstream.protocol === "https:");
+  const hosts = gateways.map(({ upstream }) => `${upstream.hostname}:${portOf(upstream)}`);
+  return Interceptor.create([...interceptHosts, ...hosts]);
+}
+
+export async function startCapture(plan: CapturePlan): Promise<Capture> {
+  const { host = "127.0.0.1", routes, variables, steer, playsSockets } = plan;
+  const token = tokenFor(host, plan.token);
+  // A proxy that cannot be used should stop the command now, and not each call later.
+  for (const { upstream } of routes) userProxyFor(upstream, variables);
+  const conversations = plan.split === "thread"
+    ? new (await import("./conversations.ts")).Conversations()
+    : undefined;
+  const runs = new RunSet({ ...plan, splitByTrace: plan.split === "trace", conversations });
+  const interceptor = await interceptorFor(plan);
+  const server = new ProxyServer({
+    routes,
+    variables,
+    token,
+    interceptor,
+    steer,
+    playsSockets,
+    record: (request, target) => (plan.onCall(target), runs.record(request)),
+  });
+  const name = reachableName(host);
+  const address = `${name}:${await server.listen(host, plan.port ?? 0)}`;
+  const url = token ? `http://${address}/${token}` : `http://${address}`;
+  return {
+    url,
+    settings: {
+      ...routeSettings(routes, url),
+      ...companionSettings(routes, variables, name),
+      ...interceptor?.settings(`http://${token ? `hindcast:${token}@` : ""}${address}`, variables),
+    },
+    async finish(judge) {
+      await server.close();
+      interceptor?.close();
+      return runs.close(await judge?.());
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { messageOf } from "../../model/error.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import { totalSpending } from "../../model/summary.ts";
+import type { Step } from "../../model/trajectory.ts";
+import type { FixRunner } from "../../fix/fix_runner.ts";
+import { SendingStopped } from "../../send/sender.ts";
+import { wilson } from "../../stats/wilson.ts";
+import type { PreparedStep } from "./request/prepare.ts";
+import type { Sampler } from "./sampler.ts";
+import type { ArmResult, Example, Grade } from "./types.ts";
+
+const MOST_ERRORS = 3;
+
+export type Grader = (site: PreparedStep, sample: Step) => Promise<Grade>;
+
+/** The samples of one fix, or with none, of the control. */
+export class Arm {
+  readonly graded: Example[] = [];
+  /** The replies that arrived, but that the motif failed on. */
+  unjudged = 0;
+  #replies: Step[] = [];
+  #errors: string[] = [];
+
+  constructor(readonly sampler: Sampler, readonly grader: Grader, readonly fix?: FixRunner) {}
+
+  /** Whether a fresh reply is good; undefined if the call failed, or the motif did. */
+  async sample(site: PreparedStep): Promise<boolean | undefined> {
+    const { fix } = this;
+    const reply = await this.sampler.sample(
+      site,
+      (fix && site.fixed.get(fix)) ?? site.control,
+      fix?.info.name,
+    );
+    this.#replies.push(reply);
+    if (reply.error) return void this.#errors.push(reply.error);
+    try {
+      const grade = await this.grader(site, reply);
+      this.graded.push({ trajectory: site.run.id, step: site.step.index, grade, reply });
+      return grade === "good";
+    } catch (error) {
+      if (error instanceof SendingStopped) throw error;
+      this.unjudged++;
+      this.#errors.push(`The motif failed on a sample: ${messageOf(error)}`);
+    }
+  }
+
+  result(): ArmResult {
+    const samples = this.graded.length;
+    const byGrade = Object.groupBy(this.graded, ({ grade }) => grade);
+    const size = (grade: Grade) => byGrade[grade]?.length ?? 0;
+    return withoutUndefined({
+      samples,
+      grades: {
+        good: size("good"),
+        mistake: size("mistake"),
+        unexpected: size("unexpected"),
+        idle: size("idle"),
+      },
+      rate: wilson(size("mistake"), samples),
+      good: wilson(size("good"), samples),
+      failed: this.#errors.length,
+      errors: [...new Set(this.#errors)].slice(0, MOST_ERRORS),
+      examples: Object.values(byGrade).map(([first]) => first),
+      cost: totalSpending(this.#replies).cost,
+    });
+  }
+}

@@ -1,0 +1,99 @@
+import { HindcastError } from "../../model/error.ts";
+import { checkedOptions } from "../../model/option_check.ts";
+import type { Skipped } from "../../model/result.ts";
+import { annotationsFor } from "../../motif/annotations.ts";
+import type { FixRunner } from "../../fix/fix_runner.ts";
+import { runExperiment } from "./run_experiment.ts";
+import type { Experiment } from "./types.ts";
+import { checkCount } from "../../send/sender.ts";
+import { seededRandom } from "../../stats/random.ts";
+import { storeFolder } from "../../store/project.ts";
+import { displayable } from "../common/display.ts";
+import type { LoadOptions, Runs } from "../load/load.ts";
+import { type FixSource, openFix } from "../../fix/open_fix.ts";
+import { type MotifOptions, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
+import { EXPERIMENT } from "../common/option_types.ts";
+import { streamRuns } from "../common/runs.ts";
+import { openSampler, type SamplingOptions } from "./open_sampler.ts";
+
+const DEFAULT_MAX_CALLS = 200;
+
+/** Options of {@link experiment}. */
+export interface ExperimentOptions extends SamplingOptions, LoadOptions, MotifOptions {
+  /** The fixes to try. With none, the result is the baseline: how often the mistake recurs. */
+  fixes?: FixSource | readonly FixSource[];
+  /** With no fix, the replays of each step. Defaults to 5. */
+  samples?: number;
+  /** The replies at healthy steps that screen a fix which won. Defaults to 6; 0 turns the check off. */
+  healthySamples?: number;
+  /** Replays only the steps that are annotated as hits. */
+  annotatedOnly?: boolean;
+  /** Makes the choice and order of steps repeatable. */
+  seed?: number;
+}
+
+async function openFixes(options: ExperimentOptions, stack: AsyncDisposableStack): Promise<FixRunner[]> {
+  const fixes: FixRunner[] = [];
+  for (const source of [options.fixes ?? []].flat()) {
+    const fix = stack.use(await openFix(source, options));
+    if (fixes.some(({ info }) => info.name === fix.info.name)) {
+      throw new HindcastError(
+        `Two fixes are named ${fix.info.name}, so their verdicts could not be told apart.`,
+      );
+    }
+    fixes.push(fix);
+  }
+  return fixes;
+}
+
+/**
+ * Tests whether fixes remove a mistake. It replays the steps that the motif hit or that were annotated, with and
+ * without each fix, and stops as soon as the evidence suffices, or at 200 calls unless `maxCalls` says otherwise.
+ *
+ * @example
+ * ```ts
+ * import { experiment } from "@hindcast/toolkit";
+ *
+ * const run = [{ role: "user", content: "Greet me." }, { role: "assistant", content: "HELLO" }];
+ * const scripted = (_url: string, { body }: RequestInit) =>
+ *   Response.json({ choices: [{ message: { content: `${body}`.includes("softly") ? "Hello" : "HELLO" } }] });
+ * const { fixes } = await experiment(
+ *   run,
+ *   { name: "shouting", description: "Shouts", detect: (step) => step.text === "HELLO" },
+ *   { fixes: [{ name: "soft", hint: "Speak softly." }], model: "openai:scripted", fetch: scripted },
+ * );
+ * console.log(fixes[0].verdict); // improved
+ * ```
+ */
+export async function experiment(
+  runs: Runs,
+  motif: MotifSource,
+  options: ExperimentOptions = {},
+): Promise<Experiment> {
+  options = checkedOptions(options, EXPERIMENT);
+  const { annotatedOnly, dryRun, signal, seed = Math.random() * 2 ** 31 } = options;
+  await using stack = new AsyncDisposableStack();
+  const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fixes);
+  const { sender, notes } = sampler.setting;
+  if (options.judge) {
+    notes.add("A judge's calls count against the cap, but are not in the tokens or the cost.");
+  }
+  // The key is for the agent's model, so a judge gets it only where both go to the same address.
+  const detector = stack.use(
+    await openMotif(motif, { ...options, apiKey: options.baseUrl && options.apiKey }, sender),
+  );
+  const skipped: Skipped[] = [];
+  const plan = {
+    detector,
+    fixes: await openFixes(options, stack),
+    annotations: annotationsFor(storeFolder(options), detector.info.name),
+    samples: checkCount("samples", options.samples ?? 5, 1),
+    healthySamples: checkCount("healthySamples", options.healthySamples ?? 6, 0),
+    random: seededRandom(seed),
+    annotatedOnly,
+    dryRun,
+    signal,
+    skipped,
+  };
+  return displayable(await runExperiment(streamRuns(runs, options, skipped), plan, sampler), options);
+}

@@ -1,0 +1,58 @@
+import { located } from "../../load/sources/paths.ts";
+import type { ProgressOptions } from "../../model/result.ts";
+import type { Tool } from "../../model/trajectory.ts";
+import type { FixSource } from "../../fix/open_fix.ts";
+import { suppliedBy } from "./request/imported.ts";
+import type { Supplied } from "./request/replayable.ts";
+import { Sampler } from "./sampler.ts";
+import { idleEditsOf } from "../../fix/simple_fix.ts";
+import { openSender, type SendingOptions } from "../../send/sender.ts";
+import { readConfig } from "../../store/config.ts";
+import { storeFolder } from "../../store/project.ts";
+import { notebookProgress } from "../common/display.ts";
+import type { Runs } from "../load/load.ts";
+import { oneRun } from "../common/runs.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
+
+/** Options of every function that replays steps. */
+export interface SamplingOptions extends SendingOptions, ProgressOptions {
+  /** A captured run of the same agent, or a folder of its extracts, with the prompt and tools for imported steps. */
+  like?: Runs;
+  /** The system prompt that imported steps are sent with. */
+  system?: string;
+  /** The tools that imported steps are sent with. */
+  tools?: Tool[];
+  /** Whether to keep what was paid for in `.hindcast/`. Defaults to true. */
+  save?: boolean;
+}
+
+async function suppliedLike(like: Runs, cwd?: string): Promise<Supplied> {
+  const { suppliedIn } = await import("../../fix/edited/parts.ts");
+  const inFolder = typeof like === "string" && suppliedIn(located(like, { cwd }));
+  return inFolder || suppliedBy(await oneRun(like, { cwd }));
+}
+
+export async function openSampler(
+  options: SamplingOptions,
+  defaultMaxCalls: number,
+  fixes?: FixSource | readonly FixSource[],
+): Promise<Sampler> {
+  const { cwd, model, baseUrl, save = true, onProgress = notebookProgress() } = options;
+  const store = storeFolder(options);
+  const like = options.like === undefined ? {} : await suppliedLike(options.like, cwd);
+  const { system = like.system, tools = like.tools } = options;
+  const setting = {
+    sender: await openSender(options, defaultMaxCalls),
+    supplied: { system, tools },
+    model,
+    defaultModel: (await readConfig(store)).model,
+    baseUrl,
+    redact: await projectRedactor(options),
+    notes: new Set<string>(),
+  };
+  return new Sampler(setting, {
+    store: save ? store : undefined,
+    onProgress,
+    lateNotes: () => idleEditsOf(fixes),
+  });
+}

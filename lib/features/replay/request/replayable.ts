@@ -1,0 +1,58 @@
+import { HindcastError } from "../../../model/error.ts";
+import type { Step, Tool, Trajectory } from "../../../model/trajectory.ts";
+import type { EditableRequest } from "../../../wire/request.ts";
+
+/** A reply, in its run. */
+export interface Site {
+  run: Trajectory;
+  step: Step;
+}
+
+/** What an agent had that its log lacks. */
+export interface Supplied {
+  system?: string;
+  tools?: Tool[];
+}
+
+/** The request that stands for a step, before any fix. */
+export interface StepRequest {
+  request: EditableRequest;
+  headers: Record<string, string>;
+  /** Where it differs from what the agent sent. */
+  notes: string[];
+}
+
+/** Says why one step cannot be replayed. An experiment goes on with its other steps. */
+export class NotReplayable extends HindcastError {
+  constructor({ run, step }: Site, readonly why: string) {
+    super(`Step ${step.index} of run ${run.id} cannot be replayed: ${why}.`);
+  }
+}
+
+/** The step itself if it is a reply; for a tool result, the reply that made the call. */
+export function replyBehind({ run, step }: Site): Step | undefined {
+  if (step.role === "assistant") return step;
+  for (let index = step.index - 1; step.role === "tool" && index >= 0; index--) {
+    const earlier = run.steps[index];
+    const isInSight = earlier.thread === step.thread || earlier.thread === run.threads[step.thread]?.parent;
+    if (isInSight && earlier.toolCalls.some(({ id }) => id === step.toolCallId)) return earlier;
+  }
+}
+
+export function checkIsReply(site: Site): void {
+  const { run, step } = site;
+  if (step.role === "assistant") return;
+  if (step.call?.dialect === "unknown") {
+    throw new NotReplayable(site, "it is a call of an API that Hindcast does not read");
+  }
+  const caller = replyBehind(site);
+  const next = run.steps.find(({ index, thread, role }) =>
+    index > step.index && thread === step.thread && role === "assistant"
+  );
+  const others = [
+    caller && `step ${caller.index} made the call`,
+    next && `step ${next.index} is the next reply`,
+  ];
+  const advice = others.filter(Boolean).join(", and ");
+  throw new NotReplayable(site, `it is a ${step.role} step, not a model's reply${advice && `; ${advice}`}`);
+}

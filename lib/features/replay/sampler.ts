@@ -1,0 +1,128 @@
+import { Prices } from "../../load/prices.ts";
+import { RunBuilder } from "../../load/run_builder.ts";
+import { messageOf } from "../../model/error.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import type { ProgressOptions } from "../../model/result.ts";
+import { totalSpending } from "../../model/summary.ts";
+import { estimateTokens } from "../../model/text.ts";
+import type { Step } from "../../model/trajectory.ts";
+import { redactValue } from "../../redact/redact.ts";
+import { SendingStopped } from "../../send/sender.ts";
+import { appendSample, type SavedKind, writeResult } from "../../store/experiments.ts";
+import { readReply } from "../../wire/reply.ts";
+import { modelOf } from "../../wire/request.ts";
+import type { Outgoing, PreparedStep, Setting } from "./request/prepare.ts";
+import type { Site } from "./request/replayable.ts";
+import type { Estimate, SavedResult, Spent } from "./types.ts";
+
+export interface SamplerOptions extends ProgressOptions {
+  /** Where samples are saved; absent if they are not. */
+  store?: string;
+  /** Notes that can be given only once the requests have been made. */
+  lateNotes(): string[];
+}
+
+/** Sends prepared requests and gives their replies as steps, each priced and saved as it arrives. */
+export class Sampler {
+  readonly id: string = crypto.randomUUID().slice(0, 8);
+  /** How many samples there will be at most, where that is less than the cap. */
+  planned = Infinity;
+  #start = Date.now();
+  #samples: Step[] = [];
+  #prices = new Prices();
+  #saved?: string;
+  #stopped?: Spent["stopped"];
+
+  constructor(readonly setting: Setting, readonly options: SamplerOptions) {}
+
+  /** A failed call is a step with `error`. It rejects only when sending has to stop. */
+  async sample(site: Site, { request, target, headers }: Outgoing, fix?: string): Promise<Step> {
+    const { sender } = this.setting;
+    const answer = await sender.send(target, request.text, headers);
+    const reply = readReply(request.dialect, answer);
+    const { index, thread } = site.step;
+    const builder = new RunBuilder();
+    const step = builder.add({
+      ...reply,
+      role: "assistant",
+      model: reply.model || modelOf(request),
+      error: answer.error ?? reply.error,
+      start: answer.start,
+      end: answer.end,
+      call: withoutUndefined({ dialect: request.dialect.name, url: target.url.href, status: answer.status }),
+    });
+    await this.#prices.addTo(builder.finish({ id: this.id, format: "replay" }));
+    this.#samples.push(Object.assign(step, { index, thread }));
+    const sample = { trajectory: site.run.id, step: index, fix, reply: step };
+    this.#saved = this.#save("The samples", sample, appendSample) ?? this.#saved;
+    this.options.onProgress?.({
+      unit: "calls",
+      done: this.#samples.length,
+      total: Math.min(this.planned, sender.maxCalls),
+    });
+    return step;
+  }
+
+  /** A disk that refuses must not cost the user what was paid for, so that is a note and no error. */
+  #save<Value, Saved>(
+    what: string,
+    value: Value,
+    write: (store: string, id: string, value: Value) => Saved,
+  ): Saved | undefined {
+    const { store } = this.options;
+    try {
+      return store ? write(store, this.id, redactValue(value, this.setting.redact)) : undefined;
+    } catch (error) {
+      this.setting.notes.add(`${what} could not be saved: ${messageOf(error)}`);
+    }
+  }
+
+  /** Saves a result that took any calls. A failure to do so is one more of its notes. */
+  saved<Result extends Spent & { kind: SavedKind }>(result: Result): Result {
+    if (result.calls) this.#save(`The ${result.kind}`, result, writeResult);
+    return { ...result, ...this.spent() };
+  }
+
+  /** A number for each planned sample. One past the cap is enough for the result to say that it was reached. */
+  turns(): number[] {
+    return [...Array(Math.min(this.planned, this.setting.sender.maxCalls + 1)).keys()];
+  }
+
+  /** Waits for all of the work, which the cap or Ctrl-C may end early. */
+  async untilStopped(work: Promise<unknown>[]): Promise<void> {
+    for (const outcome of await Promise.allSettled(work)) {
+      if (outcome.status === "fulfilled") continue;
+      if (!(outcome.reason instanceof SendingStopped)) throw outcome.reason;
+      this.#stopped ??= outcome.reason.reason;
+    }
+  }
+
+  /** What the planned samples would take if they were like these requests, at list prices and with no cache. */
+  async estimate(sites: PreparedStep[], requestsOf: (site: PreparedStep) => Outgoing[]): Promise<Estimate> {
+    const requests = sites.flatMap((site) =>
+      requestsOf(site).map((outgoing) => ({ ...outgoing, step: site.step, own: site.control.request }))
+    );
+    const builder = new RunBuilder();
+    for (const { step, request, target, own } of requests) {
+      const added = estimateTokens(request.text) - estimateTokens(own.text);
+      const input = step.call && step.usage
+        ? Math.max(0, step.usage.input + added)
+        : estimateTokens(request.text);
+      const output = step.usage?.output ?? estimateTokens(step.text + JSON.stringify(step.toolCalls));
+      const call = { dialect: request.dialect.name, url: target.url.href };
+      builder.add({ role: "assistant", model: modelOf(request), usage: { input, output }, call });
+    }
+    await this.#prices.addTo(builder.finish({ id: this.id, format: "replay" }));
+    const { usage: { input, output } = { input: 0, output: 0 }, cost } = totalSpending(builder.steps);
+    const most = Math.min(this.planned, this.setting.sender.maxCalls);
+    const scale = most / requests.length;
+    const usage = { input: Math.round(input * scale), output: Math.round(output * scale) };
+    return withoutUndefined({ calls: most, usage, cost: cost === undefined ? undefined : cost * scale });
+  }
+
+  spent(): SavedResult {
+    const notes = [...this.options.lateNotes(), ...this.setting.notes];
+    const facts = { calls: this.setting.sender.calls, stopped: this.#stopped, saved: this.#saved, notes };
+    return withoutUndefined({ id: this.id, start: this.#start, ...facts, ...totalSpending(this.#samples) });
+  }
+}

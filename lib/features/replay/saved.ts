@@ -1,0 +1,96 @@
+import { HindcastError, messageOf } from "../../model/error.ts";
+import { checkedOptions } from "../../model/option_check.ts";
+import type { Skipped } from "../../model/result.ts";
+import type { Experiment, ExperimentList, Replay, ReplayList } from "./types.ts";
+import { readResult, resultIds, type SavedKind } from "../../store/experiments.ts";
+import { type ProjectOptions, storeFolder } from "../../store/project.ts";
+import { displayable } from "../common/display.ts";
+import { PROJECT } from "../common/option_types.ts";
+
+type Saved = { experiment: Experiment; replay: Replay };
+
+function read<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOptions): Saved[Kind] {
+  return displayable(readResult(storeFolder(options), kind, id) as unknown as Saved[Kind], options);
+}
+
+function readAll<Kind extends SavedKind>(kind: Kind, options: ProjectOptions): [Saved[Kind][], Skipped[]] {
+  const [results, skipped]: [Saved[Kind][], Skipped[]] = [[], []];
+  for (const id of resultIds(storeFolder(options), kind)) {
+    try {
+      results.push(read(kind, id, options));
+    } catch (error) {
+      skipped.push({ source: `${kind} ${id}`, reason: messageOf(error) });
+    }
+  }
+  return [results, skipped];
+}
+
+function readNamed<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOptions): Saved[Kind] {
+  const ids = resultIds(storeFolder(options), kind);
+  const found = id === "last" ? ids.slice(0, 1) : ids.filter((other) => other.startsWith(id));
+  if (found.length === 1) return read(kind, found[0], options);
+  const problem = found.length ? `Several saved ${kind}s start with` : `There is no saved ${kind}`;
+  throw new HindcastError(`${problem} "${id}". See them with: hindcast ${kind} --list`);
+}
+
+/**
+ * The experiments that were run in this project, the newest first.
+ *
+ * @example
+ * ```ts
+ * import { listExperiments } from "@hindcast/toolkit";
+ *
+ * for (const { id, motif, fixes } of listExperiments().experiments) console.log(id, motif, fixes.length);
+ * ```
+ */
+export function listExperiments(options: ProjectOptions = {}): ExperimentList {
+  options = checkedOptions(options, PROJECT);
+  const [experiments, skipped] = readAll("experiment", options);
+  return displayable({ kind: "experiments", experiments, skipped }, options);
+}
+
+/**
+ * A saved experiment, by the start of its id or as `last`.
+ *
+ * @example
+ * ```ts
+ * import { listExperiments, loadExperiment } from "@hindcast/toolkit";
+ *
+ * if (listExperiments().experiments.length) console.log(loadExperiment("last").fixes);
+ * ```
+ */
+export function loadExperiment(id: string, options: ProjectOptions = {}): Experiment {
+  options = checkedOptions(options, PROJECT);
+  return readNamed("experiment", id, options);
+}
+
+/**
+ * The replays that were made in this project, the newest first.
+ *
+ * @example
+ * ```ts
+ * import { listReplays } from "@hindcast/toolkit";
+ *
+ * for (const { id, step, samples } of listReplays().replays) console.log(id, step, samples.length);
+ * ```
+ */
+export function listReplays(options: ProjectOptions = {}): ReplayList {
+  options = checkedOptions(options, PROJECT);
+  const [replays, skipped] = readAll("replay", options);
+  return displayable({ kind: "replays", replays, skipped }, options);
+}
+
+/**
+ * A saved replay, by the start of its id or as `last`.
+ *
+ * @example
+ * ```ts
+ * import { listReplays, loadReplay } from "@hindcast/toolkit";
+ *
+ * if (listReplays().replays.length) console.log(loadReplay("last").samples);
+ * ```
+ */
+export function loadReplay(id: string, options: ProjectOptions = {}): Replay {
+  options = checkedOptions(options, PROJECT);
+  return readNamed("replay", id, options);
+}

@@ -1,0 +1,109 @@
+// Picks the steps of an experiment, holding only a bounded sample of the runs.
+
+import { HindcastError } from "../../model/error.ts";
+import type { Skipped } from "../../model/result.ts";
+import { focusedSteps, inFocus } from "../../model/steps.ts";
+import type { Step, Trajectory } from "../../model/trajectory.ts";
+import type { Detector } from "../../motif/detector.ts";
+import { sum } from "../../stats/mean.ts";
+import { type Random, shuffled } from "../../stats/random.ts";
+import { gradeOf } from "./grade.ts";
+import { replyBehind, type Site } from "./request/replayable.ts";
+
+/** More than an experiment under the default cap could tell apart. */
+const MOST_STEPS = { faulty: 60, healthy: 20 };
+
+export interface SelectionPlan {
+  detector: Detector;
+  annotations(run: Trajectory): { step: number; hit: boolean }[];
+  /** Leaves out the hits that nobody has annotated. */
+  annotatedOnly?: boolean;
+  random: Random;
+  signal?: AbortSignal;
+  skipped: Skipped[];
+}
+
+/** Steps by their run. */
+export interface Selection {
+  hits: number;
+  faulty: Site[][];
+  healthy: Site[][];
+}
+
+/** A fair sample of the runs that have such steps, and then of their steps. */
+class Reservoir {
+  #runs: Site[][] = [];
+  #seen = 0;
+
+  constructor(readonly size: number, readonly random: Random) {}
+
+  offer(run: Trajectory, steps: Step[]): void {
+    if (!steps.length) return;
+    const place = this.#seen++ < this.size ? this.#runs.length : Math.floor(this.random() * this.#seen);
+    if (place < this.size) this.#runs[place] = shuffled(steps, this.random).map((step) => ({ run, step }));
+  }
+
+  take(): Site[][] {
+    let each = this.size;
+    while (sum(this.#runs.map((sites) => Math.min(each, sites.length))) > this.size) each--;
+    return this.#runs.map((sites) => sites.slice(0, each).sort((a, b) => a.step.index - b.step.index));
+  }
+}
+
+function isHealthy(step: Step): boolean {
+  return step.role === "assistant" && !step.error && !step.call?.played &&
+    gradeOf(step, { mistake: false }) === "good";
+}
+
+export async function selectSteps(runs: AsyncIterable<Trajectory>, plan: SelectionPlan): Promise<Selection> {
+  const { detector, random, skipped } = plan;
+  const [faulty, healthy] = [MOST_STEPS.faulty, MOST_STEPS.healthy].map((size) =>
+    new Reservoir(size, random)
+  );
+  let hits = 0;
+  let hasRuns = false;
+  let firstFailure: string | undefined;
+  for await (const run of runs) {
+    hasRuns = true;
+    const findings = await detector.scan(run);
+    const marks = new Map(findings.hits.map(({ step }) => [step, true]));
+    const annotations = plan.annotations(run).filter(({ step }) => inFocus(run, step));
+    for (const { step, hit } of annotations) marks.set(step, hit);
+    const [suspect, chosen] = [new Set<Step>(), new Set<Step>()];
+    for (const [index, isHit] of marks) {
+      const reply = isHit ? replyBehind({ run, step: run.steps[index] }) : undefined;
+      const isWanted = isHit && (!plan.annotatedOnly || annotations.some(({ step }) => step === index));
+      // A reply that was played back belongs to the run that it came from, and is no new evidence.
+      if (reply?.call?.played) continue;
+      if (reply) suspect.add(reply);
+      if (reply && isWanted) chosen.add(reply);
+      else if (isWanted) {
+        skipped.push({ source: `${run.id}, step ${index}`, reason: "no model's reply is behind it" });
+      }
+    }
+    for (const { message } of findings.errors) {
+      skipped.push({ source: run.id, reason: `the motif failed: ${message}` });
+    }
+    firstFailure ??= findings.errors.at(0)?.message;
+    hits += chosen.size;
+    faulty.offer(run, [...chosen]);
+    if (hits && plan.signal?.aborted) break;
+    // Where the motif failed, it is not known which steps are fine.
+    if (!findings.errors.length) {
+      healthy.offer(
+        run,
+        focusedSteps(run).filter((step) => isHealthy(step) && !suspect.has(step)),
+      );
+    }
+  }
+  if (hits) return { hits, faulty: faulty.take(), healthy: healthy.take() };
+  if (!hasRuns) {
+    throw new HindcastError('There are no runs to replay. Record one with "hindcast run -- <command>".');
+  }
+  const { name } = detector.info;
+  throw new HindcastError(
+    firstFailure === undefined
+      ? `${name} has no hit on a model's reply in these runs, and none is annotated, so there is nothing to replay.`
+      : `The motif ${name} failed: ${firstFailure}`,
+  );
+}

@@ -1,0 +1,185 @@
+import type { Interval, Skipped } from "../../model/result.ts";
+import type { Step, StepRef, Usage } from "../../model/trajectory.ts";
+
+/** What a dry run would have spent. */
+export interface Estimate {
+  /** The most calls that it would make; for forks, if each goes on as long as the recording did. */
+  calls: number;
+  /** The tokens of that many calls. */
+  usage: Usage;
+  /** US dollars at list prices, with no cache; absent for a model with no known price. */
+  cost?: number;
+}
+
+/** What some replays took. */
+export interface Spent {
+  /** The requests sent, retries included. */
+  calls: number;
+  /** The tokens of all samples. */
+  usage?: Usage;
+  /** US dollars; absent when unknown. */
+  cost?: number;
+  /** Set if the cap on calls or Ctrl-C ended the work early. */
+  stopped?: "cap" | "aborted";
+  /** Set on a dry run, which sends nothing. */
+  estimate?: Estimate;
+  /** The file that holds every sample. */
+  saved?: string;
+  /** Where the requests differ from what the agent sent, and anything else that bears on the result. */
+  notes: string[];
+}
+
+/** A result that is kept in `.hindcast/`, with what it took. */
+export interface SavedResult extends Spent {
+  /** The name that the result is saved under. */
+  id: string;
+  /** When the work began, in milliseconds since the Unix epoch. */
+  start: number;
+}
+
+/** Fresh replies in the place of one step. */
+export interface Replay extends StepRef, SavedResult {
+  /** Always `replay`. */
+  kind: "replay";
+  /** The fix that was applied. */
+  fix?: string;
+  /** The reply that was recorded. */
+  original: Step;
+  /** The fresh replies. A failed call has `error`. */
+  samples: Step[];
+}
+
+/**
+ * How a sample was judged. Only `good` counts in a fix's favour: `unexpected` avoids the mistake but fails the
+ * motif's `expect`, and `idle` is empty, refuses, is cut off, or on a healthy step no longer calls a tool.
+ */
+export type Grade = "good" | "mistake" | "unexpected" | "idle";
+
+/** A sample, to read. */
+export interface Example extends StepRef {
+  /** How it was judged. */
+  grade: Grade;
+  /** The reply. */
+  reply: Step;
+}
+
+/** What the control, or one fix, gave on the steps with the mistake. */
+export interface ArmResult {
+  /** The replies that were judged. */
+  samples: number;
+  /** How many got each grade. */
+  grades: Record<Grade, number>;
+  /** The share of samples with the mistake. */
+  rate: Interval;
+  /** The share of good samples. */
+  good: Interval;
+  /** The calls that failed, which are in no rate. */
+  failed: number;
+  /** Their first few distinct errors. */
+  errors: string[];
+  /** The first sample of each grade. */
+  examples: Example[];
+  /** US dollars; absent when unknown. */
+  cost?: number;
+}
+
+/** What a fix that won did to replies that were fine. */
+export interface HealthyResult {
+  /** The healthy steps whose request the fix changes, of those drawn for the check. */
+  steps: number;
+  /** The fix's replies at those steps. */
+  samples: number;
+  /** The share of them that were good. */
+  good: Interval;
+  /** The change in that share from the control, measured once the fix was seen to spoil a step. */
+  effect?: Interval;
+  /** `suspected` and `unchecked` keep a fix from `improved`. */
+  harm: "none found" | "shown" | "suspected" | "unchecked";
+  /** A reply that the fix spoiled. */
+  example?: Example;
+}
+
+/** What an experiment says of a fix. */
+export type Verdict = "improved" | "worse" | "inconclusive";
+
+/** What paired trials say of one candidate against the control. */
+export interface Comparison {
+  /** A candidate that does nothing is called `improved` in at most 5% of experiments, however many are tried. */
+  verdict: Verdict;
+  /** `new runs` when the effect also holds across five or more source runs. */
+  scope: "these steps" | "new runs";
+  /** The pairs that were counted. */
+  pairs: number;
+  /** The runs that they came from. */
+  runs: number;
+  /** The change in the share of good outcomes. Each bound holds with 95% confidence, wherever sampling stopped. */
+  effect: Interval;
+  /** The evidence in its favour after each pair, starting from 1. */
+  evidence: number[];
+  /** The evidence that makes it win. */
+  threshold: number;
+  /** For `inconclusive`: about how many more calls would settle it. */
+  moreCalls?: number;
+  /** Why, in a sentence. */
+  reason: string;
+}
+
+/** One fix's verdict, with its evidence. */
+export interface FixResult extends Comparison, ArmResult {
+  /** The fix's name. */
+  name: string;
+  /** The steps whose request it changes. */
+  steps: number;
+  /** Checked only for a fix that won. */
+  healthy?: HealthyResult;
+}
+
+/** A step that an experiment drew from. */
+export interface TestedStep extends StepRef {
+  /** The file that its run was read from. */
+  source?: string;
+  /** The recorded reply, on one line. */
+  excerpt: string;
+  /** The control's replies here. */
+  samples: number;
+  /** How many of them had the mistake. */
+  mistakes: number;
+}
+
+/** Whether some fixes remove a mistake, or with no fix, how often it recurs. */
+export interface Experiment extends SavedResult {
+  /** Always `experiment`. */
+  kind: "experiment";
+  /** The motif's name. */
+  motif: string;
+  /** How many replies showed the mistake. */
+  hits: number;
+  /** Those that were drawn to be replayed. */
+  steps: TestedStep[];
+  /** The unchanged requests, sampled afresh. */
+  control: ArmResult;
+  /** In the order given. */
+  fixes: FixResult[];
+  /** The files and steps that were left out. */
+  skipped: Skipped[];
+}
+
+/** The experiments in `.hindcast/experiments/`. */
+export interface ExperimentList {
+  /** Always `experiments`. */
+  kind: "experiments";
+  /** The newest first. */
+  experiments: Experiment[];
+  /** The files that could not be read. */
+  skipped: Skipped[];
+}
+
+/** The replays in `.hindcast/replays/`. */
+export interface ReplayList {
+  /** Always `replays`. */
+  kind: "replays";
+  /** The newest first. */
+  replays: Replay[];
+  /** The files that could not be read. */
+  skipped: Skipped[];
+}

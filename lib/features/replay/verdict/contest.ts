@@ -1,0 +1,173 @@
+// One candidate against the control, in pairs. It knows only whether each outcome was good, so it serves
+// replayed replies and whole tasks alike.
+//
+// Which samples fail may depend on what they would have been. So a verdict must hold both with every failed
+// sample taken as bad and with every one taken as good. That is the worst case for the failures that one arm
+// has beyond the other's, while those that they share cancel.
+
+import { withoutUndefined } from "../../../model/json.ts";
+import type { Interval } from "../../../model/result.ts";
+import { count } from "../../../model/text.ts";
+import {
+  differenceInterval,
+  evidenceAbove,
+  evidenceBelow,
+  meanDifference,
+  type Tally,
+} from "../../../stats/betting.ts";
+import { bisect } from "../../../stats/bisect.ts";
+import { signFlipTest } from "../../../stats/sign_flip.ts";
+import type { Comparison } from "../types.ts";
+import { type Outcome, Reading } from "./reading.ts";
+
+const ALPHA = 0.05;
+/** Sampling stops once a gain of this size is unlikely, and so is a loss of that one. */
+const [WORTHWHILE_GAIN, LARGE_LOSS] = [0.2, 0.3];
+/** Giving up wrongly costs power and never a false verdict, so it takes less evidence. */
+const EVIDENCE_TO_GIVE_UP = 10;
+/** What `moreCalls` plans for when the effect seen so far is smaller. */
+const SMALL_EFFECT = 0.1;
+const MOST_PAIRS_FORESEEN = 100_000;
+
+/** `clouded`: one arm fails so much more than the other that no verdict is in reach. */
+export type Standing = "open" | "improved" | "worse" | "alike" | "clouded";
+
+const rulesOutGain = (tally: Tally) => evidenceBelow(tally, WORTHWHILE_GAIN) >= EVIDENCE_TO_GIVE_UP;
+const rulesOutLoss = (tally: Tally) => evidenceAbove(tally, -LARGE_LOSS) >= EVIDENCE_TO_GIVE_UP;
+
+export class Contest {
+  /** Once it has left `open`, it stays, and later pairs are not counted. */
+  standing: Standing = "open";
+  #threshold: number;
+  #evidence: number[] = [];
+  #complete = new Reading();
+  #extremes = [new Reading(false), new Reading(true)];
+  #tallies = this.#extremes.map(({ tally }) => tally);
+  /** Here a sample is good if it did not fail. */
+  #arrivals = new Reading();
+
+  /** The error rate is shared among all the `candidates` that are tried together. */
+  constructor(candidates = 1) {
+    this.#threshold = candidates / ALPHA;
+  }
+
+  /** Those in which neither sample failed. */
+  get pairs(): number {
+    return this.#complete.pairs;
+  }
+
+  /** Pairs must come in the order that they were launched: outcomes of one kind may finish sooner. */
+  add(run: unknown, control: Outcome, candidate: Outcome): void {
+    if (this.standing !== "open") return;
+    for (const reading of [this.#complete, ...this.#extremes]) reading.add(run, control, candidate);
+    this.#arrivals.add(run, control !== undefined, candidate !== undefined);
+    if (!this.pairs) return;
+    const evidence = Math.min(...this.#tallies.map((tally) => evidenceAbove(tally)));
+    this.#evidence[this.pairs - 1] = Number(evidence.toPrecision(3));
+    this.standing = this.#standingNow();
+  }
+
+  rulesOutLargeLoss(): boolean {
+    return this.#tallies.every(rulesOutLoss);
+  }
+
+  /** The candidate's mean gain, on the reading of failed samples that suits it least. */
+  leastGain(): number {
+    return Math.min(...this.#tallies.map(meanDifference));
+  }
+
+  /** Whether this many more pairs could bring a verdict. If not, launching another wastes nothing. */
+  couldEndWithin(pairs: number): boolean {
+    const reaches = (more: (tally: Tally) => number) =>
+      this.#tallies.every((tally) => more(tally) >= this.#threshold);
+    return reaches((tally) => evidenceAbove({ ...tally, wins: tally.wins + pairs })) ||
+      reaches((tally) => evidenceBelow({ ...tally, losses: tally.losses + pairs }));
+  }
+
+  comparison(): Comparison {
+    const { standing, pairs } = this;
+    const verdict = standing === "improved" || standing === "worse" ? standing : "inconclusive";
+    const alternative = verdict === "improved" ? "greater" : "less";
+    const generalises = verdict !== "inconclusive" &&
+      this.#extremes.every((reading) => signFlipTest(reading.runMeans(), { alternative }) <= ALPHA);
+    return withoutUndefined({
+      verdict,
+      scope: generalises ? "new runs" : "these steps",
+      pairs,
+      runs: this.#complete.runMeans().length,
+      effect: this.#effect(),
+      evidence: [...this.#evidence],
+      threshold: this.#threshold,
+      moreCalls: verdict === "inconclusive" ? Number((2 * this.#pairsToSettle()).toPrecision(2)) : undefined,
+      reason: pairs ? this.#reason() : "No pair was completed.",
+    });
+  }
+
+  /** Shared failures draw the extremes towards zero, so the complete pairs may set a bound that is no verdict. */
+  #effect(): Interval {
+    const [complete, ...extremes] = [this.#complete.tally, ...this.#tallies]
+      .map((tally) => differenceInterval(tally, this.#threshold));
+    const low = Math.min(...extremes.map(({ low }) => low));
+    const high = Math.max(...extremes.map(({ high }) => high));
+    return {
+      value: complete.value,
+      low: Math.min(low, low > 0 ? complete.value : complete.low),
+      high: Math.max(high, high < 0 ? complete.value : complete.high),
+    };
+  }
+
+  #reason(): string {
+    const { tally } = this.#complete;
+    const record = `It won ${tally.wins} and lost ${tally.losses} of ${count(this.pairs, "pair")}`;
+    if (this.standing === "improved" || this.standing === "worse") return `${record}.`;
+    if (this.standing === "alike") {
+      return `${record}: a gain of ${WORTHWHILE_GAIN * 100} points or more is unlikely.`;
+    }
+    if (!this.#failsUnevenly() && this.#standingAt(tally) === "open") {
+      return `${record}, which is not enough to tell.`;
+    }
+    const { pairs: tries, good } = this.#arrivals;
+    return `${record}. But ${tries - good.candidate} of its ${tries} samples failed, against ` +
+      `${tries - good.control} of the control's, and the verdict turns on what those would have been.`;
+  }
+
+  #failsUnevenly(): boolean {
+    const { tally } = this.#arrivals;
+    return Math.max(evidenceAbove(tally), evidenceBelow(tally)) >= EVIDENCE_TO_GIVE_UP;
+  }
+
+  #standingAt(tally: Tally): Standing {
+    if (evidenceAbove(tally) >= this.#threshold) return "improved";
+    if (evidenceBelow(tally) >= this.#threshold) return "worse";
+    return rulesOutGain(tally) && rulesOutLoss(tally) ? "alike" : "open";
+  }
+
+  #standingNow(): Standing {
+    const [ifBad, ifGood] = this.#tallies.map((tally) => this.#standingAt(tally));
+    if (ifBad === ifGood && (ifBad === "improved" || ifBad === "worse")) return ifBad;
+    if (!this.#failsUnevenly()) return this.#standingAt(this.#complete.tally) === "alike" ? "alike" : "open";
+    return this.#tallies.some(rulesOutGain) && this.#tallies.some(rulesOutLoss) ? "clouded" : "open";
+  }
+
+  /** How many more pairs end the contest, if they come out like those so far. */
+  #pairsToSettle(): number {
+    const evidence = meanDifference(this.#complete.tally) < 0 ? evidenceBelow : evidenceAbove;
+    const { tally, pairs, good } = this.#extremes.reduce((weakest, reading) =>
+      evidence(reading.tally) < evidence(weakest.tally) ? reading : weakest
+    );
+    const standing = this.#standingAt(tally);
+    const [control, candidate] = [good.control, good.candidate].map((good) => (good + 0.5) / (pairs + 1));
+    const direction = meanDifference(tally) < 0 ? -1 : 1;
+    const size = Math.max(Math.abs(candidate - control), standing === "alike" ? SMALL_EFFECT : 0);
+    const untied = Math.max(size, candidate * (1 - control) + control * (1 - candidate));
+    const endsAfter = (more: number) => {
+      const then = this.#standingAt({
+        wins: tally.wins + more * (untied + direction * size) / 2,
+        losses: tally.losses + more * (untied - direction * size) / 2,
+        ties: tally.ties + more * (1 - untied),
+      });
+      return then !== "open" && then !== standing;
+    };
+    return Math.max(1, Math.ceil(bisect(0, MOST_PAIRS_FORESEEN, endsAfter)));
+  }
+}

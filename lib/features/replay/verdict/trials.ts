@@ -1,0 +1,101 @@
+// Runs contests to their end. What a unit is, and what makes its outcome good, is up to the caller.
+
+import { type Random, shuffled } from "../../../stats/random.ts";
+import type { Contest } from "./contest.ts";
+import type { Outcome } from "./reading.ts";
+
+/** An arm is given up after this many failures in a row: fewer if it has never worked. */
+const MOST_FAILURES = { atFirst: 8, later: 20 };
+
+export interface Trials<Unit, Arm> {
+  /** The units to try, by the run that they come from. */
+  runs: Unit[][];
+  contests: ReadonlyMap<Arm, Contest>;
+  /** Whether an arm can be tried on a unit. */
+  applies(unit: Unit, arm: Arm): boolean;
+  /** One fresh outcome of an arm, or with none, of the control. */
+  sample(unit: Unit, arm?: Arm): Promise<Outcome>;
+  /** Ends a contest sooner than its own standing would. */
+  isOver?(contest: Contest): boolean;
+  /** Is waited for when an arm wins, before more is spent on the others. */
+  onWin?(arm: Arm): Promise<void>;
+  /** About how many samples to have under way at once. */
+  concurrency: number;
+  random: Random;
+}
+
+interface Round<Arm> {
+  run: number;
+  outcomes: Map<Arm | undefined, Outcome>;
+  errors: unknown[];
+}
+
+/** Units without end: each run has its turn, in a fresh random order, before any has another. */
+export function* draws<Unit>(runs: Unit[][], random: Random): Generator<{ run: number; unit: Unit }> {
+  const left = runs.map((): Unit[] => []);
+  while (runs.some((units) => units.length)) {
+    for (const run of shuffled([...runs.keys()], random)) {
+      if (!left[run].length) left[run] = shuffled(runs[run], random);
+      yield* left[run].splice(-1).map((unit) => ({ run, unit }));
+    }
+  }
+}
+
+/** The control and each arm on one unit, launched in random order. It waits for all of them, and never rejects. */
+async function playRound<Unit, Arm>(trials: Trials<Unit, Arm>, run: number, unit: Unit, arms: Arm[]) {
+  const round: Round<Arm> = { run, outcomes: new Map(), errors: [] };
+  await Promise.all(
+    shuffled([undefined, ...arms], trials.random).map((arm) =>
+      trials.sample(unit, arm).then(
+        (outcome) => round.outcomes.set(arm, outcome),
+        (error) => round.errors.push(error),
+      )
+    ),
+  );
+  return round;
+}
+
+/**
+ * Samples until every contest is over, or its samples keep failing. If a sample rejects, as at a cap, the
+ * rounds under way are still counted, and then so does this.
+ */
+export async function runTrials<Unit, Arm>(trials: Trials<Unit, Arm>): Promise<void> {
+  const { contests, concurrency } = trials;
+  const failures = new Map<Arm, number>();
+  const isOpen = ([arm, contest]: [Arm, Contest]) =>
+    contest.standing === "open" && !trials.isOver?.(contest) &&
+    (failures.get(arm) ?? 0) < (contest.pairs ? MOST_FAILURES.later : MOST_FAILURES.atFirst) &&
+    trials.runs.some((units) => units.some((unit) => trials.applies(unit, arm)));
+  const underWay: Promise<Round<Arm>>[] = [];
+  const errors: unknown[] = [];
+  const units = draws(trials.runs, trials.random);
+
+  const launch = () => {
+    const open = [...contests].filter(isOpen);
+    // A round that an earlier one might make needless waits for it.
+    const hasRoom = () =>
+      underWay.length * (open.length + 1) < concurrency &&
+      open.some(([, contest]) => !contest.couldEndWithin(underWay.length));
+    while (!errors.length && hasRoom()) {
+      const { run, unit } = units.next().value;
+      const arms = open.map(([arm]) => arm).filter((arm) => trials.applies(unit, arm));
+      if (arms.length) underWay.push(playRound(trials, run, unit, arms));
+    }
+  };
+
+  for (launch(); underWay.length; launch()) {
+    const round = await underWay.shift()!;
+    errors.push(...round.errors);
+    if (!round.outcomes.has(undefined)) continue;
+    const control = round.outcomes.get(undefined);
+    for (const [arm, contest] of contests) {
+      const outcome = round.outcomes.get(arm);
+      if (!round.outcomes.has(arm) || !isOpen([arm, contest])) continue;
+      const isPair = control !== undefined && outcome !== undefined;
+      failures.set(arm, isPair ? 0 : (failures.get(arm) ?? 0) + 1);
+      contest.add(round.run, control, outcome);
+      if (contest.standing === "improved") await trials.onWin?.(arm).catch((error) => errors.push(error));
+    }
+  }
+  if (errors.length) throw errors[0];
+}

@@ -1,0 +1,208 @@
+import type { Hit, Severity } from "../../model/motif.ts";
+import { runArgument } from "../../model/run_name.ts";
+import { severities } from "../../model/severity.ts";
+import { totalTokens } from "../../model/summary.ts";
+import { count } from "../../model/text.ts";
+import type { MotifError } from "../../motif/scan_run.ts";
+import type { MotifSummary, ScanResult } from "../../motif/summary.ts";
+import {
+  type Block,
+  type GridBlock,
+  named,
+  quoted,
+  stepNumber,
+  type Text,
+  type Tone,
+  toned,
+} from "../../render/blocks.ts";
+import { dollars, percent, tokens } from "../../render/format.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+import { warningBlocks } from "../../render/warnings.ts";
+
+const ERRORS_SHOWN = 10;
+
+export const severityTones: Record<Severity, Tone> = { error: "bad", warning: "warn", note: "muted" };
+
+function gravestFirst(motifs: MotifSummary[]): MotifSummary[] {
+  return motifs.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
+}
+
+function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Block {
+  if (!runs.length) return { type: "callout", tone: "warn", text: "There are no runs to scan." };
+  const scanned = count(runs.length, "run");
+  if (!found.length) {
+    const steps = count(runs.reduce((sum, run) => sum + run.steps, 0), "step");
+    const text = `Nothing found by ${count(motifs.length, "motif")} in ${scanned} (${steps}).`;
+    return { type: "callout", tone: "good", text };
+  }
+  const [{ name, severity, share }] = found;
+  const where = runs.length === 1
+    ? scanned
+    : `${new Set(hits.map((hit) => hit.trajectory)).size} of ${scanned}`;
+  const reach = runs.length === 1 ? "" : `, in ${count(share.runs, "run")}`;
+  const [amount, first] = [count(hits.length, "hit"), toned("strong", name)];
+  const text = found.length === 1
+    ? [`${amount} of `, first, ` in ${where}.`]
+    : [`${amount} in ${where}. Start with `, first, `${reach}.`];
+  return { type: "callout", tone: severityTones[severity], text };
+}
+
+function rates(found: MotifSummary[]): Block {
+  return {
+    type: "intervals",
+    title: "Share of runs hit, with 95% intervals",
+    format: "percent",
+    rows: found.map(({ name, severity, share }) => ({
+      label: name,
+      tone: severityTones[severity],
+      note: count(share.runs, "run"),
+      ...share.rate,
+    })),
+  };
+}
+
+function hitsByStep({ runs, hits }: ScanResult, found: MotifSummary[]): Block {
+  const lanes = found.map(({ name }) => name);
+  return {
+    type: "timeline",
+    title: "Hits by step",
+    x: {
+      label: "step",
+      domain: [0, hits.reduce((last, { step }) => Math.max(last, step), runs[0].steps - 1)],
+    },
+    lanes,
+    trajectory: runs[0].id,
+    bars: [],
+    flags: hits.map(({ motif, step, severity }) => ({
+      lane: lanes.indexOf(motif),
+      x: step,
+      label: severity,
+      tone: severityTones[severity],
+    })),
+  };
+}
+
+function reach({ hits, share, failed, succeeded }: MotifSummary): string {
+  const where = share.of > 1 ? ` in ${count(share.runs, "run")}` : "";
+  const outcomes = failed && succeeded
+    ? `: ${percent(failed.rate.value)} of the failed, ${percent(succeeded.rate.value)} of the successful`
+    : "";
+  return `${count(hits, "hit")}${where}${outcomes}`;
+}
+
+function hitMap({ runs, hits }: ScanResult, found: MotifSummary[]): GridBlock {
+  const rows = found.map(({ name }) => name);
+  const columnOf = new Map(runs.map(({ id }, column) => [id, column]));
+  const cells = [...Map.groupBy(hits, (hit) => `${hit.motif}\0${hit.trajectory}`).values()].map((same) => ({
+    row: rows.indexOf(same[0].motif),
+    column: columnOf.get(same[0].trajectory) ?? 0,
+    value: same.length,
+  }));
+  return {
+    type: "grid",
+    title: "Hits by run",
+    rows,
+    columns: runs.map(({ id }) => id),
+    columnNoun: "run",
+    cells,
+  };
+}
+
+export function hitTable(hits: Pick<Hit, "trajectory" | "step" | "note">[], withRun = true): Block {
+  return {
+    type: "table",
+    columns: [
+      ...withRun ? [{ title: "run" }] : [],
+      { title: "step", align: "right", fit: "keep" },
+      { title: "evidence", fit: "wrap" },
+    ],
+    rows: hits.map((
+      hit,
+    ) => [...withRun ? [named(hit.trajectory)] : [], stepNumber(hit), quoted(hit.note)]),
+  };
+}
+
+function evidence(motif: MotifSummary, hits: Hit[], { runs, motifs }: ScanResult): Block[] {
+  const several = runs.length > 1;
+  const first = motifs.length === 1 ? hits : several ? motif.examples : hits.slice(0, 5);
+  const rest: Block = {
+    type: "fold",
+    summary: toned("muted", `All ${count(hits.length, "hit")}`),
+    hint: `--motif ${motif.name}`,
+    blocks: [hitTable(hits, several)],
+  };
+  return [
+    {
+      type: "heading",
+      text: motif.name,
+      note: [toned(severityTones[motif.severity], motif.severity), `  ${reach(motif)}`],
+    },
+    {
+      type: "text",
+      text: [
+        motif.description.replace(/[^.]$/, "$&."),
+        toned("muted", motif.advice ? ` ${motif.advice}` : ""),
+      ],
+    },
+    hitTable(first, several),
+    ...hits.length > first.length ? [rest] : [],
+  ];
+}
+
+export function motifErrorBlocks(errors: MotifError[]): Block[] {
+  if (!errors.length) return [];
+  const groups = [...Map.groupBy(errors, ({ motif, message }) => `${motif}\0${message}`).values()];
+  const items: Text[] = groups.slice(0, ERRORS_SHOWN).map(
+    ([{ motif, trajectory, step, message }, ...others]) => {
+      const place = trajectory === undefined
+        ? ""
+        : ` in ${trajectory}${step === undefined ? "" : ` at step ${step}`}`;
+      return [
+        toned("bad", motif),
+        `${place}${others.length ? ` and ${count(others.length, "more run")}` : ""}: `,
+        quoted(message),
+      ];
+    },
+  );
+  if (groups.length > ERRORS_SHOWN) {
+    items.push(`and ${groups.length - ERRORS_SHOWN} more, in the result's errors`);
+  }
+  return [{ type: "heading", text: "Motifs that failed" }, { type: "list", items }];
+}
+
+function judgeBlocks({ judge }: ScanResult): Block[] {
+  if (!judge) return [];
+  const used = `${count(judge.calls, "call")}, ${tokens(totalTokens(judge.usage))} tokens`;
+  const cost = judge.cost === undefined ? "an unknown cost" : dollars(judge.cost);
+  const text = judge.dryRun
+    ? `Dry run: motifs asked in words were not answered. ${judge.name} would take about ${used} and ${cost}.`
+    : `${judge.name} took ${used} and ${cost}, with ${count(judge.cached, "answer")} from the cache.`;
+  return [{ type: "text", text: toned(judge.dryRun ? "warn" : "muted", text) }];
+}
+
+export function scanView(result: ScanResult): Block[] {
+  const found = gravestFirst(result.motifs.filter(({ hits }) => hits > 0));
+  const hitsOf = Map.groupBy(result.hits, (hit) => hit.motif);
+  const example = found.at(0)?.examples[0];
+  const source = result.runs.find(({ id }) => id === example?.trajectory);
+  return [
+    headline(result, found),
+    ...!found.length
+      ? []
+      : result.runs.length > 1
+      ? [rates(found), hitMap(result, found)]
+      : [hitsByStep(result, found)],
+    ...found.flatMap((motif) => evidence(motif, hitsOf.get(motif.name) ?? [], result)),
+    ...judgeBlocks(result),
+    ...motifErrorBlocks(result.errors),
+    ...warningBlocks(result.runs),
+    ...skippedBlocks(result.skipped),
+    ...example && source
+      ? [{
+        type: "next" as const,
+        label: "Open the first example",
+        command: `inspect ${runArgument(source)} --step ${example.step}`,
+      }]
+      : [],
+  ];
+}

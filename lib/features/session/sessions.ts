@@ -1,0 +1,155 @@
+import { RECORDED, SESSION } from "../../load/sources/resolve.ts";
+import { HindcastError } from "../../model/error.ts";
+import { aBoolean, aString, checkedOptions } from "../../model/option_check.ts";
+import type { Skipped } from "../../model/result.ts";
+import {
+  type Artefacts,
+  readFindings,
+  saveArtefacts,
+  saveFindings,
+  type SessionFindings,
+  type SessionList,
+  type SessionResult,
+  sessionRow,
+} from "./findings.ts";
+import { redactValue } from "../../redact/redact.ts";
+import { type ProjectOptions, storeFolder } from "../../store/project.ts";
+import {
+  createSession,
+  readSession,
+  readSessions,
+  type Session,
+  sessionFolder,
+} from "../../store/sessions.ts";
+import { displayable } from "../common/display.ts";
+import { listRuns } from "../list/list.ts";
+import type { LoadOptions, Runs } from "../load/load.ts";
+import { type MotifOptions, projectMotifs } from "../../motif/open_motifs.ts";
+import { PROJECT, SCAN } from "../common/option_types.ts";
+import { streamRuns } from "../common/runs.ts";
+import { scanMotif } from "../scan/scan.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
+
+/** Options of {@link startSession}. A session holds whole runs, so none narrows them. */
+export interface SessionOptions extends Omit<LoadOptions, "turn" | "from" | "to">, MotifOptions {
+  /** Defaults to a new petname. */
+  name?: string;
+  /** Takes only the runs that no session holds. It is the default when no runs are given. */
+  new?: boolean;
+}
+
+/** Extracts and scans a session's runs, and saves both without secrets. */
+async function examine(
+  { name }: Session,
+  given: SessionOptions,
+  skipped: Skipped[],
+): Promise<SessionFindings> {
+  const options = { ...given, since: undefined, limit: undefined, failed: undefined, new: undefined };
+  const store = storeFolder(options);
+  const [{ extractFiles, extractOf }, redact] = await Promise.all([
+    import("../extract/parts.ts"),
+    projectRedactor(options),
+  ]);
+  // A path in the project could have the same name as the session.
+  const source = SESSION + name;
+  async function* artefacts(): AsyncGenerator<Artefacts> {
+    for await (const run of streamRuns(source, options, [])) {
+      yield [redact(run.id), extractFiles(redactValue(extractOf(run), redact))];
+    }
+  }
+  await saveArtefacts(sessionFolder(store, name), artefacts());
+  const scan = await scanMotif(source, await projectMotifs(options), options);
+  const list = await listRuns(source, options);
+  const findings = redactValue({ list, scan: { ...scan, skipped: [...skipped, ...scan.skipped] } }, redact);
+  saveFindings(store, name, findings);
+  return findings;
+}
+
+function resultOf(
+  { name, created }: Session,
+  findings: SessionFindings,
+  options: ProjectOptions,
+): SessionResult {
+  return displayable({
+    kind: "session",
+    name,
+    created,
+    folder: sessionFolder(storeFolder(options), name),
+    ...findings,
+  }, options);
+}
+
+/**
+ * Saves a group of runs under a name, extracts each run's prompts, tools and summary, and scans them with every
+ * motif. With no runs it takes the recorded ones that no session holds.
+ *
+ * @example
+ * ```ts
+ * import { startSession } from "@hindcast/toolkit";
+ *
+ * const cwd = await Deno.makeTempDir();
+ * await Deno.writeTextFile(`${cwd}/log.json`, '[{ "role": "user", "content": "Say hello." }]');
+ * console.log((await startSession("log.json", { cwd })).name);
+ * ```
+ */
+export async function startSession(runs?: Runs, options: SessionOptions = {}): Promise<SessionResult> {
+  options = checkedOptions(options, { ...SCAN, name: aString, new: aBoolean });
+  const onlyNew = options.new ?? runs === undefined;
+  const { runs: rows, skipped } = await listRuns(runs ?? RECORDED, {
+    ...options,
+    new: onlyNew,
+    reverse: options.limit === undefined,
+  });
+  if (!rows.length) {
+    throw new HindcastError(
+      `There are no ${
+        onlyNew ? "new " : ""
+      }runs to save. Record one with hindcast run, or name a folder of logs.`,
+    );
+  }
+  const session = await createSession(storeFolder(options), rows, options.name);
+  return resultOf(session, await examine(session, options, skipped), options);
+}
+
+/**
+ * A session with what was found when it was saved; by default the newest. Scan it by name for fresh findings.
+ *
+ * @example
+ * ```ts
+ * import { listSessions, showSession } from "@hindcast/toolkit";
+ *
+ * for (const { name } of listSessions().sessions) console.log((await showSession(name)).scan.hits);
+ * ```
+ */
+export async function showSession(name?: string, options: ProjectOptions = {}): Promise<SessionResult> {
+  options = checkedOptions(options, PROJECT);
+  const store = storeFolder(options);
+  const session = name === undefined || name === "last"
+    ? readSessions(store).at(0)
+    : readSession(store, name);
+  if (!session) {
+    throw new HindcastError(
+      `There is no session${name ? ` "${name}"` : ""}. See them with: hindcast session ls`,
+    );
+  }
+  return resultOf(session, readFindings(store, session.name) ?? await examine(session, options, []), options);
+}
+
+/**
+ * Lists the project's sessions, newest first.
+ *
+ * @example
+ * ```ts
+ * import { listSessions } from "@hindcast/toolkit";
+ *
+ * console.log(listSessions().sessions.map(({ name }) => name));
+ * ```
+ */
+export function listSessions(options: ProjectOptions = {}): SessionList {
+  options = checkedOptions(options, PROJECT);
+  const store = storeFolder(options);
+  return displayable({
+    kind: "sessions",
+    sessions: readSessions(store).map((session) => sessionRow(store, session)),
+  }, options);
+}

@@ -1,0 +1,89 @@
+import { basename, dirname, relative, sep } from "node:path";
+import type { Skill, SkillList, SkillScan, SkillText } from "../../model/skill.ts";
+import { count } from "../../model/text.ts";
+import type { StepRef } from "../../model/trajectory.ts";
+import { type Block, type Column, stepLink, stepNumber, type Text, toned } from "../../render/blocks.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+
+const MOST_STEPS = 6;
+
+/** The folder of skills that a `SKILL.md` is in. */
+function folderOf({ path }: Skill): string {
+  return dirname(dirname(path));
+}
+
+/** The nearest folder above all of these skills that is no agent's own: as a rule, the project. */
+function baseOf(skills: Skill[]): string {
+  const holdsAll = (base: string) => skills.every((skill) => folderOf(skill).startsWith(base + sep));
+  let base = dirname(folderOf(skills[0]));
+  while (base !== dirname(base) && (basename(base).startsWith(".") || !holdsAll(base))) base = dirname(base);
+  return base;
+}
+
+export function skillListView({ skills, skipped }: SkillList): Block[] {
+  if (!skills.length) {
+    const text = "This project has no skills. Name a folder of them with --skills.";
+    return [{ type: "text", text }, ...skippedBlocks(skipped)];
+  }
+  const base = baseOf(skills);
+  const alike = Map.groupBy(
+    skills,
+    ({ name, description, body }) => JSON.stringify([name, description, body]),
+  );
+  const rows = [...alike.values()].map((copies) => {
+    const [{ name, description }] = copies;
+    const folders = new Set(copies.map((copy) => relative(base, folderOf(copy))));
+    // One long cell, which a narrow page sets under the name.
+    return [name, [`${description} `, toned("muted", `(in ${[...folders].join(", ")})`)]];
+  });
+  return [
+    { type: "heading", text: count(rows.length, "skill"), note: `in ${base}` },
+    {
+      type: "table",
+      columns: [{ title: "skill", fit: "keep" }, { title: "description and folders", fit: "wrap" }],
+      rows,
+    },
+    ...skippedBlocks(skipped),
+  ];
+}
+
+export function skillView({ name, description, path, body }: SkillText): Block[] {
+  return [
+    { type: "heading", text: `Skill ${name}`, note: path },
+    { type: "text", text: description },
+    { type: "quote", text: body },
+  ];
+}
+
+/** One run's steps by number; for many runs, their share. */
+function places(steps: StepRef[], runs: number): Text {
+  if (!steps.length) return toned("muted", "no");
+  if (runs > 1) return `${new Set(steps.map(({ trajectory }) => trajectory)).size} of ${runs}`;
+  const links = steps.slice(0, MOST_STEPS).flatMap((step, at) =>
+    at ? [", ", stepNumber(step)] : [stepLink(step)]
+  );
+  return steps.length > MOST_STEPS ? [...links, ` and ${steps.length - MOST_STEPS} more`] : links;
+}
+
+function firstUse([first]: StepRef[]): Text {
+  return first ? [stepLink(first, `${first.trajectory.slice(0, 12)} step ${first.step}`)] : "";
+}
+
+export function skillScanView({ runs, skills, skipped }: SkillScan): Block[] {
+  const used = skills.filter(({ invoked, loaded }) => invoked.length + loaded.length > 0).length;
+  const text = `${count(runs, "run")} used ${used} of ${count(skills.length, "skill")}.`;
+  const rows = skills.map(({ name, offered, invoked, loaded }) => [
+    name,
+    places(offered, runs),
+    places(invoked, runs),
+    places(loaded, runs),
+    ...runs > 1 ? [firstUse([...invoked, ...loaded])] : [],
+  ]);
+  const columns: Column[] = ["skill", "offered", "invoked", "loaded"].map((title) => ({
+    title,
+    fit: "wrap",
+  }));
+  if (runs > 1) columns.push({ title: "used at", fit: "drop" });
+  const table: Block[] = rows.length ? [{ type: "table", columns, rows }] : [];
+  return [{ type: "callout", tone: "strong", text }, ...table, ...skippedBlocks(skipped)];
+}

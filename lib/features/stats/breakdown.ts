@@ -1,0 +1,150 @@
+// Where the time, tokens and money of some runs went.
+
+import { withoutUndefined } from "../../model/json.ts";
+import type { Skipped } from "../../model/result.ts";
+import { elapsed, focusedSteps } from "../../model/steps.ts";
+import { summarizeRun, totalSpending, totalTokens, type UsageAndCost } from "../../model/summary.ts";
+import { estimateTokens } from "../../model/text.ts";
+import type { Step, Trajectory, Usage } from "../../model/trajectory.ts";
+
+/** The row of the replies that called no tool. */
+const NO_TOOL = "(no tool)";
+
+/** One tool's, thread's or model's share. */
+export interface StatsRow extends UsageAndCost {
+  /** The tool, thread or model. */
+  name: string;
+  /** A tool's calls, or else model calls. */
+  calls: number;
+  /** How many steps failed. */
+  errors: number;
+  /** Milliseconds spent in it; parallel work counts in full. Absent if the log has no times. */
+  time?: number;
+  /** The share of prompt tokens that were read from a cache. */
+  cacheHitRate?: number;
+  /** For a tool, the estimated tokens of its results. */
+  resultTokens?: number;
+}
+
+/** Time, tokens, cache hits and cost, broken down. */
+export interface RunStats {
+  /** Names the result's view. */
+  kind: "stats";
+  /** The ids of the runs that are counted. */
+  runs: string[];
+  /** All model calls. `time` is from each run's first step to its last. */
+  total: StatsRow;
+  /** The tokens and cost of a reply are shared equally among the tools that it calls. */
+  byTool: StatsRow[];
+  /** Threads with the same label are counted together. */
+  byThread: StatsRow[];
+  /** `time` is the wait for the model. */
+  byModel: StatsRow[];
+  /** The inputs that did not load. */
+  skipped: Skipped[];
+}
+
+type Share = Omit<Partial<StatsRow>, "name" | "cacheHitRate">;
+
+function eachCount(usage: Usage, change: (tokens: number) => number): Usage {
+  return Object.fromEntries(
+    Object.entries(usage).map(([name, tokens]) => [name, change(tokens)]),
+  ) as unknown as Usage;
+}
+
+function plus(a: number | undefined, b: number | undefined): number | undefined {
+  return a === undefined ? b : a + (b ?? 0);
+}
+
+class Tally {
+  readonly #rows = new Map<string, StatsRow>();
+
+  add(name: string, share: Share): void {
+    const row = this.#rows.get(name) ?? { name, calls: 0, errors: 0 };
+    this.#rows.set(name, {
+      name,
+      calls: row.calls + (share.calls ?? 0),
+      errors: row.errors + (share.errors ?? 0),
+      time: plus(row.time, share.time),
+      resultTokens: plus(row.resultTokens, share.resultTokens),
+      ...totalSpending([row, share]),
+    });
+  }
+
+  /** The dearest first. */
+  rows(): StatsRow[] {
+    return [...this.#rows.values()].map(({ usage, ...row }) =>
+      withoutUndefined({
+        ...row,
+        usage: usage && eachCount(usage, Math.round),
+        cacheHitRate: usage?.input && usage.cacheRead !== undefined
+          ? usage.cacheRead / usage.input
+          : undefined,
+      })
+    ).sort((a, b) =>
+      (b.cost ?? 0) - (a.cost ?? 0) || (totalTokens(b.usage) ?? 0) - (totalTokens(a.usage) ?? 0) ||
+      b.calls - a.calls
+    );
+  }
+}
+
+/** Adds up runs one at a time. */
+export class Breakdown {
+  readonly #runs: string[] = [];
+  readonly #total = new Tally();
+  readonly #tools = new Tally();
+  readonly #threads = new Tally();
+  readonly #models = new Tally();
+
+  add(run: Trajectory): void {
+    const { replies, errors, duration, usage, cost } = summarizeRun(run);
+    this.#runs.push(run.id);
+    this.#total.add("total", { calls: replies, errors, time: duration, usage, cost });
+    const calledAt = new Map<string | undefined, number | undefined>();
+    for (const step of focusedSteps(run)) {
+      const errors = Number(step.error !== undefined);
+      const thread = run.threads[step.thread]?.label ?? (step.thread ? `thread ${step.thread}` : "main");
+      if (step.role === "tool") {
+        // Many logs time a result only by when it arrived.
+        const time = elapsed(step.start, step.end) ||
+          elapsed(calledAt.get(step.toolCallId), step.end ?? step.start);
+        this.#tools.add(step.name ?? "(unknown)", { errors, time, resultTokens: estimateTokens(step.text) });
+        this.#threads.add(thread, { errors, time });
+      } else if (step.role === "assistant" || step.usage) {
+        const share = {
+          calls: 1,
+          errors,
+          time: elapsed(step.start, step.end),
+          usage: step.usage,
+          cost: step.cost,
+        };
+        this.#threads.add(thread, share);
+        this.#models.add(step.model ?? (errors ? "(failed calls)" : "(unknown)"), share);
+        this.#shareAmongTools(step);
+        for (const { id } of step.toolCalls) calledAt.set(id, step.end ?? step.start);
+      } else if (errors) this.#threads.add(thread, { errors });
+    }
+  }
+
+  #shareAmongTools({ toolCalls, usage, cost }: Step): void {
+    const names = toolCalls.length ? toolCalls.map(({ name }) => name) : [NO_TOOL];
+    const share = {
+      calls: 1,
+      usage: usage && eachCount(usage, (tokens) => tokens / names.length),
+      cost: cost && cost / names.length,
+    };
+    for (const name of names) this.#tools.add(name, share);
+  }
+
+  result(skipped: Skipped[]): RunStats {
+    return {
+      kind: "stats",
+      runs: this.#runs,
+      total: this.#total.rows()[0] ?? { name: "total", calls: 0, errors: 0 },
+      byTool: this.#tools.rows(),
+      byThread: this.#threads.rows(),
+      byModel: this.#models.rows(),
+      skipped,
+    };
+  }
+}

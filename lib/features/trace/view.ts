@@ -1,0 +1,163 @@
+import { isDeepStrictEqual } from "node:util";
+import { confidenceText } from "../../../motifs/decisions/confidence.ts";
+import type { RunDecision } from "./decisions.ts";
+import type { TracedRun, TraceResult } from "./traced_run.ts";
+import type { TraceNode } from "./tree.ts";
+import type { Hit } from "../../model/motif.ts";
+import { count, excerpt } from "../../model/text.ts";
+import type { MotifInfo } from "../../motif/scan_run.ts";
+import {
+  type Block,
+  named,
+  quoted,
+  type Span,
+  stepNumber,
+  toned,
+  type TreeNode,
+} from "../../render/blocks.ts";
+import { duration } from "../../render/format.ts";
+import { hitTable, motifErrorBlocks, severityTones } from "../scan/view.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+import { warningBlocks } from "../../render/warnings.ts";
+import { traceVerdict } from "../diff/view/wording.ts";
+
+const MOST_TREES = 5;
+const MOST_DEPTH = 40;
+const MOST_OPTIONS = 8;
+const MOST_HITS = 20;
+
+function optionsText(options: string[]): string {
+  const more = options.length - MOST_OPTIONS;
+  return options.slice(0, MOST_OPTIONS).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+function decisionText(
+  { name, chosen, options, confidence, recorded }: RunDecision,
+  offered?: string[],
+): (string | Span)[] {
+  return [
+    recorded ? `${name} → ` : "",
+    toned("code", chosen),
+    toned("muted", isDeepStrictEqual(options, offered) ? "" : ` of [${optionsText(options)}]`),
+    confidence === undefined ? "" : `  confidence ${confidenceText(confidence)}`,
+  ];
+}
+
+function nodeText(node: TraceNode, trajectory: string, hits: Hit[], offered?: string[]): (string | Span)[] {
+  const { step, type, name, decision, error } = node;
+  if (type === "thread") return [toned("strong", name)];
+  const text = [
+    stepNumber({ trajectory, step }),
+    "  ",
+    ...decision ? decisionText(decision, offered) : [name],
+  ];
+  if (node.agent && node.agent !== name) text.push("  ", toned("strong", `(${node.agent})`));
+  if (node.duration !== undefined) text.push(toned("muted", `  ${duration(node.duration)}`));
+  if (node.unfinished) text.push(toned("warn", "  unfinished"));
+  if (error !== undefined) text.push(toned("bad", "  failed "), quoted(excerpt(error, 60), "muted"));
+  const flags = hits.filter(({ severity }) => severity !== "note");
+  flags.forEach(({ motif, severity }, at) =>
+    text.push(toned(severityTones[severity], `${at ? "," : "  ▲"} ${motif}`))
+  );
+  return text;
+}
+
+function treeOf({ id, nodes, rest = Infinity }: TracedRun, hits: Hit[], offered?: string[]): TreeNode[] {
+  const hitsAt = Map.groupBy(hits.filter(({ step }) => step < rest), ({ step }) => step);
+  const levels: TreeNode[][] = [[]];
+  for (const node of nodes) {
+    const depth = Math.min(node.depth, MOST_DEPTH);
+    levels[depth].push({
+      text: nodeText(node, id, hitsAt.get(node.step) ?? [], offered),
+      children: levels[depth + 1] = [],
+    });
+  }
+  return levels[0];
+}
+
+function runBlocks(run: TracedRun, hits: Hit[]): Block[] {
+  const { id, nodes, outcome, rest } = run;
+  const ending = outcome ? [" ", outcome.success ? toned("good", "succeeded") : toned("bad", "failed")] : [];
+  const muted = (text: string): Block => ({ type: "text", text: toned("muted", text) });
+  // A model has the same options at most of its replies, so they stand once.
+  const offered = nodes.find(({ decision }) => decision?.recorded === false)?.decision?.options;
+  return [
+    { type: "heading", text: [`Run ${id}`, ...ending] },
+    ...offered ? [muted(`The model's options: ${offered.join(", ")}`)] : [],
+    { type: "tree", nodes: treeOf(run, hits, offered) },
+    ...rest === undefined ? [] : [muted(`… The tree goes on: draw more with --from ${rest} or --lines.`)],
+  ];
+}
+
+function runTable(runs: TracedRun[], hitsOf: Map<string, Hit[]>): Block {
+  return {
+    type: "table",
+    columns: [{ title: "run" }, { title: "decisions", align: "right" }, { title: "findings" }],
+    rows: runs.map(({ id, decisions }) => [
+      named(id),
+      String(decisions),
+      [...new Set(hitsOf.get(id)?.map(({ motif }) => motif))].join(", "),
+    ]),
+  };
+}
+
+function findingBlocks(
+  { name, severity, description, advice }: MotifInfo,
+  hits: Hit[],
+  several: boolean,
+): Block[] {
+  const more = hits.length - MOST_HITS;
+  return [
+    { type: "heading", text: [name, " ", toned(severityTones[severity], severity)] },
+    { type: "text", text: `${description}. Recommendation: ${advice}` },
+    hitTable(hits.slice(0, MOST_HITS), several),
+    ...more > 0
+      ? [{ type: "text", text: toned("muted", `… and ${count(more, "more place")}, in --json.`) } as const]
+      : [],
+  ];
+}
+
+function checkedBlocks(passed: MotifInfo[], runs: TracedRun[]): Block[] {
+  if (!runs.some(({ decisions }) => decisions > 0)) return [];
+  const hasConfidence = runs.some(({ withConfidence }) => withConfidence > 0);
+  const checked = passed.filter(({ name }) => hasConfidence || name.startsWith("decision-"));
+  const items = checked.map((
+    { name, description },
+  ) => [toned("good", `${name}:`), toned("muted", ` ${description}`)]);
+  const blocks: Block[] = items.length
+    ? [{ type: "text", text: "Checked, and not found:" }, { type: "list", items }]
+    : [];
+  if (checked.length === passed.length) return blocks;
+  return [...blocks, {
+    type: "text",
+    text: toned("muted", "Confidence was not checked: no decision has one."),
+  }];
+}
+
+export function traceView(result: TraceResult): Block[] {
+  const { runs, checks, hits, healthy } = result;
+  const [byRun, byCheck] = [
+    Map.groupBy(hits, (hit) => hit.trajectory),
+    Map.groupBy(hits, (hit) => hit.motif),
+  ];
+  const isChecked = checks.length > 0 && runs.some(({ decisions }) => decisions > 0);
+  const verdict: Block = {
+    type: "callout",
+    tone: !healthy ? "bad" : isChecked ? "good" : "muted",
+    text: traceVerdict(result),
+  };
+  return [
+    verdict,
+    ...runs.length > MOST_TREES
+      ? [runTable(runs, byRun)]
+      : runs.flatMap((run) => runBlocks(run, byRun.get(run.id) ?? [])),
+    ...checks.flatMap((check) => {
+      const found = byCheck.get(check.name);
+      return found ? findingBlocks(check, found, runs.length > 1) : [];
+    }),
+    ...checkedBlocks(checks.filter(({ name }) => !byCheck.has(name)), runs),
+    ...motifErrorBlocks(result.errors),
+    ...warningBlocks(runs),
+    ...skippedBlocks(result.skipped),
+  ];
+}

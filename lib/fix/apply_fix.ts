@@ -1,0 +1,57 @@
+import { HindcastError, messageOf } from "../model/error.ts";
+import type { FixRunner } from "./fix_runner.ts";
+import { splitModel } from "../send/providers.ts";
+import {
+  textsOf,
+  withHint,
+  withModel,
+  withoutSignedReasoning,
+  withSystem,
+  withTexts,
+  withTools,
+} from "../wire/edit.ts";
+import { type EditableRequest, systemOf, toolsOf } from "../wire/request.ts";
+
+export interface FixedRequest {
+  /** Its text and URL are as they were if the fix changed nothing. */
+  request: EditableRequest;
+  /** Whether earlier thinking was left out, since it was signed over what the fix rewrote. */
+  droppedReasoning: boolean;
+}
+
+/** The request after the fix's `system`, `tools` and `messages`. */
+export async function rewritten(request: EditableRequest, fix: FixRunner): Promise<EditableRequest> {
+  const current = systemOf(request);
+  const parts = await fix.rewrite({ system: current, tools: toolsOf(request), messages: textsOf(request) });
+  const { system = current, tools, messages } = parts;
+  const withMessages = messages ? withTexts(request, (text) => messages.shift() ?? text) : request;
+  // The system prompt is a message too, and is edited as one after `system` has had its turn.
+  const asMessage = messages && system &&
+    await fix.rewrite({
+      system: current,
+      tools: toolsOf(request),
+      messages: [{ role: "system", text: system }],
+    });
+  const edited = withSystem(withMessages, asMessage ? asMessage.messages?.[0] ?? system : system);
+  return tools ? withTools(edited, tools) : edited;
+}
+
+/** Puts a fix's name on an error of its own code. */
+export function failureOf({ info }: FixRunner): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof HindcastError
+      ? error
+      : new HindcastError(`The fix ${info.name} failed: ${messageOf(error)}`);
+  };
+}
+
+/** Applies a fix to a request of any dialect, whatever its `when` says, and leaves all else in it as it was. */
+export async function applyFix(original: EditableRequest, fix: FixRunner): Promise<FixedRequest> {
+  const { rewrites, hint, model } = fix.info;
+  const edited = rewrites ? await rewritten(original, fix).catch(failureOf(fix)) : original;
+  let request = edited.text === original.text ? original : withoutSignedReasoning(edited);
+  const droppedReasoning = request.text !== edited.text;
+  if (hint) request = withHint(request, hint);
+  if (model) request = withModel(request, splitModel(model).model);
+  return { request, droppedReasoning };
+}

@@ -1,0 +1,144 @@
+import { listOfRows, type RunRow } from "../../../model/listing.ts";
+import { totalTokens } from "../../../model/summary.ts";
+import { groupDigits } from "../../../model/text.ts";
+import { type Block, toned } from "../../../render/blocks.ts";
+import { withoutMiddle } from "../../../render/clean.ts";
+import { dateTime, dollars, duration, number, tokens } from "../../../render/format.ts";
+import { type Content, h } from "../../../render/html/markup.ts";
+import { known } from "../../../features/inspect/view/step.ts";
+import { skippedBlocks } from "../../../render/skipped.ts";
+import { choice, emptyState, link, list, live } from "../controls.ts";
+import type { Page } from "../layout.ts";
+import { isBeingRecorded, listVersion } from "../library.ts";
+import { pathOf, type Visit } from "../visit.ts";
+
+type Row = RunRow & { hits: number };
+
+const PAGE_SIZE = 100;
+const MOST_MODELS = 100;
+
+const alarming = (amount = 0) => h(amount ? "span.hc-bad.hc-strong" : "span.hc-muted", groupDigits(amount));
+
+/** The columns that can be sorted by. */
+const MEASURES = new Map<string, [(row: Row) => number | undefined, (value?: number) => Content]>([
+  ["hits", [(row) => row.hits, alarming]],
+  ["errors", [(row) => row.errors, alarming]],
+  ["steps", [(row) => row.steps, number]],
+  ["tokens", [(row) => totalTokens(row.usage), tokens]],
+  ["cost", [(row) => row.cost, dollars]],
+  ["time", [(row) => row.duration, duration]],
+  ["started", [(row) => row.start, dateTime]],
+]);
+
+const FILTERS = new Map<string, (row: Row) => boolean>([
+  ["failed", (row) => row.outcome?.success === false],
+  ["passed", (row) => row.outcome?.success === true],
+  ["no outcome", (row) => !row.outcome],
+  ["with hits", (row) => row.hits > 0],
+  ["with errors", (row) => row.errors > 0],
+]);
+
+function sortingOf(visit: Visit): { by: string; isUp: boolean } {
+  return { by: visit.param("sort") || "started", isUp: visit.param("order") === "up" };
+}
+
+function chosenRows(rows: Row[], visit: Visit): Row[] {
+  const words = visit.param("q").toLowerCase().split(/\s+/);
+  const model = visit.param("model");
+  const chosen = rows.filter(FILTERS.get(visit.param("show")) ?? Boolean).filter((row) => {
+    const text = [row.id, row.task, row.taskId, row.format, row.source].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word)) && (!model || row.models.includes(model));
+  });
+  const { by, isUp } = sortingOf(visit);
+  const [measure] = MEASURES.get(by) ?? [() => undefined];
+  const sign = isUp ? 1 : -1;
+  // An unknown value comes last in either order.
+  const rank = (row: Row) => sign * (measure(row) ?? sign * Number.MAX_VALUE);
+  return chosen.sort((a, b) => rank(a) - rank(b));
+}
+
+function outcomeOf(row: Row): Content {
+  if (isBeingRecorded(row)) return h("span.live", "● open");
+  return row.outcome && (row.outcome.success ? h("span.hc-good", "passed") : h("span.hc-bad", "failed"));
+}
+
+function table(rows: Row[], visit: Visit): Content {
+  const measures = [...MEASURES].filter(([, [of]]) => rows.some((row) => of(row) !== undefined));
+  const { by, isUp } = sortingOf(visit);
+  const sorters = measures.map(([name]): [Content, string] => {
+    const address = visit.changed({ sort: name, order: name === by && !isUp ? "up" : "", page: "" });
+    return [link(address, [name, name === by && (isUp ? " ↑" : " ↓")]), "hc-right"];
+  });
+  const cells = rows.map((row) => [
+    link(pathOf("runs", row.id), withoutMiddle(visit.clean(row.id), 28)),
+    outcomeOf(row),
+    visit.clean(row.task ?? ""),
+    ...measures.map(([, [of, write]]) => write(of(row))),
+  ]);
+  return list([["run"], ["outcome"], ["task", "hc-cut"], ...sorters], cells);
+}
+
+function pagedTable(rows: Row[], visit: Visit): Content {
+  const pages = Math.ceil(rows.length / PAGE_SIZE);
+  const page = Math.max(1, Math.min(pages, parseInt(visit.param("page")) || 1));
+  const pager = h(
+    "div.bar",
+    h("span.dim", `Page ${page} of ${pages}`),
+    page > 1 && link(visit.changed({ page: page - 1 }), "Previous", "k"),
+    page < pages && link(visit.changed({ page: page + 1 }), "Next", "j"),
+  );
+  return [table(rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), visit), pages > 1 && pager];
+}
+
+function totalsOf(rows: Row[]): Block {
+  const { runs, failed, passed, steps, usage, cost, unpriced } = listOfRows(rows, []).totals;
+  const items = known([
+    ["runs", groupDigits(runs)],
+    ["failed", failed + passed > 0 && toned(failed ? "bad" : "good", groupDigits(failed))],
+    ["with hits", groupDigits(rows.filter(({ hits }) => hits).length)],
+    ["steps", groupDigits(steps)],
+    ["tokens", usage && tokens(totalTokens(usage))],
+    [unpriced ? "cost, where known" : "cost", cost !== undefined && dollars(cost)],
+  ]);
+  return { type: "figures", items };
+}
+
+function filters(rows: Row[], visit: Visit): Content {
+  const models = [...new Set(rows.flatMap((row) => row.models))].sort().slice(0, MOST_MODELS);
+  const [within, placeholder] = [visit.param("in"), "Filter by task, id or file"];
+  const value = visit.clean(visit.param("q"));
+  return h(
+    "form.bar",
+    { "data-instant": true },
+    h("input", { type: "search", name: "q", value, placeholder, "aria-label": placeholder, "data-key": "f" }),
+    ["in", "sort", "order"].map((name) => h("input", { type: "hidden", name, value: visit.param(name) })),
+    choice("show", visit.param("show"), [["", "all runs"], ...FILTERS.keys()]),
+    models.length > 1 &&
+      choice("model", visit.param("model"), [["", "any model"], ...models.map((name) => visit.clean(name))]),
+    within &&
+      h("span.end", `In ${visit.clean(within)} · `, link(visit.changed({}, "/findings"), "its findings")),
+  );
+}
+
+export async function runsPage(visit: Visit): Promise<Page> {
+  const { library } = visit;
+  const listing = await library.refresh();
+  const hits = await library.hits();
+  const given = visit.param("in") ? await library.select(visit.param("in")) : listing.runs;
+  const all = given.map((row) => ({ ...row, hits: hits.get(row.id)?.length ?? 0 }));
+  const rows = chosenRows(all, visit);
+  const nothing = all.length
+    ? h("p.dim", "No run matches.")
+    : emptyState("No runs yet. One shows here as soon as it starts:", "run -- <command>");
+  const changing = [
+    visit.view([totalsOf(rows)]),
+    rows.length ? pagedTable(rows, visit) : nothing,
+    visit.view(skippedBlocks(listing.skipped).map((fold) => ({ ...fold, open: false }))),
+  ];
+  return {
+    title: "Runs",
+    section: "Runs",
+    wide: true,
+    content: [filters(all, visit), live("/version", listVersion(listing), changing)],
+  };
+}

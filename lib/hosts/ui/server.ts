@@ -1,0 +1,38 @@
+import type { LoadOptions, Runs } from "../../features/load/load.ts";
+import { HindcastError } from "../../model/error.ts";
+import { Library } from "./library.ts";
+import { handle } from "./routes.ts";
+
+const USUAL_PORT = 4747;
+
+export interface Ui extends AsyncDisposable {
+  url: string;
+  runs: number;
+}
+
+/** Serves the given runs on loopback. With no `port` it takes the usual one, or any if that is taken. */
+export async function serveUi(
+  source: Runs,
+  { port, onProgress, ...options }: LoadOptions & { port?: number },
+): Promise<Ui> {
+  const library = await Library.of(source, options);
+  const { runs } = await library.refresh(onProgress);
+  await library.hits(onProgress);
+  const listen = (port: number) =>
+    Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, (request) => handle(request, library));
+  let server: Deno.HttpServer<Deno.NetAddr>;
+  try {
+    server = listen(port ?? USUAL_PORT);
+  } catch (error) {
+    if (!(error instanceof Deno.errors.AddrInUse)) throw error;
+    if (port !== undefined) {
+      throw new HindcastError(`Port ${port} is in use. Choose another, or leave out --port.`);
+    }
+    server = listen(0);
+  }
+  return {
+    url: `http://127.0.0.1:${server.addr.port}/`,
+    runs: runs.length,
+    [Symbol.asyncDispose]: () => server.shutdown(),
+  };
+}

@@ -1,0 +1,173 @@
+// How every public function takes its motifs.
+
+import process from "node:process";
+import { builtinMotifs } from "../../motifs/mod.ts";
+import { HindcastError, messageOf } from "../model/error.ts";
+import { isObject } from "../model/json.ts";
+import type { Motif } from "../model/motif.ts";
+import type { Skipped } from "../model/result.ts";
+import type { Thresholds } from "../model/thresholds.ts";
+import type { DeclarativeMotif } from "./declarative/types.ts";
+import { type Detector, localDetector } from "./detector.ts";
+import type { IsolationOptions } from "./isolate/sandbox.ts";
+import { fileRecipe, openRecipe } from "./recipe.ts";
+import { infoOf, type MotifError, type MotifInfo } from "./scan_run.ts";
+import { checkMotif } from "./shape.ts";
+import { type RunScan, type ScanResult, summarizeScan } from "./summary.ts";
+import type { Judge } from "../send/judge/judge.ts";
+import type { JudgeOptions } from "../send/judge/open.ts";
+import type { Sender } from "../send/sender.ts";
+import { readConfig } from "../store/config.ts";
+import { type ProjectOptions, storeFolder } from "../store/project.ts";
+import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
+
+/** A motif as an object, by the name of a bundled or saved one, or by the path of its file or folder. */
+export type MotifSource = Motif | DeclarativeMotif | string;
+
+/** Options of any function that runs motifs. */
+export interface MotifOptions extends JudgeOptions, IsolationOptions {
+  /** Answers the motifs that are asked in words: `typesafe`, or an LLM as `provider:model`. */
+  judge?: string;
+}
+
+/** Motifs that are ready to run. */
+export interface MotifSet extends AsyncDisposable {
+  detectors: Detector[];
+  /** The scan's result, with the motifs that could not run and what the judge spent. */
+  summarize(scans: RunScan[], skipped: Skipped[]): ScanResult;
+}
+
+class UnknownMotif extends HindcastError {}
+
+export class NeedsJudge extends HindcastError {
+  constructor(readonly info: MotifInfo) {
+    super(
+      `${info.name} asks a question in words, which only a judge can answer. Give --judge provider:model.`,
+    );
+  }
+}
+
+/** A user's motif takes the place of a bundled one of the same name. */
+export function findMotif(name: string, options: ProjectOptions): UserFile | Motif {
+  const saved = isName(name) ? storedUserFile(storeFolder(options), "motif", name) : undefined;
+  const found = saved ?? builtinMotifs.find((motif) => motif.name === name) ??
+    userFileAt(options.cwd ?? process.cwd(), "motif", name);
+  if (found) return found;
+  throw new UnknownMotif(`There is no motif "${name}", by name or by path. See them with: hindcast motif ls`);
+}
+
+/** A motif as data or as code, with nothing run or asked yet. */
+async function resolveMotif(
+  source: MotifSource,
+  options: ProjectOptions,
+): Promise<Motif | DeclarativeMotif | UserFile> {
+  if (typeof source === "string") {
+    const found = findMotif(source, options);
+    if ("detect" in found || !/\.ya?ml$/.test(found.path)) return found;
+    return (await import("./declarative/schema.ts")).readMotifYaml(found);
+  }
+  const isDeclared = isObject(source) && !("detect" in source) && ("match" in source || "question" in source);
+  if (!isDeclared) return checkMotif(source);
+  return (await import("./declarative/schema.ts")).checkDeclarative(source as DeclarativeMotif);
+}
+
+/** The config's judge is not followed: a cloned project could otherwise make a plain scan spend money. */
+async function givenJudge(options: MotifOptions, beside?: Sender): Promise<Judge | undefined> {
+  return options.judge ? (await import("./open_judge.ts")).namedJudge(options, beside) : undefined;
+}
+
+async function openWith(
+  source: MotifSource,
+  options: MotifOptions,
+  judge: Judge | undefined,
+  thresholds: Thresholds | undefined,
+  assumesYes = false,
+): Promise<Detector> {
+  const motif = await resolveMotif(source, options);
+  if ("detect" in motif) {
+    return builtinMotifs.includes(motif)
+      ? openRecipe({ bundled: motif.name, thresholds }, options)
+      : localDetector(motif);
+  }
+  if ("path" in motif) return openRecipe(fileRecipe(motif), options);
+  if (!motif.question) return openRecipe({ declared: motif }, options);
+  const compiled = (await import("./declarative/compile.ts")).compileMotif(motif);
+  if (!judge) throw new NeedsJudge(infoOf(compiled));
+  if (assumesYes) return localDetector(compiled);
+  return (await import("./declarative/worded.ts")).wordedDetector(compiled, motif.question, judge);
+}
+
+/** In an experiment, a judge shares the cap of `replays`, and a dry run takes every step that it would be asked of. */
+export async function openMotif(
+  source: MotifSource,
+  options: MotifOptions,
+  replays?: Sender,
+): Promise<Detector> {
+  const judge = await givenJudge(options, replays);
+  const { thresholds } = await readConfig(storeFolder(options));
+  return openWith(source, options, judge, thresholds, replays && options.dryRun);
+}
+
+/** The bundled motifs that the config has not switched off. */
+export async function defaultMotifs(options: ProjectOptions): Promise<Motif[]> {
+  const { disabledMotifs = [] } = await readConfig(storeFolder(options));
+  return builtinMotifs.filter(({ name }) => !disabledMotifs.includes(name));
+}
+
+/**
+ * The names of the bundled motifs and of those in `.hindcast/motifs/`, less those that the config switches off.
+ * They are what the `scan` command runs.
+ *
+ * @example
+ * ```ts
+ * import { projectMotifs, scanMotif } from "@hindcast/toolkit";
+ *
+ * await scanMotif([{ role: "user", content: "Hello" }], await projectMotifs());
+ * ```
+ */
+export async function projectMotifs(options: ProjectOptions = {}): Promise<string[]> {
+  const store = storeFolder(options);
+  const { disabledMotifs = [] } = await readConfig(store);
+  const names = new Set([...builtinMotifs.map(({ name }) => name), ...userNames(store, "motif")]);
+  return [...names].filter((name) => !disabledMotifs.includes(name));
+}
+
+/** Among several motifs, a file that does not load is an error row; any other fault is the caller's, and throws. */
+export async function openMotifs(
+  given: MotifSource | readonly MotifSource[],
+  options: MotifOptions,
+  thresholds?: Thresholds,
+): Promise<MotifSet> {
+  const sources = [...new Set([given].flat())];
+  const [judge, config] = await Promise.all([givenJudge(options), readConfig(storeFolder(options))]);
+  const opened = await Promise.allSettled(
+    sources.map((source) => openWith(source, options, judge, thresholds ?? config.thresholds)),
+  );
+  await using stack = new AsyncDisposableStack();
+  const detectors = opened.flatMap((result) =>
+    result.status === "fulfilled" ? [stack.use(result.value)] : []
+  );
+  const broken: MotifError[] = [];
+  const unasked: Skipped[] = [];
+  for (const [index, result] of opened.entries()) {
+    if (result.status === "fulfilled") continue;
+    const [motif, { reason }] = [sources[index], result];
+    if (typeof motif !== "string" || sources.length === 1 || reason instanceof UnknownMotif) throw reason;
+    if (reason instanceof NeedsJudge) unasked.push({ source: `motif ${motif}`, reason: reason.message });
+    else broken.push({ motif, message: messageOf(reason) });
+  }
+  const infos = detectors.map(({ info }) => info);
+  const twice = infos.find(({ name }, index) => infos.findIndex((info) => info.name === name) !== index);
+  if (twice) {
+    throw new HindcastError(`Two motifs are named ${twice.name}, so their hits could not be told apart.`);
+  }
+  const kept = stack.move();
+  return {
+    detectors,
+    summarize: (scans, skipped) => ({
+      ...summarizeScan(scans, infos, [...unasked, ...skipped], broken),
+      ...judge && { judge: { name: judge.name, dryRun: judge.dryRun, ...judge.spending() } },
+    }),
+    [Symbol.asyncDispose]: () => kept.disposeAsync(),
+  };
+}

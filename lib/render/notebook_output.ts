@@ -1,0 +1,23 @@
+import { count } from "../model/text.ts";
+import type { Privacy } from "./clean.ts";
+import { renderHtml } from "./html/render.ts";
+import { VIEW_STYLE } from "./html/style.ts";
+import { renderText } from "./terminal/render.ts";
+import { blocksOf } from "../features/report/views.ts";
+
+const WIDTH = 110;
+const MOST_LINES = 200;
+
+/** A value in the two forms that a notebook keeps. */
+export function bundleOf(value: unknown, privacy: Privacy): Record<string, string> {
+  const blocks = blocksOf(value);
+  const lines = renderText(blocks, { ...privacy, width: WIDTH }).split("\n");
+  const rest = lines.length > MOST_LINES
+    ? [`… ${count(lines.length - MOST_LINES, "more line")} left out`]
+    : [];
+  const view = renderHtml(blocks, { ...privacy, pictures: true });
+  // Jupyter would otherwise typeset whatever lies between two dollar signs.
+  const html =
+    `<div class="hc-cell tex2jax_ignore mathjax_ignore"><style>${VIEW_STYLE}</style>${view.html}</div>`;
+  return { "text/plain": [...lines.slice(0, MOST_LINES), ...rest].join("\n"), "text/html": html };
+}
