@@ -55,6 +55,8 @@ export interface Folder {
 export interface ReadOptions {
   /** Which score or feedback key is the outcome, where a log has several. */
   score?: string;
+  /** The input's real path or URL, on which keys depend. */
+  place?: string;
   /** Only a summary is wanted, so a format may leave out the text and arguments of replies and results. */
   outline?: boolean;
 }

@@ -2,14 +2,10 @@ import { HindcastError, messageOf } from "../model/error.ts";
 import { isTooDeep, MAX_NESTING } from "../model/json.ts";
 import type { Content } from "./content.ts";
 import type { Input, JsonRecord, Shortcut } from "./format.ts";
+import { stemOf } from "./identity.ts";
 import { Entries, HEAD_VALUES } from "./records.ts";
 
 const OPENING_BYTES = 1024;
-
-function stemOf(name: string): string {
-  const file = name.split(/[\\/]/).findLast(Boolean) ?? name;
-  return file.replace(/(\.(jsonl?|ndjson|gz|traj|trajectory|eval|otlp|txt|log))+$/i, "") || file;
-}
 
 /** Parses nothing until it is asked to. */
 class ContentInput implements Input {

@@ -5,6 +5,7 @@ import { excerpt } from "../model/text.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { Input, ReadOptions } from "./format.ts";
 import { FormatFinder, formatNames, FormatNotLoaded } from "./formats.ts";
+import { KeyMaker } from "./identity.ts";
 
 const UNKNOWN = "unknown format";
 
@@ -62,9 +63,11 @@ export async function* readInput(
     if (!found) throw unreadable(input.name, whyUnknown(input), isBrokenJson(input) ? "json" : undefined);
     name = found.name;
     const uses = new Map<string, number>();
+    const keys = new KeyMaker(input.stem, options.place);
     for await (const run of found.format.read(input, options)) {
       const use = (uses.get(run.id) ?? 0) + 1;
       uses.set(run.id, use);
+      run.key = keys.keyOf(run, run.key);
       if (use > 1) run.id += `~${use}`;
       yield run;
     }

@@ -6,7 +6,11 @@ import { markUnflaggedErrors } from "./unflagged_errors.ts";
 export type StepDraft = Partial<Omit<Step, "index">> & { role: Role };
 
 /** What a log says of a run as a whole. */
-export type RunFacts = Omit<Trajectory, "steps" | "threads" | "tools" | "warnings" | "focus">;
+export interface RunFacts
+  extends Omit<Trajectory, "key" | "steps" | "threads" | "tools" | "warnings" | "focus"> {
+  /** Set only if no other run anywhere can have it, and it stays as the log grows. Logs that share it are one run. */
+  uniqueId?: string;
+}
 
 /** Collects one run. Every format goes through it, so that steps are numbered and paired alike. */
 export class RunBuilder {
@@ -47,11 +51,13 @@ export class RunBuilder {
     for (const tool of tools) this.#tools.set(tool.name, tool);
   }
 
-  finish({ id, format, task, ...facts }: RunFacts): Trajectory {
+  finish({ id, uniqueId = "", format, task, ...facts }: RunFacts): Trajectory {
     if (!this.#isOutline) pairResults(this.steps);
     markUnflaggedErrors(this.steps, format);
     return withoutUndefined({
       id,
+      // `readInput` makes the key of this, since it knows where the run lies.
+      key: uniqueId,
       format,
       task: task || firstRequest(this.steps),
       ...facts,

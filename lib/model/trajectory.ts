@@ -1,7 +1,11 @@
 /** One run of an agent, whether it was captured, imported or traced. */
 export interface Trajectory {
-  /** The log's own id where it has one, else a name made from its file. */
+  /** For people: the log's own id, else a name made from its file. It is unique within one result. */
   id: string;
+  /** For all that is stored or linked. It is the same whatever is loaded with the run, and while the run grows. */
+  key: string;
+  /** What its recorder called it, as with `X-Hindcast-Run`. */
+  name?: string;
   /** The format that it was read from, such as `claude-code`. */
   format: string;
   /** The file or URL that it was read from. */
@@ -12,6 +16,8 @@ export interface Trajectory {
   taskId?: string;
   /** Whether the task was done, where that is known. */
   outcome?: Outcome;
+  /** Facts to filter and group by, such as `agent`, `domain`, `version`, `user` and `ended`. */
+  metadata?: Metadata;
   /** Everything that happened. `steps[i].index` is always `i`. */
   steps: Step[];
   /** The conversations in the run, indexed by `Step.thread`. */
@@ -28,12 +34,19 @@ export interface Trajectory {
   focus?: StepRange;
 }
 
+/** Facts about a run, by name. */
+export type Metadata = Record<string, string | number | boolean>;
+
 /** How a run ended. */
 export interface Outcome {
   /** Whether the task was done. */
   success: boolean;
   /** The score behind `success`, where there is one. */
   reward?: number;
+  /** Why, in the check's own words. */
+  reason?: string;
+  /** Further scores, by name. */
+  scores?: Record<string, number>;
 }
 
 /** One conversation within a run: the main agent or a sub-agent. */

@@ -10,6 +10,7 @@ import { inputOfContent } from "../../load/input.ts";
 import { narrow, type Narrowing } from "../../load/narrow.ts";
 import { Prices } from "../../load/prices.ts";
 import { readInput, unreadable } from "../../load/read.ts";
+import { statOf } from "../../load/folder.ts";
 
 /** Something to work out for each run. */
 export interface Job<Value> {
@@ -62,6 +63,8 @@ export function applyHead(target: Omit<RunHead, "start">, { start: _start, ...fi
   Object.assign(target, fields);
 }
 
+const placeOf = (source: string) => statOf(source) ? Deno.realPathSync(source).replace(/\.gz$/, "") : source;
+
 /** Takes inputs to a job's values. The main thread and every worker have one each. */
 export class JobRunner<Value> {
   readonly prices: Prices;
@@ -73,7 +76,11 @@ export class JobRunner<Value> {
   }
 
   async *read(input: Input, source?: string): AsyncGenerator<Trajectory> {
-    const options = { score: this.options.score, outline: this.job.outline };
+    const options = {
+      score: this.options.score,
+      outline: this.job.outline,
+      place: source && placeOf(source),
+    };
     for await (const run of readInput(input, options, this.#formats)) {
       if (source !== undefined) run.source = source;
       else if (run.source === input.name) delete run.source;

@@ -30,6 +30,7 @@ export class Transcript {
   /** A step is added once it is final, since an isolated hint is sent each step only once. */
   readonly run: Trajectory = {
     id: "live",
+    key: "",
     format: "hindcast",
     steps: [],
     threads: this.#captured.builder.threads,

@@ -37,7 +37,10 @@ const run = z.object({
   format: text,
   task: text.optional(),
   taskId: text.optional(),
-  outcome: z.object({ success: z.boolean(), reward: amount.optional() }).optional(),
+  name: text.optional(),
+  outcome: z.object({ reward: amount, reason: text, scores: z.record(text, amount) }).partial()
+    .extend({ success: z.boolean() }).optional(),
+  metadata: z.record(text, z.union([text, amount, z.boolean()])).optional(),
   totals: z.object({ usage, cost: amount }).partial().optional(),
   steps: z.array(step),
   threads: z.array(z.object({ label: text, parent: position }).partial()),
@@ -53,7 +56,7 @@ const run = z.object({
 
 export function parseRun(value: unknown, where: string): Trajectory {
   const { data, error } = run.safeParse(value);
-  if (!error) return data;
+  if (!error) return { ...data, key: "" };
   const [{ path, message }] = error.issues;
   throw new HindcastError(`${[where, path.join("."), message].filter(Boolean).join(": ")}.`);
 }
