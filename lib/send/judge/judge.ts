@@ -15,7 +15,7 @@ export interface Checked<Value> {
 }
 
 /** A request for free-form JSON, which only an LLM can write. */
-export interface Essay<Raw, Value> {
+export interface JudgePrompt<Raw, Value> {
   instructions: string;
   data: JsonObject;
   schema: z.ZodType<Raw>;
@@ -49,7 +49,7 @@ export interface Judge {
   redact(text: string): string;
   /** A number from 0 to 1 for each question. */
   ask(data: JsonObject, questions: Record<string, Question>): Promise<Checked<Record<string, number>>>;
-  write?<Raw, Value>(essay: Essay<Raw, Value>): Promise<Checked<Value>>;
+  write?<Raw, Value>(prompt: JudgePrompt<Raw, Value>): Promise<Checked<Value>>;
   spending(): Spending;
 }
 

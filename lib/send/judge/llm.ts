@@ -3,7 +3,7 @@ import { type JsonObject, parseIfJson } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Target } from "../targets.ts";
 import type { Caller, Reply } from "./caller.ts";
-import { type Checked, checkShape, type Essay, type Question } from "./judge.ts";
+import { type Checked, checkShape, type JudgePrompt, type Question } from "./judge.ts";
 
 /** Room for a reasoning model to think, and an end for one that rambles. */
 const MAX_OUTPUT_TOKENS = 8192;
@@ -60,7 +60,7 @@ export class LlmBackEnd {
     });
   }
 
-  write<Raw, Value>({ instructions, data, schema, check }: Essay<Raw, Value>): Promise<Checked<Value>> {
+  write<Raw, Value>({ instructions, data, schema, check }: JudgePrompt<Raw, Value>): Promise<Checked<Value>> {
     const { $schema: _dialect, ...shape } = z.toJSONSchema(schema);
     const system = `${GUARD}\n\n${instructions}\n\nAnswer with only JSON of this schema: ${
       JSON.stringify(shape)

@@ -75,7 +75,7 @@ export async function openJudge(
     redact,
     ask: (data, questions) => backEnd.ask(redacted(data), questions),
     write: "write" in backEnd
-      ? (essay) => backEnd.write({ ...essay, data: redacted(essay.data) })
+      ? (prompt) => backEnd.write({ ...prompt, data: redacted(prompt.data) })
       : undefined,
     spending: () => caller.spending(),
   };
