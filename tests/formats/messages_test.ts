@@ -209,7 +209,8 @@ Deno.test("a message list keeps a verdict in words, a reply's error, and calls w
 Deno.test("a run that was saved as JSON loads as it was, and a damaged one says where", async () => {
   const run = await loadTrajectory({ reward: 1, messages: [{ role: "user", content: "Hello" }] });
   const [{ source: _, ...again }] = await loadLines([run]);
-  assert.deepEqual(again, { ...run });
+  // The saved run lies in another file, so it has a key of its own.
+  assert.deepEqual(again, { ...run, key: again.key });
   await assert.rejects(
     loadLines([{ ...run, steps: [{ ...run.steps[0], text: 3 }] }]),
     /line 1: steps\.0\.text/,

@@ -1,4 +1,4 @@
-import { hash } from "node:crypto";
+import { digestOf } from "../../model/digest.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { focusedSteps, inputText, resultsOf } from "../../model/steps.ts";
 import type { Step, ToolCall, Trajectory } from "../../model/trajectory.ts";
@@ -23,8 +23,8 @@ interface Span extends Interval {
 export function traceOf(run: Trajectory, withText: boolean, now: number): JsonObject {
   const spans = new TraceWriter(run, withText, now).spans();
   // Ids such as tau-bench's `0/0` repeat from set to set.
-  const traceId = digest(`${run.source}#${run.id}`, 32);
-  const idOf = (key: string) => digest(`${traceId} ${key}`, 16);
+  const traceId = digestOf(`${run.key} ${run.id}`, 32);
+  const idOf = (key: string) => digestOf(`${traceId} ${key}`, 16);
   const encoded = spans.map((
     { key, parent, name, kind = INTERNAL, start, end, error, attributes, events },
   ) => ({
@@ -45,10 +45,6 @@ export function traceOf(run: Trajectory, withText: boolean, now: number): JsonOb
       scopeSpans: [{ scope: { name: "hindcast" }, spans: encoded }],
     }],
   };
-}
-
-function digest(text: string, length: number): string {
-  return hash("sha256", text).slice(0, length);
 }
 
 class TraceWriter {

@@ -15,6 +15,7 @@ import { parseUsage } from "../messages/usage.ts";
 import type { ModelSpan, Span } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
 import { Traces } from "../spans/traces.ts";
+import { fromRandomId } from "../unique_id.ts";
 import { asId, asText } from "../values.ts";
 
 const DECISION = "agent:decision:";
@@ -30,7 +31,7 @@ export const agentzen: Format = {
         traces.warn(`${where}: not a span; skipped`);
         continue;
       }
-      const [id, span] = [asId(value.trace_id) ?? input.stem, spanOf(value)];
+      const [id, span] = [asId(value.trace_id) ?? "", spanOf(value)];
       if (!value.parent_id && !roots.has(id)) roots.set(id, asObject(value.attributes));
       const problem = span.kind === "step" && span.decision && problemWith(span.decision, value);
       if (problem) traces.warn(`${where}: ${problem}`);
@@ -38,7 +39,14 @@ export const agentzen: Format = {
     }
     for (const { id, parts, warnings } of traces.take()) {
       const root = roots.get(id);
-      const facts = { id, format: "agentzen", task: asString(root?.task), taskId: asId(root?.task_id) };
+      const uniqueId = fromRandomId("agentzen", id);
+      const facts = {
+        id: id || input.stem,
+        uniqueId,
+        format: "agentzen",
+        task: asString(root?.task),
+        taskId: asId(root?.task_id),
+      };
       yield runOfSpans(parts, facts, warnings);
     }
   },

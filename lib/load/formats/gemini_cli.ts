@@ -6,10 +6,17 @@ import { allItems, firstItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { addStamped } from "../stamped.ts";
+import { type FirstMessage, fromSession } from "../unique_id.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
 const INJECTED = /^\s*(<session_context>|<state_snapshot>|This is the Gemini CLI\.|System: )/;
 const LAST_WARNING = /^You have [^.]{1,60}\. You have one final chance to complete the task/;
+
+interface Session {
+  id: string;
+  uniqueId?: string;
+  messages: JsonObject[];
+}
 
 export const geminiCli: Format = {
   detect: (input) =>
@@ -26,7 +33,7 @@ export const geminiCli: Format = {
       run.addThread({ label: asString(asObject(args).agent_name ?? name), parent: 0 });
     }
     addStamped(run, [main, ...subagents].map(({ messages }) => stepsOf(messages)));
-    yield run.finish({ id: main.id, format: "gemini-cli" });
+    yield run.finish({ id: main.id, uniqueId: main.uniqueId, format: "gemini-cli" });
   },
 };
 
@@ -42,8 +49,9 @@ function isPatch(value: unknown): boolean {
  * Plays the file's edits through, as the CLI does when it resumes. A `$patch` is the exception: it shortens what the
  * model is shown from then on, and undoes nothing that happened.
  */
-function readSession(input: Input, warn: (message: string) => void): { id: string; messages: JsonObject[] } {
+function readSession(input: Input, warn: (message: string) => void): Session {
   let id: string | undefined;
+  let first: FirstMessage | undefined;
   const messages = new Map<unknown, JsonObject>();
   const order: unknown[] = [];
   const copies = new Set<JsonObject>();
@@ -53,6 +61,9 @@ function readSession(input: Input, warn: (message: string) => void): { id: strin
     const key = message.id ?? message;
     if (!messages.has(key)) order.push(key);
     messages.set(key, message);
+    if (message.type === "user" || message.type === "gemini") {
+      first ??= { id: message.id, time: message.timestamp, text: partsOf(message.content) };
+    }
   };
   const dropFrom = (position: number) => order.splice(position).forEach((key) => messages.delete(key));
 
@@ -74,7 +85,11 @@ function readSession(input: Input, warn: (message: string) => void): { id: strin
     } else if (!record.$set && !record.sessionId) warn(`${where}: an unknown kind of record; skipped`);
     if (!record.type) unannounced = [];
   }
-  return { id: id ?? input.stem, messages: [...messages.values()].filter((message) => !copies.has(message)) };
+  return {
+    id: id ?? input.stem,
+    uniqueId: fromSession("gemini-cli", id, first),
+    messages: [...messages.values()].filter((message) => !copies.has(message)),
+  };
 }
 
 /** A compaction writes its summary, then a stock answer and the latest turns again under new ids. */

@@ -18,6 +18,7 @@ import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../outcome.ts
 import type { CodeSpan, ModelSpan, Span, SpanBase } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
 import { Traces } from "../spans/traces.ts";
+import { fromRandomId } from "../unique_id.ts";
 import { asId, asNumeric, asText, asTime } from "../values.ts";
 import { toolsOf } from "./otel/model_content.ts";
 import { toolSpanOf } from "./otel/span.ts";
@@ -77,6 +78,7 @@ function readTrace(id: string, records: JsonObject[], warnings: string[], option
   const scores = (own.length > 0 ? own : all).map(scoreOf);
   return runOfSpans([...spans, whole], {
     id,
+    uniqueId: fromRandomId("langfuse", trace.id ?? records[0].traceId),
     format: "langfuse",
     taskId: asId(asObject(decoded(trace.metadata)).dataset_item_id),
     outcome: outcomeOfScores(scores, options, (message) => warnings.push(message), PASS_MARK_OF_RATINGS),

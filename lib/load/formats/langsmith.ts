@@ -20,6 +20,7 @@ import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../outcome.ts
 import type { ModelSpan, Span, SpanBase } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
 import { Traces } from "../spans/traces.ts";
+import { fromRandomId } from "../unique_id.ts";
 import { asId, asNumeric, asText, asTime } from "../values.ts";
 
 const UUID_LENGTH = 36;
@@ -87,6 +88,7 @@ function readTrace(id: string, runs: JsonObject[], warnings: string[], options: 
   const scores = Object.entries(asObject(parseIfJson(root.feedback_stats))).map(scoreOf);
   return runOfSpans(runs.map(spanOf), {
     id,
+    uniqueId: fromRandomId("langsmith", id),
     format: "langsmith",
     taskId: asId(root.reference_example_id),
     outcome: outcomeOfScores(scores, options, (message) => warnings.push(message), PASS_MARK_OF_RATINGS),

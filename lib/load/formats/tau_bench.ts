@@ -15,6 +15,7 @@ import { saidAndCalled } from "../messages/reply.ts";
 import { parseTools } from "../messages/tools.ts";
 import { outcomeOfReward } from "../outcome.ts";
 import { RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
+import { fromRandomId } from "../unique_id.ts";
 import { asId, asTime } from "../values.ts";
 
 export const tauBench: Format = {
@@ -39,10 +40,11 @@ function isSimulation(value: unknown): value is JsonObject {
   return isObject(value) && "task_id" in value && "termination_reason" in value && "messages" in value;
 }
 
-function factsOf({ task_id, trial }: JsonObject, reward: unknown): RunFacts {
+function factsOf({ id, task_id, trial }: JsonObject, reward: unknown): RunFacts {
   const taskId = asId(task_id);
   return {
     id: `${taskId}/${asId(trial) ?? 0}`,
+    uniqueId: fromRandomId("tau2", id, taskId, trial),
     format: "tau-bench",
     taskId,
     outcome: outcomeOfReward(reward),

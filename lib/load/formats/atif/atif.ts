@@ -1,11 +1,12 @@
 import { basename } from "node:path";
-import { asObject, asString, isObject, type JsonObject } from "../../../model/json.ts";
+import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Outcome, Trajectory } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
 import { eachRun, firstItems } from "../../each_run.ts";
 import type { Format, Input, ReadOptions } from "../../format.ts";
 import { outcomeOfReward, outcomeOfScores } from "../../outcome.ts";
 import { RunBuilder } from "../../run_builder.ts";
+import { fromRandomId } from "../../unique_id.ts";
 import { AtifSteps, totalsOf } from "./steps.ts";
 
 export const atif: Format = {
@@ -35,12 +36,21 @@ function readRun(main: JsonObject, name: string, parts: readonly Input[], option
   }
   return run.finish({
     id: asString(result.trial_name ?? main.trajectory_id ?? main.session_id) ?? name,
+    uniqueId: uniqueIdOf(main),
     format: "atif",
     taskId: asString(result.task_name),
     outcome: outcomeOf(asObject(result.verifier_result).rewards ?? files.get("reward.json"), options, run) ??
       outcomeOfReward(files.get("reward.txt")),
     totals: run.steps.some(({ usage }) => usage) ? undefined : totalsOf(main),
   });
+}
+
+/** A run's sub-agents and continuations can have its session id, but they start with a step of their own. */
+function uniqueIdOf({ trajectory_id, session_id, steps }: JsonObject): string | undefined {
+  const first = asObjects(steps).find(({ source, is_copied_context }) =>
+    source !== "system" && !is_copied_context
+  );
+  return fromRandomId("atif", trajectory_id ?? session_id, first?.timestamp, first?.message);
 }
 
 function outcomeOf(rewards: unknown, options: ReadOptions, run: RunBuilder): Outcome | undefined {

@@ -4,6 +4,7 @@ import type { Step } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
+import { fromSession } from "../../unique_id.ts";
 import { copied, logLineOf, typedText } from "./log_line.ts";
 import { ClaudeCodeShortcut } from "./shortcut.ts";
 import { addSideCalls, isSideCallFile } from "./side_calls.ts";
@@ -30,8 +31,8 @@ function agentIdOf({ stem }: Input): string {
   return stem.replace(/^agent-|\.meta$/g, "");
 }
 
-function sessionIdOf({ head, stem }: Input): string {
-  return head.map((line) => asString(asObject(line).sessionId)).find(Boolean) ?? stem;
+function sessionIdOf({ head }: Input): string | undefined {
+  return head.map((line) => asString(asObject(line).sessionId)).find(Boolean);
 }
 
 function isSubAgentLog(input: Input): boolean {
@@ -93,6 +94,7 @@ export const claudeCode: Format = {
     const isAlone = isSubAgentLog(input);
     transcript.startFile(isAlone ? transcript.main : undefined);
     addFile(transcript, input, outline, (message) => warnings.push(message));
+    const { firstMessage } = transcript;
     const metas = new Map<string, JsonObject>();
     for (const part of input.parts) {
       const warn = warnIn(part, (message) => warnings.push(message));
@@ -111,9 +113,14 @@ export const claudeCode: Format = {
     if (input.parts.length) transcript.entries.sort((a, b) => a.order - b.order || 0);
     const run = buildSteps(transcript, metas, outline);
     warnings.forEach(run.warn);
-    const id = isAlone
-      ? `agent-${transcript.main.agentId ?? agentIdOf(input)}`
-      : transcript.sessionId ?? sessionIdOf(input);
-    yield run.finish({ id, format: NAME, task: taskOf(run.steps) });
+    const session = transcript.sessionId ?? sessionIdOf(input);
+    const { agentId } = transcript.main;
+    yield run.finish({
+      id: isAlone ? `agent-${agentId ?? agentIdOf(input)}` : session ?? input.stem,
+      // A sub-agent's log has its parent's session id, and may open with its parent's first message.
+      uniqueId: fromSession(isAlone ? `claude-code-agent-${agentId}` : NAME, session, firstMessage),
+      format: NAME,
+      task: taskOf(run.steps),
+    });
   },
 };

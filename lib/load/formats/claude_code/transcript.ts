@@ -1,5 +1,6 @@
 import type { Role, Step } from "../../../model/trajectory.ts";
 import type { Message } from "../../../wire/dialect.ts";
+import type { FirstMessage } from "../../unique_id.ts";
 import { IdMap } from "./id_map.ts";
 import type { LogLine, SideCall } from "./log_line.ts";
 
@@ -33,6 +34,7 @@ export class Transcript {
   readonly spawningCalls = new Map<string, string | undefined>();
   /** A resumed log starts with lines of the session that it continues, so the last word counts. */
   sessionId?: string;
+  firstMessage?: FirstMessage;
   /** Resuming, and a sub-agent, write earlier lines again. */
   readonly #seen = new IdMap<boolean>();
   readonly #sidechains = new Map<string | undefined, Conversation>();
@@ -62,6 +64,9 @@ export class Transcript {
     const conversation = isInline ? this.#sidechainOf(line) : this.#own ?? this.main;
     if (conversation === this.main) this.sessionId = line.sessionId ?? this.sessionId;
     conversation.agentId ??= line.agentId;
+    if (!this.firstMessage && line.messages.length > 0) {
+      this.firstMessage = { id: line.uuid, time: line.time, text: line.messages[0].text };
+    }
     if (line.time !== undefined && line.time > this.#order) this.#order = line.time;
     for (const message of line.messages) {
       if (message.role === "assistant") this.#addToReply(message, line, conversation);

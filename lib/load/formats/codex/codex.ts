@@ -4,6 +4,7 @@ import { allItems, firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
+import { fromSession } from "../../unique_id.ts";
 import { Rollout } from "./rollout.ts";
 
 const LINE_TYPES = new Set<unknown>([
@@ -38,7 +39,11 @@ export const codex: Format = {
     }
     for (const { tools } of rollouts) run.addTools(tools);
     addStamped(run, rollouts.map((rollout) => rollout.finish()));
-    const read = run.finish({ id: asString(ids[0]) ?? input.stem, format: "codex" });
+    const read = run.finish({
+      id: asString(ids[0]) ?? input.stem,
+      uniqueId: fromSession("codex", asString(ids[0]), rollouts[0].firstMessage),
+      format: "codex",
+    });
     if (read.task) read.task = read.task.replace(IMAGE_TAGS, "$1");
     yield read;
   },

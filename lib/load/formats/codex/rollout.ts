@@ -5,6 +5,7 @@ import { openaiResponses } from "../../../wire/dialects.ts";
 import { errorText, joinReplies, usageOf } from "../../../wire/message.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { StepDraft } from "../../run_builder.ts";
+import type { FirstMessage } from "../../unique_id.ts";
 import { asTime } from "../../values.ts";
 import { failureOf, isScriptOutput, readOutput } from "./results.ts";
 
@@ -14,6 +15,7 @@ const INJECTED = /^\s*(<[a-z]+(_[a-z]+){1,4}[ >]|<skill>|<permissions |# AGENTS\
 /** Reads the lines of one rollout file. */
 export class Rollout {
   meta?: JsonObject;
+  firstMessage?: FirstMessage;
   readonly tools: Tool[] = [];
   readonly #steps: StepDraft[] = [];
   /** What events for the UI say of calls, by id. They can come before the result or after it. */
@@ -76,6 +78,7 @@ export class Rollout {
         this.#instructions = undefined;
       } else {
         const injected = isFromAgent || (message.role === "user" && INJECTED.test(message.text));
+        if (message.role === "user" && !injected) this.firstMessage ??= { time: end, text: message.text };
         this.#steps.push({ ...message, name: asString(item.author), injected, end });
       }
     }
@@ -91,6 +94,7 @@ export class Rollout {
   }
 
   #addToReply(message: Message, end: number | undefined): void {
+    this.firstMessage ??= { time: end, text: message.text };
     const open = this.#lastReply;
     if (open && open === this.#steps.at(-1)) {
       if (open.text && message.text) open.text += "\n\n";

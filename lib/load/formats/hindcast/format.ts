@@ -14,6 +14,9 @@ import { CapturedRun, type Origin } from "./captured_run.ts";
 import { attachExchange, type Exchange } from "./exchange.ts";
 import { bodyOf, type Outline, outlineOf } from "./outline.ts";
 
+/** The random id that `RunWriter` gives a run. */
+const WRITTEN_ID = /^[\da-f]{12}$/;
+
 /** Parses the requests of a file in order, keeping each outline only until the last patch against it. */
 function bodyParser({ entries }: RunFile): (call: StoredCall) => ReturnType<typeof bodyOf> {
   const lastUses = new Map<number | undefined, number>();
@@ -68,8 +71,9 @@ function readRun(input: Input): Trajectory {
       run.addSpan({ name, decision, start: time, end: time }, origin);
     }
   }
-  const { id, taskId, forkedFrom } = file.header;
-  return run.finish({ id, format: "hindcast", taskId, forkedFrom, outcome: file.outcome });
+  const { id, start, taskId, forkedFrom } = file.header;
+  const uniqueId = WRITTEN_ID.test(id) ? `hindcast:${id} ${start}` : undefined;
+  return run.finish({ id, uniqueId, format: "hindcast", taskId, forkedFrom, outcome: file.outcome });
 }
 
 export const hindcast: Format = {

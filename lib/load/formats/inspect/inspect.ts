@@ -1,5 +1,5 @@
 import { HindcastError, messageOf } from "../../../model/error.ts";
-import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
+import { asArray, asObject, asObjects, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { byNumberInName } from "../../beside.ts";
 import { eachRun, withWarnings } from "../../each_run.ts";
@@ -15,9 +15,9 @@ export const inspect: Format = {
   async *read(input, options) {
     if (isArchive(input)) return yield* await readArchive(input, options);
     yield* eachRun(input, ({ value }) => {
-      if (isSample(value)) return [readSample(value, undefined, options)];
+      if (isSample(value)) return [readSample(value, {}, options)];
       if (isLog(value)) {
-        return asObjects(value.samples).values().map((sample) => readSample(sample, taskOf(value), options));
+        return asObjects(value.samples).values().map((sample) => readSample(sample, evalOf(value), options));
       }
     });
   },
@@ -36,8 +36,8 @@ function isArchive({ opening }: Input): boolean {
   return opening.startsWith("PK\x03\x04") && FIRST_MEMBER.test(opening.slice(30));
 }
 
-function taskOf(log: unknown): string | undefined {
-  return asString(asObject(asObject(log).eval).task);
+function evalOf(log: unknown): JsonObject {
+  return asObject(asObject(log).eval);
 }
 
 async function readArchive(input: Input, options: ReadOptions): Promise<Iterable<Trajectory>> {
@@ -53,14 +53,14 @@ async function readArchive(input: Input, options: ReadOptions): Promise<Iterable
       );
     }
   };
-  const task = taskOf(read("_journal/start.json") ?? read("header.json"));
+  const evaluation = evalOf(read("_journal/start.json") ?? read("header.json"));
   const bySample = Map.groupBy(members.keys(), (name) => name.match(/^samples\/.*_epoch_\d+/)?.[0]);
   bySample.delete(undefined);
   const runs = bySample.entries().flatMap(([prefix, names]) => {
     const sample = members.has(`${prefix}.json`)
       ? read(`${prefix}.json`)
       : joinChunks(`${prefix}/`, names, read);
-    return isObject(sample) ? [readSample(sample, task, options)] : [];
+    return isObject(sample) ? [readSample(sample, evaluation, options)] : [];
   });
   return withWarnings(runs, warnings);
 }

@@ -15,12 +15,13 @@ import { saidAndCalled } from "../../messages/reply.ts";
 import { parseTools } from "../../messages/tools.ts";
 import { outcomeOfScores } from "../../outcome.ts";
 import { RunBuilder, type StepDraft } from "../../run_builder.ts";
+import { fromRandomId } from "../../unique_id.ts";
 import { asTime } from "../../values.ts";
 import { factsOf, replyIn, timesOf } from "./events.ts";
 import { SubAgents } from "./sub_agents.ts";
 
 /** The conversation is in `messages`. The events add what it lacks: tokens, times, tools and the calls outside it. */
-export function readSample(sample: JsonObject, task: string | undefined, options: ReadOptions): Trajectory {
+export function readSample(sample: JsonObject, evaluation: JsonObject, options: ReadOptions): Trajectory {
   const run = new RunBuilder();
   const transcript = asObject(sample.transcript);
   const resolve = resolver(asObject(sample.attachments ?? transcript.content));
@@ -45,13 +46,23 @@ export function readSample(sample: JsonObject, task: string | undefined, options
   const scores = Object.entries(asObject(sample.scores)).map(([name, score]) =>
     [name, asObject(score).value] as const
   );
+  const task = asString(evaluation.task);
   return run.finish({
     id: `${sample.id}/${sample.epoch}`,
+    uniqueId: uniqueIdOf(sample, evaluation),
     format: "inspect",
     task: asString(resolve(sample.input)),
     taskId: task === undefined ? String(sample.id) : `${task}/${sample.id}`,
     outcome: outcomeOfScores(scores, options, run.warn),
   });
+}
+
+/** Older logs have no `eval_id`. Their `task_id` stays over retries, and their `run_id` is shared by several tasks. */
+function uniqueIdOf(
+  { id, epoch, uuid }: JsonObject,
+  { eval_id, task_id, run_id }: JsonObject,
+): string | undefined {
+  return fromRandomId("inspect", eval_id ?? task_id ?? uuid, run_id, id, epoch);
 }
 
 function addConversation(

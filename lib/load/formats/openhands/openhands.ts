@@ -6,6 +6,7 @@ import { allItems, eachRun, firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder, type RunFacts } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
+import { fromRandomId } from "../../unique_id.ts";
 import { asId } from "../../values.ts";
 import { totalsOf } from "./metrics.ts";
 import { isV0Event, stepsOfV0 } from "./v0.ts";
@@ -59,8 +60,10 @@ function readConversation(input: Input): Trajectory {
     }
   }
   const folderName = input.parts.length > 0 ? basename(dirname(dirname(resolve(input.name)))) : undefined;
-  return finish(run, [...events.values()], state, {
+  const listed = [...events.values()];
+  return finish(run, listed, state, {
     id: asId(state.id) ?? folderName ?? input.stem,
+    uniqueId: fromRandomId("openhands", state.id ?? folderName, listed[0]?.id, listed[0]?.timestamp),
     format: "openhands",
   });
 }

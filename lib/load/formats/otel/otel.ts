@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { asString, type JsonObject } from "../../../model/json.ts";
 import { count } from "../../../model/text.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
@@ -6,6 +7,7 @@ import type { Format, Input, ReadOptions } from "../../format.ts";
 import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../../outcome.ts";
 import { runOfSpans } from "../../spans/trace.ts";
 import { Traces } from "../../spans/traces.ts";
+import { fromRandomId } from "../../unique_id.ts";
 import { isTelemetry, logsIn, type RawLog, type RawSpan, spansIn } from "./raw_spans.ts";
 import { spanOf } from "./span.ts";
 
@@ -53,12 +55,19 @@ function* read(input: Input, options: ReadOptions): Generator<Trajectory> {
       asString(raw.find(({ attributes }) => key in attributes)?.attributes[key]);
     yield runOfSpans(raw.map((span) => spanOf(span, logsBySpan.get(span.id) ?? [])), {
       id: stated("hindcast.run.id") ?? id,
+      // A program that seeds Python's `random` draws the same ids each time, and a trace can be split over files.
+      uniqueId: fromRandomId("otel", inHex(id), inHex(raw[0].id), raw[0].start),
       format,
       task: stated("hindcast.task"),
       taskId: stated("hindcast.task.id"),
       outcome: outcomeOf(scores, stated("hindcast.outcome"), options, warnings),
     }, warnings);
   }
+}
+
+/** Protobuf's own JSON writes ids in base64, and some exporters write them in capitals. */
+function inHex(id: string): string {
+  return id.endsWith("=") ? Buffer.from(id, "base64").toString("hex") : id.toLowerCase();
 }
 
 /** The `gen_ai.evaluation.result` event. */
