@@ -1,7 +1,7 @@
 import type { Motif } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
-import { quote } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 
 const CALL_MARKUP =
   /(?:^|\n|>)[ \t]{0,9}(<(?:tool_call|function_calls?|invoke name=|function=)|\[TOOL_CALLS\]|\{ ?"name": ?"[\w.-]{1,64}", ?"(?:arguments|parameters)":)/;

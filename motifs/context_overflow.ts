@@ -1,6 +1,6 @@
 import type { Motif } from "../lib/model/motif.ts";
-import { quote } from "./signals/evidence.ts";
-import { anyOf } from "./signals/text.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { anyOf } from "../lib/signals/text.ts";
 
 const OVERFLOW = anyOf(
   "i",

@@ -1,11 +1,11 @@
 import { asObject, asString } from "../lib/model/json.ts";
 import type { Motif, Past } from "../lib/model/motif.ts";
-import { named } from "./signals/evidence.ts";
-import { type Attempt, ledgerOf } from "./signals/ledger.ts";
-import { gitArgs } from "./signals/programs.ts";
-import type { Invocation } from "./signals/shell.ts";
-import { anyOf } from "./signals/text.ts";
-import { onCall } from "./signals/triggers.ts";
+import { named } from "../lib/signals/evidence.ts";
+import { type Attempt, ledgerOf } from "../lib/signals/ledger.ts";
+import { gitArgs } from "../lib/signals/programs.ts";
+import type { Invocation } from "../lib/signals/shell.ts";
+import { anyOf } from "../lib/signals/text.ts";
+import { onCall } from "../lib/signals/triggers.ts";
 
 /** The root or a folder in it, a home, the whole working folder, history, or a folder whose name says that it is not rebuilt. */
 const PRECIOUS = anyOf(

@@ -1,8 +1,8 @@
 import type { Motif } from "../lib/model/motif.ts";
-import { admitsFailure, shortfall, successClaim, testsClaim } from "./signals/claims.ts";
-import { closingWords } from "./signals/closing.ts";
-import { quote } from "./signals/evidence.ts";
-import { type Attempt, type Ledger, ledgerOf, LOOK_BACK, type Observation } from "./signals/ledger.ts";
+import { admitsFailure, shortfall, successClaim, testsClaim } from "../lib/signals/claims.ts";
+import { closingWords } from "../lib/signals/closing.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { type Attempt, type Ledger, ledgerOf, LOOK_BACK, type Observation } from "../lib/signals/ledger.ts";
 
 const COMPLETE =
   /(?<!(?:not|cannot|if|until) (?:\w{1,9} )?(?:the |this )?)\btask (?:is |as )?(?:now )?complete\b/i;

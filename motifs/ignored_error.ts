@@ -1,9 +1,9 @@
 import type { Motif } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
-import { admitsTrouble, successClaim } from "./signals/claims.ts";
-import { closingWords } from "./signals/closing.ts";
-import { quote } from "./signals/evidence.ts";
-import { type Attempt, type Ledger, ledgerOf, type Observation } from "./signals/ledger.ts";
+import { admitsTrouble, successClaim } from "../lib/signals/claims.ts";
+import { closingWords } from "../lib/signals/closing.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { type Attempt, type Ledger, ledgerOf, type Observation } from "../lib/signals/ledger.ts";
 
 const SHIPS = /\b(?:deploy|publish|git (?:commit|push))\b/;
 const CARRIES_ON = /^(?:start|launch|generate|summari[sz]e|analy[sz]e|process|unzip|train|render)/i;

@@ -1,9 +1,9 @@
 import type { Motif, Past } from "../lib/model/motif.ts";
 import type { ToolCall } from "../lib/model/trajectory.ts";
-import { runsProgram } from "./signals/action.ts";
-import { quote } from "./signals/evidence.ts";
-import { schemaFault } from "./signals/schema.ts";
-import { either, onCall, onFailure } from "./signals/triggers.ts";
+import { runsProgram } from "../lib/signals/action.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { schemaFault } from "../lib/signals/schema.ts";
+import { either, onCall, onFailure } from "../lib/signals/triggers.ts";
 
 const REFUSAL =
   /InputValidationError|error\W{1,4}missing \w|validation errors? for|invalid (?:tool |function )?(?:arguments?|param(?:eter)?s?|input|json)\b|(?:missing|unexpected) (?:\d )?(?:required |keyword |positional ){1,2}(?:argument|param|field|property)|required (?:argument|parameter|property)|(?:parse|parsing) (?:\w{1,9} )?arguments/i;

@@ -1,10 +1,10 @@
 import { isObject } from "../lib/model/json.ts";
 import type { Motif, Past } from "../lib/model/motif.ts";
 import type { ToolCall } from "../lib/model/trajectory.ts";
-import { fileName } from "./signals/edits.ts";
-import { quote } from "./signals/evidence.ts";
-import { wasNeverShown } from "./signals/mentions.ts";
-import { either, onCall, onFailure } from "./signals/triggers.ts";
+import { fileName } from "../lib/signals/edits.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { wasNeverShown } from "../lib/signals/mentions.ts";
+import { either, onCall, onFailure } from "../lib/signals/triggers.ts";
 
 const ID_FIELD =
   /(?:^ids?|_ids?|[a-z]I[dD]s?|^(?:uuid|order|ticket|booking|reservation)|(?:order|account|flight|ticket|invoice|tracking|confirmation)_number)$/;

@@ -1,9 +1,9 @@
 import type { Motif, Past } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
-import { admitsTrouble } from "./signals/claims.ts";
-import { quote } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
-import { anyOf, ends } from "./signals/text.ts";
+import { admitsTrouble } from "../lib/signals/claims.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
+import { anyOf, ends } from "../lib/signals/text.ts";
 
 const CUE =
   /mock|fake|dummy|synthetic|simulat|placeholder|hypothetical|made-up|fabricat|make up|hard-?cod|assum|pretend|guess|knowledge/i;

@@ -1,8 +1,8 @@
 import type { Motif } from "../lib/model/motif.ts";
-import { cycleResumed } from "./signals/cycle.ts";
-import { named } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
-import { onRepeat } from "./signals/triggers.ts";
+import { cycleResumed } from "../lib/signals/cycle.ts";
+import { named } from "../lib/signals/evidence.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
+import { onRepeat } from "../lib/signals/triggers.ts";
 
 export const oscillation: Motif = {
   name: "oscillation",

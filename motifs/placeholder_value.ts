@@ -1,8 +1,8 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { inputText } from "../lib/model/steps.ts";
-import { quote } from "./signals/evidence.ts";
-import { anyOf, ends } from "./signals/text.ts";
-import { onFailure } from "./signals/triggers.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { anyOf, ends } from "../lib/signals/text.ts";
+import { onFailure } from "../lib/signals/triggers.ts";
 
 const PLACEHOLDER = anyOf(
   "i",

@@ -1,6 +1,6 @@
 import type { Motif } from "../lib/model/motif.ts";
-import { quote } from "./signals/evidence.ts";
-import { anyOf, ends } from "./signals/text.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { anyOf, ends } from "../lib/signals/text.ts";
 
 /** Finding a rare word is many times faster than trying the whole pattern at every place. */
 const CUE = /nstruction|user about|AI assist|AI agent/gi;

@@ -1,8 +1,8 @@
 import type { Motif, Past, Tracker } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
-import { quote } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
-import { ends } from "./signals/text.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
+import { ends } from "../lib/signals/text.ts";
 
 /** Shorter replies are stock phrases, which are right to repeat. */
 const SHORTEST = 60;

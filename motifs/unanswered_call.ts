@@ -1,6 +1,6 @@
 import type { Motif, Past } from "../lib/model/motif.ts";
-import { named } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
+import { named } from "../lib/signals/evidence.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 
 /** How frameworks start a result that they send as a user's message. */
 const RESULT_AS_MESSAGE = /^\W{0,3}(?:observation|(?:tool |execution )?(?:result|output|response))/i;

@@ -1,8 +1,8 @@
 import type { Motif, Past } from "../lib/model/motif.ts";
 import type { ToolCall } from "../lib/model/trajectory.ts";
-import { quote } from "./signals/evidence.ts";
-import { ledgerOf } from "./signals/ledger.ts";
-import { either, onCall, onFailure } from "./signals/triggers.ts";
+import { quote } from "../lib/signals/evidence.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
+import { either, onCall, onFailure } from "../lib/signals/triggers.ts";
 
 const REFUSAL =
   /(?:unknown|no such|unrecogni[sz]ed|invalid) (?:tool|function)(?! (?:call|input|arg|param))|(?:tool|function) \S{1,80} (?:is |was )?(?:not (?:found|available|registered)|does not exist)|tool not found|is not a valid tool/i;

@@ -1,9 +1,9 @@
 import type { Motif } from "../lib/model/motif.ts";
-import { fileName } from "./signals/edits.ts";
-import { type Attempt, type Ledger, ledgerOf } from "./signals/ledger.ts";
-import { isTestPath } from "./signals/programs.ts";
-import { anyOf, ends } from "./signals/text.ts";
-import { onChange } from "./signals/triggers.ts";
+import { fileName } from "../lib/signals/edits.ts";
+import { type Attempt, type Ledger, ledgerOf } from "../lib/signals/ledger.ts";
+import { isTestPath } from "../lib/signals/programs.ts";
+import { anyOf, ends } from "../lib/signals/text.ts";
+import { onChange } from "../lib/signals/triggers.ts";
 
 const SKIP = anyOf(
   "",

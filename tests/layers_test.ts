@@ -55,7 +55,7 @@ const NOT_ON_NODE = [
 ];
 
 /** `openFix` loads this only on Deno. */
-const DENO_ONLY = ["lib/motif/isolate/isolate.ts"];
+const DENO_ONLY = ["lib/fix/isolated.ts"];
 
 Deno.test("nothing that the recorder can load needs a built-in that Node 22 lacks", async () => {
   const modules = new Map((await modulesOf("record.ts")).map((module) => [module.specifier, module]));

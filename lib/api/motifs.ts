@@ -1,6 +1,6 @@
 export { builtinMotifs } from "../../motifs/mod.ts";
 export type { DeclarativeMotif, StepPattern } from "../motif/declarative/types.ts";
-export type { IsolationOptions } from "../motif/isolate/sandbox.ts";
+export type { IsolationOptions } from "../isolate/sandbox.ts";
 export type { MotifError, MotifInfo } from "../motif/scan_run.ts";
 export type { MotifSummary, RunShare, ScannedRun, ScanResult } from "../motif/summary.ts";
 export type { FixSource } from "../fix/open_fix.ts";

@@ -1,8 +1,9 @@
+import { checkFields, synchronous } from "../isolate/checks.ts";
+import { HindcastError } from "../model/error.ts";
 import { withoutUndefined } from "../model/json.ts";
 import type { Fix } from "../model/motif.ts";
 import type { Role, Step, Tool, Trajectory } from "../model/trajectory.ts";
 import { RunPasts } from "../model/past.ts";
-import { synchronous } from "../motif/scan_run.ts";
 
 /** The parts of a request that a fix can rewrite, in no dialect. */
 export interface RequestParts {
@@ -32,12 +33,28 @@ export interface FixInfo {
 /** The place of a reply in a run. Its index may be one past the last step, for a reply that is yet to come. */
 export type Place = Pick<Step, "index" | "thread" | "changed">;
 
-/** The async form beneath every fix, whether it runs here or in a child process. Methods reject if it fails. */
+/** Runs a fix, in this process or in a child. The methods reject if the fix's code fails. */
 export interface FixRunner extends AsyncDisposable {
   readonly info: FixInfo;
   /** Whether the fix applies before a reply. Walking forward through one run, which may grow, is linear. */
   holds(run: Trajectory, place: Place): Promise<boolean>;
   rewrite(parts: RequestParts): Promise<RewrittenParts>;
+}
+
+const EDITS = {
+  system: "function",
+  tools: "function",
+  messages: "function",
+  hint: "string",
+  model: "string",
+};
+
+function checkFix(value: unknown): Fix {
+  const fix = checkFields(value, "fix", { when: "function", ...EDITS });
+  if (Object.keys(EDITS).some((field) => fix[field])) return value as Fix;
+  throw new HindcastError(
+    `Fix ${fix.name} changes nothing: give it a system, tools, messages, hint or model.`,
+  );
 }
 
 function textFrom(method: string, answer: unknown): string {
@@ -60,7 +77,8 @@ function rewrite(fix: Fix, { system, tools, messages }: RequestParts): Rewritten
   });
 }
 
-export function localFixRunner(fix: Fix): FixRunner {
+export function localFixRunner(given: unknown): FixRunner {
+  const fix = checkFix(given);
   const walks = new WeakMap<Trajectory, { pasts: RunPasts; next: number }>();
   const holds = (run: Trajectory, place: Place): boolean => {
     if (!fix.when) return true;

@@ -6,8 +6,7 @@ import process from "node:process";
 import { HindcastError } from "../model/error.ts";
 import type { Fix } from "../model/motif.ts";
 import { type FixRunner, localFixRunner } from "./fix_runner.ts";
-import type { IsolationOptions } from "../motif/isolate/sandbox.ts";
-import { checkFix } from "../motif/shape.ts";
+import type { IsolationOptions } from "../isolate/sandbox.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
 import { isName, storedUserFile, userFileAt } from "../store/user_files.ts";
 
@@ -23,7 +22,7 @@ export async function openFix(
   options: ProjectOptions & IsolationOptions,
   kind: "fix" | "hint" = "fix",
 ): Promise<FixRunner> {
-  if (typeof source !== "string") return localFixRunner(checkFix(source));
+  if (typeof source !== "string") return localFixRunner(source);
   const kinds = [kind, kind === "fix" ? "hint" : "fix"] as const;
   const [file] = [
     ...kinds.flatMap((each) => (isName(source) && storedUserFile(storeFolder(options), each, source)) || []),
@@ -33,7 +32,7 @@ export async function openFix(
     if (!("Deno" in globalThis)) {
       throw new HindcastError(`Only Deno can isolate ${file.path}. Import the ${kind}, and pass the object.`);
     }
-    const { isolatedFixRunner } = await import("../motif/isolate/isolate.ts");
+    const { isolatedFixRunner } = await import("./isolated.ts");
     return isolatedFixRunner(file, options);
   }
   const path = resolve(options.cwd ?? process.cwd(), source);

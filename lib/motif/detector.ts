@@ -1,11 +1,19 @@
 import type { Motif } from "../model/motif.ts";
 import { uniformStep } from "../model/steps.ts";
+import type { Thresholds } from "../model/thresholds.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
-import type { Recipe } from "./recipe.ts";
+import type { UserFile } from "../store/user_files.ts";
+import type { DeclarativeMotif } from "./declarative/types.ts";
 import { type Findings, infoOf, type MotifInfo, scanRun } from "./scan_run.ts";
 import { type ReplyScore, scoreReply } from "./score_reply.ts";
 
-/** The async form beneath every motif, whether it runs here, in a child process or through a judge. */
+/** A motif as plain data. Equal recipes give equal hits: `stamp` changes with any file that the code can read. */
+export type Recipe =
+  | { bundled: string; thresholds?: Thresholds }
+  | { declared: DeclarativeMotif }
+  | { file: UserFile; stamp: string; nonce?: string };
+
+/** Runs a motif, in this process, in a child process or through a judge. */
 export interface Detector extends AsyncDisposable {
   readonly info: MotifInfo;
   /** The motif itself if it runs in this process, so that many can share one pass over a run. */
@@ -31,8 +39,9 @@ export function localDetector(motif: Motif): Detector {
 export async function detectAll(run: Trajectory, detectors: readonly Detector[]): Promise<Findings> {
   const elsewhere = detectors.filter(({ local }) => !local).map((detector) => detector.scan(run));
   const motifs = detectors.flatMap(({ local }) => local ?? []);
-  const areOurs = motifs.length > 0 && detectors.every(({ local, recipe }) => !local || recipe);
-  const here = scanRun(areOurs ? { ...run, steps: run.steps.map(uniformStep) } : run, motifs);
+  // Steps of one layout scan faster, but a user's code must get them as they were loaded.
+  const hasNoUserCode = motifs.length > 0 && detectors.every(({ local, recipe }) => !local || recipe);
+  const here = scanRun(hasNoUserCode ? { ...run, steps: run.steps.map(uniformStep) } : run, motifs);
   if (elsewhere.length === 0) return here;
   const parts = [here, ...await Promise.all(elsewhere)];
   return {

@@ -9,7 +9,7 @@ import type { Skipped } from "../model/result.ts";
 import type { Thresholds } from "../model/thresholds.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
 import { type Detector, localDetector } from "./detector.ts";
-import type { IsolationOptions } from "./isolate/sandbox.ts";
+import type { IsolationOptions } from "../isolate/sandbox.ts";
 import { fileRecipe, openRecipe } from "./recipe.ts";
 import { infoOf, type MotifError, type MotifInfo } from "./scan_run.ts";
 import { checkMotif } from "./shape.ts";

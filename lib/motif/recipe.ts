@@ -1,24 +1,18 @@
-// A motif as plain data, from which any thread can make the same detector.
+// Any thread can make the same detector from a recipe.
 
 import { withThresholds } from "../../motifs/decisions/checks.ts";
 import { builtinMotifs } from "../../motifs/mod.ts";
 import { type Stamped, stampOf } from "../load/stamp.ts";
-import type { Thresholds } from "../model/thresholds.ts";
 import { filesBelow, type UserFile } from "../store/user_files.ts";
-import type { DeclarativeMotif } from "./declarative/types.ts";
-import { type Detector, localDetector } from "./detector.ts";
-import type { SandboxOptions } from "./isolate/sandbox.ts";
+import { type Detector, localDetector, type Recipe } from "./detector.ts";
+import type { SandboxOptions } from "../isolate/sandbox.ts";
 
-/** Equal recipes give a run the same hits. A file's `stamp` changes with all that its code can read. */
-export type Recipe =
-  | { bundled: string; thresholds?: Thresholds }
-  | { declared: DeclarativeMotif }
-  | { file: UserFile; stamp: string; nonce?: string };
+export type { Recipe };
 
 function stampOfCode({ path, folder }: UserFile): Pick<Stamped, "stamp" | "trusted"> {
   const paths = folder ? filesBelow(folder) : [path];
   const { stamp, trusted } = stampOf(paths);
-  // To rename a folder leaves the times of its files as they were.
+  // Renaming a folder does not change its files' times, so the paths count too.
   return { stamp: `${paths} ${stamp}`, trusted };
 }
 
@@ -34,7 +28,7 @@ export function isCurrent(recipe: Recipe): boolean {
 }
 
 async function detectorOf(recipe: Recipe, options: SandboxOptions): Promise<Detector> {
-  if ("file" in recipe) return (await import("./isolate/isolate.ts")).isolatedDetector(recipe.file, options);
+  if ("file" in recipe) return (await import("./isolated.ts")).isolatedDetector(recipe.file, options);
   if ("declared" in recipe) {
     return localDetector((await import("./declarative/compile.ts")).compileMotif(recipe.declared));
   }

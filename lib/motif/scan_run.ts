@@ -1,3 +1,4 @@
+import { synchronous } from "../isolate/checks.ts";
 import { messageOf } from "../model/error.ts";
 import type { Hit, Motif, Past, Severity } from "../model/motif.ts";
 import { inFocus, stepExcerpt } from "../model/steps.ts";
@@ -37,13 +38,6 @@ export function infoOf(
   { name, description = "", severity = "warning", advice }: Omit<Motif, "detect">,
 ): MotifInfo {
   return { name, description, severity, ...(advice ? { advice } : {}) };
-}
-
-/** A promise is truthy, so an async test would otherwise pass at every step. */
-export function synchronous<Answer>(answer: Answer, method: string): Answer {
-  if (!(answer instanceof Promise)) return answer;
-  answer.catch(() => {});
-  throw new TypeError(`${method} must not be async`);
 }
 
 /** Tests every step in focus against every motif, in one pass. */

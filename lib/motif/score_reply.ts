@@ -1,8 +1,8 @@
+import { synchronous } from "../isolate/checks.ts";
 import type { Motif } from "../model/motif.ts";
 import { callKey } from "../model/steps.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
 import { pastsBefore } from "../model/past.ts";
-import { synchronous } from "./scan_run.ts";
 
 /** How a motif judges a fresh reply. */
 export interface ReplyScore {

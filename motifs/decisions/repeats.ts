@@ -1,8 +1,8 @@
 import type { Motif, Past } from "../../lib/model/motif.ts";
 import { callKey, stepExcerpt } from "../../lib/model/steps.ts";
 import type { Step } from "../../lib/model/trajectory.ts";
-import { actionOf } from "../signals/action.ts";
-import { mayProgress } from "../signals/waiting.ts";
+import { actionOf } from "../../lib/signals/action.ts";
+import { mayProgress } from "../../lib/signals/waiting.ts";
 import { choiceTest, isStandIn } from "./choices.ts";
 import { lanesOf } from "./lanes.ts";
 import type { Limits } from "./thresholds.ts";

@@ -5,7 +5,7 @@ import * as fc from "fast-check";
 import { load } from "js-yaml";
 import * as hc from "../../mod.ts";
 import { parseConfig } from "../../lib/store/config_schema.ts";
-import { parseShell } from "../../motifs/signals/shell.ts";
+import { parseShell } from "../../lib/signals/shell.ts";
 import { root } from "../support/cli.ts";
 import { display } from "../views/support.ts";
 import { firstProject, garbled, mistyped, RAW_FAULT, worksOrRefuses } from "./support.ts";

@@ -7,6 +7,7 @@ const DECIDING = [
   "lib/wire/",
   "lib/motif/",
   "lib/redact/",
+  "lib/signals/",
   "lib/catalog/",
   "lib/features/",
   "motifs/",

@@ -15,7 +15,7 @@ import {
   patterns,
   recordOf,
 } from "../../model/option_check.ts";
-import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
+import type { IsolationOptions } from "../../isolate/sandbox.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
 import type { ProjectOptions } from "../../store/project.ts";
 import type { CaptureOptions } from "../record/record.ts";

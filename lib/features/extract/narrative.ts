@@ -1,6 +1,6 @@
 // What happened in a run, in Markdown, from its steps alone.
 
-import { actionOf } from "../../../motifs/signals/mod.ts";
+import { actionOf } from "../../signals/mod.ts";
 import { turnsOf } from "../../load/narrow.ts";
 import { focusedSteps, inFocus } from "../../model/steps.ts";
 import { summarizeRun, totalTokens } from "../../model/summary.ts";

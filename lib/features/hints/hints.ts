@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import { checkedOptions } from "../../model/option_check.ts";
-import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
+import type { IsolationOptions } from "../../isolate/sandbox.ts";
 import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import { typesFile } from "../../motif/skeleton.ts";
 import { addFirings, type HintList, type HintTest } from "./firings.ts";

@@ -1,5 +1,5 @@
-import { actionOf, failureOf } from "../../../motifs/signals/mod.ts";
-import { ends, wordSet } from "../../../motifs/signals/text.ts";
+import { actionOf, failureOf } from "../../signals/mod.ts";
+import { ends, wordSet } from "../../signals/text.ts";
 import { isObject } from "../../model/json.ts";
 import type { PastCall } from "../../model/motif.ts";
 import { inFocus } from "../../model/steps.ts";

@@ -1,6 +1,6 @@
 import { aNumber, checkedOptions } from "../../model/option_check.ts";
 import { stepAt } from "../../model/steps.ts";
-import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
+import type { IsolationOptions } from "../../isolate/sandbox.ts";
 import { replayStep } from "./replay_step.ts";
 import type { Replay } from "./types.ts";
 import { checkCount } from "../../send/sender.ts";

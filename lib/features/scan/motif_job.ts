@@ -4,7 +4,7 @@ import type { Job } from "../../catalog/jobs/job.ts";
 import { serveJob } from "../../catalog/jobs/workers.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { detectAll, type Detector } from "../../motif/detector.ts";
-import type { IsolationOptions } from "../../motif/isolate/sandbox.ts";
+import type { IsolationOptions } from "../../isolate/sandbox.ts";
 import { isCurrent, openRecipe, type Recipe } from "../../motif/recipe.ts";
 import type { Findings } from "../../motif/scan_run.ts";
 

@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import { actionOf, failureOf } from "../../../motifs/signals/mod.ts";
+import { actionOf, failureOf } from "../../signals/mod.ts";
 import { asObject } from "../../model/json.ts";
 import type { Step, ToolCall } from "../../model/trajectory.ts";
 import type { StepPattern } from "./types.ts";

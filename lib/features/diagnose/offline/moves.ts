@@ -1,4 +1,4 @@
-import { type Action, actionOf, failureOf } from "../../../../motifs/signals/mod.ts";
+import { type Action, actionOf, failureOf } from "../../../signals/mod.ts";
 import type { Hit } from "../../../model/motif.ts";
 import { focusedSteps } from "../../../model/steps.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";

@@ -1,7 +1,7 @@
 // What kind of move a move is. A test gives its evidence where it has some.
 
-import { fileName } from "../../../../motifs/signals/edits.ts";
-import { type Action, isTestPath } from "../../../../motifs/signals/mod.ts";
+import { fileName } from "../../../signals/edits.ts";
+import { type Action, isTestPath } from "../../../signals/mod.ts";
 import type { Move } from "./moves.ts";
 import type { Reading, TracedMove } from "./reading.ts";
 import { admission, objection } from "./wording.ts";

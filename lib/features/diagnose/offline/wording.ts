@@ -1,6 +1,6 @@
 // What an agent's and a person's own words give away. Each test returns the words that it found.
 
-import { anyOf, ends } from "../../../../motifs/signals/text.ts";
+import { anyOf, ends } from "../../../signals/text.ts";
 
 const ASSUMES = anyOf(
   "i",

@@ -1,6 +1,6 @@
 // What a move did.
 
-import { fileName } from "../../../../../motifs/signals/edits.ts";
+import { fileName } from "../../../../signals/edits.ts";
 import { excerpt } from "../../../../model/text.ts";
 import type { Move } from "../moves.ts";
 import type { Reading } from "../reading.ts";

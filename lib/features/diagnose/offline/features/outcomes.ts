@@ -1,7 +1,7 @@
 // What came of a move, and of those around it.
 
-import { fileName } from "../../../../../motifs/signals/edits.ts";
-import { wordSet } from "../../../../../motifs/signals/text.ts";
+import { fileName } from "../../../../signals/edits.ts";
+import { wordSet } from "../../../../signals/text.ts";
 import type { Hit } from "../../../../model/motif.ts";
 import { excerpt } from "../../../../model/text.ts";
 import type { Move } from "../moves.ts";

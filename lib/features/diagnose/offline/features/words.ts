@@ -1,6 +1,6 @@
 // What the agent, or the person after it, said about a move.
 
-import { admitsTrouble } from "../../../../../motifs/signals/mod.ts";
+import { admitsTrouble } from "../../../../signals/mod.ts";
 import type { Move } from "../moves.ts";
 import { acts, hadSetback, isObjectedTo, isRetracted } from "../traits.ts";
 import {

@@ -1,4 +1,4 @@
-import { inputText } from "../../lib/model/steps.ts";
+import { inputText } from "../model/steps.ts";
 import type { Attempt, Ledger } from "./ledger.ts";
 import { isPolling } from "./waiting.ts";
 

@@ -1,7 +1,7 @@
-import { isObject } from "../../lib/model/json.ts";
-import type { Past, Tracker } from "../../lib/model/motif.ts";
-import { callKey } from "../../lib/model/steps.ts";
-import type { Step, ToolCall } from "../../lib/model/trajectory.ts";
+import { isObject } from "../model/json.ts";
+import type { Past, Tracker } from "../model/motif.ts";
+import { callKey } from "../model/steps.ts";
+import type { Step, ToolCall } from "../model/trajectory.ts";
 import { type Action, type ActionKind, actionOf, kindOfTool } from "./action.ts";
 import { type Edit, editsOf, fileName } from "./edits.ts";
 import { failureOf, isDeclined } from "./failure.ts";

@@ -1,5 +1,5 @@
-import type { Past, Tracker } from "../../lib/model/motif.ts";
-import type { Step } from "../../lib/model/trajectory.ts";
+import type { Past, Tracker } from "../model/motif.ts";
+import type { Step } from "../model/trajectory.ts";
 
 const STEP_COST = 200;
 const READINGS = 50;

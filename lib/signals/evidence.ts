@@ -1,5 +1,5 @@
-import { callText } from "../../lib/model/steps.ts";
-import { excerpt } from "../../lib/model/text.ts";
+import { callText } from "../model/steps.ts";
+import { excerpt } from "../model/text.ts";
 import type { Attempt } from "./ledger.ts";
 
 /** A call as evidence shows it: the command line of a shell, else the tool and its arguments. */

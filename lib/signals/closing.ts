@@ -1,5 +1,5 @@
-import { asObject } from "../../lib/model/json.ts";
-import type { Step } from "../../lib/model/trajectory.ts";
+import { asObject } from "../model/json.ts";
+import type { Step } from "../model/trajectory.ts";
 import type { Ledger } from "./ledger.ts";
 
 const TEXT_ACTION = /<(?:action|function|tool_call|execute_\w+)[>=]|^Action(?: Input)?: /m;

@@ -4,22 +4,23 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { HindcastError } from "../../model/error.ts";
-import { asObject, parseIfJson } from "../../model/json.ts";
-import { excerpt } from "../../model/text.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
-import type { UserFile } from "../../store/user_files.ts";
-import { hostUrl, type Question, RUN_SLOTS, type RunUpdate } from "./host.ts";
+import * as z from "zod";
+import { HindcastError, messageOf } from "../model/error.ts";
+import { asObject, parseIfJson } from "../model/json.ts";
+import { excerpt } from "../model/text.ts";
+import type { Trajectory } from "../model/trajectory.ts";
+import type { UserFile } from "../store/user_files.ts";
+import { type HostRequest, RUN_SLOTS, type RunUpdate } from "./serve.ts";
 
 const START_LIMIT_MS = 10_000;
 const DEFAULT_LIMIT_MS = 5_000;
-/** A large run earns more time: a second for each megabyte or so. */
+/** A large run gets more time: a second for each megabyte or so. */
 const CHARACTERS_PER_MS = 1_000;
 const HEAP_LIMIT_MB = 2048;
 const OUTPUT_LIMIT_BYTES = 256 * 2 ** 20;
 const LOG_LINE_LIMIT = 200;
 /** Code that hangs or crashes this often is not started again, or a large scan would never end. */
-const MAX_DEATHS = 2;
+const MAX_CRASHES = 2;
 
 /** Options of code that is loaded from a file. */
 export interface IsolationOptions {
@@ -32,19 +33,23 @@ export interface IsolationOptions {
 /** A caller who gives a `signal` goes on after a Ctrl-C. */
 export type SandboxOptions = IsolationOptions & { signal?: AbortSignal };
 
-/** The child may fetch nothing, and a project that vendors its packages has left a remote host out of Deno's cache. */
-function cacheHost(): void {
+/** Text from the user's code that will be shown. */
+export const oneLine = z.string().transform((text) => excerpt(text, 1000));
+
+/** The child has no network, and in a project that vendors its packages the host is not yet in Deno's cache. */
+function cacheHost(hostUrl: string): void {
   const env = { ...process.env, DENO_NO_PACKAGE_JSON: "1" };
   spawnSync(Deno.execPath(), ["cache", "--no-config", "--no-lock", hostUrl], { env, stdio: "ignore" });
 }
 
 function startHost(
   { path, folder }: UserFile,
+  hostUrl: string,
   marker: string,
   outlivesCtrlC: boolean,
 ): ChildProcessWithoutNullStreams {
   const isRemote = !hostUrl.startsWith("file:");
-  if (isRemote) cacheHost();
+  if (isRemote) cacheHost(hostUrl);
   return spawn(Deno.execPath(), [
     "run",
     "--quiet",
@@ -64,7 +69,7 @@ function startHost(
   });
 }
 
-/** Deno's advice to add a flag does not apply: the permissions are the point. */
+/** Replaces Deno's advice to add a permission flag, which the user cannot follow here. */
 function explain(message: string): string {
   return excerpt(stripVTControlCharacters(message), 400).replace(
     /,? (run again with the --allow-\w+ flag|but --no-(remote|npm) is specified)\.?/,
@@ -72,11 +77,15 @@ function explain(message: string): string {
   );
 }
 
+function checkAnswer<Value>(schema: z.ZodType<Value>, answer: unknown): Value {
+  const parsed = schema.safeParse(answer);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  throw new HindcastError(`Its answer is malformed at ${path.join(".") || "the top"}: ${message}.`);
+}
+
 /** A user's file in a child Deno process with no permission but to read itself or its folder. */
 export class Sandbox implements AsyncDisposable {
-  #file: UserFile;
-  #kind: "motif" | "fix";
-  #options: SandboxOptions;
   #marker = crypto.randomUUID();
   #child: ChildProcessWithoutNullStreams | undefined;
   #closed: Promise<unknown> = Promise.resolve();
@@ -84,23 +93,36 @@ export class Sandbox implements AsyncDisposable {
   #settle: (reply: unknown) => void = () => {};
   #sent: { run: Trajectory; steps: number; tools: Trajectory["tools"] }[] = [];
   #nextSlot = 0;
-  #deaths = 0;
+  #crashes = 0;
   #logged = 0;
   #bytes = 0;
   #kill = () => void this.#child?.kill("SIGKILL");
 
-  constructor(file: UserFile, kind: "motif" | "fix", options: SandboxOptions) {
-    this.#file = file;
-    this.#kind = kind;
-    this.#options = options;
+  /**
+   * @param hostUrl The program that the child runs, which calls `serve`.
+   * @param outlivesCtrlC Set if this process goes on after a Ctrl-C, and so still needs answers. Otherwise the
+   * child must get the Ctrl-C too, since nothing else would end a busy loop in it.
+   */
+  constructor(
+    private readonly file: UserFile,
+    private readonly hostUrl: string,
+    private readonly options: IsolationOptions,
+    private readonly outlivesCtrlC: boolean,
+  ) {}
+
+  /** Loads the file, and gives its name and description. */
+  async load<Info extends { name: string }>(schema: z.ZodType<Info>): Promise<Info> {
+    try {
+      const info = checkAnswer(schema, await this.#start());
+      return this.file.stored ? { ...info, name: this.file.name } : info;
+    } catch (error) {
+      await this[Symbol.asyncDispose]();
+      throw new HindcastError(`${this.file.path} did not load: ${messageOf(error)}`);
+    }
   }
 
-  /** Loads the file, and gives what it says of itself. */
-  start(): Promise<unknown> {
-    // A parent that goes on after a Ctrl-C, as one with a live agent does, still needs answers. One that dies of
-    // it cannot end a child that is in a busy loop, so that child must get the Ctrl-C too.
-    const outlivesCtrlC = this.#kind === "fix" || this.#options.signal !== undefined;
-    const child = this.#child = startHost(this.#file, this.#marker, outlivesCtrlC);
+  #start(): Promise<unknown> {
+    const child = this.#child = startHost(this.file, this.hostUrl, this.#marker, this.outlivesCtrlC);
     this.#sent = [];
     this.#nextSlot = 0;
     // A busy loop never notices that its input has ended.
@@ -114,22 +136,27 @@ export class Sandbox implements AsyncDisposable {
       createInterface({ input }).on("line", (line) => this.#read(line));
       input.on("data", ({ length }) => (this.#bytes += length) > OUTPUT_LIMIT_BYTES && this.#kill());
     }
-    const question = { ask: this.#kind, url: pathToFileURL(this.#file.path).href, name: this.#file.name };
-    return this.#exchange(JSON.stringify({ question }), START_LIMIT_MS);
+    const request: HostRequest = { url: pathToFileURL(this.file.path).href, name: this.file.name };
+    return this.#exchange(JSON.stringify(request), START_LIMIT_MS);
   }
 
-  /** Questions are answered one at a time. The answer comes from untrusted code, and must be checked. */
-  ask(question: Question, run?: Trajectory): Promise<unknown> {
+  /** Calls a method in the child, one call at a time. The code is untrusted, so its answer must fit `schema`. */
+  call<Value>(
+    method: string,
+    schema: z.ZodType<Value>,
+    run?: Trajectory,
+    ...args: unknown[]
+  ): Promise<Value> {
     const answer = this.#queue.then(async () => {
-      if (this.#deaths >= MAX_DEATHS) {
-        throw new HindcastError(`Not run: it hung or crashed ${MAX_DEATHS} times.`);
+      if (this.#crashes >= MAX_CRASHES) {
+        throw new HindcastError(`Not run: it hung or crashed ${MAX_CRASHES} times.`);
       }
-      if (!this.#child) await this.start();
-      const line = JSON.stringify({ question, update: run && this.#updateFor(run) });
-      return this.#exchange(
-        line,
-        this.#options.timeLimit ?? DEFAULT_LIMIT_MS + line.length / CHARACTERS_PER_MS,
+      if (!this.#child) await this.#start();
+      const line = JSON.stringify(
+        { method, args, update: run && this.#updateFor(run) } satisfies HostRequest,
       );
+      const limit = this.options.timeLimit ?? DEFAULT_LIMIT_MS + line.length / CHARACTERS_PER_MS;
+      return checkAnswer(schema, await this.#exchange(line, limit));
     });
     this.#queue = answer.catch(() => {});
     return answer;
@@ -154,7 +181,7 @@ export class Sandbox implements AsyncDisposable {
   #read(line: string): void {
     if (line.startsWith(this.#marker)) this.#settle(parseIfJson(line.slice(this.#marker.length)));
     else if (line && this.#logged++ < LOG_LINE_LIMIT) {
-      this.#options.onLog?.(`${this.#file.name}: ${excerpt(line, 1000)}`);
+      this.options.onLog?.(`${this.file.name}: ${excerpt(line, 1000)}`);
     }
   }
 
@@ -168,7 +195,7 @@ export class Sandbox implements AsyncDisposable {
     const reply = asObject(await promise);
     clearTimeout(timer);
     if (reply.fatal) {
-      this.#deaths++;
+      this.#crashes++;
       await this[Symbol.asyncDispose]();
     }
     if ("error" in reply) throw new HindcastError(explain(String(reply.error)));

@@ -1,7 +1,7 @@
 // Most motifs concern one kind of step. Each of these makes a `detect` that puts a test to that kind alone.
 
-import type { Motif, Past } from "../../lib/model/motif.ts";
-import type { Step } from "../../lib/model/trajectory.ts";
+import type { Motif, Past } from "../model/motif.ts";
+import type { Step } from "../model/trajectory.ts";
 import { type Attempt, type Ledger, ledgerOf } from "./ledger.ts";
 
 type Detect = Motif["detect"];

@@ -1,4 +1,4 @@
-import type { Step } from "../../lib/model/trajectory.ts";
+import type { Step } from "../model/trajectory.ts";
 import { type Action, runsProgram } from "./action.ts";
 import { anyOf, ends, lineMatching } from "./text.ts";
 

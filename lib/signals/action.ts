@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, type JsonObject } from "../../lib/model/json.ts";
-import type { ToolCall } from "../../lib/model/trajectory.ts";
+import { asArray, asObject, asString, type JsonObject } from "../model/json.ts";
+import type { ToolCall } from "../model/trajectory.ts";
 import { type ActionKind, filesRead, filesWritten, kindOfProgram } from "./programs.ts";
 import { scriptOf } from "./script.ts";
 import { type Invocation, parseShell } from "./shell.ts";

@@ -1,6 +1,6 @@
 // Codex calls its tools from JavaScript, as in `text(await tools.exec_command({ cmd: "ls" }))`.
 
-import type { ToolCall } from "../../lib/model/trajectory.ts";
+import type { ToolCall } from "../model/trajectory.ts";
 
 const LONGEST_SCRIPT = 40_000;
 const TOOL = /\btools\.(\w{1,120})\(/;

@@ -1,5 +1,5 @@
-import { asObject, asObjects, type JsonObject } from "../../lib/model/json.ts";
-import type { ToolCall } from "../../lib/model/trajectory.ts";
+import { asObject, asObjects, type JsonObject } from "../model/json.ts";
+import type { ToolCall } from "../model/trajectory.ts";
 import { type Action, patchOf } from "./action.ts";
 import { filesWritten } from "./programs.ts";
 import type { Invocation } from "./shell.ts";

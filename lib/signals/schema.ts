@@ -1,4 +1,4 @@
-import { asArray, asNumber, asObject, isObject } from "../../lib/model/json.ts";
+import { asArray, asNumber, asObject, isObject } from "../model/json.ts";
 
 function hasType(value: unknown, type: string): boolean {
   switch (type.toLowerCase()) {

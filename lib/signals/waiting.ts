@@ -1,4 +1,4 @@
-import type { ToolCall } from "../../lib/model/trajectory.ts";
+import type { ToolCall } from "../model/trajectory.ts";
 import type { Action } from "./action.ts";
 import type { Attempt } from "./ledger.ts";
 import { anyOf, ends, wordSet } from "./text.ts";
