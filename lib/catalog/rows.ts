@@ -7,7 +7,7 @@ import { applyHead, type Job } from "./jobs/job.ts";
 import { type Summarized, summaryJob } from "./jobs/summary_job.ts";
 import { type MapOptions, mapRuns } from "./map_runs.ts";
 
-const outlines: Job<Trajectory> = { map: (run) => run, outline: true };
+const wholeRuns: Job<Trajectory> = { map: (run) => run };
 
 function endOf({ start = 0, duration = 0 }: RunRow): number {
   return start + duration;
@@ -28,7 +28,7 @@ async function recountCopies(
   }
   const owners = new ReplyOwners();
   for (const row of [...related].sort((a, b) => endOf(a) - endOf(b))) {
-    for await (const { value } of mapRuns(runName(row), outlines, { cwd, score, turn, from, to }, [])) {
+    for await (const { value } of mapRuns(runName(row), wholeRuns, { cwd, score, turn, from, to }, [])) {
       const { usage, cost, warnings } = rowOf(owners.countOnce(value));
       delete row.usage;
       delete row.cost;

@@ -6,18 +6,6 @@ export interface JsonRecord {
   line: number;
 }
 
-/** A line of JSONL before it is parsed. */
-export interface RawLine {
-  /** One character for each byte, which is far cheaper than decoding. */
-  readonly latin1: string;
-  decode(start?: number, end?: number): string;
-}
-
-/** Reads the lines whose layout it knows without parsing all of them. Those that it takes are not yielded. */
-export interface Shortcut {
-  take(line: RawLine): boolean;
-}
-
 /** One file, download or in-memory value, already unpacked. */
 export interface Input {
   /** The path or URL, for messages. */
@@ -33,7 +21,7 @@ export interface Input {
   /** The other files of the same run, as a finder in `bundles/` named them. */
   readonly parts: readonly Input[];
   /** Every JSON value in order. A line that does not parse is reported to `warn`, and the rest goes on. */
-  records(warn: (message: string) => void, shortcut?: Shortcut): Iterable<JsonRecord>;
+  records(warn: (message: string) => void): Iterable<JsonRecord>;
 }
 
 /** The files that together hold one run. */
@@ -57,8 +45,6 @@ export interface ReadOptions {
   score?: string;
   /** The input's real path or URL, on which keys depend. */
   place?: string;
-  /** Only a summary is wanted, so a format may leave out the text and arguments of replies and results. */
-  outline?: boolean;
 }
 
 /** A reader for one kind of log. */

@@ -1,7 +1,7 @@
 import { HindcastError, messageOf } from "../model/error.ts";
 import { isTooDeep, MAX_NESTING } from "../model/json.ts";
 import type { Content } from "./content.ts";
-import type { Input, JsonRecord, Shortcut } from "./format.ts";
+import type { Input, JsonRecord } from "./format.ts";
 import { stemOf } from "./identity.ts";
 import { Entries, HEAD_VALUES } from "./records.ts";
 
@@ -35,9 +35,9 @@ class ContentInput implements Input {
     return this.#head ??= this.#entries.first().flatMap((entry) => "value" in entry ? [entry.value] : []);
   }
 
-  *records(warn: (message: string) => void, shortcut?: Shortcut): Generator<JsonRecord> {
+  *records(warn: (message: string) => void): Generator<JsonRecord> {
     this.#entries ??= new Entries(this.#content);
-    for (const entry of this.#entries.all(shortcut)) {
+    for (const entry of this.#entries.all()) {
       if ("value" in entry) yield entry;
       else warn(`line ${entry.line}: ${entry.problem}; skipped`);
     }

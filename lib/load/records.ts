@@ -1,9 +1,9 @@
 import { HindcastError, messageOf } from "../model/error.ts";
 import type { Content } from "./content.ts";
-import type { JsonRecord, Shortcut } from "./format.ts";
+import type { JsonRecord } from "./format.ts";
 import { parseJson, splitValues } from "./json_text.ts";
 import { MAX_VALUE_BYTES, tooLarge } from "./limits.ts";
-import { LineCursor } from "./lines.ts";
+import { linesOf } from "./lines.ts";
 
 /** A record, or what is wrong at a line. */
 type Entry = JsonRecord | { problem: string; line: number };
@@ -67,12 +67,6 @@ function firstOf(entries: Iterable<Entry>): Entry[] {
   return first;
 }
 
-/** Gives the next line that the shortcut does not take. Outside a generator, V8 can compile the loop well. */
-function advancePast(cursor: LineCursor, shortcut?: Shortcut): boolean {
-  while (cursor.advance()) if (!shortcut?.take(cursor)) return true;
-  return false;
-}
-
 /** The JSON values of some content, whether that is JSONL or one document or several. They can be read again. */
 export class Entries {
   readonly #content: Content;
@@ -96,22 +90,22 @@ export class Entries {
     return this.#first ??= firstOf(this.all());
   }
 
-  *all(shortcut?: Shortcut): Generator<Entry> {
+  *all(): Generator<Entry> {
     if (this.#document) return yield* this.#document;
-    using cursor = new LineCursor(this.#content.blocks());
-    const parsed = shortcut ? undefined : this.#first;
-    for (let place = 0; advancePast(cursor, shortcut); place++) {
-      yield parsed?.[place] ?? parseEntry(cursor.decode(), cursor.number);
+    let place = 0;
+    for (const { text, number } of linesOf(this.#content.blocks())) {
+      yield this.#first?.[place++] ?? parseEntry(text, number);
     }
   }
 
   #isJsonLines(): boolean {
-    using cursor = new LineCursor(this.#content.blocks());
-    if (!cursor.advance()) return true;
-    const first = cursor.latin1;
+    const [first, second] = linesOf(this.#content.blocks());
+    if (!first) return true;
     // A lone line is a document, which may be cut off.
-    if (!cursor.advance()) return false;
-    if (first.startsWith("{") && first.endsWith("}") && cursor.latin1.startsWith("{")) return true;
+    if (!second) return false;
+    if (first.text.startsWith("{") && first.text.trimEnd().endsWith("}") && second.text.startsWith("{")) {
+      return true;
+    }
     // The lines of a document need commas between them, so few of them parse alone.
     const whole = this.first().filter((entry) => "value" in entry && typeof entry.value === "object");
     return whole.length >= this.first().length / 2;

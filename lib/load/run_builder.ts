@@ -17,11 +17,10 @@ export class RunBuilder {
   readonly steps: Step[] = [];
   readonly threads: Thread[] = [{}];
   readonly #tools = new Map<string, Tool>();
-  readonly #warnings: string[] = [];
-  #isOutline = false;
+  readonly warnings: string[] = [];
 
   readonly warn = (message: string): void => {
-    this.#warnings.push(message);
+    this.warnings.push(message);
   };
 
   /** The step may still be changed, until `finish`. */
@@ -29,12 +28,6 @@ export class RunBuilder {
     const step = numbered(draft, this.steps.length);
     this.steps.push(step);
     return step;
-  }
-
-  /** Only numbers the step: it keeps its unset fields, and is not paired. An outline needs no more. */
-  addToOutline(step: Step): void {
-    this.#isOutline = true;
-    step.index = this.steps.push(step) - 1;
   }
 
   /** Adds the steps of one message, each with the `shared` fields that it lacks. */
@@ -52,7 +45,7 @@ export class RunBuilder {
   }
 
   finish({ id, uniqueId = "", format, task, ...facts }: RunFacts): Trajectory {
-    if (!this.#isOutline) pairResults(this.steps);
+    pairResults(this.steps);
     markUnflaggedErrors(this.steps, format);
     return withoutUndefined({
       id,
@@ -64,7 +57,7 @@ export class RunBuilder {
       steps: this.steps,
       threads: this.threads,
       tools: [...this.#tools.values()],
-      warnings: this.#warnings,
+      warnings: this.warnings,
     });
   }
 }
@@ -93,6 +86,7 @@ function numbered(draft: StepDraft, index: number): Step {
   if (draft.error) step.error = draft.error;
   if (draft.injected) step.injected = true;
   if (draft.changed) step.changed = draft.changed;
+  if (draft.messageId) step.messageId = draft.messageId;
   return step;
 }
 

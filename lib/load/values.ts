@@ -17,6 +17,9 @@ export function asMilliseconds(time: number): number | undefined {
   return time > 0 && time < 8.64e15 ? time : undefined;
 }
 
+/** As JavaScript writes it, which `Date` reads with no loss. */
+const USUAL_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+
 /** Milliseconds from an ISO time, which is UTC if it names no zone, or from Unix time in any unit. */
 export function asTime(value: unknown): number | undefined {
   if (typeof value === "number") {
@@ -24,6 +27,7 @@ export function asTime(value: unknown): number | undefined {
       value < 1e11 ? value * 1000 : value < 1e14 ? value : value / (value < 1e17 ? 1e3 : 1e6),
     );
   }
+  if (typeof value === "string" && USUAL_TIME.test(value)) return asNumber(Date.parse(value));
   const parts = asString(value)?.match(/^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-][\d:]{4,5})?/);
   if (!parts) return;
   // `Date` drops microseconds, which tell the order of quick spans.

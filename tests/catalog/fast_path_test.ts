@@ -1,175 +1,19 @@
 import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import * as fc from "fast-check";
-import {
-  builtinMotifs,
-  HindcastError,
-  listRuns,
-  loadTrajectories,
-  loadTrajectory,
-  scanMotif,
-} from "../../mod.ts";
+import { builtinMotifs, listRuns, loadTrajectories, scanMotif } from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { shared, testNeeding } from "../support/needs.ts";
-import { ClaudeLog, inNewLayout, smallSession } from "./claude_log.ts";
+import { ClaudeLog, smallSession } from "./claude_log.ts";
 
-const bytesOf = (text) => new TextEncoder().encode(text);
-
-/** The same JSON with a space in each line, which no shortcut takes. */
-const respaced = (text) => text.replace(/^\{/gm, "{ ");
-
-async function outcomeOf(work) {
-  try {
-    return JSON.parse(JSON.stringify(await work));
-  } catch (error) {
-    assert.ok(error instanceof HindcastError, error.stack);
-    return "refused";
-  }
-}
-
-// Text and arguments that look like the layout which the shortcut relies on.
-const tricky = fc.oneof(
-  fc.string({ unit: "grapheme" }),
-  fc.constantFrom(
-    "},{",
-    '],"stop_reason":',
-    ']},"uuid":"x"',
-    '"is_error":true',
-    "\\",
-    '{"parentUuid":',
-    "\r\n",
-  ),
-);
-const input = fc.oneof(
-  fc.dictionary(fc.string(), tricky),
-  fc.constantFrom({ a: [], stop_reason: "x" }, { list: [{ type: "tool_use" }, {}] }, {
-    a: { b: [] },
-    uuid: "u",
-  }, { parentUuid: 1 }),
-  fc.constantFrom(
-    { a: [], stop_reason: "x", usage: { input_tokens: 9 } },
-    { a: { b: 1 }, requestId: "r", type: "assistant", uuid: "u", timestamp: "t" },
-    { cwd: "/app", sessionId: "s" },
-  ),
-);
-const event = fc.oneof(
-  tricky.map((text) => (log) => log.user(text)),
-  fc.tuple(fc.nat(3), tricky, fc.nat(999)).map(([id, text, tokens]) => (log) =>
-    log.reply(`m${id}`, text, { output_tokens: tokens })
-  ),
-  fc.tuple(fc.nat(3), fc.nat(5), input).map(([id, call, value]) => (log) =>
-    log.call(`m${id}`, `t${call}`, "Bash", value)
-  ),
-  fc.tuple(fc.nat(5), tricky, fc.constantFrom(undefined, true, false), input)
-    .map(([call, text, failed, copy]) => (log) => log.result(`t${call}`, text, { failed, copy })),
-  input.map((data) => (log) => log.other({ type: "progress", data })),
-  tricky.map((content) => (log) => log.other({ type: "system", subtype: "informational", content })),
-  fc.tuple(fc.constantFrom("queued_command", "todo_reminder"), tricky)
-    .map(([type, prompt]) => (log) => log.other({ attachment: { type, prompt }, type: "attachment" })),
-  fc.tuple(fc.nat(3), fc.array(fc.constantFrom("message", "advisor_message"), { maxLength: 3 }))
-    .map(([id, types]) => (log) =>
-      log.reply(`m${id}`, "Advised", {
-        iterations: types.map((type) => ({
-          type,
-          model: "claude-opus-4-5",
-          input_tokens: 70,
-          output_tokens: 2,
-        })),
-      })
-    ),
-  fc.tuple(tricky, input).chain(([content, input]) =>
-    fc.constantFrom(
-      { type: "api-request-blob", sessionId: "s", hash: "h", message: { role: "user", content } },
-      { type: "call-started", sessionId: "s", toolUseId: "t1", input, promptUuid: "u" },
-      { type: "last-prompt", lastPrompt: content, leafUuid: "u", sessionId: "s" },
-      { type: "tools-used", tools: ["Bash", content], sessionId: "s" },
-      { type: "mode", mode: "normal", sessionId: "s" },
-    )
-  ).map((record) => (log) => log.note(record)),
-  fc.nat(9_000_000).map((wait) => (log) => log.time += wait),
-);
-// What later versions of Claude Code add to the lines of a reply.
-const laterLayouts = fc.subarray([
-  ['],"stop_reason":', '],"container":null,"stop_reason":'],
-  ['null,"usage":{', 'null,"stop_details":null,"usage":{'],
-  [',"output_tokens":', ',"cache_creation":{"ephemeral_5m_input_tokens":0,"ephemeral_1h_input_tokens":2}$&'],
-  ['"cache_creation_input_tokens":0', '"cache_creation_input_tokens":7'],
-  ['}},"requestId"', ',"output_tokens_details":{"thinking_tokens":3}$&'],
-  ['}},"requestId"', ',"service_tier":"standard","inference_geo":"not_available"$&'],
-  ['},"requestId"', ',"diagnostics":null$&'],
-  [',"requestId"', ',"apiBlockIndex":0$&'],
-  [/Z"\}$/, 'Z","effort":"high","thinkingDurationMs":590}'],
-]);
-// How lines end in the newest layout: in a session, a sub-agent and a branch.
-const newEnding = fc.constantFrom(undefined, undefined, {}, { toolLimits: { tools: ["*"] } }, {
-  forkedFrom: { sessionId: "r", messageUuid: "u" },
-});
-const logs = fc.tuple(fc.array(event, { minLength: 2, maxLength: 25 }), laterLayouts, newEnding).map(
-  ([events, edits, ending]) => {
-    const log = new ClaudeLog("s").user("Start").user("Now");
-    for (const add of events) add(log);
-    // Only the newest layout comes with the lines that are outside the chain.
-    return log.lines.filter((line) => ending || line.startsWith('{"parentUuid"')).map((line) =>
-      line.includes('"role":"assistant"')
-        ? edits.reduce((text, [from, to]) => text.replace(from, to), line)
-        : line
-    ).map((line) => ending ? inNewLayout(line, ending) : line);
-  },
-);
-
-Deno.test("a list, a load and a parse of every line agree", async () => {
-  await fc.assert(
-    fc.asyncProperty(logs, async (lines) => {
-      const text = lines.join("\n");
-      const parsed = await loadTrajectory(bytesOf(respaced(text)));
-      assert.deepEqual(await loadTrajectory(bytesOf(text)), parsed);
-      assert.deepEqual((await listRuns(bytesOf(text))).runs, (await listRuns(parsed)).runs);
-    }),
-    { seed: 12, numRuns: 300 },
-  );
-});
-
-Deno.test("they agree on logs that are cut, shuffled, or written onto a torn line", async () => {
-  const damaged = logs.chain((lines) => fc.shuffledSubarray(lines, { minLength: 2 }));
-  await fc.assert(
-    fc.asyncProperty(
-      damaged,
-      fc.nat(),
-      fc.nat(),
-      fc.constantFrom("", "\n"),
-      async (lines, which, at, gap) => {
-        const place = which % lines.length;
-        const torn = lines[place].slice(0, 30 + at % (lines[place].length - 31)).replace(/\}+$/, "");
-        const text = `${new ClaudeLog("s").user("One").user("Two")}${
-          lines.map((line, index) => index === place ? torn + gap : `${line}\n`).join("")
-        }`;
-        const parsed = await outcomeOf(loadTrajectory(bytesOf(respaced(text))));
-        assert.match(parsed.warnings[0], /^line \d+: not valid JSON/);
-        assert.deepEqual(await outcomeOf(loadTrajectory(bytesOf(text))), parsed);
-        assert.deepEqual((await listRuns(bytesOf(text))).runs, (await listRuns(parsed)).runs);
-      },
-    ),
-    { seed: 4, numRuns: 300 },
-  );
-});
-
-testNeeding("shared", "they agree on every real log", async () => {
+testNeeding("shared", "paths and loaded runs give the same list and scan of every real log", async () => {
   const folder = join(shared, "corpus", "traces");
   using project = tempFolder({ ".hindcast/config.yaml": "" });
   const options = { cwd: project.path };
   const runs = await loadTrajectories(folder, options);
   assert.deepEqual(await listRuns(folder, options), await listRuns(runs));
   assert.deepEqual(await scanMotif(folder, builtinMotifs, options), await scanMotif(runs));
-  for (
-    const { source } of runs.filter(({ format, source }) =>
-      format === "claude-code" && source.endsWith(".jsonl")
-    )
-  ) {
-    const text = Deno.readTextFileSync(source);
-    assert.deepEqual(await loadTrajectory(bytesOf(text)), await loadTrajectory(bytesOf(respaced(text))));
-  }
 });
 
 /** Waits until a file is old enough for the index to trust its time. */

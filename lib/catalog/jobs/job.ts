@@ -15,8 +15,6 @@ import { statOf } from "../../load/folder.ts";
 /** Something to work out for each run. */
 export interface Job<Value> {
   map(run: Trajectory): Value | Promise<Value>;
-  /** Set if `map` needs no text of replies and results. */
-  outline?: boolean;
   /** Set if `map` needs no costs. */
   unpriced?: boolean;
   /** Set if a value is plain JSON that depends on its run alone. Then workers share the files, and an index keeps the values. */
@@ -78,7 +76,6 @@ export class JobRunner<Value> {
   async *read(input: Input, source?: string): AsyncGenerator<Trajectory> {
     const options = {
       score: this.options.score,
-      outline: this.job.outline,
       place: source && placeOf(source),
     };
     for await (const run of readInput(input, options, this.#formats)) {

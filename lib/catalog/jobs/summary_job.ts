@@ -10,7 +10,6 @@ export interface Summarized {
 
 export const summaryJob: Job<Summarized> = {
   map: (run) => ({ row: rowOf(run), anchors: anchorsOf(run) }),
-  outline: true,
   pure: {
     name: "summary",
     startWorker: () => new Worker(import.meta.url, { type: "module" }),

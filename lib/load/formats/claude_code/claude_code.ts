@@ -1,15 +1,14 @@
 import { HindcastError } from "../../../model/error.ts";
-import { asObject, asString, isObject, type JsonObject } from "../../../model/json.ts";
+import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Step } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { fromSession } from "../../unique_id.ts";
-import { copied, logLineOf, typedText } from "./log_line.ts";
-import { ClaudeCodeShortcut } from "./shortcut.ts";
+import { typedText } from "./messages.ts";
+import { Conversation, Session } from "./session.ts";
 import { addSideCalls, isSideCallFile } from "./side_calls.ts";
 import { describeSubAgents } from "./sub_agents.ts";
-import { Conversation, Transcript } from "./transcript.ts";
 
 const NAME = "claude-code";
 
@@ -41,34 +40,21 @@ function isSubAgentLog(input: Input): boolean {
     (input.stem.startsWith("agent-") && asObject(input.head[0]).isSidechain === true);
 }
 
-function buildSteps(transcript: Transcript, metas: Map<string, JsonObject>, outline: boolean): RunBuilder {
-  const run = new RunBuilder();
-  const numbers = new Map<Conversation, number>([[transcript.main, 0]]);
-  const models = new Map<string, string>();
-  for (const entry of transcript.entries) {
-    const { conversation, messageId, model } = entry;
-    entry.thread = numbers.get(conversation) ?? numbers.getOrInsert(conversation, run.addThread());
-    // An outline is summed up and dropped. A whole run lives on, and must not hold the log's text.
-    if (outline) run.addToOutline(entry);
-    else {
-      const step = run.add(entry);
-      if (messageId) step.messageId = copied(messageId);
-      if (model) step.model = models.getOrInsertComputed(model, copied);
-    }
+function addSteps(run: RunBuilder, session: Session, metas: Map<string, JsonObject>): void {
+  const numbers = new Map<Conversation, number>([[session.main, 0]]);
+  for (const entry of session.entries) {
+    entry.thread = numbers.get(entry.conversation) ??
+      numbers.getOrInsert(entry.conversation, run.addThread());
+    run.add(entry);
   }
-  if (numbers.size > 1) describeSubAgents(transcript, numbers, metas, run.threads);
-  return run;
+  if (numbers.size > 1) describeSubAgents(session, numbers, metas, run.threads);
 }
 
-function addFile(
-  transcript: Transcript,
-  input: Input,
-  outline: boolean,
-  warn: (message: string) => void,
-): void {
-  for (const { value } of input.records(warn, new ClaudeCodeShortcut(transcript, outline))) {
+function addFile(session: Session, input: Input, warn: (message: string) => void): void {
+  for (const { value } of input.records(warn)) {
     // `jq --slurp` makes one list of a log.
-    for (const record of Array.isArray(value) ? value : [value]) transcript.add(logLineOf(record));
+    if (Array.isArray(value)) asObjects(value).forEach((line) => session.add(line));
+    else session.add(asObject(value));
   }
 }
 
@@ -88,37 +74,36 @@ export const claudeCode: Format = {
     USUAL_OPENING.test(input.opening) || BOOKKEEPING_OPENING.test(input.opening) ||
     input.head.some((value) => isLogLine(Array.isArray(value) ? value[0] : value)),
 
-  *read(input, { outline = false }) {
-    const warnings: string[] = [];
-    const transcript = new Transcript();
+  *read(input) {
+    const run = new RunBuilder();
+    const session = new Session();
     const isAlone = isSubAgentLog(input);
-    transcript.startFile(isAlone ? transcript.main : undefined);
-    addFile(transcript, input, outline, (message) => warnings.push(message));
-    const { firstMessage } = transcript;
+    session.startFile(isAlone ? session.main : undefined);
+    addFile(session, input, run.warn);
+    const { firstMessage } = session;
     const metas = new Map<string, JsonObject>();
     for (const part of input.parts) {
-      const warn = warnIn(part, (message) => warnings.push(message));
+      const warn = warnIn(part, run.warn);
       if (part.stem.endsWith(".meta")) metas.set(agentIdOf(part), asObject(part.head[0]));
-      else if (isSideCallFile(part)) addSideCalls(transcript, part, warn);
+      else if (isSideCallFile(part)) addSideCalls(session, part, warn);
       else {
-        transcript.startFile(new Conversation(agentIdOf(part)));
-        addFile(transcript, part, outline, warn);
+        session.startFile(new Conversation(agentIdOf(part)));
+        addFile(session, part, warn);
       }
     }
-    if (transcript.entries.length === 0 && warnings.length) {
-      throw new HindcastError(`no message could be read; ${warnings[0]}.`);
+    if (session.entries.length === 0 && run.warnings.length) {
+      throw new HindcastError(`no message could be read; ${run.warnings[0]}.`);
     }
-    if (transcript.entries.length === 0) return;
+    if (session.entries.length === 0) return;
     // In order of time, so that no step's number changes as the files grow.
-    if (input.parts.length) transcript.entries.sort((a, b) => a.order - b.order || 0);
-    const run = buildSteps(transcript, metas, outline);
-    warnings.forEach(run.warn);
-    const session = transcript.sessionId ?? sessionIdOf(input);
-    const { agentId } = transcript.main;
+    if (input.parts.length) session.entries.sort((a, b) => a.order - b.order || 0);
+    addSteps(run, session, metas);
+    const sessionId = asString(session.lastPrompt?.sessionId) ?? sessionIdOf(input);
+    const { agentId } = session.main;
     yield run.finish({
-      id: isAlone ? `agent-${agentId ?? agentIdOf(input)}` : session ?? input.stem,
+      id: isAlone ? `agent-${agentId ?? agentIdOf(input)}` : sessionId ?? input.stem,
       // A sub-agent's log has its parent's session id, and may open with its parent's first message.
-      uniqueId: fromSession(isAlone ? `claude-code-agent-${agentId}` : NAME, session, firstMessage),
+      uniqueId: fromSession(isAlone ? `claude-code-agent-${agentId}` : NAME, sessionId, firstMessage),
       format: NAME,
       task: taskOf(run.steps),
     });

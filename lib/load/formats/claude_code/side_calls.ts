@@ -4,16 +4,16 @@ import { asObject, asString } from "../../../model/json.ts";
 import { anthropic } from "../../../wire/dialects/anthropic.ts";
 import type { Input } from "../../format.ts";
 import { asTime } from "../../values.ts";
-import type { Transcript } from "./transcript.ts";
+import type { Session } from "./session.ts";
 
 export function isSideCallFile({ name }: Input): boolean {
   return name.endsWith("calls.jsonl.record");
 }
 
 /** One line says what was sent, and a later one of the same `source` what came back. */
-export function addSideCalls(transcript: Transcript, file: Input, warn: (message: string) => void): void {
+export function addSideCalls(session: Session, file: Input, warn: (message: string) => void): void {
   const asked = new Map<string, { model?: string; time?: number }>();
-  transcript.startFile();
+  session.startFile();
   for (const { value } of file.records(warn)) {
     const { attachment, timestamp } = asObject(value);
     const { type, source, sent, came } = asObject(attachment);
@@ -23,6 +23,6 @@ export function addSideCalls(transcript: Transcript, file: Input, warn: (message
     if (sent) asked.set(name, { model: asString(asObject(sent).model), time: end });
     const usage = anthropic.readUsage(asObject(came).usage);
     const { model, time = end } = asked.get(name) ?? {};
-    if (usage) transcript.addSideCall({ name, model, usage }, time, end);
+    if (usage) session.addSideCall({ name, model, usage, start: time, end });
   }
 }

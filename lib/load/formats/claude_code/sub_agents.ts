@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../../model/json.ts";
 import type { Thread } from "../../../model/trajectory.ts";
-import type { Conversation, Transcript } from "./transcript.ts";
+import type { Conversation, Session } from "./session.ts";
 
 const SPAWNING_TOOLS = ["Task", "Agent"];
 
@@ -14,7 +14,7 @@ interface Spawn {
  * agent's `.meta.json`, or by its prompt.
  */
 export function describeSubAgents(
-  { entries, spawningCalls }: Transcript,
+  { entries, spawningCalls }: Session,
   numbers: Map<Conversation, number>,
   metas: Map<string, JsonObject>,
   threads: Thread[],
