@@ -1,4 +1,5 @@
-import type { Motif, Past, Tracker } from "../lib/model/motif.ts";
+import type { Motif, Past } from "../lib/model/motif.ts";
+import { StepTracker } from "../lib/model/past.ts";
 import type { Step } from "../lib/model/trajectory.ts";
 import { quote } from "../lib/signals/evidence.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
@@ -17,10 +18,10 @@ function isMessage({ role, text, toolCalls, injected, error }: Step): boolean {
 }
 
 /** The words of the messages in the window, since each is compared with several later ones. */
-const split: Tracker<Map<Step, Set<string>>> = {
-  start: () => new Map(),
-  add: (words, _step) => void (words.size > WINDOW && words.delete(words.keys().next().value!)),
-};
+const split = new StepTracker(
+  () => new Map<Step, Set<string>>(),
+  (words) => void (words.size > WINDOW && words.delete(words.keys().next().value!)),
+);
 
 function wordsOf(step: Step, past: Past): Set<string> {
   const words = past.track(split);

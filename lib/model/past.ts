@@ -7,6 +7,11 @@ type OpenCall = ToolCall & { step: Step; result?: Step };
 type Tracked = { tracker: object; state: unknown; seen: number; takesCall: boolean };
 type RunContext = Pick<Trajectory, "task" | "tools">;
 
+/** A tracker that reads only the steps. The bundled motifs use it, which spares a scan the index of calls. */
+export class StepTracker<State> implements Tracker<State> {
+  constructor(readonly start: () => State, readonly add: (state: State, step: Step) => void) {}
+}
+
 /** A Past that grows by one step at a time, and builds each index only when a motif first asks for it. */
 class GrowingPast implements Past {
   readonly steps: Step[] = [];
@@ -98,7 +103,7 @@ class GrowingPast implements Past {
   #catchUp<State>(tracker: Tracker<State>): State {
     let entry = this.#tracked.get(tracker);
     if (!entry) {
-      entry = { tracker, state: tracker.start(), seen: 0, takesCall: tracker.add.length !== 2 };
+      entry = { tracker, state: tracker.start(), seen: 0, takesCall: !(tracker instanceof StepTracker) };
       this.#tracked.set(tracker, entry);
     }
     const state = entry.state as State;

@@ -1,5 +1,6 @@
 import { isObject } from "../model/json.ts";
-import type { Past, Tracker } from "../model/motif.ts";
+import type { Past } from "../model/motif.ts";
+import { StepTracker } from "../model/past.ts";
 import { callKey } from "../model/steps.ts";
 import type { Step, ToolCall } from "../model/trajectory.ts";
 import { type Action, type ActionKind, actionOf, kindOfTool } from "./action.ts";
@@ -177,7 +178,7 @@ function hidesKnowledge({ role, injected, text }: Step): boolean {
     /\[(?:image|document|audio|file)\b/i.test(text);
 }
 
-const tracker: Tracker<Ledger> = { start: () => new Ledger(), add: (ledger, step) => ledger.add(step) };
+const tracker = new StepTracker(() => new Ledger(), (ledger, step) => ledger.add(step));
 
 export function ledgerOf(past: Past): Ledger {
   return past.track(tracker);

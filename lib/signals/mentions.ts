@@ -1,4 +1,5 @@
-import type { Past, Tracker } from "../model/motif.ts";
+import type { Past } from "../model/motif.ts";
+import { StepTracker } from "../model/past.ts";
 import type { Step } from "../model/trajectory.ts";
 
 const STEP_COST = 200;
@@ -9,10 +10,10 @@ function costOf({ text }: Step): number {
 }
 
 /** Searches may read the run only so many times over, which keeps a scan linear. */
-const allowance: Tracker<{ characters: number; found: Set<string> }> = {
-  start: () => ({ characters: 0, found: new Set() }),
-  add: (state, step) => void (state.characters += READINGS * costOf(step)),
-};
+const allowance = new StepTracker(
+  () => ({ characters: 0, found: new Set<string>() }),
+  (state, step) => void (state.characters += READINGS * costOf(step)),
+);
 
 /** Whether it is certain that no prompt, user or tool has shown the agent this text, in any thread. */
 export function wasNeverShown(text: string, { run }: Past): boolean {

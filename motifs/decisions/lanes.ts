@@ -1,4 +1,5 @@
-import type { Past, Tracker } from "../../lib/model/motif.ts";
+import type { Past } from "../../lib/model/motif.ts";
+import { StepTracker } from "../../lib/model/past.ts";
 import type { Step } from "../../lib/model/trajectory.ts";
 import { confidenceOf } from "./choices.ts";
 
@@ -59,7 +60,7 @@ class Lanes {
   }
 }
 
-const tracker: Tracker<Lanes> = { start: () => new Lanes(), add: (lanes, step) => lanes.add(step) };
+const tracker = new StepTracker(() => new Lanes(), (lanes, step) => lanes.add(step));
 
 export function lanesOf(past: Past): readonly Lane[] {
   return past.track(tracker).all;

@@ -72,6 +72,27 @@ Deno.test("a tracker folds in each step once", async () => {
   assert.deepEqual([hits.map(({ step }) => step), folds], [[6], 6]);
 });
 
+Deno.test("a tracker gets the call that a result answers, however its add declares it", async () => {
+  const adds = [
+    (names, _step, call = undefined) => names.push(call?.name),
+    (names, _step, { name } = {}) => names.push(name),
+    (names, _step, ...rest) => names.push(rest[0]?.name),
+    function (names, _step) {
+      names.push(arguments[2]?.name);
+    },
+  ];
+  for (const add of adds) {
+    const tracker = { start: () => [], add };
+    const detect = (step, past) => step.text === "Done." && past.track(tracker).filter(Boolean).join();
+    const { hits } = await scanMotif(conversation(["a"], ["b"], "Done."), {
+      name: "m",
+      description: "",
+      detect,
+    });
+    assert.deepEqual(hits.map(({ note }) => note), ["a,b"], String(add));
+  }
+});
+
 Deno.test("a motif that throws or is async is an error row, and the scan goes on", async () => {
   const { hits, errors } = await scanMotif(conversation(["edit"]), [
     { name: "throws", description: "", detect: (step) => step.toolCalls[0].name === "none" },
