@@ -1,4 +1,4 @@
-import { isObject } from "../model/json.ts";
+import { asObject, asString, isObject, type JsonObject, withoutUndefined } from "../model/json.ts";
 import type { Outcome } from "../model/trajectory.ts";
 import type { ReadOptions } from "./format.ts";
 import { asNumeric } from "./values.ts";
@@ -23,6 +23,20 @@ export const PASS_MARK_OF_RATINGS = 0.5;
 export function outcomeOfReward(value: unknown): Outcome | undefined {
   const reward = rewardOf(value);
   return reward === undefined ? undefined : { success: reward >= 1 - 1e-6, reward };
+}
+
+/** An outcome that was written for Hindcast. Its `success` counts over its reward. */
+export function givenOutcome({ success, reward, reason, scores }: JsonObject): Outcome | undefined {
+  const scored = outcomeOfReward(reward);
+  const verdict = typeof success === "boolean" ? { ...scored, success } : scored;
+  const numbers = Object.entries(asObject(scores)).filter((score): score is [string, number] =>
+    Number.isFinite(score[1])
+  );
+  return verdict && withoutUndefined({
+    ...verdict,
+    reason: asString(reason),
+    scores: numbers.length > 0 ? Object.fromEntries(numbers) : undefined,
+  });
 }
 
 /**

@@ -13,6 +13,7 @@ export function conversationsOf(run: Trajectory): JsonObject[] {
     ...position === 0
       ? { id: run.id, task: run.task, taskId: run.taskId, outcome: run.outcome }
       : { id: `${run.id}/thread-${steps[0].thread}` },
+    metadata: run.metadata ?? {},
     model: steps.findLast(({ model }) => model)?.model,
     messages: steps.flatMap(messageOf),
     tools: tools.length > 0 ? tools : undefined,

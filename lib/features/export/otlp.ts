@@ -1,7 +1,7 @@
 import { digestOf } from "../../model/digest.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { focusedSteps, inputText, resultsOf } from "../../model/steps.ts";
-import type { Step, ToolCall, Trajectory } from "../../model/trajectory.ts";
+import type { Metadata, Step, ToolCall, Trajectory } from "../../model/trajectory.ts";
 import { type Attributes, encodeAttributes, genAiMessage, nanoseconds } from "./otlp_values.ts";
 import { type Interval, intervalsOf } from "./otlp_times.ts";
 
@@ -45,6 +45,14 @@ export function traceOf(run: Trajectory, withText: boolean, now: number): JsonOb
       scopeSpans: [{ scope: { name: "hindcast" }, spans: encoded }],
     }],
   };
+}
+
+function prefixed(prefix: string, values: Metadata = {}): Attributes {
+  return Object.fromEntries(
+    Object.entries(values).map((
+      [name, value],
+    ) => [`${prefix}.${name}`, typeof value === "number" ? { real: value } : value]),
+  );
 }
 
 class TraceWriter {
@@ -92,7 +100,7 @@ class TraceWriter {
   }
 
   #agentSpan(thread: number, inside: Span[], unanswered: Step[]): Span {
-    const { id, task, taskId, outcome, threads } = this.run;
+    const { id, task, taskId, outcome, metadata, threads } = this.run;
     const label = threads[thread]?.label;
     const end = inside.reduce((latest, span) => Math.max(latest, span.end), 0);
     const times = thread === 0 || inside.length === 0 ? this.#whole : { start: inside[0].start, end };
@@ -117,6 +125,9 @@ class TraceWriter {
       "hindcast.task": task,
       "hindcast.task.id": taskId,
       "hindcast.outcome": verdict,
+      "hindcast.reason": this.withText ? outcome?.reason : undefined,
+      ...prefixed("hindcast.scores", outcome?.scores),
+      ...prefixed("hindcast.metadata", metadata),
     });
     const attributes = encodeAttributes({
       "gen_ai.evaluation.name": "reward",

@@ -12,6 +12,7 @@ import { errorText } from "../../wire/message.ts";
 import { allItems, firstItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseUsage } from "../messages/usage.ts";
+import { metadataOf } from "../metadata.ts";
 import type { ModelSpan, Span } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
 import { Traces } from "../spans/traces.ts";
@@ -47,7 +48,11 @@ export const agentzen: Format = {
         task: asString(root?.task),
         taskId: asId(root?.task_id),
       };
-      yield runOfSpans(parts, facts, warnings);
+      yield runOfSpans(
+        parts,
+        { ...facts, metadata: metadataOf({}, { ...root, task_id: undefined }) },
+        warnings,
+      );
     }
   },
 };

@@ -14,6 +14,7 @@ import type { Format, ReadOptions } from "../format.ts";
 import { parseReply } from "../messages/reply.ts";
 import { parseRequest, parseTask } from "../messages/request.ts";
 import { parseTools } from "../messages/tools.ts";
+import { metadataOf } from "../metadata.ts";
 import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../outcome.ts";
 import type { CodeSpan, ModelSpan, Span, SpanBase } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
@@ -76,11 +77,18 @@ function readTrace(id: string, records: JsonObject[], warnings: string[], option
   const all = asObjects(trace.scores);
   const own = all.filter(({ observationId, name }) => !observationId || name === options.score);
   const scores = (own.length > 0 ? own : all).map(scoreOf);
+  const { userId: user, sessionId: session, release, version, tags, environment } = {
+    ...records[0],
+    ...trace,
+  };
+  const stated = { agent: trace.name, version: version ?? release, user, session, tags, environment };
+  const { dataset_item_id, resourceAttributes, ...custom } = asObject(decoded(trace.metadata));
   return runOfSpans([...spans, whole], {
     id,
     uniqueId: fromRandomId("langfuse", trace.id ?? records[0].traceId),
     format: "langfuse",
-    taskId: asId(asObject(decoded(trace.metadata)).dataset_item_id),
+    taskId: asId(dataset_item_id),
+    metadata: metadataOf(stated, decoded(resourceAttributes), custom),
     outcome: outcomeOfScores(scores, options, (message) => warnings.push(message), PASS_MARK_OF_RATINGS),
   }, warnings);
 }

@@ -16,6 +16,7 @@ import { parseRequest, parseTask } from "../messages/request.ts";
 import { parseToolInput, parseToolOutput } from "../messages/tool_io.ts";
 import { parseTools } from "../messages/tools.ts";
 import { parseUsage } from "../messages/usage.ts";
+import { metadataOf } from "../metadata.ts";
 import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../outcome.ts";
 import type { ModelSpan, Span, SpanBase } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
@@ -86,11 +87,15 @@ function traceIdOf(run: JsonObject, runs: Map<string, JsonObject>): string {
 function readTrace(id: string, runs: JsonObject[], warnings: string[], options: ReadOptions): Trajectory {
   const root = runs.find((run) => run.id === id) ?? runs[0];
   const scores = Object.entries(asObject(parseIfJson(root.feedback_stats))).map(scoreOf);
+  const custom = asObject(asObject(root.extra).metadata);
+  const { revision_id: version, user_id: user, session_id, thread_id = session_id, ...rest } = custom;
+  const stated = { agent: root.name, version, user, session: thread_id, tags: parseIfJson(root.tags) };
   return runOfSpans(runs.map(spanOf), {
     id,
     uniqueId: fromRandomId("langsmith", id),
     format: "langsmith",
     taskId: asId(root.reference_example_id),
+    metadata: metadataOf(stated, rest),
     outcome: outcomeOfScores(scores, options, (message) => warnings.push(message), PASS_MARK_OF_RATINGS),
   }, warnings);
 }

@@ -4,9 +4,11 @@ import { allItems, eachRun } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { isMessage } from "../messages/message.ts";
 import { conversationIn, parseRequest } from "../messages/request.ts";
-import { outcomeOfReward } from "../outcome.ts";
+import { givenMetadata } from "../metadata.ts";
+import { givenOutcome } from "../outcome.ts";
 import { RunBuilder } from "../run_builder.ts";
 import { asId } from "../values.ts";
+import { withAgentDojoFacts } from "./agentdojo.ts";
 
 const ANTHROPIC_BLOCKS = new Set<unknown>([
   "tool_use",
@@ -33,7 +35,9 @@ function read(input: Input): Iterable<Trajectory> {
     return eachRun(
       input,
       ({ value, name }) =>
-        isConversation(value) ? [readConversation(asConversation(value), name)] : undefined,
+        isConversation(value)
+          ? [readConversation(withAgentDojoFacts(asConversation(value)), name)]
+          : undefined,
       isConversations,
     );
   }
@@ -75,13 +79,12 @@ function readConversation(conversation: JsonObject, name: string, run = new RunB
     format: isAnthropic(conversation) ? "anthropic-messages" : "openai-messages",
     task: asString(conversation.task),
     taskId: asId(conversation.taskId ?? conversation.task_id ?? conversation.instance_id),
+    metadata: givenMetadata(conversation.metadata ?? { model }),
     outcome: outcomeOf(conversation),
   });
 }
 
-function outcomeOf(conversation: JsonObject): Outcome | undefined {
-  const { success, resolved, reward } = isObject(conversation.outcome) ? conversation.outcome : conversation;
-  const scored = outcomeOfReward(reward ?? conversation.outcome);
-  const stated = success ?? resolved;
-  return typeof stated === "boolean" ? { ...scored, success: stated } : scored;
+function outcomeOf({ outcome, success, resolved, reward }: JsonObject): Outcome | undefined {
+  if (isObject(outcome)) return givenOutcome({ ...outcome, success: outcome.success ?? outcome.resolved });
+  return givenOutcome({ success: success ?? resolved, reward: reward ?? outcome });
 }

@@ -4,6 +4,8 @@ import { eachRun } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseMessage } from "../messages/message.ts";
 import { parseReply } from "../messages/reply.ts";
+import { metadataOf } from "../metadata.ts";
+import { givenOutcome } from "../outcome.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { addStamped } from "../stamped.ts";
 import { asId, asText, asTime, between, exitError } from "../values.ts";
@@ -35,7 +37,7 @@ function isTraj(value: unknown): boolean {
 
 function readRun({ messages, info, instance_id }: JsonObject, name: string): Trajectory {
   const run = new RunBuilder();
-  const { config, model_stats, resolved } = asObject(info);
+  const { config, model_stats, resolved, mini_version: version, exit_status: ended } = asObject(info);
   const model = asString(asObject(asObject(config).model).model_name);
   const listed = asObjects(messages);
   const callsInText = !listed.some(({ tool_calls, output }) => tool_calls || Array.isArray(output));
@@ -57,7 +59,8 @@ function readRun({ messages, info, instance_id }: JsonObject, name: string): Tra
     task: between(prompt, "Consider the following PR description:", "</pr_description>") ??
       between(prompt, "Please solve this issue:", "\nYou can execute bash commands"),
     taskId: asId(instance_id),
-    outcome: typeof resolved === "boolean" ? { success: resolved } : undefined,
+    outcome: givenOutcome({ success: resolved }),
+    metadata: metadataOf({ agent: "mini-swe-agent", model, version, ended }),
     totals: cost && !steps.some((step) => step.cost) ? { cost } : undefined,
   });
 }

@@ -5,6 +5,7 @@ import {
   asString,
   isObject,
   type JsonObject,
+  parseIfJson,
   withoutUndefined,
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -12,6 +13,7 @@ import { usageOf } from "../../wire/message.ts";
 import { eachRun, firstItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseMessages } from "../messages/message.ts";
+import { metadataOf } from "../metadata.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { asText, between } from "../values.ts";
 
@@ -25,7 +27,7 @@ function isTraj(value: unknown): value is JsonObject {
     (Array.isArray(value.history) || "observation" in asObject(value.trajectory[0]));
 }
 
-function readRun({ history, trajectory, info }: JsonObject, name: string): Trajectory {
+function readRun({ history, trajectory, info, replay_config }: JsonObject, name: string): Trajectory {
   const run = new RunBuilder();
   const actions = asObjects(trajectory);
   const listed = asObjects(history ?? actions[0]?.query ?? actions[0]?.messages);
@@ -37,7 +39,8 @@ function readRun({ history, trajectory, info }: JsonObject, name: string): Traje
     run.addAll(firstReply < 0 ? messages : messages.slice(0, firstReply));
     run.addAll(actions.flatMap(stepsOfAction));
   }
-  const { exit_status, model_stats } = asObject(info);
+  const { exit_status, model_stats, swe_agent_version: version } = asObject(info);
+  const { name: model } = asObject(asObject(asObject(parseIfJson(replay_config)).agent).model);
   if (asString(exit_status)?.includes("exit_")) {
     run.add({ role: "span", name: "exit", error: asString(exit_status) });
   }
@@ -50,6 +53,7 @@ function readRun({ history, trajectory, info }: JsonObject, name: string): Traje
       between(prompt, "<pr_description>", "</pr_description>"),
     // SWE-agent names the file after the task.
     taskId: name,
+    metadata: metadataOf({ agent: "swe-agent", model, version, ended: exit_status }),
     totals: totalsOf(asObject(model_stats)),
   });
 }

@@ -13,6 +13,7 @@ import type { Format } from "../format.ts";
 import { parseMessage, parseMessages } from "../messages/message.ts";
 import { saidAndCalled } from "../messages/reply.ts";
 import { parseTools } from "../messages/tools.ts";
+import { metadataOf } from "../metadata.ts";
 import { outcomeOfReward } from "../outcome.ts";
 import { RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
 import { fromRandomId } from "../unique_id.ts";
@@ -59,7 +60,7 @@ function readTrial(trial: JsonObject): Trajectory {
   }
   const crash = asString(asObject(trial.info).error);
   if (crash) run.add({ role: "span", name: "trial", error: crash });
-  return run.finish(factsOf(trial, trial.reward));
+  return run.finish({ ...factsOf(trial, trial.reward), metadata: metadataOf({ trial: trial.trial }) });
 }
 
 /** tau2. */
@@ -72,7 +73,7 @@ function* readResults({ info, tasks, simulations }: JsonObject): Generator<Traje
 
 function readSimulation(simulation: JsonObject, info: JsonObject, ticket?: string): Trajectory {
   const run = new RunBuilder();
-  const { policy, tool_defs } = asObject(info.environment_info);
+  const { policy, tool_defs, domain_name } = asObject(info.environment_info);
   const model = asString(asObject(info.agent_info).llm);
   const messages = asObjects(simulation.messages);
   const system = asString(simulation.policy) ?? asString(policy);
@@ -87,8 +88,20 @@ function readSimulation(simulation: JsonObject, info: JsonObject, ticket?: strin
     start = end;
   });
   const facts = factsOf(simulation, asObject(simulation.reward_info).reward);
+  const metadata = metadataOf({
+    agent: asObject(info.agent_info).implementation,
+    model,
+    domain: domain_name,
+    version: info.git_commit,
+    trial: simulation.trial,
+    ended: simulation.termination_reason,
+  });
   // An agent that works alone is handed a ticket, in a prompt that the file leaves out.
-  return run.finish({ ...facts, task: messages.some(({ role }) => role === "user") ? undefined : ticket });
+  return run.finish({
+    ...facts,
+    metadata,
+    task: messages.some(({ role }) => role === "user") ? undefined : ticket,
+  });
 }
 
 function stepsOf(message: JsonObject, model: string | undefined, isFirst: boolean): StepDraft[] {

@@ -4,6 +4,7 @@ import type { Outcome, Trajectory } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
 import { eachRun, firstItems } from "../../each_run.ts";
 import type { Format, Input, ReadOptions } from "../../format.ts";
+import { metadataOf } from "../../metadata.ts";
 import { outcomeOfReward, outcomeOfScores } from "../../outcome.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { fromRandomId } from "../../unique_id.ts";
@@ -34,6 +35,7 @@ function readRun(main: JsonObject, name: string, parts: readonly Input[], option
   if (exception_type) {
     run.add({ role: "span", name: "trial", error: `${exception_type}: ${exception_message}` });
   }
+  const { name: agent, model_name: model, version } = asObject(main.agent);
   return run.finish({
     id: asString(result.trial_name ?? main.trajectory_id ?? main.session_id) ?? name,
     uniqueId: uniqueIdOf(main),
@@ -41,6 +43,7 @@ function readRun(main: JsonObject, name: string, parts: readonly Input[], option
     taskId: asString(result.task_name),
     outcome: outcomeOf(asObject(result.verifier_result).rewards ?? files.get("reward.json"), options, run) ??
       outcomeOfReward(files.get("reward.txt")),
+    metadata: metadataOf({ agent, model, version, domain: result.source, ended: exception_type }),
     totals: run.steps.some(({ usage }) => usage) ? undefined : totalsOf(main),
   });
 }

@@ -3,6 +3,7 @@ import { asObject, asObjects, asString, isObject, type JsonObject } from "../../
 import type { Step } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
 import type { Format, Input } from "../../format.ts";
+import { metadataOf } from "../../metadata.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { fromSession } from "../../unique_id.ts";
 import { typedText } from "./messages.ts";
@@ -28,10 +29,6 @@ function isLogLine(value: unknown): boolean {
 
 function agentIdOf({ stem }: Input): string {
   return stem.replace(/^agent-|\.meta$/g, "");
-}
-
-function sessionIdOf({ head }: Input): string | undefined {
-  return head.map((line) => asString(asObject(line).sessionId)).find(Boolean);
 }
 
 function isSubAgentLog(input: Input): boolean {
@@ -98,14 +95,17 @@ export const claudeCode: Format = {
     // In order of time, so that no step's number changes as the files grow.
     if (input.parts.length) session.entries.sort((a, b) => a.order - b.order || 0);
     addSteps(run, session, metas);
-    const sessionId = asString(session.lastPrompt?.sessionId) ?? sessionIdOf(input);
+    const stated = session.lastPrompt ?? asObjects(input.head).find((line) => asString(line.sessionId)) ?? {};
+    const sessionId = asString(stated.sessionId);
     const { agentId } = session.main;
+    const { version, gitBranch: branch, cwd } = stated;
     yield run.finish({
       id: isAlone ? `agent-${agentId ?? agentIdOf(input)}` : sessionId ?? input.stem,
       // A sub-agent's log has its parent's session id, and may open with its parent's first message.
       uniqueId: fromSession(isAlone ? `claude-code-agent-${agentId}` : NAME, sessionId, firstMessage),
       format: NAME,
       task: taskOf(run.steps),
+      metadata: metadataOf({ agent: NAME, version, branch, cwd }),
     });
   },
 };

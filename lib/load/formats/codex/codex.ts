@@ -2,6 +2,7 @@ import { asObject, asString, isObject, type JsonObject } from "../../../model/js
 import { warnIn } from "../../beside.ts";
 import { allItems, firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
+import { metadataOf } from "../../metadata.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
 import { fromSession } from "../../unique_id.ts";
@@ -39,10 +40,13 @@ export const codex: Format = {
     }
     for (const { tools } of rollouts) run.addTools(tools);
     addStamped(run, rollouts.map((rollout) => rollout.finish()));
+    const [{ meta = {}, model, firstMessage }] = rollouts;
+    const { cli_version: version, git, cwd } = meta;
     const read = run.finish({
       id: asString(ids[0]) ?? input.stem,
-      uniqueId: fromSession("codex", asString(ids[0]), rollouts[0].firstMessage),
+      uniqueId: fromSession("codex", asString(ids[0]), firstMessage),
       format: "codex",
+      metadata: metadataOf({ agent: "codex", model, version, branch: asObject(git).branch, cwd }),
     });
     if (read.task) read.task = read.task.replace(IMAGE_TAGS, "$1");
     yield read;

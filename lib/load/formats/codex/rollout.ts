@@ -15,6 +15,8 @@ const INJECTED = /^\s*(<[a-z]+(_[a-z]+){1,4}[ >]|<skill>|<permissions |# AGENTS\
 /** Reads the lines of one rollout file. */
 export class Rollout {
   meta?: JsonObject;
+  /** That of the latest turn. */
+  model?: string;
   firstMessage?: FirstMessage;
   readonly tools: Tool[] = [];
   readonly #steps: StepDraft[] = [];
@@ -24,7 +26,6 @@ export class Rollout {
   #failureInScript?: string;
   /** The header's instructions, until a message has repeated them. */
   #instructions?: string;
-  #model?: string;
   #lastReply?: StepDraft;
   #lastTotal?: string;
   /** Older versions write a reply's tokens before the reply. */
@@ -36,7 +37,7 @@ export class Rollout {
     if (type === "response_item") this.#readItem(payload, asTime(timestamp));
     else if (type === "event_msg") this.#readEvent(payload, timestamp);
     else if (type === "token_usage_record") this.#readRecord(payload);
-    else if (type === "turn_context") this.#model = asString(payload.model) ?? this.#model;
+    else if (type === "turn_context") this.model = asString(payload.model) ?? this.model;
     else if (type === "session_meta" && !this.meta) this.#readMeta(payload, asTime(timestamp));
     else if (type === "compacted") {
       const end = asTime(timestamp);
@@ -99,7 +100,7 @@ export class Rollout {
     if (open && open === this.#steps.at(-1)) {
       if (open.text && message.text) open.text += "\n\n";
       Object.assign(open, joinReplies([open as Message, message])[0], { end });
-    } else this.#steps.push(this.#lastReply = { ...message, model: this.#model, end, ...this.#takeEarly() });
+    } else this.#steps.push(this.#lastReply = { ...message, model: this.model, end, ...this.#takeEarly() });
   }
 
   #readEvent(event: JsonObject, timestamp: unknown): void {
@@ -113,7 +114,7 @@ export class Rollout {
       ? errorText(event)
       : event.type === "task_complete" && errorText(event.error);
     if (error && error !== this.#steps.at(-1)?.error) {
-      this.#steps.push({ role: "assistant", model: this.#model, error, end: asTime(timestamp) });
+      this.#steps.push({ role: "assistant", model: this.model, error, end: asTime(timestamp) });
     }
     const failure = event.call_id ? failureOf(event) : undefined;
     if (failure) this.#failures.set(event.call_id, failure);
@@ -158,7 +159,7 @@ export class Rollout {
   #takeEarly(): Pick<StepDraft, "usage" | "model"> {
     const usage = this.#early;
     this.#early = undefined;
-    return usage ? { usage, model: this.#model } : {};
+    return usage ? { usage, model: this.model } : {};
   }
 }
 

@@ -13,6 +13,7 @@ import type { ReadOptions } from "../../format.ts";
 import { parseMessage, parseMessages } from "../../messages/message.ts";
 import { saidAndCalled } from "../../messages/reply.ts";
 import { parseTools } from "../../messages/tools.ts";
+import { metadataOf } from "../../metadata.ts";
 import { outcomeOfScores } from "../../outcome.ts";
 import { RunBuilder, type StepDraft } from "../../run_builder.ts";
 import { fromRandomId } from "../../unique_id.ts";
@@ -53,6 +54,7 @@ export function readSample(sample: JsonObject, evaluation: JsonObject, options: 
     format: "inspect",
     task: asString(resolve(sample.input)),
     taskId: task === undefined ? String(sample.id) : `${task}/${sample.id}`,
+    metadata: sampleMetadata(sample, evaluation),
     outcome: outcomeOfScores(scores, options, run.warn),
   });
 }
@@ -63,6 +65,18 @@ function uniqueIdOf(
   { eval_id, task_id, run_id }: JsonObject,
 ): string | undefined {
   return fromRandomId("inspect", eval_id ?? task_id ?? uuid, run_id, id, epoch);
+}
+
+function sampleMetadata(sample: JsonObject, evaluation: JsonObject): Trajectory["metadata"] {
+  const { solver: agent, model, task: domain, task_version: version, tags } = evaluation;
+  const ended = sample.error ? "error" : isObject(sample.limit) ? `${sample.limit.type} limit` : undefined;
+  // A data set's columns land here, and the answer can be among them under any name.
+  const targets = [sample.target].flat();
+  const columns = Object.entries(asObject(sample.metadata)).filter(([, value]) =>
+    !targets.includes(String(value))
+  );
+  const stated = { agent, model, domain, version, tags, trial: sample.epoch, ended };
+  return metadataOf(stated, evaluation.metadata, Object.fromEntries(columns));
 }
 
 function addConversation(

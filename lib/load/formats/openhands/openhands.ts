@@ -4,6 +4,7 @@ import type { Trajectory } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
 import { allItems, eachRun, firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
+import { metadataOf } from "../../metadata.ts";
 import { RunBuilder, type RunFacts } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
 import { fromRandomId } from "../../unique_id.ts";
@@ -85,6 +86,13 @@ function readResult(result: JsonObject): Trajectory {
   }, asString(result.error));
 }
 
+/** V1 keeps the agent's state in a file, and V0 reports each change of it in an event. */
+function endingOf(events: JsonObject[], { execution_status }: JsonObject): string | undefined {
+  const change = events.findLast(({ observation }) => observation === "agent_state_changed");
+  const status = asString(execution_status ?? asObject(change?.extras).agent_state);
+  return status?.match(/^(finished|error|stuck|stopped|rejected)$/)?.[0];
+}
+
 function finish(
   run: RunBuilder,
   events: JsonObject[],
@@ -94,10 +102,12 @@ function finish(
 ): Trajectory {
   const stats = state.stats ?? events.findLast(({ key }) => key === "stats")?.value;
   const model = asString(asObject(asObject(state.agent).llm).model);
+  const version = asObject(events.find(({ action }) => action === "system")?.args).openhands_version;
   addStamped(run, [events.some(isV1Event) ? stepsOfV1(events, stats, model, run) : stepsOfV0(events, run)]);
   if (error) run.add({ role: "span", name: "run", error });
   return run.finish({
     ...facts,
+    metadata: metadataOf({ agent: "openhands", model, version, ended: endingOf(events, state) }),
     totals: run.steps.some(({ usage }) => usage) ? undefined : totalsOf(stats),
   });
 }

@@ -4,10 +4,11 @@ import { count } from "../../../model/text.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { allItems, firstItems } from "../../each_run.ts";
 import type { Format, Input, ReadOptions } from "../../format.ts";
-import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../../outcome.ts";
+import { givenOutcome, outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../../outcome.ts";
 import { runOfSpans } from "../../spans/trace.ts";
 import { Traces } from "../../spans/traces.ts";
 import { fromRandomId } from "../../unique_id.ts";
+import { traceMetadata, withPrefix } from "./metadata.ts";
 import { isTelemetry, logsIn, type RawLog, type RawSpan, spansIn } from "./raw_spans.ts";
 import { spanOf } from "./span.ts";
 
@@ -51,6 +52,12 @@ function* read(input: Input, options: ReadOptions): Generator<Trajectory> {
     const scores = [...raw.flatMap(({ events }) => events), ...logs].flatMap(({ attributes }) =>
       scoreIn(attributes)
     );
+    const scored = outcomeOfScores(
+      scores,
+      options,
+      (message) => warnings.push(message),
+      PASS_MARK_OF_RATINGS,
+    );
     const stated = (key: string) =>
       asString(raw.find(({ attributes }) => key in attributes)?.attributes[key]);
     yield runOfSpans(raw.map((span) => spanOf(span, logsBySpan.get(span.id) ?? [])), {
@@ -60,7 +67,8 @@ function* read(input: Input, options: ReadOptions): Generator<Trajectory> {
       format,
       task: stated("hindcast.task"),
       taskId: stated("hindcast.task.id"),
-      outcome: outcomeOf(scores, stated("hindcast.outcome"), options, warnings),
+      metadata: traceMetadata(raw),
+      outcome: exportedOutcome(raw, scored?.reward) ?? scored,
     }, warnings);
   }
 }
@@ -79,12 +87,12 @@ function scoreIn(attributes: JsonObject): Score[] {
 }
 
 /** Hindcast's own export states the verdict, which a reward alone does not give. */
-function outcomeOf(
-  scores: Score[],
-  verdict: string | undefined,
-  options: ReadOptions,
-  warnings: string[],
-): Trajectory["outcome"] {
-  const scored = outcomeOfScores(scores, options, (message) => warnings.push(message), PASS_MARK_OF_RATINGS);
-  return verdict ? { ...scored, success: verdict === "pass" } : scored;
+function exportedOutcome(spans: RawSpan[], reward?: number): Trajectory["outcome"] {
+  const attributes = spans.find(({ attributes }) => attributes["hindcast.outcome"])?.attributes;
+  return attributes && givenOutcome({
+    success: attributes["hindcast.outcome"] === "pass",
+    reward,
+    reason: attributes["hindcast.reason"],
+    scores: withPrefix(attributes, "hindcast.scores."),
+  });
 }

@@ -8,6 +8,8 @@ export interface RawSpan extends SpanBase {
   traceId: string;
   attributes: JsonObject;
   events: RawEvent[];
+  /** The attributes of the program that wrote it. */
+  resource: JsonObject;
 }
 
 /** A span's event, or a log record that names its span. */
@@ -35,12 +37,17 @@ export function spansIn(document: JsonObject): RawSpan[] {
   if (isSdkSpan(document)) return [fromSdk(document)];
   const inner = document.trace ?? document.data;
   if (isObject(inner)) return spansIn(inner);
-  const otlp = asObjects(document.resourceSpans ?? document.resource_spans ?? document.batches)
-    .flatMap((resource) =>
-      asObjects(resource.scopeSpans ?? resource.scope_spans ?? resource.instrumentationLibrarySpans)
-    )
-    .flatMap(({ spans }) => asObjects(spans).map(fromOtlp));
-  return otlp.concat(jaegerTraces(document).flatMap(({ spans }) => asObjects(spans).map(fromJaeger)));
+  const otlp = asObjects(document.resourceSpans ?? document.resource_spans ?? document.batches).flatMap(
+    (batch) => {
+      const resource = attributesOf(asObject(batch.resource).attributes);
+      return asObjects(batch.scopeSpans ?? batch.scope_spans ?? batch.instrumentationLibrarySpans)
+        .flatMap(({ spans }) => asObjects(spans).map((span) => fromOtlp(span, resource)));
+    },
+  );
+  const jaeger = jaegerTraces(document).flatMap(({ spans, processes }) =>
+    asObjects(spans).map((span) => fromJaeger(span, asObject(processes)))
+  );
+  return otlp.concat(jaeger);
 }
 
 export function logsIn({ resourceLogs }: JsonObject): RawLog[] {
@@ -60,7 +67,7 @@ export function logsIn({ resourceLogs }: JsonObject): RawLog[] {
     });
 }
 
-function fromOtlp(span: JsonObject): RawSpan {
+function fromOtlp(span: JsonObject, resource: JsonObject): RawSpan {
   const { code, message } = asObject(span.status);
   const events = asObjects(span.events).map(({ name, attributes }) => ({
     name: String(name),
@@ -76,6 +83,7 @@ function fromOtlp(span: JsonObject): RawSpan {
     error: code === 2 || code === "STATUS_CODE_ERROR" ? errorOf(message, events) : undefined,
     attributes: attributesOf(span.attributes),
     events,
+    resource,
   };
 }
 
@@ -85,7 +93,8 @@ function jaegerTraces(document: JsonObject): JsonObject[] {
   );
 }
 
-function fromJaeger(span: JsonObject): RawSpan {
+function fromJaeger(span: JsonObject, processes: JsonObject): RawSpan {
+  const { serviceName, tags } = asObject(span.process ?? processes[String(span.processID)]);
   const attributes = attributesOf(span.tags);
   const events = asObjects(span.logs).map(({ fields }) => attributesOf(fields))
     .map((fields) => ({ name: String(fields.event), attributes: fields }));
@@ -101,6 +110,7 @@ function fromJaeger(span: JsonObject): RawSpan {
     error: failed ? errorOf(attributes["otel.status_description"], events) : undefined,
     attributes,
     events,
+    resource: { "service.name": serviceName, ...attributesOf(tags) },
   };
 }
 
@@ -130,6 +140,7 @@ function fromSdk(span: JsonObject): RawSpan {
     error: status_code === "ERROR" ? errorOf(description, events) : undefined,
     attributes: { ...kind, ...asObject(span.attributes) },
     events,
+    resource: asObject(asObject(span.resource).attributes),
   };
 }
 

@@ -33,7 +33,7 @@ const KIND_KEYS = [
 ];
 
 export function spanOf(
-  { attributes: own, events: ownEvents, traceId: _, ...base }: RawSpan,
+  { attributes: own, events: ownEvents, traceId: _trace, resource: _resource, ...base }: RawSpan,
   logs: RawEvent[],
 ): Span {
   const events = [...ownEvents, ...logs, ...eventsIn(own)];
@@ -90,7 +90,7 @@ function eventsIn({ events }: JsonObject): RawEvent[] {
   }));
 }
 
-function kindOf(attributes: JsonObject): Span["kind"] {
+export function kindOf(attributes: JsonObject): Span["kind"] {
   const named = KIND_KEYS.flatMap((key) => asString(attributes[key])?.toLowerCase() ?? []);
   // Google's ADK adds a span that sums up parallel calls, and calls it a tool.
   if (asString(attributes["gen_ai.tool.name"])?.startsWith("(merged")) return "plumbing";
