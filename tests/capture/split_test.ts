@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { gunzipSync } from "node:zlib";
 import { chatReply, chatRequest, post, proxied } from "./support.ts";
 
 const userTexts = (run) => run.steps.filter(({ role }) => role === "user").map(({ text }) => text).join(" ");
@@ -24,6 +25,35 @@ Deno.test("headers split one process's calls into runs, each with its task", asy
     ["e1", "default"],
     ["f1 f2", "late"],
   ]);
+  assert.ok(rig.model.seen.every(({ rawHeaders }) => !/hindcast/i.test(rawHeaders.join())));
+});
+
+Deno.test("a run has the name and the metadata that its headers give, without their secrets", async () => {
+  await using rig = await proxied();
+  const login = "a-key-of-the-gateway";
+  const send = (meta) =>
+    post(rig.chat, chatRequest(), {
+      headers: { "X-Hindcast-Run": "ticket-42", "X-Hindcast-Meta": meta, Authorization: `Bearer ${login}` },
+    });
+  await send("variant=a, user = Zo%C3%AB%2C%20QA ;property,junk,=1,rate=5%,sum=a=b+c");
+  await send(`variant=b,api_key=hunter2,note=with ${login},__proto__=x`);
+  await post(rig.chat, chatRequest());
+  const [named, plain] = await rig.runs();
+  assert.equal(named.name, "ticket-42");
+  assert.deepEqual(named.metadata, {
+    variant: "b",
+    user: "Zoë, QA",
+    rate: "5%",
+    sum: "a=b+c",
+    api_key: "[REDACTED:credential]",
+    note: "with [REDACTED:secret]",
+    ["__proto__"]: "x",
+  });
+  assert.deepEqual([plain.name, plain.metadata], [undefined, undefined]);
+  assert.doesNotMatch(
+    gunzipSync(Deno.readFileSync(named.source)).toString(),
+    /hunter2|gateway|hindcast-meta/,
+  );
   assert.ok(rig.model.seen.every(({ rawHeaders }) => !/hindcast/i.test(rawHeaders.join())));
 });
 

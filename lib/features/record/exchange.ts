@@ -2,6 +2,7 @@
 
 import { Buffer, isUtf8 } from "node:buffer";
 import { messageOf } from "../../model/error.ts";
+import type { Metadata } from "../../model/trajectory.ts";
 import { BodyRedactor } from "../../redact/body.ts";
 import { credentialsOf, redactHeaders, redactUrl } from "../../redact/credentials.ts";
 import { isEventFrames, redactEventFrames } from "../../redact/event_frames.ts";
@@ -67,6 +68,15 @@ export class CallRecorder {
 
   redact = (text: string): string => this.#redactor.text(text);
 
+  /** As in a header, a value goes if its name says that it is a credential. */
+  redactMetadata(metadata: Metadata | undefined): Metadata | undefined {
+    const facts = Object.entries(metadata ?? {}).map(([name, value]) => [
+      this.redact(name),
+      typeof value === "string" ? redactHeaders({ [name]: value }, this.redact)[name] : value,
+    ]);
+    return facts.length > 0 ? Object.fromEntries(facts) : undefined;
+  }
+
   /** Never throws. */
   open(writer: RunWriter, { body, original, ...call }: SentRequest): OpenCall {
     this.#learn(credentialsOf(call.url, call.headers));
@@ -80,6 +90,7 @@ export class CallRecorder {
         url: redactUrl(call.url, redact),
         headers: storedHeaders(call.headers, redact),
         agent: call.agent && redact(call.agent),
+        metadata: this.redactMetadata(call.metadata),
         originalUrl: call.originalUrl && redactUrl(call.originalUrl, redact),
         hints: call.hints && redactValue(call.hints, redact),
         binary: request.binary,

@@ -61,7 +61,7 @@ export class RunSet {
   }
 
   record({ headers: all, ...request }: SentRequest): OpenCall {
-    const { agent, run: named, task } = readLabels(all);
+    const { agent, run: named, task, metadata } = readLabels(all);
     const headers = Object.fromEntries(Object.entries(all).filter(([name]) => !LABEL_HEADERS.includes(name)));
     const trace = this.#options.splitByTrace
       ? /^\w\w-(\w{32})-/.exec(headers.traceparent ?? "")?.[1]
@@ -73,7 +73,7 @@ export class RunSet {
     if (task && !run.toldTask && run.calls > 0) run.writer.task(run.taskId = this.#recorder.redact(task));
     run.toldTask ||= Boolean(task);
     run.calls++;
-    const call = this.#recorder.open(run.writer, { ...request, headers, agent });
+    const call = this.#recorder.open(run.writer, { ...request, headers, agent, metadata });
     return turn ? tellingOfReply(call, turn) : call;
   }
 
@@ -117,6 +117,7 @@ export class RunSet {
       ...details,
       taskId,
       name: name && redact(name),
+      metadata: this.#recorder.redactMetadata(details.metadata),
       command: details.command?.map(redact),
       onFailure: (message) => {
         if (!this.#hasFailed) onNote(message);

@@ -125,6 +125,7 @@ class RunReader implements RunFile {
     this.#opened.set(entry.id, entry);
     this.entries.push(entry);
     if (entry.kind === "span" || !entry.request) return;
+    if (entry.metadata) this.header.metadata = { ...this.header.metadata, ...entry.metadata };
     if (entry.original) this.#originals.add(entry.id, entry.original);
     if (this.#requests.add(entry.id, entry.request)) return;
     entry.request = undefined;

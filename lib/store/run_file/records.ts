@@ -1,6 +1,6 @@
 // The lines of a run file. Times are milliseconds since the Unix epoch.
 
-import type { Decision, Outcome, StepRef } from "../../model/trajectory.ts";
+import type { Decision, Metadata, Outcome, StepRef } from "../../model/trajectory.ts";
 
 export const RUN_FORMAT = "hindcast";
 export const RUN_VERSION = 1;
@@ -13,6 +13,7 @@ export interface RunDetails {
   taskId?: string;
   /** The name that split it from other runs: `X-Hindcast-Run`, or a trace id. */
   name?: string;
+  metadata?: Metadata;
   command?: string[];
   forkedFrom?: StepRef;
 }
@@ -47,6 +48,8 @@ export interface CallStart extends Place {
   /** Set when the request is not UTF-8: each character of its text is then one byte. */
   binary?: boolean;
   connection?: number;
+  /** From its `X-Hindcast-Meta` header. It adds to the metadata of the run, and the latest value counts. */
+  metadata?: Metadata;
   /** What led the call to the proxy: a variable's name, or `INTERCEPTED`. */
   via?: string;
   /** The hints and fixes that changed the request. */

@@ -12,7 +12,9 @@ const number: Check = Number.isFinite;
 const whole: Check = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
 const optional = (check: Check): Check => (value) => value === undefined || check(value);
 const listOf = (check: Check): Check => (value) => Array.isArray(value) && value.every(check);
-const headers: Check = (value) => isObject(value) && Object.values(value).every(text);
+const recordOf = (check: Check): Check => (value) => isObject(value) && Object.values(value).every(check);
+const headers = recordOf(text);
+const metadata = optional(recordOf((value) => text(value) || number(value) || flag(value)));
 
 function shape(fields: Record<string, Check>): Check {
   const checks = Object.entries(fields);
@@ -32,6 +34,7 @@ const header = shape({
   start: number,
   taskId: optional(text),
   name: optional(text),
+  metadata,
   command: optional(listOf(text)),
   forkedFrom: optional(shape({ trajectory: text, step: whole })),
 });
@@ -47,6 +50,7 @@ const recordShapes: ReadonlyMap<unknown, Check> = new Map(Object.entries({
     request: patch,
     original: optional(patch),
     connection: optional(whole),
+    metadata,
     via: optional(text),
     fixes: optional(listOf(text)),
     originalUrl: optional(text),

@@ -27,7 +27,7 @@ async function prepare(input: Input, init?: RequestInit): Promise<Prepared> {
     body = new Uint8Array(await request.arrayBuffer());
     init = { ...init, headers, body };
   }
-  const { agent } = readLabels(Object.fromEntries(headers));
+  const { agent, metadata } = readLabels(Object.fromEntries(headers));
   for (const name of LABEL_HEADERS.filter((name) => headers.has(name))) {
     headers.delete(name);
     init = { ...init, headers };
@@ -35,7 +35,7 @@ async function prepare(input: Input, init?: RequestInit): Promise<Prepared> {
   const method = (init?.method ?? given?.method ?? "GET").toUpperCase();
   const url = given?.url ?? new URL(String(input)).href;
   return {
-    sent: { start: Date.now(), method, url, headers: Object.fromEntries(headers), body, agent },
+    sent: { start: Date.now(), method, url, headers: Object.fromEntries(headers), body, agent, metadata },
     input,
     init,
   };

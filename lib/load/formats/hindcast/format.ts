@@ -71,9 +71,18 @@ function readRun(input: Input): Trajectory {
       run.addSpan({ name, decision, start: time, end: time }, origin);
     }
   }
-  const { id, start, taskId, forkedFrom } = file.header;
+  const { id, start, name, taskId, metadata, forkedFrom } = file.header;
   const uniqueId = WRITTEN_ID.test(id) ? `hindcast:${id} ${start}` : undefined;
-  return run.finish({ id, uniqueId, format: "hindcast", taskId, forkedFrom, outcome: file.outcome });
+  return run.finish({
+    id,
+    uniqueId,
+    name,
+    format: "hindcast",
+    taskId,
+    metadata,
+    forkedFrom,
+    outcome: file.outcome,
+  });
 }
 
 export const hindcast: Format = {
