@@ -95,11 +95,11 @@ async function diffTimes(): Promise<void> {
   printTable("diffDecisions on loaded, synthetic runs", ["job", "ms", "ms with no motifs"], rows);
 }
 
-function shareMaterial(draw: () => Trajectory[][]): string {
+async function shareMaterial(draw: () => Trajectory[][]): Promise<string> {
   let alarms = 0;
   for (let trial = 0; trial < TRIALS; trial++) {
     const [before, after] = draw();
-    if (diffDecisions(before, after).material) alarms++;
+    if ((await diffDecisions(before, after)).material) alarms++;
   }
   return `${(100 * alarms / TRIALS).toFixed(1)}%`;
 }
@@ -129,8 +129,8 @@ async function falseAlarms(): Promise<void> {
       "tau2 airline, sides swapped at random",
       await swappedSides("airline.claude-opus-4-6", "airline.gpt-5.4"),
     ],
-    ["one synthetic agent, 8 tasks 5 times each", sameAgent(40, 5)],
-    ["one synthetic agent, 1 task 20 times", sameAgent(20, 20)],
+    ["one synthetic agent, 8 tasks 5 times each", await sameAgent(40, 5)],
+    ["one synthetic agent, 1 task 20 times", await sameAgent(20, 20)],
   ]);
 }
 

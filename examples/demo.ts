@@ -1,8 +1,8 @@
 // From a recording to a proven fix, against a scripted model on loopback. It needs no key.
 
 import { diagnose, diffDecisions, experiment, inspectRun, scanMotif } from "@hindcast/toolkit";
-import { printBlocks, printText } from "../lib/hosts/cli/output.ts";
-import { blocksOf } from "../lib/features/report/views.ts";
+import { printBlocks, printText } from "../lib/features/common/terminal.ts";
+import { blocksOf } from "../lib/features/common/display.ts";
 import { recordExamples } from "./recordings.ts";
 import { startScriptedModel } from "./scripted_model.ts";
 
@@ -12,7 +12,7 @@ const ROUNDS = 2;
 async function section(title: string, result: object): Promise<void> {
   await printText(`\n━━ ${title}\n`);
   // The recordings are temporary, so the commands that would open them are left out.
-  await printBlocks(blocksOf(result).filter(({ type }) => type !== "next"));
+  await printBlocks((await blocksOf(result)).filter(({ type }) => type !== "next"));
 }
 
 await using model = startScriptedModel();
@@ -35,7 +35,7 @@ try {
   await section(`4. Replay the bad steps with and without "${RULE}"`, verdict);
 
   const fixed = await recordExamples({ baseUrl: model.baseUrl, cwd, rule: RULE }, ROUNDS);
-  await section("5. Run the fixed agent again, and diff", diffDecisions(runs, fixed));
+  await section("5. Run the fixed agent again, and diff", await diffDecisions(runs, fixed, { cwd }));
 } finally {
   await Deno.remove(cwd, { recursive: true });
 }

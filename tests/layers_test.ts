@@ -1,23 +1,57 @@
 import assert from "node:assert/strict";
+import { globSync } from "node:fs";
+import { basename } from "node:path";
 import { root } from "./support/cli.ts";
 
+/** A feature imports only from those before it. The table lists all but `show`, which reads the table. */
+const features = [
+  "common",
+  "gate",
+  "auth",
+  "extract",
+  "label",
+  "list",
+  "search",
+  "skills",
+  "stats",
+  "hints",
+  "notebook",
+  "setup",
+  "scan",
+  "motifs",
+  "mine",
+  "session",
+  "export",
+  "trace",
+  "diff",
+  "assertions",
+  "diagnose",
+  "inspect",
+  "load",
+  "report",
+  "replay",
+  "annotations",
+  "record",
+  "table.ts",
+  "show",
+];
+
+/** A folder imports only from lower levels. `motifs` is the top-level folder of bundled motifs. */
 const levels = [
-  ["model", "stats"],
-  ["wire", "redact", "store"],
-  ["load", "send", "motifs"],
-  ["motif"],
-  ["diagnose", "compare", "replay", "setup"],
-  ["record", "view", "export"],
-  ["api"],
-  ["ui", "mcp"],
-  ["cli"],
+  ["model"],
+  ["stats"],
+  ["wire", "redact", "store", "signals"],
+  ["load", "send", "render", "isolate", "motifs"],
+  ["catalog", "motif", "fix"],
+  ...features.map((name) => [`features/${name}`]),
+  ["hosts/mcp", "hosts/ui"],
+  ["hosts/cli"],
 ];
 
 const rootUrl = new URL("../", import.meta.url).href;
 
-function folderOf(url = "") {
-  const path = url.startsWith(rootUrl) ? url.slice(rootUrl.length) : "";
-  return path.match(/^(?:lib\/)?(\w+)\//)?.[1];
+function folderOf(path) {
+  return /^(?:lib\/)?((?:features|hosts)\/[^/]+|\w+(?=\/))/.exec(path)?.[1];
 }
 
 async function modulesOf(entry) {
@@ -26,23 +60,59 @@ async function modulesOf(entry) {
   return JSON.parse(new TextDecoder().decode(stdout)).modules;
 }
 
-async function importsOf(entry) {
-  return (await modulesOf(entry)).flatMap((module) =>
-    (module.dependencies ?? []).map(({ code, type }) => [module.specifier, (code ?? type).specifier])
+/** What each source file imports, by their paths. Dynamic imports and those of types alone count too. */
+async function importGraph() {
+  const modules = (await Promise.all(["cli.ts", "mod.ts", "record.ts"].map(modulesOf))).flat();
+  const pathOf = (url = "") =>
+    url.startsWith(rootUrl) && url.endsWith(".ts") ? [url.slice(rootUrl.length)] : [];
+  return new Map(
+    modules.flatMap(({ specifier, dependencies = [] }) =>
+      pathOf(specifier).map((path) => [
+        path,
+        dependencies.flatMap(({ code, type }) => pathOf((code ?? type).specifier)),
+      ])
+    ),
   );
 }
 
-Deno.test("a folder imports only from lower levels", async () => {
-  const imports = (await Promise.all(["cli.ts", "mod.ts"].map(importsOf))).flat();
-  assert.ok(imports.length > 0);
+const graph = await importGraph();
+
+Deno.test("a folder imports only from lower levels, and a feature only from earlier ones", () => {
+  assert.ok(
+    graph.get("lib/features/table.ts").includes("lib/features/list/view.ts"),
+    "dynamic imports count",
+  );
   const levelOf = (folder) => levels.findIndex((level) => level.includes(folder));
-  const wrong = imports.filter(([from, to]) => {
-    const [user, used] = [folderOf(from), folderOf(to)];
-    if (!user || !used || user === used || used === "skills") return false;
-    // Every folder speaks in the model's types, its neighbour `stats` too.
-    return used !== "model" && (levelOf(used) < 0 || levelOf(used) >= levelOf(user));
-  });
+  const wrong = [...graph].flatMap(([file, imports]) =>
+    imports.filter((imported) => {
+      const [user, used] = [folderOf(file), folderOf(imported)];
+      return user && user !== used && (levelOf(used) < 0 || levelOf(used) >= levelOf(user));
+    }).map((imported) => `${file} imports ${imported}`)
+  );
   assert.deepEqual(wrong, []);
+});
+
+Deno.test("no files import each other in a circle", () => {
+  const [circles, visited] = [[], new Set()];
+  const visit = (file, trail) => {
+    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file].join(" > "));
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const imported of graph.get(file) ?? []) visit(imported, [...trail, file]);
+  };
+  for (const file of graph.keys()) visit(file, []);
+  assert.deepEqual(circles, []);
+});
+
+Deno.test("every feature's commands and tools are in the table, and its mod.ts in the root's", () => {
+  const importers = {
+    "commands.ts": "lib/features/table.ts",
+    "tools.ts": "lib/features/table.ts",
+    "mod.ts": "mod.ts",
+  };
+  const files = globSync(`lib/features/*/{${Object.keys(importers)}}`, { cwd: root });
+  assert.ok(files.length > features.length);
+  assert.deepEqual(files.filter((file) => !graph.get(importers[basename(file)]).includes(file)), []);
 });
 
 /** What Deno has and Node 22 lacks, from a comparison of their globals. `globalThis.Deno?.` is safe. */

@@ -1,33 +1,33 @@
 import { Prices } from "../load/prices.ts";
-import { checkedOptions } from "../model/option_check.ts";
-import type { Judge } from "../send/judge/judge.ts";
-import type { JudgeOptions } from "../send/judge/open.ts";
+import { projectRedactor } from "../load/project_redactor.ts";
+import type { OpenedJudge } from "../send/judge/judge.ts";
+import type { JudgeOptions, JudgeServices } from "../send/judge/open.ts";
 import type { Sender } from "../send/sender.ts";
 import { readConfig } from "../store/config.ts";
 import { storeFolder } from "../store/project.ts";
-import { JUDGE } from "../features/common/option_types.ts";
 
 const isOffline = (name: string) => name.trim().toLowerCase() === "offline";
 
-/** The judge that the options name, with the project's secrets hidden from it; none if offline. */
-export async function namedJudge(options: JudgeOptions, beside?: Sender): Promise<Judge | undefined> {
-  options = checkedOptions(options, JUDGE);
-  const name = options.judge ?? "offline";
-  if (isOffline(name)) return undefined;
-  const [{ openJudge }, { projectRedactor }] = await Promise.all([
+/** The judge that the options give, with the project's secrets hidden from it; none if offline. */
+export async function namedJudge(options: JudgeOptions, beside?: Sender): Promise<OpenedJudge | undefined> {
+  const { judge = "offline" } = options;
+  if (typeof judge === "string" && isOffline(judge)) return undefined;
+  const [{ openJudge }, { openOwnJudge }, redact] = await Promise.all([
     import("../send/judge/open.ts"),
-    import("../load/project_redactor.ts"),
+    import("../send/judge/own_judge.ts"),
+    projectRedactor(options),
   ]);
   const prices = new Prices();
-  return openJudge(name.trim(), options, {
-    beside,
-    redact: await projectRedactor(options),
-    price: (model, usage) => prices.of({ model, usage }),
-  });
+  const services: JudgeServices = { beside, redact, price: (model, usage) => prices.of({ model, usage }) };
+  return typeof judge === "string"
+    ? openJudge(judge.trim(), options, services)
+    : openOwnJudge(judge, options, services);
 }
 
 /** The judge that the options name, or else the config's. `refusal` says why that one may not be asked. */
-export async function judgeOrDefault(options: JudgeOptions): Promise<{ judge?: Judge; refusal?: string }> {
+export async function judgeOrDefault(
+  options: JudgeOptions,
+): Promise<{ judge?: OpenedJudge; refusal?: string }> {
   if (options.judge !== undefined) return { judge: await namedJudge(options) };
   const { judge = "offline" } = await readConfig(storeFolder(options));
   if (isOffline(judge)) return {};

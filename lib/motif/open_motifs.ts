@@ -7,6 +7,12 @@ import { isObject } from "../model/json.ts";
 import type { Motif } from "../model/motif.ts";
 import type { Skipped } from "../model/result.ts";
 import type { Thresholds } from "../model/thresholds.ts";
+import type { Judge, OpenedJudge } from "../send/judge/judge.ts";
+import type { JudgeOptions } from "../send/judge/open.ts";
+import type { Sender } from "../send/sender.ts";
+import { readConfig } from "../store/config.ts";
+import { type ProjectOptions, storeFolder } from "../store/project.ts";
+import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
 import { type Detector, localDetector } from "./detector.ts";
 import type { IsolationOptions } from "../isolate/sandbox.ts";
@@ -14,20 +20,14 @@ import { fileRecipe, openRecipe } from "./recipe.ts";
 import { infoOf, type MotifError, type MotifInfo } from "./scan_run.ts";
 import { checkMotif } from "./shape.ts";
 import { type RunScan, type ScanResult, summarizeScan } from "./summary.ts";
-import type { Judge } from "../send/judge/judge.ts";
-import type { JudgeOptions } from "../send/judge/open.ts";
-import type { Sender } from "../send/sender.ts";
-import { readConfig } from "../store/config.ts";
-import { type ProjectOptions, storeFolder } from "../store/project.ts";
-import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
 
 /** A motif as an object, by the name of a bundled or saved one, or by the path of its file or folder. */
 export type MotifSource = Motif | DeclarativeMotif | string;
 
 /** Options of any function that runs motifs. */
 export interface MotifOptions extends JudgeOptions, IsolationOptions {
-  /** Answers the motifs that are asked in words: `typesafe`, or an LLM as `provider:model`. */
-  judge?: string;
+  /** Answers the motifs that are asked in words: `typesafe`, an LLM as `provider:model`, or your own. */
+  judge?: string | Judge;
 }
 
 /** Motifs that are ready to run. */
@@ -72,14 +72,14 @@ async function resolveMotif(
 }
 
 /** The config's judge is not followed: a cloned project could otherwise make a plain scan spend money. */
-async function givenJudge(options: MotifOptions, beside?: Sender): Promise<Judge | undefined> {
+async function givenJudge(options: MotifOptions, beside?: Sender): Promise<OpenedJudge | undefined> {
   return options.judge ? (await import("./open_judge.ts")).namedJudge(options, beside) : undefined;
 }
 
 async function openWith(
   source: MotifSource,
   options: MotifOptions,
-  judge: Judge | undefined,
+  judge: OpenedJudge | undefined,
   thresholds: Thresholds | undefined,
   assumesYes = false,
 ): Promise<Detector> {
@@ -108,23 +108,7 @@ export async function openMotif(
   return openWith(source, options, judge, thresholds, replays && options.dryRun);
 }
 
-/** The bundled motifs that the config has not switched off. */
-export async function defaultMotifs(options: ProjectOptions): Promise<Motif[]> {
-  const { disabledMotifs = [] } = await readConfig(storeFolder(options));
-  return builtinMotifs.filter(({ name }) => !disabledMotifs.includes(name));
-}
-
-/**
- * The names of the bundled motifs and of those in `.hindcast/motifs/`, less those that the config switches off.
- * They are what the `scan` command runs.
- *
- * @example
- * ```ts
- * import { projectMotifs, scanMotif } from "@hindcast/toolkit";
- *
- * await scanMotif([{ role: "user", content: "Hello" }], await projectMotifs());
- * ```
- */
+/** The default of every function that takes motifs: the bundled ones and the project's own, less the disabled. */
 export async function projectMotifs(options: ProjectOptions = {}): Promise<string[]> {
   const store = storeFolder(options);
   const { disabledMotifs = [] } = await readConfig(store);
@@ -134,11 +118,11 @@ export async function projectMotifs(options: ProjectOptions = {}): Promise<strin
 
 /** Among several motifs, a file that does not load is an error row; any other fault is the caller's, and throws. */
 export async function openMotifs(
-  given: MotifSource | readonly MotifSource[],
+  given: MotifSource | readonly MotifSource[] | undefined,
   options: MotifOptions,
   thresholds?: Thresholds,
 ): Promise<MotifSet> {
-  const sources = [...new Set([given].flat())];
+  const sources = [...new Set([given ?? await projectMotifs(options)].flat())];
   const [judge, config] = await Promise.all([givenJudge(options), readConfig(storeFolder(options))]);
   const opened = await Promise.allSettled(
     sources.map((source) => openWith(source, options, judge, thresholds ?? config.thresholds)),
@@ -152,7 +136,8 @@ export async function openMotifs(
   for (const [index, result] of opened.entries()) {
     if (result.status === "fulfilled") continue;
     const [motif, { reason }] = [sources[index], result];
-    if (typeof motif !== "string" || sources.length === 1 || reason instanceof UnknownMotif) throw reason;
+    const isAlone = given && sources.length === 1;
+    if (typeof motif !== "string" || isAlone || reason instanceof UnknownMotif) throw reason;
     if (reason instanceof NeedsJudge) unasked.push({ source: `motif ${motif}`, reason: reason.message });
     else broken.push({ motif, message: messageOf(reason) });
   }

@@ -1,16 +1,15 @@
 import { count } from "../model/text.ts";
+import type { Block } from "./blocks.ts";
 import type { Privacy } from "./clean.ts";
 import { renderHtml } from "./html/render.ts";
 import { VIEW_STYLE } from "./html/style.ts";
 import { renderText } from "./terminal/render.ts";
-import { blocksOf } from "../features/report/views.ts";
 
 const WIDTH = 110;
 const MOST_LINES = 200;
 
-/** A value in the two forms that a notebook keeps. */
-export function bundleOf(value: unknown, privacy: Privacy): Record<string, string> {
-  const blocks = blocksOf(value);
+/** Blocks in the two forms that a notebook keeps. */
+export function bundleOf(blocks: Block[], privacy: Privacy): Record<string, string> {
   const lines = renderText(blocks, { ...privacy, width: WIDTH }).split("\n");
   const rest = lines.length > MOST_LINES
     ? [`… ${count(lines.length - MOST_LINES, "more line")} left out`]

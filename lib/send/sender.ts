@@ -58,11 +58,6 @@ export class SendingStopped extends HindcastError {
   }
 }
 
-export function checkCount(name: string, value: number, least: number): number {
-  if (Number.isInteger(value) && value >= least) return value;
-  throw new HindcastError(`${name} must be a whole number of ${least} or more, not ${value}.`);
-}
-
 async function describeFailure(
   { url, credential }: Target,
   status: number,
@@ -93,8 +88,8 @@ export class Sender {
   #keyring: Keyring;
 
   constructor(options: SendingOptions, maxCalls: number) {
-    this.maxCalls = checkCount("maxCalls", maxCalls, 0);
-    this.concurrency = checkCount("concurrency", options.concurrency ?? DEFAULT_CONCURRENCY, 1);
+    this.maxCalls = maxCalls;
+    this.concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
     this.#slots = new Slots(this.concurrency);
     this.#options = options;
     this.#keyring = new Keyring(options);
@@ -150,6 +145,23 @@ export class Sender {
     }
   }
 
+  /** Does work that counts as one call, such as asking a user's own judge. */
+  async asCall<Result>(work: () => Promise<Result>): Promise<Result> {
+    await this.#slots.take();
+    try {
+      this.#countCall();
+      return await work();
+    } finally {
+      this.#slots.release();
+    }
+  }
+
+  #countCall(): void {
+    if (this.#options.signal?.aborted) throw new SendingStopped("aborted", this.maxCalls);
+    if (this.calls >= this.maxCalls) throw new SendingStopped("cap", this.maxCalls);
+    this.#tally.calls++;
+  }
+
   async #attempt(
     target: Target,
     body: string | undefined,
@@ -163,9 +175,7 @@ export class Sender {
       { method, headers: recorded, body },
       target.credential,
     );
-    if (signal?.aborted) throw new SendingStopped("aborted", this.maxCalls);
-    if (this.calls >= this.maxCalls) throw new SendingStopped("cap", this.maxCalls);
-    this.#tally.calls++;
+    this.#countCall();
     const start = Date.now();
     try {
       const response = await send(target.url.href, {

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Config } from "./config.ts";
+import { thresholdsSchema } from "./thresholds_schema.ts";
 import { parseYaml } from "./yaml.ts";
 
-const share = z.number().min(0).max(1);
 const price = z.number().nonnegative();
 
 const pattern = z.string().refine((source) => {
@@ -22,14 +22,7 @@ const configSchema = z.strictObject({
   maxCalls: z.int().nonnegative(),
   endpoints: z.array(z.string()),
   disabledMotifs: z.array(z.string()),
-  thresholds: z.strictObject({
-    loop: z.int().min(2),
-    oscillation: z.int().min(3),
-    notedConfidence: share,
-    lowConfidence: share,
-    confidenceFall: share,
-    confidenceShift: share,
-  }).partial(),
+  thresholds: thresholdsSchema,
   secretPatterns: z.array(pattern),
   prices: z.record(
     z.string(),

@@ -4,19 +4,8 @@ import { confidenceChecks } from "./confidence.ts";
 import { recordedSeries, repeatChecks, replySeries } from "./repeats.ts";
 import { limitsOf } from "./thresholds.ts";
 
-/**
- * The checks of `trace --analyze` as motifs: loops, oscillation, low confidence and falling confidence.
- *
- * @example
- * ```ts
- * import { decisionChecks, scanMotif } from "@hindcast/toolkit";
- *
- * const messages = [{ role: "user", content: "Say hello." }, { role: "assistant", content: "Hello." }];
- * const { hits } = await scanMotif(messages, decisionChecks({ loop: 3, lowConfidence: 0.5 }));
- * console.log(hits.length);
- * ```
- */
-export function decisionChecks(thresholds: Thresholds = {}): Motif[] {
+/** The checks of `trace --analyze` as motifs. */
+export function allDecisionChecks(thresholds: Thresholds = {}): Motif[] {
   const limits = limitsOf(thresholds);
   return [
     ...repeatChecks(limits, (past) => [...recordedSeries(past), replySeries(past)]),

@@ -49,7 +49,7 @@ Deno.test("run keeps the agent's stdin, stdout, arguments and status, and speaks
     stdin: "Piped",
   });
   assert.deepEqual([code, stdout], [7, `${chatReply()}\n`]);
-  const run = await loadTrajectory("last", at.options);
+  const run = await loadTrajectory("last", { cwd: at.options.cwd });
   assert.deepEqual(run.steps.map(({ text }) => text), ["Piped", "Hello"]);
   assert.deepEqual(stderr.split("\n"), [
     `hindcast: Recording calls to ${at.model.url}/v1 (OPENAI_BASE_URL).`,
@@ -169,7 +169,7 @@ onUnix("after kill -9, calls that had finished load, and one that had not is mar
   await until(() => runTexts(at.folder).join().includes("Never answered"));
   started.child.kill("SIGKILL");
   await Promise.all([started.exit, cut]);
-  const { steps } = await loadTrajectory("last", at.options);
+  const { steps } = await loadTrajectory("last", { cwd: at.options.cwd });
   assert.deepEqual([steps[1].text, steps[3].end], ["Hello", undefined]);
   assert.match(steps[3].error, /Unfinished/);
 });

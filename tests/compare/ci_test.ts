@@ -32,7 +32,7 @@ Deno.test("a baseline holds no text, and gives the same diff as its runs", async
     assert.equal(path, folder.at(".hindcast", "baselines", "main.json"));
     assert.doesNotMatch(Deno.readTextFileSync(path), /private/);
     const { changes, regression } = await hc.diffDecisions("main", now, { cwd: folder.path });
-    assert.deepEqual([changes, regression], [hc.diffDecisions(old, now).changes, true]);
+    assert.deepEqual([changes, regression], [(await hc.diffDecisions(old, now)).changes, true]);
   }
 });
 
@@ -59,7 +59,7 @@ Deno.test("a motif that the baseline never ran is left out, and one that throws 
   const run = await chat("Hi.");
   const baseline = await hc.saveBaseline(run, { cwd: folder.path, motifs: [] });
   const motif = { name: "always", description: "", severity: "error", detect: () => true };
-  const diff = hc.diffDecisions(baseline, run, { motifs: motif });
+  const diff = await hc.diffDecisions(baseline, run, { motifs: motif });
   assert.equal(diff.regression, false);
   assert.match(diff.notes[0], /always/);
   const motifs = { ...motif, detect: () => assert.fail("broken") };

@@ -36,7 +36,7 @@ Deno.test("each difference between recorded decisions is one change", async () =
     [[plan, check], ["removed"], true],
   ];
   for (const [decisions, types, material] of cases) {
-    const diff = diffDecisions(before, await decided(decisions));
+    const diff = await diffDecisions(before, await decided(decisions));
     assert.deepEqual([typesOf(diff), diff.material, diff.failed, diff.regression], [
       types,
       material,
@@ -49,7 +49,7 @@ Deno.test("each difference between recorded decisions is one change", async () =
 
 Deno.test("one inserted call is one change, found by its arguments, and does not fail a model's run", async () => {
   const read = (file) => ["read", { file }, `text of ${file}`];
-  const diff = diffDecisions(
+  const diff = await diffDecisions(
     await chat(read("a"), read("c"), "Done."),
     await chat(read("a"), read("b"), read("c"), "Over."),
   );
@@ -66,7 +66,10 @@ Deno.test("one inserted call is one change, found by its arguments, and does not
 Deno.test("two runs of a model fail on a worse outcome, a new error-level mistake or a budget", async () => {
   const run = await chat(["read"], "Done.");
   const [won, lost] = [true, false].map((success) => ({ ...run, outcome: { success } }));
-  assert.deepEqual([diffDecisions(won, lost).failed, diffDecisions(lost, won).failed], [true, false]);
+  assert.deepEqual([(await diffDecisions(won, lost)).failed, (await diffDecisions(lost, won)).failed], [
+    true,
+    false,
+  ]);
 
   const sorry = await chat(["read"], "Sorry.");
   const motif = (severity) => ({
@@ -75,14 +78,21 @@ Deno.test("two runs of a model fail on a worse outcome, a new error-level mistak
     severity,
     detect: ({ text }) => text === "Sorry.",
   });
-  assert.equal(diffDecisions(run, sorry, { motifs: motif("error") }).regression, true);
-  assert.equal(diffDecisions(sorry, sorry, { motifs: motif("error") }).regression, false);
-  assert.equal(diffDecisions(run, sorry, { motifs: motif("warning") }).regression, false);
+  assert.equal((await diffDecisions(run, sorry, { motifs: motif("error") })).regression, true);
+  assert.equal((await diffDecisions(sorry, sorry, { motifs: motif("error") })).regression, false);
+  assert.equal((await diffDecisions(run, sorry, { motifs: motif("warning") })).regression, false);
 
   const [cheap, dear] = [1, 1.5].map((cost) => ({ ...run, totals: { cost } }));
-  const fails = (budget) => diffDecisions(cheap, dear, { budget }).failed;
-  assert.deepEqual([fails(undefined), fails({ cost: 0.5 }), fails({ cost: 0.2 })], [false, false, true]);
-  assert.match(diffDecisions(cheap, dear, { budget: { tokens: 0.2 } }).unchecked, /no figure for tokens/);
+  const fails = async (budget) => (await diffDecisions(cheap, dear, { budget })).failed;
+  assert.deepEqual([await fails(undefined), await fails({ cost: 0.5 }), await fails({ cost: 0.2 })], [
+    false,
+    false,
+    true,
+  ]);
+  assert.match(
+    (await diffDecisions(cheap, dear, { budget: { tokens: 0.2 } })).unchecked,
+    /no figure for tokens/,
+  );
 });
 
 Deno.test("a changed prompt, tool or model is named, and is a cause rather than a change of behaviour", async () => {
@@ -94,7 +104,7 @@ Deno.test("a changed prompt, tool or model is named, and is a cause rather than 
     });
     return { ...run, tools };
   };
-  const diff = diffDecisions(
+  const diff = await diffDecisions(
     await configured("Never refund.", [{ name: "find" }, { name: "pay" }], "small"),
     await configured("Always refund.", [{ name: "find", description: "Finds." }, { name: "mail" }], "large"),
   );
@@ -114,14 +124,17 @@ Deno.test("the interleaving of agents that work side by side is no change", asyn
     return { ...run, threads: [{}, ...labels.map((label) => ({ label }))] };
   };
   const before = await interleaved(["x", "y"], [1, 2, 1, 2], "acbc");
-  assert.deepEqual(diffDecisions(before, await interleaved(["y", "x"], [1, 1, 2, 2], "ccab")).changes, []);
+  assert.deepEqual(
+    (await diffDecisions(before, await interleaved(["y", "x"], [1, 1, 2, 2], "ccab"))).changes,
+    [],
+  );
 });
 
 Deno.test("the changes turn the old choices into the new", async () => {
   const choices = fc.array(fc.nat(3), { maxLength: 30 });
   await fc.assert(
-    fc.property(choices, choices, (before, after) => {
-      const { changes } = diffChoices(before, after);
+    fc.asyncProperty(choices, choices, async (before, after) => {
+      const { changes } = await diffChoices(before, after);
       const untouched = (list, side) =>
         list.filter((_, step) => !changes.some((change) => change[side]?.step === step));
       assert.deepEqual(untouched(before, "before"), untouched(after, "after"));
@@ -130,22 +143,22 @@ Deno.test("the changes turn the old choices into the new", async () => {
   );
 });
 
-Deno.test("long runs align around scattered edits and a long insertion, however repetitive they are", () => {
+Deno.test("long runs align around scattered edits and a long insertion, however repetitive they are", async () => {
   const random = seededRandom(5);
   for (const choice of [(at) => at, () => Math.floor(random() * 2), (at) => at % 3]) {
     const before = Array.from({ length: 12_000 }, (_, at) => choice(at));
     const edited = before.flatMap((item, at) =>
       at % 1000 === 100 ? [item, "new"] : at % 1000 === 600 ? [] : [item]
     );
-    assert.equal(diffChoices(before, edited).changes.length, 24);
+    assert.equal((await diffChoices(before, edited)).changes.length, 24);
   }
   const before = Array.from({ length: 12_000 }, () => Math.floor(random() * 4));
   const after = ["first", ...before.slice(0, 6000), ...Array(900).fill("new"), ...before.slice(6000), "last"];
-  assert.equal(diffChoices(before, after).changes.length, 902);
+  assert.equal((await diffChoices(before, after)).changes.length, 902);
 });
 
 Deno.test("the argument that changed is shown first", async () => {
   const write = (path) => chat(["write", { text: "word ".repeat(500), path }]);
-  const [{ before, after }] = diffDecisions(await write("a.txt"), await write("b.txt")).changes;
+  const [{ before, after }] = (await diffDecisions(await write("a.txt"), await write("b.txt"))).changes;
   assert.deepEqual([before, after].map(({ input }) => input.split(",")[0]), ["path: a.txt", "path: b.txt"]);
 });

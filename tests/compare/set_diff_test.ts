@@ -12,28 +12,31 @@ const copies = (count, make) =>
   Array.from({ length: count }, (_, at) => ({ ...make(at), taskId: `task-${at}` }));
 
 /** The share of trials that look material once the two sides of each task are swapped at random. */
-function falseAlarms(before, after, trials) {
+async function falseAlarms(before, after, trials) {
   const random = seededRandom(11);
   const pairs = before.map((old) => [old, after.find(({ taskId }) => taskId === old.taskId)]);
-  const alarms = Array.from({ length: trials }, () => {
+  const alarms = await Array.fromAsync({ length: trials }, async () => {
     const swapped = pairs.map((pair) => random() < 0.5 ? pair : pair.toReversed());
-    return diffDecisions(swapped.map(([old]) => old), swapped.map(([, now]) => now)).material;
+    return (await diffDecisions(swapped.map(([old]) => old), swapped.map(([, now]) => now))).material;
   });
   return alarms.filter(Boolean).length / trials;
 }
 
-Deno.test("less success is a regression, more is a change, and a little less is noise", () => {
+Deno.test("less success is a regression, more is a change, and a little less is noise", async () => {
   const [good, bad, near] = ["111111111111", "110000000000", "111111111000"].map((marks) =>
     withOutcomes(run, marks)
   );
-  const verdict = (before, after) =>
-    [diffDecisions(before, after)].flatMap((diff) => [diff.material, diff.regression]);
-  assert.deepEqual([verdict(good, bad), verdict(bad, good), verdict(good, near)], [[true, true], [
+  const verdict = async (before, after) =>
+    [await diffDecisions(before, after)].flatMap((diff) => [diff.material, diff.regression]);
+  assert.deepEqual([await verdict(good, bad), await verdict(bad, good), await verdict(good, near)], [[
+    true,
+    true,
+  ], [
     true,
     false,
   ], [false, false]]);
 
-  const diff = diffDecisions(good, bad.toReversed());
+  const diff = await diffDecisions(good, bad.toReversed());
   const { p, effect } = measureOf(diff, "success");
   assert.ok(Math.abs(p - 2 / 2 ** 10) < 1e-12);
   assert.ok(effect.low < -10 / 12 && -10 / 12 < effect.high && effect.high < 0);
@@ -41,25 +44,25 @@ Deno.test("less success is a regression, more is a change, and a little less is 
   assert.deepEqual(JSON.parse(JSON.stringify(diff)), diff);
 });
 
-Deno.test("repeats of one task are compared run by run", () => {
+Deno.test("repeats of one task are compared run by run", async () => {
   const repeats = (marks) => withOutcomes(run, marks, () => "only");
-  assert.equal(diffDecisions(repeats("11111"), repeats("00000")).regression, true);
-  assert.equal(diffDecisions(repeats("11111"), repeats("11100")).material, false);
+  assert.equal((await diffDecisions(repeats("11111"), repeats("00000"))).regression, true);
+  assert.equal((await diffDecisions(repeats("11111"), repeats("11100"))).material, false);
 });
 
-Deno.test("a different mix of easy and hard tasks is no change, and unmatched tasks are named", () => {
+Deno.test("a different mix of easy and hard tasks is no change, and unmatched tasks are named", async () => {
   const set = (easy, hard) =>
     withOutcomes(run, "1".repeat(easy) + "0".repeat(hard), (at) => at < easy ? "easy" : "hard");
-  const diff = diffDecisions(set(30, 3), [...set(3, 30), ...withOutcomes(run, "000", () => "new")]);
+  const diff = await diffDecisions(set(30, 3), [...set(3, 30), ...withOutcomes(run, "000", () => "new")]);
   assert.equal(diff.material, false);
   assert.match(diff.notes.join(), /0 old runs and 3 new runs/);
 });
 
-Deno.test("small sets say what they could not show", () => {
-  const notes = (before, after) =>
-    diffDecisions(withOutcomes(run, before), withOutcomes(run, after)).notes.join();
-  assert.match(notes("111", "000"), /too small to show any change in success/);
-  assert.match(notes("1".repeat(20), "1".repeat(20)), /less than about 35 points/);
+Deno.test("small sets say what they could not show", async () => {
+  const notes = async (before, after) =>
+    (await diffDecisions(withOutcomes(run, before), withOutcomes(run, after))).notes.join();
+  assert.match(await notes("111", "000"), /too small to show any change in success/);
+  assert.match(await notes("1".repeat(20), "1".repeat(20)), /less than about 35 points/);
 });
 
 Deno.test("more error-level mistakes are a regression, even where every run already had one", async () => {
@@ -74,34 +77,41 @@ Deno.test("more error-level mistakes are a regression, even where every run alre
   );
   const diff = (before, after, given = motifs) =>
     diffDecisions(copies(12, () => before), copies(12, () => after), { motifs: given });
-  assert.equal(diff(none, once).changes[0].example.step, 1);
-  assert.deepEqual([diff(none, once), diff(once, often), diff(once, none)].map((each) => each.regression), [
-    true,
-    true,
-    false,
-  ]);
-  assert.equal(diff(none, once, { ...motifs, severity: "warning" }).regression, false);
+  assert.equal((await diff(none, once)).changes[0].example.step, 1);
+  assert.deepEqual(
+    [await diff(none, once), await diff(once, often), await diff(once, none)].map((each) => each.regression),
+    [
+      true,
+      true,
+      false,
+    ],
+  );
+  assert.equal((await diff(none, once, { ...motifs, severity: "warning" })).regression, false);
 });
 
-Deno.test("tokens are a regression only against a budget, and time alone is not even material", () => {
+Deno.test("tokens are a regression only against a budget, and time alone is not even material", async () => {
   const using = (factor) =>
     copies(20, (at) => ({ ...run, totals: { usage: { input: factor * (100 + at), output: 0 } } }));
   const diff = (budget) => diffDecisions(using(2), using(3), { budget });
-  assert.deepEqual([diff().material, diff().regression], [true, false]);
-  assert.ok(Math.abs(measureOf(diff(), "tokens").effect.value - 1.5) < 1e-9);
-  assert.deepEqual([diff({ tokens: 0.2 }).regression, diff({ tokens: 0.6 }).regression], [true, false]);
-  assert.throws(() => diff({ token: 0.2 }), /budget/);
+  assert.deepEqual([(await diff()).material, (await diff()).regression], [true, false]);
+  assert.ok(Math.abs(measureOf(await diff(), "tokens").effect.value - 1.5) < 1e-9);
+  assert.deepEqual([(await diff({ tokens: 0.2 })).regression, (await diff({ tokens: 0.6 })).regression], [
+    true,
+    false,
+  ]);
+  await assert.rejects(diff({ token: 0.2 }), /budget/);
 
   const lasting = (end) =>
     copies(20, () => ({ ...run, steps: run.steps.map((step) => ({ ...step, start: 0, end })) }));
-  assert.equal(diffDecisions(lasting(10), lasting(30)).material, false);
-  assert.equal(diffDecisions(lasting(10), lasting(30), { budget: { time: 1 } }).regression, true);
+  assert.equal((await diffDecisions(lasting(10), lasting(30))).material, false);
+  assert.equal((await diffDecisions(lasting(10), lasting(30), { budget: { time: 1 } })).regression, true);
 });
 
 Deno.test("shares of tools and of recorded choices are compared, whatever their names", async () => {
   const names = async (before, after) => {
     const [old, now] = await Promise.all([before, after]);
-    return diffDecisions(copies(14, () => old), copies(14, () => now)).changes.map(({ name }) => name).sort();
+    return (await diffDecisions(copies(14, () => old), copies(14, () => now))).changes.map(({ name }) => name)
+      .sort();
   };
   assert.deepEqual(await names(chat(["constructor"], "Hi."), chat(["__proto__"], "Hi.")), [
     "__proto__",
@@ -126,11 +136,11 @@ Deno.test("sets that differ only by chance are rarely material", async () => {
     };
   };
   const set = () => Promise.all(Array.from({ length: 24 }, (_, at) => noisy(at)));
-  assert.ok(falseAlarms(await set(), await set(), 200) <= 0.05);
+  assert.ok(await falseAlarms(await set(), await set(), 200) <= 0.05);
 });
 
-Deno.test("an empty side is refused", () => {
-  assert.throws(() => diffDecisions([run], []), /new side of the diff has no runs/);
+Deno.test("an empty side is refused", async () => {
+  await assert.rejects(diffDecisions([run], []), /new side of the diff has no runs/);
 });
 
 testNeeding(
@@ -139,10 +149,10 @@ testNeeding(
   async () => {
     const load = (model) => loadTrajectories(corpus("tau-bench", `tau2-telecom-solo.${model}.json.gz`));
     const [tuned, base] = [await load("gpt-4.1-finetuned"), await load("gpt-4.1")];
-    const { regression, changes: [first] } = diffDecisions(tuned, base);
+    const { regression, changes: [first] } = await diffDecisions(tuned, base);
     assert.deepEqual([regression, first.name, first.p.toFixed(4)], [true, "success", "0.0013"]);
-    assert.equal(diffDecisions(base, tuned).regression, false);
-    assert.ok(falseAlarms(tuned, base, 100) <= 0.05);
+    assert.equal((await diffDecisions(base, tuned)).regression, false);
+    assert.ok(await falseAlarms(tuned, base, 100) <= 0.05);
   },
 );
 
@@ -155,8 +165,12 @@ Deno.test("a trace that now crashes is a regression, though no run has a judged 
   };
   for (const size of [1, 10]) {
     const [good, bad] = [finished, crashed].map((each) => copies(size, () => each));
-    const { regression, unchecked } = diffDecisions(bad, good);
-    assert.deepEqual([diffDecisions(good, bad).regression, regression, unchecked], [true, false, undefined]);
+    const { regression, unchecked } = await diffDecisions(bad, good);
+    assert.deepEqual([(await diffDecisions(good, bad)).regression, regression, unchecked], [
+      true,
+      false,
+      undefined,
+    ]);
   }
 });
 
@@ -170,7 +184,7 @@ Deno.test("folders give the same diff from workers and the index as their loaded
   for (const success of [true, false]) {
     await labelRuns("new", { success, taskId: "search" }, options);
     const loaded = [await loadTrajectories("old", options), await loadTrajectories("new", options)];
-    assert.deepEqual(await diffDecisions("old", "new", options), diffDecisions(...loaded));
+    assert.deepEqual(await diffDecisions("old", "new", options), await diffDecisions(...loaded));
   }
 });
 
@@ -181,7 +195,7 @@ Deno.test("a change in confidence reads the same in the chart and in the table",
     );
     return copies(12, (at) => ({ ...runs[at], id: `run-${at}` }));
   };
-  const page = await toHtml(diffDecisions(await side(0.9), await side(0.587)));
+  const page = await toHtml(await diffDecisions(await side(0.9), await side(0.587)));
   const [charts, tables] = [/<svg[^]*?<\/svg>/g, /<table[^]*?<\/table>/g].map((part) =>
     page.match(part).join()
   );

@@ -71,7 +71,7 @@ Deno.test("chapters keep to the run's focus, with its own step numbers", () => {
 
 Deno.test("a budget that cannot work is refused by name", () => {
   const run = runOfSizes([5]);
-  assert.throws(() => chapterize(run, { tokens: 0 }), /tokens must be a number of 1 or more, not 0/);
-  assert.throws(() => chapterize(run, { tokens: 10, overlap: 10 }), /overlap must be .* not 10/);
+  assert.throws(() => chapterize(run, { tokens: 0 }), /tokens must be a finite number of 1 or more/);
+  assert.throws(() => chapterize(run, { tokens: 10, overlap: 10 }), /overlap must be less than/);
   assert.throws(() => chapterize("log.jsonl"), /takes a run/);
 });

@@ -43,5 +43,5 @@ Deno.test("a value or setting that is no number is refused by name", () => {
   assert.throws(() => cusum(["1"]), /not the text "1"/);
   assert.throws(() => cusum({ health: [1] }), /takes a list of numbers/);
   assert.throws(() => cusum([1], { slack: -1 }), /slack must be a finite number of 0 or more/);
-  assert.throws(() => cusum([1], { direction: "up" }), /"fall" or "rise", not "up"/);
+  assert.throws(() => cusum([1], { direction: "up" }), /"fall" or "rise", not this string/);
 });

@@ -37,7 +37,7 @@ Deno.test("a fork plays back to its step, goes live with the fix, and names its 
   await using at = await failedRun((text) => text.includes("Rule."));
   const flags = ["--fork", "last:3", "--append-system", "Rule.", "--setup", "echo reset > world"];
   const { code, stderr } = await hindcast(["run", ...flags, "--", ...command], at.options);
-  const fork = await loadTrajectory("last", at.options);
+  const fork = await loadTrajectory("last", { cwd: at.options.cwd });
   assert.deepEqual([code, fork.forkedFrom, fork.taskId], [0, { trajectory: at.run.id, step: 3 }, "choose"]);
   assert.deepEqual(
     fork.steps.filter(({ call }) => call).map(({ call, text }) => [call.played, call.fixes, text]),
@@ -64,7 +64,7 @@ Deno.test("a fork of a hinted run keeps the hints from before its step", async (
 
 Deno.test("a hint rescues the example agent from just after its blind edit", async () => {
   await using at = example();
-  const options = { ...at, onNote() {}, onOutput() {} };
+  const options = { cwd: at.cwd, env: at.env, check: at.check, onNote() {}, onOutput() {} };
   const run = await record(at.command, options);
   const { index } = run.steps.find(({ error }) => error);
   const fork = await record(at.command, { ...options, fork: { run, step: index }, hints: afterError });

@@ -220,7 +220,7 @@ Deno.test("a created hint is listed, and fires live where its test says", async 
     `for (const turn of ${JSON.stringify(turns.slice(0, 2))}) await (await ask(turn)).text();`,
   );
   assert.match((await cli("run", "--hint", "careful", "--", ...script)).stderr, /careful changed 1 call\./);
-  assert.equal((await loadTrajectory("last", at.options)).steps[3].name, "careful");
+  assert.equal((await loadTrajectory("last", { cwd: at.options.cwd })).steps[3].name, "careful");
   const missing = await cli("run", "--hint", "carefull", "--", ...script);
   assert.deepEqual([missing.code, at.model.seen.length], [2, 2]);
 });

@@ -57,6 +57,7 @@ Deno.test("the free tools are typed, and answer with run text marked as data", a
   const { path } = await server.call("annotate", { run: hit.run, step: hit.step, motif: hit.motif });
   assert.match(Deno.readTextFileSync(path), /model-labelled/);
 
+  assert.match((await server.call("list_runs", { runs: "logs", sinse: "7d" })).error, /Did you mean since/);
   assert.match((await server.call("inspect", { run: hit.run, step: 99 })).error, /no step 99/);
   assert.match((await server.call("diagnose", { run: hit.run, judge: "local:m" })).error, /--budget/);
   for (const run of ["-", "http://127.0.0.1:1/log.json"]) {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { parse as parseToml } from "smol-toml";
-import { checkSetup, init, listSkills, uninstall } from "../../mod.ts";
+import { checkSetup, init, uninstall } from "../../lib/features/setup/setup.ts";
+import { listSkills } from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 
@@ -87,9 +88,9 @@ Deno.test("check finds an outdated skill and a bad config, and init mends the sk
   assert.deepEqual([code, /config\.yaml:2: maxCalls/.test(stderr)], [2, true]);
 });
 
-Deno.test("a broken file of the user's stops init before it writes anything", async () => {
+Deno.test("a broken file of the user's stops init before it writes anything", () => {
   using folder = tempFolder({ ".mcp.json": '{\n  "mcpServers": {\n    oops\n' });
-  await assert.rejects(init({ cwd: folder.path, agents: ["claude"] }), /\.mcp\.json:3: /);
+  assert.throws(() => init({ cwd: folder.path, agents: ["claude"] }), /\.mcp\.json:3: /);
   assert.deepEqual(readdirSync(folder.path).sort(), [".git", ".mcp.json"]);
 });
 
@@ -129,8 +130,8 @@ Deno.test("init sets one threshold and keeps the others, and refuses a bad setti
 
 Deno.test("a dry run names the same changes, and makes none", async () => {
   using folder = tempFolder({ ".hindcast/runs/a.jsonl": "" });
-  const options = { cwd: folder.path, agents: ["claude"], remove: ["runs"] };
-  for (const action of [init, uninstall]) {
+  for (const [action, own] of [[init, { agents: ["claude"] }], [uninstall, { remove: ["runs"] }]]) {
+    const options = { cwd: folder.path, ...own };
     const before = readdirSync(folder.path, { recursive: true });
     const { files } = await action({ ...options, dryRun: true });
     assert.deepEqual(readdirSync(folder.path, { recursive: true }), before);

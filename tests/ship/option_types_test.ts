@@ -1,14 +1,17 @@
 import assert from "node:assert/strict";
 import * as hc from "../../mod.ts";
 import { blindEdit, faultyRun } from "../replay/support.ts";
+import { root } from "../support/cli.ts";
+import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
+import { succeed } from "./support.ts";
 
 const run = await faultyRun();
 const hint = { name: "hint", hint: "Read first." };
 
 /** Each function with its arguments, and options that it must refuse. */
 const cases = [
-  ["diagnose", [run], { judge: {}, top: "3", stages: { pick: 1 }, signal: true, apiKey: 5 }],
+  ["diagnose", [run], { judge: {}, top: "3", stages: { cusum: 1 }, signal: true, apiKey: 5 }],
   ["rateChapters", [run], { judge: true, chapters: "all" }],
   ["lookBack", [run], { judge: ["offline"], alarm: "1" }],
   ["evaluateJudge", [[{ run, cause: 2 }]], { judge: 5, onProgress: true }],
@@ -40,9 +43,6 @@ const cases = [
   ["toHtml", [run], { text: 0, title: 1 }],
   ["writeReport", [run], { text: "no" }],
   ["listSkills", [], { skills: "skills/" }],
-  ["init", [], { agents: "claude", judge: {} }],
-  ["uninstall", [], { remove: "runs" }],
-  ["auth", [run], { check: "yes" }],
   ["listReplays", [], { cwd: 1 }],
 ];
 
@@ -51,11 +51,11 @@ Deno.test("an option of the wrong type gets a one-line error that names it", asy
   for (const [name, given, wrong] of cases) {
     for (const [option, value] of Object.entries(wrong)) {
       const call = async () => await hc[name](...given, { cwd: folder.path, [option]: value });
-      const message = new RegExp(`^The option ${option} must be .*, not .*\\.$`);
+      const message = new RegExp(`^The option ${option}(\\.\\w+)? must be .*, not .*\\.$`);
       await assert.rejects(call, { name: "HindcastError", message }, `${name} with ${option}`);
     }
   }
-  await assert.rejects(hc.diagnose(run, "offline"), /The options must be an object, not a string/);
+  await assert.rejects(hc.diagnose(run, "offline"), /The options must be an object, not this string/);
 });
 
 Deno.test("a null option is no option, and neither is the index that map passes", async () => {
@@ -72,4 +72,79 @@ Deno.test("a recorder names an option of the wrong type, and lets the agent go o
   await using recorder = hc.openRecorder({ cwd: folder.path, secretPatterns: "acme_\\d+", onWarning });
   assert.equal(recorder.decision({ name: "route", options: ["a"], chosen: "a" }), "a");
   assert.match(warnings[0], /The option secretPatterns must be a list/);
+});
+
+/** The arguments before the options, for the functions that need some. */
+const before = {
+  ...Object.fromEntries(cases.map(([name, given]) => [name, given])),
+  ...Object.fromEntries(
+    "loadTrajectory assertHealthyDecisions extractRun runStats runRows callRows hitRows scanSkills toJunit toMarkdown chart saveMinedMotif"
+      .split(" ").map((name) => [name, [run]]),
+  ),
+  assertNoMistakes: [run, undefined],
+  assertNoRegression: [run, run],
+  assertSameDecisions: [run, run],
+  labelRuns: [run, null],
+  cusum: [[1]],
+  pickSuspects: [[]],
+  importLabels: ["labels.csv"],
+  loadExperiment: ["last"],
+  loadReplay: ["last"],
+  showSession: ["last"],
+  showSkill: ["pdf"],
+};
+const withNoOptions = ["HindcastError", "builtinMotifs", "decisionsOf", "requestAt"];
+
+Deno.test("every public function refuses an option that it does not have", async () => {
+  for (const name of Object.keys(hc).filter((name) => !withNoOptions.includes(name))) {
+    const call = async () => await hc[name](...before[name] ?? [], { nonsense: "sk-private" });
+    const message = /^There is no option "nonsense"\. The options are [\w, ]+\.$/;
+    await assert.rejects(call, { name: "HindcastError", message }, name);
+  }
+});
+
+Deno.test("a misspelt option suggests the right name, at any depth", async () => {
+  const calls = [
+    ["dryRun", () => hc.replay(run, 2, { dryrun: true })],
+    ["failed", () => hc.loadTrajectories(run, { faild: true })],
+    ["text: false", () => hc.writeReport(run, { noText: true })],
+    ["maxCalls", () => hc.experiment(run, blindEdit, { max_calls: 5 })],
+    ["lowConfidence", () => hc.trace(run, { thresholds: { low_confidence: 0.2 } })],
+    ["tokens", () => hc.diffDecisions(run, run, { budget: { token: 0.2 } })],
+    ["lookBack", () => hc.diagnose(run, { stages: { lookback() {} } })],
+    ["step", () => hc.record("true", { fork: { run, step: 2, stpe: 3 } })],
+    ["taskId", () => hc.labelRuns(run, { success: true, task: "a" })],
+    ["secretPatterns", () => hc.openRecorder({ secretPattern: ["acme"] })],
+  ];
+  for (const [meant, call] of calls) {
+    await assert.rejects(async () => await call(), { message: new RegExp(` Did you mean ${meant}\\?$`) });
+  }
+});
+
+Deno.test("no error quotes the value of an option", async () => {
+  const key = "sk-private";
+  for (const options of [{ apikey: key }, { maxCalls: key }, { apiKey: [key] }, { tools: [key] }, key]) {
+    await assert.rejects(
+      hc.replay(run, 2, options),
+      ({ name, message }) => name === "HindcastError" && !message.includes(key),
+    );
+  }
+  await assert.rejects(
+    hc.listRuns(run, { sort: key }),
+    ({ message }) => /"cost"/.test(message) && !message.includes(key),
+  );
+});
+
+Deno.test("a function that calls another passes on none of its own options", async () => {
+  using folder = tempFolder({ "log.json": conversation("Hello.") });
+  const options = { cwd: folder.path, motifs: [], text: false };
+  assert.equal((await hc.hitRows("log.json", options)).length, 0);
+  assert.ok((await hc.writeReport("log.json", { ...options, out: "a.html", title: "A", code: false })).bytes);
+  const session = await hc.startSession("log.json", { cwd: folder.path, name: "a", new: true, timeLimit: 9 });
+  assert.equal(session.list.runs.length, 1);
+  assert.equal((await hc.scanSkills("log.json", { cwd: folder.path, limit: 1, skills: [] })).runs, 1);
+});
+
+Deno.test("right uses of the public types compile, and wrong ones do not", async () => {
+  await succeed([Deno.execPath(), "check", "tests/ship/public_types.ts"], { cwd: root, clearEnv: false });
 });

@@ -20,7 +20,7 @@ const files = {
   "always.ts": 'export default { description: "Always fires", detect: () => true };',
   "analyse.js": `import * as hc from "${pathToFileURL(`${root}mod.ts`)}";
     const run = await hc.loadTrajectory("logs/stuck.json");
-    console.log((await hc.scanMotif(run)).kind, (await hc.diagnose(run)).kind, hc.diffDecisions(run, run).material);`,
+    console.log((await hc.scanMotif(run)).kind, (await hc.diagnose(run)).kind, (await hc.diffDecisions(run, run)).material);`,
   "agent.js": `import { openRecorder } from "${pathToFileURL(`${root}record.ts`)}";
     const recorder = openRecorder();
     recorder.decision({ name: "route", options: ["a"], chosen: "a" });

@@ -15,7 +15,7 @@ async function useInEveryWay(run) {
   assert.deepEqual(scan.errors, []);
   const shown = [hc.diagnose, hc.trace, hc.inspectRun, hc.extractRun].map((use) => use(run, options));
   const steps = [1, 2].map((step) => hc.inspectRun(run, { ...options, step }));
-  for (const result of [scan, hc.diffDecisions(run, run), ...await Promise.all([...shown, ...steps])]) {
+  for (const result of [scan, await hc.diffDecisions(run, run), ...await Promise.all([...shown, ...steps])]) {
     assert.doesNotMatch((await display(result))["text/plain"], RAW_FAULT);
     assert.ok(JSON.stringify(result));
   }

@@ -107,7 +107,7 @@ Deno.test("a diff gives its verdict once: first on a page, and last in text", as
     await hc.loadTrajectory(looping()),
     await hc.loadTrajectory(conversation("Done.")),
   ];
-  const { "text/plain": text, "text/html": html } = await display(hc.diffDecisions(before, after));
+  const { "text/plain": text, "text/html": html } = await display(await hc.diffDecisions(before, after));
   assert.match(text.split("\n").at(-1), /changed materially/);
   assert.match(parseHTML(html).document.querySelector(".hc > *").textContent, /changed materially/);
   for (const form of [text, html]) assert.equal(form.match(/materially/g).length, 1);

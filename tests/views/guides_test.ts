@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import * as hc from "../../mod.ts";
 import { configFor } from "../../lib/features/notebook/config.ts";
 import { joined, readNotebook } from "../../lib/features/notebook/file.ts";
+import { runNotebook } from "../../lib/features/notebook/notebook.ts";
 import { root } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 
@@ -44,7 +44,7 @@ for (const [name, patterns] of Object.entries(lessons)) {
       cpSync(join(root, part), folder.at(part), { recursive: true });
     }
     folder.write("deno.json", (await configFor(folder.path)).text);
-    const results = resultsOf((await hc.runNotebook(folder.at("notebooks", name))).path);
+    const results = resultsOf((await runNotebook(folder.at("notebooks", name))).path);
     for (const pattern of patterns) assert.match(results, pattern);
   });
 }

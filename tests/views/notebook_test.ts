@@ -1,11 +1,17 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
-import * as hc from "../../mod.ts";
 import { joined, newNotebook } from "../../lib/features/notebook/file.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { python, testNeeding } from "../support/needs.ts";
 import { KEY, looping } from "./support.ts";
+
+/** Runs `hindcast notebook` in a folder, and gives its result. */
+async function notebook({ path: cwd }, ...args) {
+  const { code, stdout, stderr } = await hindcast(["notebook", ...args, "--json"], { cwd });
+  if (code !== 0) throw new Error(stderr);
+  return JSON.parse(stdout);
+}
 
 const notebookOf = (...sources) => newNotebook(sources.map((source) => ["code", source]));
 const codeCells = (path) =>
@@ -28,8 +34,8 @@ Deno.test("a starter notebook runs in the user's own folder, and every cell show
 
 Deno.test("with nothing recorded yet, the starter notebook says how to record", async () => {
   using folder = tempFolder();
-  const { path } = await hc.createNotebook([], { cwd: folder.path });
-  await hc.runNotebook(path);
+  const { path } = await notebook(folder);
+  await notebook(folder, "run", path);
   assert.match(codeCells(path).flatMap(textsOf).join(), /No runs yet/);
 });
 
@@ -38,7 +44,7 @@ Deno.test("a config that is there keeps its entries and comments", async () => {
     "run.json": looping(),
     "study/deno.jsonc": '{\n  // Mine.\n  "imports": { "a": "./a.ts" }\n}',
   });
-  const { path, config } = await hc.createNotebook("run.json", { cwd: folder.path, out: "study/one.ipynb" });
+  const { path, config } = await notebook(folder, "run.json", "--out", "study/one.ipynb");
   assert.match(Deno.readTextFileSync(config), /\/\/ Mine\.[^]*"a": "\.\/a\.ts"[^]*"@hindcast\/toolkit"/);
   assert.match(joined(codeCells(path)[0].source), /loadTrajectories\("run.json", \{"cwd":".."\}\)/);
 });
@@ -50,7 +56,7 @@ Deno.test("no output is lost or misplaced, a bar updates in place, and secrets a
     }`;
   const counting = Array.from({ length: 12 }, (_, at) => `console.log("a"); console.log("b"); ${at}`);
   using folder = tempFolder({ "n.ipynb": notebookOf(...counting, bar, `console.log("${KEY}")`) });
-  assert.equal((await hc.runNotebook("n.ipynb", { cwd: folder.path })).outputs, 26);
+  assert.equal((await notebook(folder, "run", "n.ipynb")).outputs, 26);
   const expected = [...counting.map((_, at) => ["a\nb\n", `${at}`]), ["2 of 2"], [
     "[REDACTED:anthropic-key]\n",
   ]];
@@ -70,7 +76,7 @@ const failures = {
 for (const [name, [source, message]] of Object.entries(failures)) {
   Deno.test(`a cell that ${name} fails the notebook, and what ran is saved`, async () => {
     using folder = tempFolder({ "n.ipynb": notebookOf("1", source, "3") });
-    await assert.rejects(hc.runNotebook("n.ipynb", { cwd: folder.path }), message);
+    await assert.rejects(notebook(folder, "run", "n.ipynb"), message);
     const kinds = codeCells(folder.at("n.ipynb")).map(({ outputs }) => outputs[0]?.output_type);
     assert.deepEqual(kinds, ["execute_result", "error", undefined]);
   });
@@ -131,6 +137,6 @@ Deno.test("long work shows one bar in its cell, which ends full", async () => {
       onProgress({ unit: "calls", done, total: 4 });
     }`;
   using folder = tempFolder({ "n.ipynb": notebookOf(work) });
-  await hc.runNotebook("n.ipynb", { cwd: folder.path });
+  await notebook(folder, "run", "n.ipynb");
   assert.deepEqual(codeCells(folder.at("n.ipynb")).map(textsOf), [[`${"█".repeat(24)} 4 of 4 calls`]]);
 });

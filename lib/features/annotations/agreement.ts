@@ -3,9 +3,10 @@ import type { Hit } from "../../model/motif.ts";
 import type { Interval, Skipped } from "../../model/result.ts";
 import { stepExcerpt } from "../../model/steps.ts";
 import type { StepRef, Trajectory } from "../../model/trajectory.ts";
-import { wilson } from "../../stats/wilson.ts";
 import type { PlacedAnnotation } from "../../motif/annotations.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
+import { wilson } from "../../stats/wilson.ts";
+import type { Experiment } from "../replay/types.ts";
 
 /** An annotated step, and what the motif made of it. */
 export interface JudgedStep extends StepRef {
@@ -39,6 +40,8 @@ export interface MotifTest {
   errors: MotifError[];
   /** The annotations that could not be checked, and why. */
   skipped: Skipped[];
+  /** If replays were asked for, an experiment with no fix: how often the mistake comes back. */
+  baseline?: Experiment;
 }
 
 export function judgeSteps(run: Trajectory, hits: Hit[], placed: PlacedAnnotation[]): JudgedStep[] {

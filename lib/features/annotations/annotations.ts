@@ -1,13 +1,12 @@
 import { dirname, resolve } from "node:path";
+import { projectRedactor } from "../../load/project_redactor.ts";
 import { HindcastError, messageOf } from "../../model/error.ts";
 import type { Hit } from "../../model/motif.ts";
-import { aBoolean, aString, checkedOptions, type OptionTypes } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import { agreementOf, type JudgedStep, judgeSteps, type MotifTest } from "./agreement.ts";
 import { annotationOf, placeAnnotations } from "../../motif/annotations.ts";
+import { findMotif, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
-import type { Experiment } from "../replay/types.ts";
 import {
   type Annotated,
   type Annotation,
@@ -16,12 +15,13 @@ import {
 } from "../../store/annotations.ts";
 import { storeFolder } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { findMotif, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
-import { EXPERIMENT, LOAD, someRuns } from "../common/option_types.ts";
-import { experiment, type ExperimentOptions } from "../replay/experiment.ts";
+import { type LoadOptions, loadOptions, type Runs, someRuns } from "../common/load_options.ts";
+import { checkOptions, flag, optionsFor, toggle, wholeNumber } from "../common/options.ts";
 import { oneRun, streamRuns } from "../common/runs.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { experiment, type ExperimentOptions, experimentOptions } from "../replay/experiment.ts";
+import { agreementOf, type JudgedStep, judgeSteps, type MotifTest } from "./agreement.ts";
+
+const views = () => import("./view.ts");
 
 /** Options of {@link annotate}. */
 export interface AnnotateOptions extends LoadOptions {
@@ -30,6 +30,11 @@ export interface AnnotateOptions extends LoadOptions {
   /** Why. It is saved in a file that git tracks. */
   note?: string;
 }
+
+export const annotateOptions = loadOptions.extend({
+  hit: toggle("it should not fire here", "--no-hit"),
+  note: flag("<text>", "why"),
+});
 
 /**
  * Saves whether a motif should fire on a step. A later annotation of the same step replaces the earlier.
@@ -48,17 +53,13 @@ export async function annotate(
   motif: MotifSource,
   options: AnnotateOptions = {},
 ): Promise<Annotated> {
-  options = checkedOptions(options, { ...LOAD, hit: aBoolean, note: aString });
+  options = checkOptions(options, annotateOptions);
   const { name } = typeof motif === "string" ? findMotif(motif, options) : motif;
   const store = storeFolder(options);
   const note = options.note && (await projectRedactor(options))(options.note);
   const annotation = annotationOf(store, await oneRun(run, options), step, options.hit ?? true, note);
-  return displayable({
-    kind: "annotation",
-    motif: name,
-    ...annotation,
-    path: appendAnnotation(store, name, annotation),
-  });
+  const path = appendAnnotation(store, name, annotation);
+  return displayable({ kind: "annotation", motif: name, ...annotation, path }, options, views);
 }
 
 /** Options of {@link testMotif}. */
@@ -69,13 +70,14 @@ export interface TestMotifOptions extends Omit<ExperimentOptions, "fixes" | "sam
   samples?: number;
 }
 
-const TEST_MOTIF: OptionTypes<TestMotifOptions> = { ...EXPERIMENT, runs: someRuns };
-
-/** A motif's agreement with its annotations, and its baseline rate if replays were asked for. */
-export interface MotifTestResult extends MotifTest {
-  /** An experiment with no fix. */
-  baseline?: Experiment;
-}
+export const testMotifOptions = experimentOptions.omit({ fixes: true }).extend({
+  runs: someRuns.optional(),
+  samples: flag(
+    "-n, --samples <n>",
+    "also replay each of its steps this often, for the baseline rate; paid",
+    wholeNumber,
+  ),
+});
 
 /** The runs that annotations point at. A cloned project's file may name any URL, so only local ones are opened. */
 async function* annotatedRuns(
@@ -115,8 +117,8 @@ async function* annotatedRuns(
 export async function testMotif(
   motif: MotifSource,
   options: TestMotifOptions = {},
-): Promise<MotifTestResult> {
-  options = checkedOptions(options, TEST_MOTIF);
+): Promise<MotifTest> {
+  options = checkOptions(options, testMotifOptions);
   await using detector = await openMotif(motif, options);
   const { name } = detector.info;
   const store = storeFolder(options);
@@ -149,14 +151,9 @@ export async function testMotif(
   if (options.samples && !replayable.length) {
     throw new HindcastError(`${name} has no annotated runs to replay. Name some runs after it.`);
   }
-  const baseline = options.samples && await experiment(replayable, motif, options);
-  return displayable({
-    kind: "motif-test",
-    motif: name,
-    ...agreementOf(judged.flat()),
-    unannotated: unannotated.flat(),
-    errors,
-    skipped,
-    ...baseline && { baseline },
-  }, options);
+  const baseline = options.samples &&
+    await experiment(replayable, motif, optionsFor(experimentOptions, options));
+  const found = { ...agreementOf(judged.flat()), unannotated: unannotated.flat(), errors, skipped };
+  const test: MotifTest = { kind: "motif-test", motif: name, ...found, ...baseline && { baseline } };
+  return displayable(test, options, views);
 }

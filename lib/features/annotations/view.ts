@@ -1,13 +1,12 @@
 import type { Interval } from "../../model/result.ts";
 import { count } from "../../model/text.ts";
-import type { MotifTest } from "./agreement.ts";
-import type { Experiment } from "../replay/types.ts";
-import type { Annotated } from "../../store/annotations.ts";
 import { type Block, named, quoted, stepNumber, toned } from "../../render/blocks.ts";
 import { interval } from "../../render/format.ts";
-import { experimentView } from "../replay/view/experiment.ts";
 import { skippedBlocks } from "../../render/skipped.ts";
+import type { Annotated } from "../../store/annotations.ts";
+import { experimentView } from "../replay/view/experiment.ts";
 import { hitTable, motifErrorBlocks } from "../scan/view.ts";
+import type { MotifTest } from "./agreement.ts";
 
 export function annotationView({ motif, trajectory, step, hit }: Annotated): Block[] {
   return [
@@ -19,7 +18,7 @@ export function annotationView({ motif, trajectory, step, hit }: Annotated): Blo
   ];
 }
 
-export function motifTestView(result: MotifTest & { baseline?: Experiment }): Block[] {
+export function motifTestView(result: MotifTest): Block[] {
   const { motif, annotations, precision, recall, disagreements, unannotated } = result;
   const rate = (value: Interval | null, why: string) =>
     value ? interval(value, "percent") : toned("muted", why);
@@ -73,3 +72,5 @@ export function motifTestView(result: MotifTest & { baseline?: Experiment }): Bl
     ...result.baseline ? experimentView(result.baseline) : [],
   ];
 }
+
+export const views = { annotation: annotationView, "motif-test": motifTestView };

@@ -1,8 +1,6 @@
 import { resolve } from "node:path";
-import process from "node:process";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { aBoolean, checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { Keyring } from "../../send/credentials.ts";
 import { type AuthReport, checkEndpoint, describeEndpoint } from "../../send/endpoints.ts";
@@ -15,9 +13,10 @@ import {
 } from "../../store/credential_sources.ts";
 import type { ProjectOptions } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD, PROJECT } from "../common/option_types.ts";
+import type { LoadOptions, Runs } from "../common/load_options.ts";
 import { streamRuns } from "../common/runs.ts";
+
+const views = () => import("./view.ts");
 
 const CALLS_PER_CHECK = 4;
 
@@ -58,19 +57,11 @@ function configuredUses(keyring: Keyring): Use[] {
 /**
  * Finds the endpoints that runs used, and says which have a credential. With no runs it lists the endpoints
  * that have one. With `check` it tries each credential with a free request.
- *
- * @example
- * ```ts
- * import { auth } from "@hindcast/toolkit";
- *
- * for (const { origin, status } of (await auth()).endpoints) console.log(origin, status);
- * ```
  */
 export async function auth(
   runs?: Runs,
-  options: LoadOptions & { check?: boolean } = {},
+  options: ProjectOptions & { check?: boolean } = {},
 ): Promise<AuthReport> {
-  options = checkedOptions(options, { ...LOAD, check: aBoolean });
   const keyring = new Keyring(options);
   const skipped: Skipped[] = [];
   const uses = runs === undefined ? configuredUses(keyring) : await usesIn(runs, options, skipped);
@@ -81,10 +72,10 @@ export async function auth(
       ? { ...endpoint, check: await checkEndpoint(url, dialect, sender) }
       : endpoint;
   }));
-  return displayable({ kind: "auth", endpoints, skipped });
+  return displayable({ kind: "auth", endpoints, skipped }, options, views);
 }
 
-function checkedSource({ variable, file, command }: CredentialSource, cwd: string): CredentialSource {
+function checkedSource({ variable, file, command }: CredentialSource): CredentialSource {
   if (Boolean(command) === Boolean(variable) || (command && file)) {
     throw new HindcastError(
       "Give either a variable (--env NAME, with --file for a .env file) or a command (--command).",
@@ -93,12 +84,7 @@ function checkedSource({ variable, file, command }: CredentialSource, cwd: strin
   if (variable && !/^[A-Z_][A-Z\d_]*$|^[a-z_]+$/.test(variable)) {
     throw new HindcastError("--env takes the name of a variable, such as OPENAI_API_KEY, never its value.");
   }
-  return withoutUndefined({
-    variable,
-    file: file && resolve(cwd, file),
-    command,
-    cwd: command && resolve(cwd),
-  });
+  return withoutUndefined({ variable, file: file && resolve(file), command, cwd: command && resolve() });
 }
 
 /**
@@ -106,23 +92,13 @@ function checkedSource({ variable, file, command }: CredentialSource, cwd: strin
  * the user's own settings, where no cloned project can put one. A null source forgets the endpoint.
  *
  * @param endpoint A URL, or a provider's name.
- *
- * @example
- * ```ts
- * import { setCredential } from "@hindcast/toolkit";
- *
- * setCredential("https://gateway.example.com", { variable: "GATEWAY_KEY" });
- * setCredential("https://gateway.example.com", null);
- * ```
  */
 export function setCredential(
   endpoint: string,
   source: CredentialSource | null,
-  options: ProjectOptions = {},
 ): AuthReport {
-  options = checkedOptions(options, PROJECT);
   const url = httpUrl(providerNamed(endpoint)?.baseUrl ?? endpoint, "The endpoint");
-  saveCredentialSource(url.origin, source && checkedSource(source, options.cwd ?? process.cwd()));
-  const keyring = new Keyring(options);
-  return displayable({ kind: "auth", endpoints: [describeEndpoint(url, 0, keyring)], skipped: [] });
+  saveCredentialSource(url.origin, source && checkedSource(source));
+  const endpoints = [describeEndpoint(url, 0, new Keyring({}))];
+  return displayable({ kind: "auth", endpoints, skipped: [] }, {}, views);
 }

@@ -42,3 +42,5 @@ export function authView({ endpoints, skipped }: AuthReport): Block[] {
       : [],
   ];
 }
+
+export const views = { auth: authView };

@@ -1,30 +1,54 @@
 import type { Progress } from "../../model/result.ts";
-import { isTrajectory } from "../../model/steps.ts";
-import type { ProjectOptions } from "../../store/project.ts";
+import type { Block } from "../../render/blocks.ts";
 import { paced, progressText } from "../../render/progress.ts";
+import type { ProjectOptions } from "../../store/project.ts";
 
 export const DISPLAY = Symbol.for("Jupyter.display");
+const BLOCKS = Symbol("blocks");
 
-/** What a notebook shows for a value. The renderers load only now. */
+/** Loads a feature's views: one for each `kind` of result. */
+export type LoadViews<Kind extends string = string> = () => Promise<
+  { views: Record<Kind, (result: never) => Block[]> }
+>;
+
+/** What a notebook shows for some blocks. The renderers load only now. */
 export async function displayOf(
-  value: unknown,
-  options: ProjectOptions & { text?: boolean } = {},
+  blocks: Block[],
+  options: ProjectOptions & { text?: boolean },
 ): Promise<Record<string, string>> {
-  const [{ bundleOf }, { markedRuns }, { projectRedactor }] = await Promise.all([
+  const [{ bundleOf }, { projectRedactor }] = await Promise.all([
     import("../../render/notebook_output.ts"),
-    import("../report/show.ts"),
     import("../../load/project_redactor.ts"),
   ]);
-  // A list of runs shows as a table, which needs no scan.
-  const shown = Array.isArray(value) && value.every(isTrajectory) ? value : await markedRuns(value, options);
-  return bundleOf(shown, { redact: await projectRedactor(options), text: options.text });
+  return bundleOf(blocks, { redact: await projectRedactor(options), text: options.text });
 }
 
-/** Makes a result show itself as the last value of a notebook cell. `cwd` says whose secrets to remove. */
-export function displayable<Result extends object>(result: Result, { cwd }: ProjectOptions = {}): Result {
-  // Unlike `Object`'s, this passes over a caller's frozen run.
-  Reflect.defineProperty(result, DISPLAY, { value: () => displayOf(result, { cwd }), configurable: true });
-  return result;
+/** Makes a value show itself as the last one of a notebook cell. `cwd` says whose secrets to remove. */
+export function withView<Value extends object>(
+  value: Value,
+  { cwd }: ProjectOptions,
+  view: () => Promise<Block[]>,
+): Value {
+  const display = async () => displayOf(await view(), { cwd });
+  // `Reflect` does not throw on a run that the caller has frozen.
+  Reflect.defineProperty(value, DISPLAY, { value: display, configurable: true });
+  Reflect.defineProperty(value, BLOCKS, { value: view, configurable: true });
+  return value;
+}
+
+/** Gives a result the view of its kind, which loads when the result is first shown. */
+export function displayable<Kind extends string, Result extends { kind: Kind }>(
+  result: Result,
+  options: ProjectOptions,
+  load: LoadViews<NoInfer<Result["kind"]>>,
+): Result {
+  const kind: Result["kind"] = result.kind;
+  return withView(result, options, async () => (await load()).views[kind](result as never));
+}
+
+/** The view of a result, as its function gave it. A copy has lost it, and needs `show`. */
+export function blocksOf(result: object): Promise<Block[]> {
+  return Reflect.get(result, BLOCKS)();
 }
 
 export function inNotebook(): boolean {

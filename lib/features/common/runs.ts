@@ -8,7 +8,7 @@ import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
 import { runArgument } from "../../model/run_name.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
+import type { LoadOptions, Runs } from "./load_options.ts";
 
 const wholeRuns: Job<Trajectory> = { map: (run) => run };
 

@@ -1,15 +1,13 @@
+import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
-import { focusedSteps, inputText } from "../../model/steps.ts";
+import { focusedSteps, inputText, isTrajectory } from "../../model/steps.ts";
 import { estimateTokens } from "../../model/text.ts";
 import type { Step, StepRange, Trajectory } from "../../model/trajectory.ts";
+import { displayable } from "../common/display.ts";
+import { checkOptions, flag } from "../common/options.ts";
+import type { Chapter } from "./chapter.ts";
 
 export const CHAPTER_TOKENS = 10_000;
-
-/** Consecutive whole steps that a judge reads at once. */
-export interface Chapter extends StepRange {
-  /** Its estimated size. A step larger than the budget counts as the budget: it is read by its head and tail. */
-  tokens: number;
-}
 
 /** Options of `chapterize`. */
 export interface ChapterizeOptions {
@@ -19,6 +17,11 @@ export interface ChapterizeOptions {
   overlap?: number;
 }
 
+export const chapterizeOptions = z.strictObject({
+  tokens: flag("<n>", "the most tokens in a chapter (default: 10000)", z.number().min(1)),
+  overlap: flag("<n>", "the most tokens that chapters share (default: an eighth)", z.number().min(0)),
+});
+
 export function stepTokens(step: Step): number {
   let tokens = estimateTokens(step.text) + estimateTokens(step.reasoning ?? "");
   for (const call of step.toolCalls) tokens += estimateTokens(call.name) + estimateTokens(inputText(call));
@@ -26,23 +29,13 @@ export function stepTokens(step: Step): number {
   return Math.max(1, tokens);
 }
 
-function checkBudget(tokens: number, overlap: number): void {
-  if (!(tokens >= 1 && tokens < Infinity)) {
-    throw new HindcastError(`A chapter's tokens must be a number of 1 or more, not ${tokens}.`);
-  }
-  if (!(overlap >= 0 && overlap < tokens)) {
-    throw new HindcastError(
-      `The overlap must be from 0 to under the chapter's ${tokens} tokens, not ${overlap}.`,
-    );
-  }
-}
-
-export function chapterize(
+/** `measure` gives the tokens of a step. */
+export function chaptersOf(
   run: Trajectory,
   { tokens = CHAPTER_TOKENS, overlap = Math.floor(tokens / 8) }: ChapterizeOptions = {},
   measure: (step: Step) => number = stepTokens,
 ): Chapter[] {
-  checkBudget(tokens, overlap);
+  if (overlap >= tokens) throw new HindcastError("The option overlap must be less than a chapter's tokens.");
   const steps = focusedSteps(run);
   const sizes = steps.map((step) => Math.min(measure(step), tokens));
   const chapters: Chapter[] = [];
@@ -56,6 +49,30 @@ export function chapterize(
     chapters.push({ first: steps[first].index, last: steps[next - 1].index, tokens: used });
   }
   return chapters;
+}
+
+/**
+ * Packs a run's steps into overlapping chapters. Every step lies in a chapter, whole, and no chapter has more
+ * than `tokens`.
+ *
+ * @example
+ * ```ts
+ * import { chapterize, loadTrajectory } from "@hindcast/toolkit";
+ *
+ * const run = await loadTrajectory([
+ *   { role: "user", content: "Count to a thousand." },
+ *   { role: "assistant", content: "one two three ".repeat(300) },
+ * ]);
+ * console.log(chapterize(run, { tokens: 500, overlap: 50 }));
+ * ```
+ */
+export function chapterize(run: Trajectory, options: ChapterizeOptions = {}): Chapter[] {
+  options = checkOptions(options, chapterizeOptions);
+  if (!isTrajectory(run)) {
+    throw new HindcastError("chapterize takes a run: `await loadTrajectory(path)` gives one.");
+  }
+  const chapters = Object.defineProperty(chaptersOf(run, options), "kind", { value: "chapters" });
+  return displayable(chapters as Chapter[] & { kind: "chapters" }, {}, () => import("./view/views.ts"));
 }
 
 /** The position of the first chapter that holds a step. */

@@ -1,30 +1,15 @@
+import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
+import { displayable } from "../common/display.ts";
+import { checkOptions } from "../common/options.ts";
+import type { Cusum, CusumOptions } from "./diagnosis.ts";
 
-/** Options of `cusum`. The defaults suit health, which runs from 1 down to 0. */
-export interface CusumOptions {
-  /** The level of a series that is in order. Defaults to 1 for a fall and 0 for a rise. */
-  target?: number;
-  /** How far a value may stray from the target without adding to the sum. Defaults to 0.2. */
-  slack?: number;
-  /** The alarm goes off when the sum passes this. Defaults to 0.5. */
-  threshold?: number;
-  /** The change to watch for. Defaults to `fall`. */
-  direction?: "fall" | "rise";
-}
-
-/** A series, its cumulative sums, and where they first passed the threshold. */
-export interface Cusum extends Required<CusumOptions> {
-  /** Always `cusum`. */
-  kind: "cusum";
-  /** The series that was watched. */
-  values: number[];
-  /** For each value, the drift beyond the slack so far. It never goes below 0, and an alarm does not reset it. */
-  sums: number[];
-  /** The index of the first sum above the threshold. */
-  alarm: number | null;
-  /** Where the drift behind the alarm began: the index after the last sum of 0. */
-  onset: number | null;
-}
+const cusumOptions = z.strictObject({
+  target: z.number(),
+  slack: z.number().min(0),
+  threshold: z.number().min(0),
+  direction: z.enum(["fall", "rise"]),
+}).partial();
 
 /**
  * Sums are kept to 12 digits of the settings' size. That drops the binary noise of decimal arithmetic, so that a
@@ -35,20 +20,21 @@ function rounding(size: number): (sum: number) => number {
   return (sum) => Number.isFinite(sum * places) ? Math.round(sum * places) / places : sum;
 }
 
-function checkFinite(name: string, value: number, least = -Infinity): void {
-  if (Number.isFinite(value) && value >= least) return;
-  const given = typeof value === "string" ? `the text "${value}"` : value;
-  throw new HindcastError(`${name} must be a finite number${least ? "" : " of 0 or more"}, not ${given}.`);
-}
-
+/**
+ * Watches a series for a lasting change, by Page's cumulative sum. For a fall, each sum is
+ * `max(0, previous + target - value - slack)`, and the alarm is the first above the threshold.
+ *
+ * @example
+ * ```ts
+ * import { cusum } from "@hindcast/toolkit";
+ *
+ * const { sums, alarm } = cusum([1, 0.9, 0.5, 0.5, 0.4]);
+ * console.log(sums, alarm); // [0, 0, 0.3, 0.6, 1] 3
+ * ```
+ */
 export function cusum(series: Iterable<number>, options: CusumOptions = {}): Cusum {
+  options = checkOptions(options, cusumOptions);
   const { direction = "fall", target = direction === "fall" ? 1 : 0, slack = 0.2, threshold = 0.5 } = options;
-  if (direction !== "fall" && direction !== "rise") {
-    throw new HindcastError(`The direction must be "fall" or "rise", not "${direction}".`);
-  }
-  checkFinite("The target", target);
-  checkFinite("The slack", slack, 0);
-  checkFinite("The threshold", threshold, 0);
   if (!series?.[Symbol.iterator]) {
     throw new HindcastError("cusum takes a list of numbers, such as a diagnosis's `health`.");
   }
@@ -57,10 +43,14 @@ export function cusum(series: Iterable<number>, options: CusumOptions = {}): Cus
   const sign = direction === "fall" ? -1 : 1;
   const sums = values.slice();
   for (let index = 0, sum = 0; index < values.length; index++) {
-    if (!Number.isFinite(values[index])) checkFinite(`The value at index ${index}`, values[index]);
+    if (!Number.isFinite(values[index])) {
+      const given = typeof values[index] === "string" ? `the text "${values[index]}"` : values[index];
+      throw new HindcastError(`The value at index ${index} must be a finite number, not ${given}.`);
+    }
     sums[index] = sum = Math.max(0, tidy(sum + sign * (values[index] - target) - slack));
   }
   const first = sums.findIndex((total) => total > threshold);
   const [alarm, onset] = first < 0 ? [null, null] : [first, sums.lastIndexOf(0, first) + 1];
-  return { kind: "cusum", values, sums, alarm, onset, target, slack, threshold, direction };
+  const result: Cusum = { kind: "cusum", values, sums, alarm, onset, target, slack, threshold, direction };
+  return displayable(result, {}, () => import("./view/views.ts"));
 }

@@ -1,28 +1,18 @@
-import type { ChapterizeOptions } from "./chapterize.ts";
-import { diagnose as runStages, type Stages } from "./run_stages.ts";
-import type { Diagnosis, JudgeAccount, Suspect } from "./diagnosis.ts";
-import type { PickOptions } from "./lead.ts";
-import { aNumber, checkedOptions } from "../../model/option_check.ts";
-import type { Spending } from "../../send/judge/judge.ts";
-import type { JudgeOptions } from "../../send/judge/open.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { EXAMINE, someStages } from "../common/option_types.ts";
-import { examine } from "./examine.ts";
-
-export type { Diagnosis, JudgeAccount, JudgeOptions, Spending, Stages, Suspect };
-
-/** Options of every stage that a judge can do. */
-export interface ExamineOptions extends JudgeOptions, ChapterizeOptions, LoadOptions {
-  /** Sends a run to `typesafe` even if it has under 50,000 tokens. */
-  force?: boolean;
-}
+import type { Runs } from "../common/load_options.ts";
+import { checkOptions } from "../common/options.ts";
+import type { Diagnosis } from "./diagnosis.ts";
+import { examine, type ExamineOptions, examineOptions } from "./examine.ts";
+import { type PickOptions, pickOptions } from "./lead.ts";
+import { ownStages, runStages, type Stages } from "./run_stages.ts";
 
 /** Options of `diagnose`. */
 export interface DiagnoseOptions extends ExamineOptions, PickOptions {
   /** Functions of your own in the place of any stages. */
   stages?: Partial<Stages>;
 }
+
+export const diagnoseOptions = examineOptions.extend({ ...pickOptions.shape, stages: ownStages });
 
 /**
  * Names the three steps to read first in a run that went wrong, with the run's health and its alarm. Unless a
@@ -41,6 +31,7 @@ export interface DiagnoseOptions extends ExamineOptions, PickOptions {
  * ```
  */
 export async function diagnose(run: Runs, options: DiagnoseOptions = {}): Promise<Diagnosis> {
-  options = checkedOptions(options, { ...EXAMINE, top: aNumber, stages: someStages });
-  return displayable(await runStages(await examine(run, options), options), options);
+  options = checkOptions(options, diagnoseOptions);
+  const diagnosis = await runStages(await examine(run, options), options);
+  return displayable(diagnosis, options, () => import("./view/views.ts"));
 }

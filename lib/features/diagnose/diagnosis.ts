@@ -1,8 +1,7 @@
 import type { Skipped } from "../../model/result.ts";
 import type { Role, StepRange, Usage } from "../../model/trajectory.ts";
-import type { Judge, Spending } from "../../send/judge/judge.ts";
-import type { Cusum } from "./cusum.ts";
-import type { RatedChapter } from "./health.ts";
+import type { Spending } from "../../send/judge/judge.ts";
+import type { RatedChapter } from "./chapter.ts";
 import type { Lead } from "./lead.ts";
 
 /** A step to read first. */
@@ -65,6 +64,32 @@ export interface Leads extends RunFindings {
   leads: Lead[];
 }
 
+/** Options of `cusum`. The defaults suit health, which runs from 1 down to 0. */
+export interface CusumOptions {
+  /** The level of a series that is in order. Defaults to 1 for a fall and 0 for a rise. */
+  target?: number;
+  /** How far a value may stray from the target without adding to the sum. Defaults to 0.2. */
+  slack?: number;
+  /** The alarm goes off when the sum passes this. Defaults to 0.5. */
+  threshold?: number;
+  /** The change to watch for. Defaults to `fall`. */
+  direction?: "fall" | "rise";
+}
+
+/** A series, its cumulative sums, and where they first passed the threshold. */
+export interface Cusum extends Required<CusumOptions> {
+  /** Always `cusum`. */
+  kind: "cusum";
+  /** The series that was watched. */
+  values: number[];
+  /** For each value, the drift beyond the slack so far. It never goes below 0, and an alarm does not reset it. */
+  sums: number[];
+  /** The index of the first sum above the threshold. */
+  alarm: number | null;
+  /** Where the drift behind the alarm began: the index after the last sum of 0. */
+  onset: number | null;
+}
+
 /** Where to start reading a run that went wrong. */
 export interface Diagnosis extends RunFindings {
   /** Always `diagnosis`. */
@@ -91,12 +116,4 @@ export interface Diagnosis extends RunFindings {
   duration: number;
   /** Inputs that were left out while loading. */
   skipped: Skipped[];
-}
-
-export function accountOf(judge: Judge | undefined, problems: string[] = []): JudgeAccount {
-  const nothing = { calls: 0, cached: 0, usage: { input: 0, output: 0 }, cost: 0, problems };
-  if (!judge) return nothing;
-  return judge.dryRun
-    ? { ...nothing, plan: { ...judge.spending(), maxCalls: judge.maxCalls } }
-    : { ...judge.spending(), problems };
 }

@@ -1,24 +1,62 @@
 import { resolve } from "node:path";
-import type { ChapterizeOptions } from "./chapterize.ts";
-import type { Accuracy } from "./labels/accuracy.ts";
-import type { Evaluation, Scorecard, ScoredRun } from "./labels/evaluate.ts";
-import type { LabelledRun } from "./labels/read.ts";
 import { HindcastError } from "../../model/error.ts";
-import { aBoolean, aFunction, aNumber, checkedOptions } from "../../model/option_check.ts";
 import type { ProgressOptions, Skipped } from "../../model/result.ts";
+import { judgeOrDefault } from "../../motif/open_judge.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
-import { judgeOrDefault } from "../../motif/open_judge.ts";
-import { CHAPTERS, JUDGE, someStages } from "../common/option_types.ts";
+import { onProgress } from "../common/load_options.ts";
+import { checkOptions, upperLimit } from "../common/options.ts";
+import type { ChapterizeOptions } from "./chapterize.ts";
 import type { DiagnoseOptions } from "./diagnose.ts";
-
-export type { Accuracy, Evaluation, LabelledRun, Scorecard, ScoredRun };
+import { Examination } from "./examination.ts";
+import { judgingOptions } from "./examine.ts";
+import { accountOf } from "./judge_session.ts";
+import {
+  accuracyOf,
+  baselineCredit,
+  type Credit,
+  creditFor,
+  type Evaluation,
+  type Scorecard,
+  type ScoredRun,
+} from "./labels/accuracy.ts";
+import type { LabelledRun } from "./labels/read.ts";
+import { ownStages, runStages } from "./run_stages.ts";
 
 /** Options of `evaluateJudge`. */
 export interface EvaluateOptions
   extends JudgeOptions, ChapterizeOptions, ProgressOptions, Pick<DiagnoseOptions, "force" | "stages"> {
   /** Scores only this many failed runs, the first ones. */
   limit?: number;
+}
+
+export const evaluateOptions = judgingOptions.extend({
+  onProgress,
+  stages: ownStages,
+  limit: upperLimit.optional(),
+});
+
+interface Scored {
+  result: ScoredRun;
+  own: Credit;
+  random: Credit;
+  longest: Credit;
+}
+
+function scorecardOf(scored: readonly Scored[]): Scorecard {
+  const of = (method: "own" | "random" | "longest") => accuracyOf(scored.map((each) => each[method]));
+  return { runs: scored.length, ...of("own"), baselines: { random: of("random"), longest: of("longest") } };
+}
+
+async function* labelledRuns(
+  sources: (string | LabelledRun)[],
+  { cwd = "." }: EvaluateOptions,
+  skipped: Skipped[],
+): AsyncGenerator<LabelledRun> {
+  const { readLabelled } = await import("./labels/read.ts");
+  for (const source of sources) {
+    yield* typeof source === "string" ? readLabelled(resolve(cwd, source), skipped) : [source];
+  }
 }
 
 /**
@@ -42,39 +80,57 @@ export async function evaluateJudge(
   labels: string | readonly (string | LabelledRun)[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
-  options = checkedOptions(options, {
-    ...JUDGE,
-    ...CHAPTERS,
-    onProgress: aFunction,
-    force: aBoolean,
-    stages: someStages,
-    limit: aNumber,
-  });
-  const [{ evaluate }, { readLabelled }] = await Promise.all([
-    import("./labels/evaluate.ts"),
-    import("./labels/read.ts"),
-  ]);
+  options = checkOptions(options, evaluateOptions);
+  const { onProgress = notebookProgress(), stages, signal, limit } = options;
+  const { judge, refusal } = await judgeOrDefault(options);
+  // Falling back to the offline judge would report its score as that of the config's judge.
+  if (refusal) throw new HindcastError(refusal);
+  const start = performance.now();
   const skipped: Skipped[] = [];
-  let found = false;
-  async function* runs() {
-    for (const source of [labels].flat()) {
-      const own = typeof source === "string"
-        ? readLabelled(resolve(options.cwd ?? ".", source), skipped)
-        : [source];
-      for await (const labelled of own) {
-        found ||= labelled.cause !== null;
-        yield labelled;
+  const problems = new Set<string>();
+  let [successes, started, done, found, stopped] = [0, 0, 0, false, false];
+  async function* failedRuns() {
+    for await (const { cause, ...labelled } of labelledRuns([labels].flat(), options, skipped)) {
+      found ||= cause !== null;
+      if (stopped || signal?.aborted || started === limit) return;
+      if (cause === null) successes++;
+      else {
+        started++;
+        yield { ...labelled, cause };
       }
     }
   }
-  const { onProgress = notebookProgress() } = options;
-  const { judge, refusal } = await judgeOrDefault(options);
-  // The offline judge's score must not pass for that of the config's.
-  if (refusal) throw new HindcastError(refusal);
-  const evaluation = await evaluate(runs(), judge, { ...options, onProgress });
-  if (found) return displayable({ ...evaluation, skipped }, options);
-  const why = skipped.length
-    ? `${skipped[0].source}: ${skipped[0].reason}`
-    : "a run whose label is null succeeded";
-  throw new HindcastError(`Found no run with a labelled cause (${why}).`);
+  async function score({ run, cause, set = "labelled" }: LabelledRun & { cause: number }): Promise<Scored[]> {
+    const examination = new Examination(run, judge, { ...options, onProgress: undefined });
+    const diagnosis = await runStages(examination, { stages });
+    for (const problem of diagnosis.problems) problems.add(`${run.id}: ${problem}`);
+    onProgress({ unit: "runs", done: ++done });
+    // All runs share one cap. A run that it cuts short is not scored, and ends the work.
+    stopped ||= Boolean(examination.session?.stopped);
+    if (examination.session?.stopped) return [];
+    const picks = diagnosis.suspects.map(({ step }) => step);
+    const result = { trajectory: run.id, set, cause, picks, judge: diagnosis.judge };
+    return [{ result, own: creditFor(picks, cause), ...baselineCredit(run, cause) }];
+  }
+  const { default: pMap } = await import("p-map");
+  const scored = (await pMap(failedRuns(), score, { concurrency: judge?.concurrency ?? 1 })).flat();
+  if (!found) {
+    const why = skipped[0]
+      ? `${skipped[0].source}: ${skipped[0].reason}`
+      : "a run whose label is null succeeded";
+    throw new HindcastError(`Found no run with a labelled cause (${why}).`);
+  }
+  const bySet = Map.groupBy(scored, ({ result }) => result.set);
+  const evaluation: Evaluation = {
+    kind: "evaluation",
+    judge: stages?.lookBack ? "custom" : judge?.name ?? "offline",
+    ...scorecardOf(scored),
+    sets: [...bySet].map(([name, own]) => ({ name, ...scorecardOf(own) })),
+    results: scored.map(({ result }) => result),
+    successes,
+    ...accountOf(judge, [...problems]),
+    duration: performance.now() - start,
+    skipped,
+  };
+  return displayable(evaluation, options, () => import("./view/views.ts"));
 }

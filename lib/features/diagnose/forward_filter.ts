@@ -1,7 +1,7 @@
 import type { Question } from "../../send/judge/judge.ts";
 import { SendingStopped } from "../../send/sender.ts";
-import type { RatedChapter, WarningSigns } from "./health.ts";
-import { type Inquiry, stepsOf } from "./judge_session.ts";
+import type { RatedChapter, WarningSigns } from "./chapter.ts";
+import { type JudgeSession, stepsOf } from "./judge_session.ts";
 
 const QUESTIONS: Record<keyof WarningSigns | "health", Question> = {
   health: {
@@ -31,26 +31,26 @@ function memoryCard({ health, signs, card }: RatedChapter) {
  * `reserve` is how many calls of the cap to leave for what follows.
  */
 export async function rateWithJudge(
-  inquiry: Inquiry,
+  session: JudgeSession,
   chapters: readonly RatedChapter[],
   reserve: number,
 ): Promise<RatedChapter[]> {
   const rated: RatedChapter[] = [];
-  const task = inquiry.task();
-  inquiry.expect(chapters.length);
+  const task = session.task();
+  session.expect(chapters.length);
   for (const chapter of chapters) {
-    const { dryRun, maxCalls, spending } = inquiry.judge;
+    const { dryRun, maxCalls, spending } = session.judge;
     if (reserve && !dryRun && spending().calls + reserve >= maxCalls) {
-      inquiry.stop(new SendingStopped("cap", maxCalls));
+      session.stop(new SendingStopped("cap", maxCalls));
       return [...rated, ...chapters.slice(rated.length)];
     }
     const before = rated.at(-1);
-    const data = { task, memoryCard: before ? memoryCard(before) : null, steps: inquiry.steps(chapter) };
-    const answers = await inquiry.settle(`${stepsOf(chapter)}, rating`, inquiry.judge.ask(data, QUESTIONS));
+    const data = { task, memoryCard: before ? memoryCard(before) : null, steps: session.steps(chapter) };
+    const answers = await session.settle(`${stepsOf(chapter)}, rating`, session.judge.ask(data, QUESTIONS));
     if (answers) {
       const { health, unfixedError, misreadTask, drift, unverified } = answers;
       const signs = { unfixedError, misreadTask, drift, unverified };
-      rated.push({ ...chapter, health, signs, judge: inquiry.judge.name });
+      rated.push({ ...chapter, health, signs, judge: session.judge.name });
     } else rated.push(chapter);
   }
   return rated;

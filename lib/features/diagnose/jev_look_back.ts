@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Question } from "../../send/judge/judge.ts";
-import type { Chapter } from "./chapterize.ts";
-import { type Inquiry, stepsOf } from "./judge_session.ts";
+import type { Chapter } from "./chapter.ts";
+import { type JudgeSession, stepsOf } from "./judge_session.ts";
 import { bestPerStep, type Lead, likeliestFirst } from "./lead.ts";
 
 /** A cause usually comes before the alarm, but in about a quarter of Alibi's own runs it did not. */
@@ -44,25 +44,25 @@ function leadOf(step: number, answers: Record<string, number>, weight: number): 
 
 /** Alibi's look-back: every chapter at once, with hindsight. `prior` gives the steps that are the agent's own. */
 export async function lookBackWithJev(
-  inquiry: Inquiry,
+  session: JudgeSession,
   chapters: readonly Chapter[],
   alarm: number | null,
   prior: readonly Lead[],
 ): Promise<Lead[]> {
-  const hindsight = inquiry.hindsight();
+  const hindsight = session.hindsight();
   const agents = new Set(prior.map(({ step }) => step));
-  inquiry.expect(chapters.length);
+  session.expect(chapters.length);
   const read = async (chapter: Chapter) => {
-    const steps = inquiry.steps(chapter);
+    const steps = session.steps(chapter);
     const asked = steps.map(({ step }) => step).filter((step) => agents.has(step));
-    const asking = asked.length ? inquiry.judge.ask({ ...hindsight, steps }, questionsFor(asked)) : undefined;
-    const answers = await inquiry.settle(
+    const asking = asked.length ? session.judge.ask({ ...hindsight, steps }, questionsFor(asked)) : undefined;
+    const answers = await session.settle(
       `${stepsOf(chapter)}, look-back`,
       asking ?? Promise.resolve({ faults: [] }),
     );
     const weight = alarm !== null && chapters.indexOf(chapter) > alarm ? AFTER_THE_ALARM : 1;
     return answers ? asked.map((step) => leadOf(step, answers, weight)) : [];
   };
-  const leads = await pMap(likeliestFirst(chapters, prior), read, { concurrency: inquiry.judge.concurrency });
+  const leads = await pMap(likeliestFirst(chapters, prior), read, { concurrency: session.judge.concurrency });
   return bestPerStep(leads.flat());
 }

@@ -1,17 +1,26 @@
 import type { ProgressOptions } from "../../model/result.ts";
 import { focusedSteps } from "../../model/steps.ts";
 import type { Step, StepRange, Trajectory } from "../../model/trajectory.ts";
-import type { Checked, Judge } from "../../send/judge/judge.ts";
+import type { Checked, OpenedJudge } from "../../send/judge/judge.ts";
 import { clip, type QuotedStep, quotedTokens, quoteStep } from "../../send/judge/quote.ts";
 import { SendingStopped } from "../../send/sender.ts";
-import type { Chapter } from "./chapterize.ts";
+import type { Chapter } from "./chapter.ts";
+import type { JudgeAccount } from "./diagnosis.ts";
 
 const TASK_TOKENS = 1_500;
 const ENDING_STEPS = 3;
 const ENDING_STEP_TOKENS = 400;
 
+export function accountOf(judge: OpenedJudge | undefined, problems: string[] = []): JudgeAccount {
+  const nothing = { calls: 0, cached: 0, usage: { input: 0, output: 0 }, cost: 0, problems };
+  if (!judge) return nothing;
+  return judge.dryRun
+    ? { ...nothing, plan: { ...judge.spending(), maxCalls: judge.maxCalls } }
+    : { ...judge.spending(), problems };
+}
+
 /** A judge at work on one run: what it is shown, how far it has come, and what has gone wrong. */
-export class Inquiry {
+export class JudgeSession {
   readonly problems: string[] = [];
   readonly notes: string[] = [];
   /** Set once the cap, an abort or an outage has left a question unasked. */
@@ -23,7 +32,7 @@ export class Inquiry {
 
   constructor(
     readonly run: Trajectory,
-    readonly judge: Judge,
+    readonly judge: OpenedJudge,
     private readonly onProgress?: ProgressOptions["onProgress"],
   ) {}
 

@@ -1,15 +1,12 @@
-import type { Chapter } from "./chapterize.ts";
-import type { Leads, Ratings, RunFindings } from "./diagnosis.ts";
-import type { RatedChapter, WarningSigns } from "./health.ts";
-import { type Lead, type PickOptions, pickSuspects as pick } from "./lead.ts";
-import { aNumber, checkedOptions } from "../../model/option_check.ts";
+import * as z from "zod";
 import { displayable } from "../common/display.ts";
-import type { Runs } from "../load/load.ts";
-import { EXAMINE, objects } from "../common/option_types.ts";
-import type { ExamineOptions } from "./diagnose.ts";
-import { examine } from "./examine.ts";
+import type { Runs } from "../common/load_options.ts";
+import { anObject, checkOptions } from "../common/options.ts";
+import type { Chapter } from "./chapter.ts";
+import type { Leads, Ratings } from "./diagnosis.ts";
+import { examine, type ExamineOptions, examineOptions } from "./examine.ts";
 
-export type { Lead, Leads, PickOptions, RatedChapter, Ratings, RunFindings, WarningSigns };
+const views = () => import("./view/views.ts");
 
 /** Options of `rateChapters`. */
 export interface RateOptions extends ExamineOptions {
@@ -22,6 +19,9 @@ export interface LookBackOptions extends RateOptions {
   /** The chapter at which the alarm went off. `typesafe` counts later chapters for less; no judge skips them. */
   alarm?: number | null;
 }
+
+const rateOptions = examineOptions.extend({ chapters: z.array(anObject<Chapter>()).optional() });
+const lookBackOptions = rateOptions.extend({ alarm: z.number().nullish() });
 
 /**
  * The forward filter: rates each chapter's health and four warning signs, knowing only the chapter and the
@@ -39,11 +39,11 @@ export interface LookBackOptions extends RateOptions {
  * ```
  */
 export async function rateChapters(run: Runs, options: RateOptions = {}): Promise<Ratings> {
-  options = checkedOptions(options, { ...EXAMINE, chapters: objects });
+  options = checkOptions(options, rateOptions);
   const examination = await examine(run, options);
   const chapters = await examination.rateChapters(options.chapters ?? examination.chapterize());
   const health = chapters.map(({ health }) => health);
-  return displayable({ kind: "ratings", chapters, health, ...examination.summary() }, options);
+  return displayable({ kind: "ratings", chapters, health, ...examination.summary() }, options, views);
 }
 
 /**
@@ -61,30 +61,10 @@ export async function rateChapters(run: Runs, options: RateOptions = {}): Promis
  * ```
  */
 export async function lookBack(run: Runs, options: LookBackOptions = {}): Promise<Leads> {
-  options = checkedOptions(options, { ...EXAMINE, chapters: objects, alarm: aNumber });
+  options = checkOptions(options, lookBackOptions);
   const examination = await examine(run, options);
-  const leads = await examination.lookBack(
-    options.chapters ?? examination.chapterize(),
-    options.alarm ?? null,
-  );
-  return displayable(
-    { kind: "leads", judge: examination.answeredBy, leads, ...examination.summary() },
-    options,
-  );
-}
-
-/**
- * The pick: first the earliest lead that scores at least 80% of the best, then the others by score.
- *
- * @example
- * ```ts
- * import { pickSuspects } from "@hindcast/toolkit";
- *
- * const leads = [{ step: 9, score: 0.5, why: "" }, { step: 4, score: 0.45, why: "" }];
- * console.log(pickSuspects(leads).map(({ step }) => step)); // [4, 9]
- * ```
- */
-export function pickSuspects(leads: readonly Lead[], options: PickOptions = {}): Lead[] {
-  options = checkedOptions(options, { top: aNumber });
-  return pick(leads, options);
+  const { chapters = examination.chapterize(), alarm = null } = options;
+  const leads = await examination.lookBack(chapters, alarm);
+  const judge = examination.answeredBy;
+  return displayable({ kind: "leads", judge, leads, ...examination.summary() }, options, views);
 }

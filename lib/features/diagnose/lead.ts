@@ -1,7 +1,8 @@
-import { HindcastError } from "../../model/error.ts";
+import * as z from "zod";
 import type { StepRange } from "../../model/trajectory.ts";
+import { checkOptions, flag, positiveInteger } from "../common/options.ts";
 
-/** A step scoring this share of the best is as good a suspect, and of two such the earlier may have caused the later. */
+/** A lead with this share of the best score is as strong. The earliest goes first, as it may have caused the rest. */
 const STRONG = 0.8;
 
 /** A step that may be where the run went wrong. */
@@ -24,23 +25,34 @@ export interface PickOptions {
   top?: number;
 }
 
-export function checkTop(top = 3): number {
-  if (Number.isInteger(top) && top >= 1) return top;
-  throw new HindcastError(`top must be a whole number of 1 or more, not ${top}.`);
-}
+export const pickOptions = z.strictObject({
+  top: flag("<n>", "how many steps to name (default: 3)", positiveInteger),
+});
 
 export function byScore<Scored extends Pick<Lead, "step" | "score">>(leads: readonly Scored[]): Scored[] {
   return leads.toSorted((a, b) => b.score - a.score || a.step - b.step);
 }
 
+/**
+ * The pick: first the earliest lead that scores at least 80% of the best, then the others by score.
+ *
+ * @example
+ * ```ts
+ * import { pickSuspects } from "@hindcast/toolkit";
+ *
+ * const leads = [{ step: 9, score: 0.5, why: "" }, { step: 4, score: 0.45, why: "" }];
+ * console.log(pickSuspects(leads).map(({ step }) => step)); // [4, 9]
+ * ```
+ */
 export function pickSuspects<Scored extends Pick<Lead, "step" | "score">>(
   leads: readonly Scored[],
-  { top }: PickOptions = {},
+  options: PickOptions = {},
 ): Scored[] {
+  const { top = 3 } = checkOptions(options, pickOptions);
   const ranked = byScore(leads);
   const strong = ranked.filter(({ score }) => score >= ranked[0].score * STRONG);
   const earliest = strong.sort((a, b) => a.step - b.step).slice(0, 1);
-  return [...earliest, ...ranked.filter((lead) => lead !== earliest[0])].slice(0, checkTop(top));
+  return [...earliest, ...ranked.filter((lead) => lead !== earliest[0])].slice(0, top);
 }
 
 /** Chapters overlap, so a step may be judged twice. Its better score stands. */

@@ -1,4 +1,14 @@
-export * from "./diagnose.ts";
-export * from "./evaluate.ts";
+export type { Judge, Question, Spending, WritingTask } from "../../send/judge/judge.ts";
+export type { JudgeOptions } from "../../send/judge/open.ts";
+export type * from "./chapter.ts";
+export { chapterize, type ChapterizeOptions } from "./chapterize.ts";
+export { cusum } from "./cusum.ts";
+export { diagnose, type DiagnoseOptions } from "./diagnose.ts";
+export type * from "./diagnosis.ts";
+export { evaluateJudge, type EvaluateOptions } from "./evaluate.ts";
+export type { ExamineOptions } from "./examine.ts";
 export * from "./judged_stages.ts";
-export * from "./stages.ts";
+export type { Accuracy, Evaluation, Scorecard, ScoredRun } from "./labels/accuracy.ts";
+export type { LabelledRun } from "./labels/read.ts";
+export { type Lead, type PickOptions, pickSuspects } from "./lead.ts";
+export type { Stages } from "./run_stages.ts";

@@ -1,14 +1,16 @@
+import * as z from "zod";
 import { argumentsLine } from "../../model/arguments.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import { stepAt, stepExcerpt } from "../../model/steps.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import { type Chapter, chapterOf } from "./chapterize.ts";
-import { type Cusum, cusum } from "./cusum.ts";
-import type { Diagnosis, Suspect } from "./diagnosis.ts";
+import { callback } from "../common/options.ts";
+import type { Chapter, RatedChapter } from "./chapter.ts";
+import { chapterOf } from "./chapterize.ts";
+import { cusum } from "./cusum.ts";
+import type { Cusum, Diagnosis, Suspect } from "./diagnosis.ts";
 import type { Examination } from "./examination.ts";
-import type { RatedChapter } from "./health.ts";
-import { checkTop, type Lead, type PickOptions, pickSuspects } from "./lead.ts";
+import { type Lead, type PickOptions, pickSuspects } from "./lead.ts";
 
 /** The stages of a diagnosis, in order. Each has the shape of the exported function of its name. */
 export interface Stages {
@@ -29,6 +31,14 @@ export interface Stages {
   /** Puts the best in the order in which to read them. */
   pickSuspects(leads: Lead[], options: PickOptions): Lead[];
 }
+
+export const ownStages = z.strictObject({
+  chapterize: callback<Stages["chapterize"]>(),
+  rateChapters: callback<Stages["rateChapters"]>(),
+  cusum: callback<Stages["cusum"]>(),
+  lookBack: callback<Stages["lookBack"]>(),
+  pickSuspects: callback<Stages["pickSuspects"]>(),
+}).optional();
 
 function stagesOf(examination: Examination): Stages {
   return {
@@ -56,11 +66,10 @@ function suspectOf(lead: Lead, run: Trajectory, chapters: Chapter[]): Suspect {
   });
 }
 
-export async function diagnose(
+export async function runStages(
   examination: Examination,
   { top, stages: own }: PickOptions & { stages?: Partial<Stages> },
 ): Promise<Diagnosis> {
-  checkTop(top);
   const start = performance.now();
   const { run, tokens } = examination;
   const stages = { ...stagesOf(examination), ...withoutUndefined(own ?? {}) };

@@ -1,13 +1,12 @@
-import { baselinePath, writeBaseline } from "./baseline_file.ts";
-import type { SavedBaseline } from "./side.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
 import { HindcastError } from "../../model/error.ts";
-import { aString, checkedOptions } from "../../model/option_check.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { displayable } from "../common/display.ts";
-import type { Runs } from "../load/load.ts";
-import { SUMMARY } from "../common/option_types.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
-import { readSides, type SummaryOptions } from "./sides.ts";
+import type { Runs } from "../common/load_options.ts";
+import { checkOptions, flag } from "../common/options.ts";
+import { baselinePath, writeBaseline } from "./baseline_file.ts";
+import type { SavedBaseline } from "./side.ts";
+import { readSides, type SummaryOptions, summaryOptions } from "./sides.ts";
 
 /** Options of {@link saveBaseline}. */
 export interface BaselineOptions extends SummaryOptions {
@@ -16,6 +15,11 @@ export interface BaselineOptions extends SummaryOptions {
   /** Saves it at this path instead. */
   out?: string;
 }
+
+export const baselineOptions = summaryOptions.extend({
+  name: flag("<name>", "save it as .hindcast/baselines/<name>.json (default: main)"),
+  out: flag("-o, --out <file>", "save it at this path instead"),
+});
 
 /**
  * Writes a small summary of some runs, with none of their text, to commit. `diffDecisions` takes it as its old
@@ -31,7 +35,7 @@ export interface BaselineOptions extends SummaryOptions {
  * ```
  */
 export async function saveBaseline(runs: Runs, options: BaselineOptions = {}): Promise<SavedBaseline> {
-  options = checkedOptions(options, { ...SUMMARY, name: aString, out: aString });
+  options = checkOptions(options, baselineOptions);
   const { sides: [side] } = await readSides([runs], options);
   const { errors, skipped } = side;
   if (side.runs.length === 0) {
@@ -40,5 +44,6 @@ export async function saveBaseline(runs: Runs, options: BaselineOptions = {}): P
   const baseline = redactValue(side.baseline(), await projectRedactor(options));
   const path = baselinePath(options);
   writeBaseline(path, baseline);
-  return displayable({ kind: "baseline", path, ...baseline, errors, skipped }, options);
+  const saved: SavedBaseline = { kind: "baseline", path, ...baseline, errors, skipped };
+  return displayable(saved, options, () => import("./view/views.ts"));
 }

@@ -16,15 +16,6 @@ import { compareSets } from "./sets/compare_sets.ts";
 import { sharedMotifs, type Side } from "./side.ts";
 import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff } from "./types.ts";
 
-function checkBudget(budget: Budget): void {
-  for (const [name, rise] of Object.entries(withoutUndefined(budget))) {
-    if (BUDGETED.some((known) => known === name) && Number.isFinite(rise) && rise >= 0) continue;
-    throw new HindcastError(
-      `A budget is a rise of 0 or more in tokens, cost or time, such as 0.2; got ${name}: ${rise}.`,
-    );
-  }
-}
-
 /** Why a pass would prove nothing. */
 function uncheckedIn(before: Side, after: Side, budget: Budget): string | undefined {
   const has = ({ runs }: Side, test: (profile: RunProfile) => unknown) =>
@@ -109,7 +100,6 @@ function diffRuns(
 
 /** Aligns two single runs, and compares anything else as sets. */
 export function diffSides(before: Side, after: Side, limits: Limits, budget: Budget = {}): Diff {
-  checkBudget(budget);
   for (const [name, { runs, skipped }] of Object.entries({ old: before, new: after })) {
     const why = skipped.length ? ` ${skipped[0].source}: ${skipped[0].reason}` : "";
     if (runs.length === 0) throw new HindcastError(`The ${name} side of the diff has no runs.${why}`);

@@ -1,14 +1,7 @@
-export { decisionChecks } from "../../../motifs/decisions/checks.ts";
-export type { Thresholds } from "../../model/thresholds.ts";
-export { decisionsOf, type RunDecision } from "../trace/decisions.ts";
+export { type BaselineOptions, saveBaseline } from "./baseline.ts";
+export { diffDecisions, type DiffOptions } from "./diff.ts";
 export type { RunProfile } from "./profile.ts";
 export type { Course, CourseDecision } from "./runs/course.ts";
 export type { Baseline, SavedBaseline } from "./side.ts";
-export type { TracedRun, TraceResult } from "../trace/traced_run.ts";
-export type { TraceNode } from "../trace/tree.ts";
+export type { SummaryOptions } from "./sides.ts";
 export type * from "./types.ts";
-export * from "../gate/assertions.ts";
-export * from "./baseline.ts";
-export * from "../gate/ci.ts";
-export * from "./diff.ts";
-export * from "../trace/trace.ts";

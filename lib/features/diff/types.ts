@@ -30,7 +30,7 @@ export interface DiffBase {
   material: boolean;
   /** Whether there is less success, there are more error-level mistakes, or a budget is exceeded. */
   regression: boolean;
-  /** Whether `trace diff --fail` fails: on a regression, or a material change between two recorded traces. */
+  /** Whether `diff --fail` fails: on a regression, or a material change between two recorded traces. */
   failed: boolean;
   /** Why a gate could not pass on this diff, even if nothing changed. */
   unchecked?: string;

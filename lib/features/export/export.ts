@@ -1,21 +1,22 @@
 import { resolve } from "node:path";
+import * as z from "zod";
 import { cleanedHit, cleanedRun } from "../../catalog/tables/cleaned.ts";
-import { Output } from "./output.ts";
-import { type ExportFormat, type ExportTable, planOf } from "./plan.ts";
-import { openSink } from "./sinks.ts";
 import { statOf } from "../../load/folder.ts";
 import { HindcastError } from "../../model/error.ts";
-import { aString, checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { detectAll } from "../../motif/detector.ts";
+import { openMotifs } from "../../motif/open_motifs.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
-import type { Export } from "./view.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
-import type { Runs } from "../load/load.ts";
-import { defaultMotifs, openMotifs } from "../../motif/open_motifs.ts";
-import { MOTIFS, ROWS, SCAN } from "../common/option_types.ts";
+import type { Runs } from "../common/load_options.ts";
+import { checkOptions, flag } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
-import { cleaningOf, type HitRowOptions, skippedBy } from "./rows.ts";
+import { skippedBy } from "../scan/scan.ts";
+import { Output } from "./output.ts";
+import { type ExportFormat, type ExportTable, FORMATS, planOf, TABLES } from "./plan.ts";
+import { cleaningOf, type HitRowOptions, hitRowOptions } from "./rows.ts";
+import { openSink } from "./sinks.ts";
+import type { Export } from "./view.ts";
 
 /** Options of {@link exportRuns}. */
 export interface ExportOptions extends HitRowOptions {
@@ -26,6 +27,12 @@ export interface ExportOptions extends HitRowOptions {
   /** Writes only this table. A folder gets all four by default, and a single file the steps. */
   table?: ExportTable;
 }
+
+export const exportOptions = hitRowOptions.extend({
+  format: flag("-f, --format <format>", "default: what --out says, else parquet", z.enum(FORMATS)),
+  out: flag("-o, --out <path>", "a folder (default: hindcast-export), or one .parquet, .csv or .jsonl file"),
+  table: flag("<name>", "write only this table", z.enum(TABLES)),
+});
 
 /**
  * Writes runs, steps, tool calls and hits as Parquet or CSV, or the runs as OTLP JSON or OpenAI messages.
@@ -40,20 +47,13 @@ export interface ExportOptions extends HitRowOptions {
  * ```
  */
 export async function exportRuns(runs: Runs, options: ExportOptions = {}): Promise<Export> {
-  options = checkedOptions(options, {
-    ...SCAN,
-    ...ROWS,
-    ...MOTIFS,
-    out: aString,
-    format: aString,
-    table: aString,
-  });
+  options = checkOptions(options, exportOptions);
   const located = (path: string) => resolve(options.cwd ?? ".", path);
   const { format, files: planned } = planOf(options.out, options.format, options.table);
   const cleaning = await cleaningOf(options);
   const needsHits = planned.some(({ table }) => table === "hits");
   await using motifs = await openMotifs(
-    needsHits ? options.motifs ?? await defaultMotifs(options) : [],
+    needsHits ? options.motifs : [],
     options,
   );
   using outputs = new DisposableStack();
@@ -85,13 +85,14 @@ export async function exportRuns(runs: Runs, options: ExportOptions = {}): Promi
   for (const { output } of files) output.commit();
 
   const unrun = motifs.summarize([], skipped);
-  return displayable({
+  const result: Export = {
     kind: "export",
     format,
     runs: count,
     files: files.map(({ path, rows, output }) => ({ path, rows, bytes: output.bytes })),
     skipped: skippedBy({ skipped: unrun.skipped, errors: [...unrun.errors, ...errors] }),
-  }, options);
+  };
+  return displayable(result, options, () => import("./view.ts"));
 }
 
 function refuseToReplace(source: string, replaced: ReadonlySet<string>): void {

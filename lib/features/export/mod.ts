@@ -1,12 +1,5 @@
 export type { ExportFormat, ExportTable } from "./plan.ts";
-export type {
-  FlatCall,
-  FlatHit,
-  FlatRun,
-  FlatStep,
-  SpendingColumns,
-  TimeColumns,
-} from "../../catalog/tables/row_types.ts";
+export type * from "../../catalog/tables/row_types.ts";
 export type { Export, ExportedFile } from "./view.ts";
 export { type ExportOptions, exportRuns } from "./export.ts";
 export {

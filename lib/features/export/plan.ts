@@ -25,8 +25,6 @@ export function planOf(out = "hindcast-export", given?: ExportFormat, table?: Ex
     : FORMATS.find((name) => name === ending);
   const format = given ?? named ?? (isJson ? undefined : "parquet");
   if (!format) throw new HindcastError(`Say what ${out} is to hold: --format otlp or --format messages.`);
-  checkChoice("format", format, FORMATS);
-  if (table) checkChoice("table", table, TABLES);
   if (out === "-") throw new HindcastError("An export goes to a file or a folder, not to standard output.");
 
   const isTabular = format === "parquet" || format === "csv";
@@ -53,10 +51,4 @@ export function planOf(out = "hindcast-export", given?: ExportFormat, table?: Ex
     format,
     files: (table ? [table] : TABLES).map((table) => ({ path: join(out, `${table}.${format}`), table })),
   };
-}
-
-function checkChoice(what: string, choice: string, choices: readonly string[]): void {
-  if (!choices.includes(choice)) {
-    throw new HindcastError(`There is no ${what} "${choice}". Choose from ${choices.join(", ")}.`);
-  }
 }

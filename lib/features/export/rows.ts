@@ -1,19 +1,19 @@
 import { cleanedHit, cleanedRun, type Cleaning } from "../../catalog/tables/cleaned.ts";
-import type { FlatCall, FlatHit, FlatRun, FlatStep } from "../../catalog/tables/row_types.ts";
-import { hitRowOf } from "../../catalog/tables/flatten.ts";
-import { rowsOf } from "./sinks.ts";
 import { blankText, columnsOf, type Rows } from "../../catalog/tables/columns.ts";
+import { hitRowOf } from "../../catalog/tables/flatten.ts";
+import type { FlatCall, FlatHit, FlatRun, FlatStep } from "../../catalog/tables/row_types.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
 import { asObject } from "../../model/json.ts";
-import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
+import type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { notebookProgress } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
-import { MOTIFS, ROWS, SCAN } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { motifs } from "../common/motif_options.ts";
+import { checkOptions, optionsFor, toggle } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
-import { scanMotif } from "../scan/scan.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { scanMotif, scanOptions, skippedBy } from "../scan/scan.ts";
+import { rowsOf } from "./sinks.ts";
 
 /** Options of the functions that give rows. */
 export interface RowOptions extends LoadOptions {
@@ -23,9 +23,13 @@ export interface RowOptions extends LoadOptions {
 
 /** Options of {@link hitRows}. */
 export interface HitRowOptions extends RowOptions, MotifOptions {
-  /** What to look for. Defaults to the bundled motifs. */
+  /** What to look for. Defaults to those of {@link projectMotifs}. */
   motifs?: MotifSource | readonly MotifSource[];
 }
+
+const text = toggle("leave out all prompts, outputs, arguments and error messages", "--no-text");
+
+export const hitRowOptions = scanOptions.extend({ motifs, text });
 
 /** Flat rows with their secrets removed, ready for Plot or a data frame. */
 export interface Table<Row> extends Array<Row> {
@@ -46,7 +50,7 @@ async function collect<Name extends keyof Rows>(
   runs: Runs,
   options: RowOptions,
 ): Promise<Table<Rows[Name]>> {
-  options = checkedOptions(options, ROWS);
+  options = checkOptions(options, loadOptions.extend({ text }));
   const cleaning = await cleaningOf(options);
   const rows: Rows[Name][] = [];
   const skipped: Skipped[] = [];
@@ -119,20 +123,11 @@ export async function hitRows(
   source: Runs | ScanResult,
   options: HitRowOptions = {},
 ): Promise<Table<FlatHit>> {
-  options = checkedOptions(options, { ...SCAN, ...ROWS, ...MOTIFS });
+  options = checkOptions(options, hitRowOptions);
   const cleaning = await cleaningOf(options);
   const scan = asObject(source).kind === "scan"
     ? source as ScanResult
-    : await scanMotif(source as Runs, options.motifs, options);
+    : await scanMotif(source as Runs, options.motifs, optionsFor(scanOptions, options));
   const rows = scan.hits.map((hit) => hitRowOf(cleanedHit(hit, cleaning)));
   return tableOf(cleaning.text ? rows : blankText(rows, columnsOf.hits), skippedBy(scan));
-}
-
-/** A motif that failed would otherwise read as one that found nothing. */
-export function skippedBy({ skipped, errors }: Pick<ScanResult, "skipped" | "errors">): Skipped[] {
-  const firstErrors = Map.groupBy(errors, ({ motif }) => motif).values().map(([first]) => first);
-  return [
-    ...skipped,
-    ...firstErrors.map(({ motif, message }) => ({ source: `motif ${motif}`, reason: message })),
-  ];
 }

@@ -39,3 +39,5 @@ export function exportView({ format, runs, files, skipped }: Export): Block[] {
     ...skippedBlocks(skipped),
   ];
 }
+
+export const views = { export: exportView };

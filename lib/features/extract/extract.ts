@@ -1,17 +1,18 @@
-import type { RunExtract } from "./types.ts";
-import { aNumber, checkedOptions } from "../../model/option_check.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, flag, wholeNumber } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
-
-export type { RunExtract };
+import { extractOf, type RunExtract } from "./parts.ts";
 
 /** Options of {@link extractRun}. */
 export interface ExtractOptions extends LoadOptions {
   /** The thread whose prompts and tools are wanted, such as a sub-agent's. Defaults to the main one. */
   thread?: number;
 }
+
+export const extractOptions = loadOptions.extend({
+  thread: flag("<n>", "the prompts and tools of this thread, such as a sub-agent's", wholeNumber),
+});
 
 /**
  * Gives a run's system prompt, first user prompt and tool definitions, and a summary made without a model.
@@ -29,7 +30,7 @@ export interface ExtractOptions extends LoadOptions {
  * ```
  */
 export async function extractRun(run: Runs, options: ExtractOptions = {}): Promise<RunExtract> {
-  options = checkedOptions(options, { ...LOAD, thread: aNumber });
-  const { extractOf } = await import("./parts.ts");
-  return displayable(extractOf(await oneRun(run, options), options.thread), options);
+  options = checkOptions(options, extractOptions);
+  const extract = extractOf(await oneRun(run, options), options.thread);
+  return displayable(extract, options, () => import("./view.ts"));
 }

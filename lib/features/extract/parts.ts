@@ -1,11 +1,26 @@
 import { HindcastError } from "../../model/error.ts";
-import type { RunExtract } from "./types.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { focusedSteps } from "../../model/steps.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
 import { pastsBefore } from "../../model/past.ts";
+import { focusedSteps } from "../../model/steps.ts";
+import type { Tool, Trajectory } from "../../model/trajectory.ts";
 import { PART_FILES } from "../../store/parts.ts";
 import { narrativeOf } from "./narrative.ts";
+
+/** What a run was set up with, and what happened in it. */
+export interface RunExtract {
+  /** Names the result's view. */
+  kind: "extract";
+  /** The run's id. */
+  id: string;
+  /** The main agent's system prompt; absent if the log does not record it. */
+  systemPrompt?: string;
+  /** The first thing that the user asked. */
+  userPrompt?: string;
+  /** The tool definitions; empty if the log has none. */
+  tools: Tool[];
+  /** Turn by turn, what was asked, done and answered. No model is used. */
+  summary: string;
+}
 
 /** The prompt that a thread started with, or the one in force where the focus starts. */
 function systemPromptOf(

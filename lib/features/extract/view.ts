@@ -1,8 +1,8 @@
-import type { RunExtract } from "./types.ts";
 import { asObject } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Tool } from "../../model/trajectory.ts";
 import { type Block, quoted, toned } from "../../render/blocks.ts";
+import type { RunExtract } from "./parts.ts";
 
 const notRecorded: Block = { type: "text", text: toned("muted", "The log does not record this.") };
 
@@ -35,3 +35,5 @@ export function extractView({ systemPrompt, userPrompt, tools, summary }: RunExt
   ];
   return sections.flatMap(([text, block]) => [{ type: "heading", text }, block]);
 }
+
+export const views = { extract: extractView };

@@ -1,5 +1,5 @@
 import { cleanLine, type Privacy } from "../../render/clean.ts";
-import { type Case, type CiReport, firstLines } from "./case.ts";
+import { type Case, type CiReport, firstLines } from "./report.ts";
 
 const MOST_LINES = 100;
 

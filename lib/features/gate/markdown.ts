@@ -1,6 +1,6 @@
 import { excerpt } from "../../model/text.ts";
 import { cleanLine, type Privacy } from "../../render/clean.ts";
-import { type CiReport, firstLines } from "./case.ts";
+import { type CiReport, firstLines } from "./report.ts";
 
 const MOST_EVIDENCE = 10;
 const MOST_NOTES = 20;

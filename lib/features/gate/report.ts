@@ -1,50 +1,68 @@
-import { diffFails, traceFails } from "./fails.ts";
-import type { TraceResult } from "../trace/traced_run.ts";
-import type { Diff } from "../diff/types.ts";
-import { HindcastError } from "../../model/error.ts";
-import type { Severity } from "../../model/motif.ts";
-import { scanFails } from "../scan/gate.ts";
+import { EMPTY_FILE } from "../../model/error.ts";
+import { count } from "../../model/text.ts";
 import type { ScanResult } from "../../motif/summary.ts";
-import type { CiReport } from "./case.ts";
-import { diffContent } from "./diff_report.ts";
-import { scanContent, traceContent } from "./hit_report.ts";
 
-type Gated = ScanResult | TraceResult | Diff;
+/** How a gate ended: `error` where it could not check what it was asked to. */
+export type Status = "passed" | "failed" | "error";
 
-function contentOf(
-  result: Gated,
-  failOn: Severity,
-  strict: boolean,
-): [Omit<CiReport, "status">, () => boolean] {
-  switch (result?.kind) {
-    case "scan":
-      return [scanContent(result, failOn), () => scanFails(result, failOn)];
-    case "trace":
-      return [traceContent(result), () => traceFails(result)];
-    case "run-diff":
-    case "set-diff":
-      return [diffContent(result, strict), () => diffFails(result, strict)];
-    default:
-      throw new HindcastError("Only a scan, a trace or a diff can gate a build.");
-  }
+/** One thing that a gate looked at. */
+export interface Case {
+  name: string;
+  status: Status;
+  /** What was found, in one line. */
+  message: string;
+  evidence: string[];
 }
 
-/** The report takes its status from the gate itself, so that it never disagrees with the exit status. */
-export function reportOf(
-  result: Gated,
-  { failOn = "error", strict = false }: { failOn?: Severity; strict?: boolean },
-): CiReport {
-  const [content, fails] = contentOf(result, failOn, strict);
+/** A result as a build shows it. Its text is raw: each writer redacts and escapes it. */
+export interface CiReport {
+  command: string;
+  status: Status;
+  verdict: string;
+  cases: Case[];
+  table?: { columns: string[]; rows: string[][] };
+  notes: string[];
+}
+
+export function firstLines(lines: string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `… and ${lines.length - most} more`] : lines;
+}
+
+export function warningsOf(runs: { id: string; warnings?: string[] }[]): string[] {
+  return runs.flatMap(({ id, warnings = [] }) => warnings.map((warning) => `${id}: ${warning}`));
+}
+
+type Gated = Pick<ScanResult, "errors" | "skipped">;
+
+/** What a gate found, and why a pass would prove nothing, if that is so. */
+interface Findings extends Omit<CiReport, "status"> {
+  fails: boolean;
+  unchecked?: string | false;
+}
+
+/** Why a gate can neither pass nor fail. */
+function obstacleOf({ errors, skipped }: Gated, { fails, unchecked }: Findings): string | undefined {
+  const unread = skipped.filter(({ format }) => format);
+  if (unread.length) {
+    return `The gate could not read ${count(unread.length, "log")}: ${unread[0].source}: ${unread[0].reason}`;
+  }
+  if (fails) return undefined;
+  if (unchecked) return unchecked;
+  // An agent that died before its first line leaves an empty log.
+  const empty = skipped.find(({ source, reason }) => reason === EMPTY_FILE && source.endsWith(".jsonl"));
+  if (empty) return `The gate cannot pass: ${empty.source} is empty.`;
+  return errors[0] && `The gate cannot pass: motif ${errors[0].motif} failed: ${errors[0].message}`;
+}
+
+/** The one rule of every gate, so that files, exit statuses and assertions never disagree. */
+export function gateReport(result: Gated, findings: Findings): CiReport {
   const notes = [
     ...result.errors.map(({ motif, message }) => `Motif ${motif} failed: ${message}`),
     ...result.skipped.map(({ source, reason }) => `Skipped ${source}: ${reason}`),
-    ...content.notes,
+    ...findings.notes,
   ];
-  try {
-    return { ...content, notes, status: fails() ? "failed" : "passed" };
-  } catch (error) {
-    if (!(error instanceof HindcastError)) throw error;
-    const gate = { name: "gate", status: "error" as const, message: error.message, evidence: [] };
-    return { ...content, notes, status: "error", verdict: error.message, cases: [gate, ...content.cases] };
-  }
+  const message = obstacleOf(result, findings);
+  if (!message) return { ...findings, notes, status: findings.fails ? "failed" : "passed" };
+  const gate: Case = { name: "gate", status: "error", message, evidence: [] };
+  return { ...findings, notes, status: "error", verdict: message, cases: [gate, ...findings.cases] };
 }

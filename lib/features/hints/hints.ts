@@ -1,55 +1,35 @@
 import { join } from "node:path";
+import { type FixSource, openFix } from "../../fix/open_fix.ts";
+import type { IsolationOptions } from "../../isolate/sandbox.ts";
 import { messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { checkedOptions } from "../../model/option_check.ts";
-import type { IsolationOptions } from "../../isolate/sandbox.ts";
-import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import { typesFile } from "../../motif/skeleton.ts";
-import { addFirings, type HintList, type HintTest } from "./firings.ts";
-import skeleton from "./hint.ts.txt" with { type: "text" };
-import { type ProjectOptions, storeFolder } from "../../store/project.ts";
+import { storeFolder } from "../../store/project.ts";
 import { type Created, createUserFolder, userNames } from "../../store/user_files.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { ISOLATION, LOAD, PROJECT } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { isolationOptions } from "../common/motif_options.ts";
+import { checkOptions } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
+import { addFirings, type HintList, type HintTest } from "./firings.ts";
+import skeleton from "./hint.ts.txt" with { type: "text" };
 
-/**
- * Writes a working hint to edit, in `.hindcast/hints/<name>/`.
- *
- * @example
- * ```ts
- * import { createHint } from "@hindcast/toolkit";
- *
- * console.log(createHint("after-error", { cwd: await Deno.makeTempDir() }).path);
- * ```
- */
-export function createHint(name: string, options: ProjectOptions = {}): Created {
-  options = checkedOptions(options, PROJECT);
+const views = () => import("./view.ts");
+
+/** Writes a working hint to edit, in `.hindcast/hints/<name>/`. */
+export function createHint(name: string): Created {
   const files = { "hint.ts": skeleton.replace("$NAME", name), ...typesFile };
-  const folder = createUserFolder(storeFolder(options), "hint", name, files);
-  return displayable(
-    { kind: "created", path: join(folder, "hint.ts"), next: `hint test ${name} last` },
-    options,
-  );
+  const folder = createUserFolder(storeFolder(), "hint", name, files);
+  const path = join(folder, "hint.ts");
+  return displayable({ kind: "created", path, next: `hint test ${name} last` }, {}, views);
 }
 
-/**
- * Lists the hints in `.hindcast/hints/`.
- *
- * @example
- * ```ts
- * import { listHints } from "@hindcast/toolkit";
- *
- * for (const { name, text } of (await listHints()).hints) console.log(name, text);
- * ```
- */
-export async function listHints(options: ProjectOptions = {}): Promise<HintList> {
-  options = checkedOptions(options, PROJECT);
+/** Lists the hints in `.hindcast/hints/`. */
+export async function listHints(): Promise<HintList> {
   const rows = await Promise.all(
-    userNames(storeFolder(options), "hint").map(async (name) => {
+    userNames(storeFolder(), "hint").map(async (name) => {
       try {
-        await using hint = await openFix(name, options, "hint");
+        await using hint = await openFix(name, {}, "hint");
         return withoutUndefined({ name, text: hint.info.hint, conditional: hint.info.conditional });
       } catch (error) {
         return { hint: name, message: messageOf(error) };
@@ -57,8 +37,10 @@ export async function listHints(options: ProjectOptions = {}): Promise<HintList>
     }),
   );
   const hints = rows.filter((row) => "name" in row);
-  return displayable({ kind: "hints", hints, errors: rows.filter((row) => "message" in row) }, options);
+  return displayable({ kind: "hints", hints, errors: rows.filter((row) => "message" in row) }, {}, views);
 }
+
+export const testHintOptions = loadOptions.extend(isolationOptions.shape);
 
 /**
  * Shows where a hint would fire in runs of any format. It calls no model.
@@ -81,7 +63,7 @@ export async function testHint(
   hint: FixSource,
   options: LoadOptions & IsolationOptions = {},
 ): Promise<HintTest> {
-  options = checkedOptions(options, { ...LOAD, ...ISOLATION });
+  options = checkOptions(options, testHintOptions);
   await using runner = await openFix(hint, options, "hint");
   const { name, hint: text } = runner.info;
   const test: HintTest = {
@@ -95,5 +77,5 @@ export async function testHint(
     skipped: [],
   };
   for await (const run of streamRuns(runs, options, test.skipped)) await addFirings(test, run, runner);
-  return displayable(withoutUndefined(test), options);
+  return displayable(withoutUndefined(test), options, views);
 }

@@ -1,7 +1,8 @@
 import { count } from "../../model/text.ts";
-import type { HintList, HintTest } from "./firings.ts";
 import { type Block, named, quoted, stepLink, stepNumber, toned } from "../../render/blocks.ts";
 import { skippedBlocks } from "../../render/skipped.ts";
+import { createdView } from "../common/created_view.ts";
+import type { HintList, HintTest } from "./firings.ts";
 
 const MOST_ROWS = 50;
 
@@ -65,3 +66,5 @@ export function hintTestView({ hint, text, runs, replies, firings, errors, skipp
   }
   return [...blocks, ...skippedBlocks(skipped)];
 }
+
+export const views = { hints: hintListView, "hint-test": hintTestView, created: createdView };

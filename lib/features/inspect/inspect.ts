@@ -1,18 +1,23 @@
-import type { Suspect } from "../diagnose/diagnosis.ts";
+import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
 import type { Hit } from "../../model/motif.ts";
-import { aNumber, aString, checkedOptions, oneOf } from "../../model/option_check.ts";
 import { focusedSteps, stepAt } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
+import { detectAll } from "../../motif/detector.ts";
+import { openMotifs } from "../../motif/open_motifs.ts";
 import type { ProjectOptions } from "../../store/project.ts";
+import { displayable } from "../common/display.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, flag, wholeNumber } from "../common/options.ts";
+import { oneRun } from "../common/runs.ts";
+import type { Suspect } from "../diagnose/diagnosis.ts";
+import { scanMotif } from "../scan/scan.ts";
+import type { MarkedRun } from "./view/marks.ts";
 import type { RunInspection } from "./view/run.ts";
 import type { StepInspection } from "./view/step.ts";
 import type { StepsInspection } from "./view/transcript.ts";
-import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD } from "../common/option_types.ts";
-import { oneRun } from "../common/runs.ts";
-import { scanMotif } from "../scan/scan.ts";
+
+const views = () => import("./view/views.ts");
 
 /** Options of {@link inspectRun}. */
 export interface InspectOptions extends LoadOptions {
@@ -22,9 +27,26 @@ export interface InspectOptions extends LoadOptions {
   thread?: number | string;
 }
 
-/** A run with the hits of the bundled motifs, which cost nothing to run. */
-export async function withHits(run: Trajectory, { cwd }: ProjectOptions): Promise<RunInspection> {
-  return { kind: "run", ...run, hits: (await scanMotif(run, undefined, { cwd })).hits };
+export const inspectOptions = loadOptions.extend({
+  step: flag("<n>", "show this step in full", wholeNumber),
+  thread: flag("<n>", "show only this thread, by number or label", z.union([z.string(), wholeNumber])),
+});
+
+/** Each run with its hits, for a display. One that has hits already keeps them. */
+export async function markRuns(
+  runs: Trajectory[],
+  { cwd }: ProjectOptions,
+): Promise<Map<Trajectory, MarkedRun>> {
+  // With some of its steps filtered out, a run would seem to have mistakes that it has not.
+  const unscanned = runs.filter((run) =>
+    !("hits" in run) && run.steps.every(({ index }, at) => index === at)
+  );
+  await using motifs = await openMotifs(unscanned.length ? undefined : [], { cwd });
+  const marked = new Map<Trajectory, MarkedRun>(runs.map((run) => [run, run]));
+  for (const run of unscanned) {
+    marked.set(run, { ...run, hits: (await detectAll(run, motifs.detectors)).hits });
+  }
+  return marked;
 }
 
 /** Where a run went wrong, by the judge that costs nothing. A run with no sign of failure has no suspects. */
@@ -43,7 +65,7 @@ function threadsNamed({ id, threads }: Trajectory, name: number | string): numbe
 }
 
 /**
- * A run, one of its threads or one of its steps, marked with what the bundled motifs found there.
+ * A run, one of its threads or one of its steps, marked with what the project's motifs found there.
  *
  * @example
  * ```ts
@@ -57,18 +79,19 @@ export async function inspectRun(
   source: Runs,
   options: InspectOptions = {},
 ): Promise<RunInspection | StepsInspection | StepInspection> {
-  options = checkedOptions(options, { ...LOAD, step: aNumber, thread: oneOf(aNumber, aString) });
+  options = checkOptions(options, inspectOptions);
   const run = await oneRun(source, options);
-  const { step, thread } = options;
+  const { step, thread, cwd } = options;
+  const hitsOf = async (run: Trajectory) => (await scanMotif(run, undefined, { cwd })).hits;
   if (step !== undefined) {
     const found = stepAt(run, step);
-    const { hits } = await withHits({ ...run, focus: { first: step, last: step } }, options);
-    return displayable<StepInspection>({ kind: "step", trajectory: run.id, ...found, hits }, options);
+    const hits = await hitsOf({ ...run, focus: { first: step, last: step } });
+    return displayable({ kind: "step", trajectory: run.id, ...found, hits }, options, views);
   }
-  const whole = await withHits(run, options);
-  if (thread === undefined) return displayable(whole, options);
+  const whole: RunInspection = { kind: "run", ...run, hits: await hitsOf(run) };
+  if (thread === undefined) return displayable(whole, options, views);
   const wanted = threadsNamed(run, thread);
   const steps = focusedSteps(run).filter((step) => wanted.includes(step.thread));
   const hits = whole.hits.filter((hit) => wanted.includes(run.steps[hit.step].thread));
-  return displayable<StepsInspection>({ kind: "steps", trajectory: run.id, steps, hits }, options);
+  return displayable({ kind: "steps", trajectory: run.id, steps, hits }, options, views);
 }

@@ -1,18 +1,16 @@
 import { resolve } from "node:path";
-import { findLabelTargets, resolveSheet } from "./targets.ts";
+import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { LabelResult } from "../../model/listing.ts";
-import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { readTextIfExists } from "../../store/files.ts";
 import { type Label, type LabelledRun, saveLabels } from "../../store/labels.ts";
 import { storeFolder } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD, someRuns } from "../common/option_types.ts";
-
-export type { LabelResult };
+import { type LoadOptions, loadOptions, type Runs, someRuns } from "../common/load_options.ts";
+import { checkOptions } from "../common/options.ts";
+import { findLabelTargets, resolveSheet } from "./targets.ts";
 
 /** What to set on runs. Whatever is left out stays as it was. */
 export interface RunLabel {
@@ -21,8 +19,15 @@ export interface RunLabel {
   /** The score behind `success`. */
   reward?: number;
   /** Joins the runs of one task across sets. */
-  taskId?: string;
+  taskId?: string | number;
 }
+
+const runLabel = z.strictObject({
+  success: z.boolean(),
+  reward: z.number(),
+  taskId: z.union([z.string(), z.number()]),
+})
+  .partial();
 
 /** Options of {@link importLabels}. */
 export interface ImportLabelsOptions extends LoadOptions {
@@ -37,10 +42,8 @@ function save(labels: (LabelledRun & Label)[], skipped: Skipped[], options: Load
     );
   }
   saveLabels(storeFolder(options), labels);
-  return displayable(
-    { kind: "labels", labels: labels.map(({ start: _start, ...label }) => label), skipped },
-    options,
-  );
+  const saved = labels.map(({ start: _start, ...label }) => label);
+  return displayable({ kind: "labels", labels: saved, skipped }, options, () => import("./view.ts"));
 }
 
 /**
@@ -61,12 +64,9 @@ export async function labelRuns(
   label: RunLabel | null,
   options: LoadOptions = {},
 ): Promise<LabelResult> {
-  options = checkedOptions(options, LOAD);
-  const { success, reward, taskId } = label ?? {};
-  if (
-    label !== null && typeof success !== "boolean" &&
-    (!taskId || success !== undefined || reward !== undefined)
-  ) {
+  options = checkOptions(options, loadOptions);
+  const { success, reward, taskId } = checkOptions(label ?? {}, runLabel);
+  if (label !== null && success === undefined && (!taskId || reward !== undefined)) {
     throw new HindcastError("A label needs an outcome (success: true or false), a task id, or both.");
   }
   const outcome = success === undefined ? undefined : withoutUndefined({ success, reward });
@@ -89,7 +89,7 @@ export async function labelRuns(
  * ```
  */
 export async function importLabels(path: string, options: ImportLabelsOptions = {}): Promise<LabelResult> {
-  options = checkedOptions(options, { ...LOAD, among: someRuns });
+  options = checkOptions(options, loadOptions.extend({ among: someRuns.optional() }));
   const text = readTextIfExists(resolve(options.cwd ?? ".", path));
   if (text === undefined) throw new HindcastError(`${path}: no such file.`);
   const rows = (await import("./sheet.ts")).parseLabelSheet(text, path);

@@ -19,3 +19,5 @@ export function labelsView({ labels, skipped }: LabelResult): Block[] {
   const text = parts.length ? `Labelled ${runs}: ${parts.join(", ")}.` : `Removed the labels of ${runs}.`;
   return [{ type: "callout", tone: "good", text }, ...skippedBlocks(skipped)];
 }
+
+export const views = { labels: labelsView };

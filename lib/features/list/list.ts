@@ -1,18 +1,14 @@
+import * as z from "zod";
+import { rowOrder, rowTest, type RunField, runFields } from "../../catalog/row_query.ts";
 import { loadRows } from "../../catalog/rows.ts";
 import { RECORDED } from "../../load/sources/resolve.ts";
 import { listOfRows, type RunList } from "../../model/listing.ts";
-import { aBoolean, aString, checkedOptions, oneOf } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
-import { rowOrder, rowTest, type RunField } from "../../catalog/row_query.ts";
 import { storeFolder } from "../../store/project.ts";
 import { unseenTest } from "../../store/sessions.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD, strings } from "../common/option_types.ts";
-
-export type { ListTotals, RunList, RunRow } from "../../model/listing.ts";
-export type { RunField } from "../../catalog/row_query.ts";
-export type { RunSummary, UsageAndCost } from "../../model/summary.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, flag, oneOrMany, repeated, toggle } from "../common/options.ts";
 
 /** Options of {@link listRuns}. `limit` applies after the sort and the filters. */
 export interface ListOptions extends LoadOptions {
@@ -25,6 +21,17 @@ export interface ListOptions extends LoadOptions {
   /** Only runs that no session holds. */
   new?: boolean;
 }
+
+export const listOptions = loadOptions.extend({
+  sort: flag("<field>", "largest, newest or A first (default: start)", z.enum(runFields)),
+  reverse: toggle("turn the order round"),
+  where: repeated(
+    "<condition>",
+    "keep rows such as 'cost>1', 'outcome=pass' or 'task~login'",
+    oneOrMany(z.string()),
+  ),
+  new: toggle("only runs that no session holds"),
+});
 
 /**
  * Lists runs with their task, steps, tokens, cost, duration, errors and outcome. It reads only what a row needs,
@@ -41,13 +48,7 @@ export interface ListOptions extends LoadOptions {
  * ```
  */
 export async function listRuns(runs: Runs = RECORDED, options: ListOptions = {}): Promise<RunList> {
-  options = checkedOptions(options, {
-    ...LOAD,
-    sort: aString,
-    reverse: aBoolean,
-    where: oneOf(aString, strings),
-    new: aBoolean,
-  });
+  options = checkOptions(options, listOptions);
   const { sort = "start", reverse, where = [], limit, ...loading } = options;
   const order = rowOrder(sort, reverse);
   const tests = [where].flat().map(rowTest);
@@ -59,5 +60,5 @@ export async function listRuns(runs: Runs = RECORDED, options: ListOptions = {})
     skipped,
   );
   const listed = rows.filter((row) => tests.every((test) => test(row))).sort(order).slice(0, limit);
-  return displayable(listOfRows(listed, skipped), options);
+  return displayable(listOfRows(listed, skipped), options, () => import("./view.ts"));
 }

@@ -139,3 +139,5 @@ export function listView(
       : [],
   ];
 }
+
+export const views = { runs: listView };

@@ -1,15 +1,13 @@
-import { HindcastError } from "../../model/error.ts";
-import { checkedOptions } from "../../model/option_check.ts";
-import { count } from "../../model/text.ts";
-import type { MinedMotif, MineResult } from "./types.ts";
-import { type ProjectOptions, storeFolder } from "../../store/project.ts";
-import { displayable, notebookProgress } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD, PROJECT } from "../common/option_types.ts";
-import { collectRuns } from "../common/runs.ts";
 import { projectRedactor } from "../../load/project_redactor.ts";
-
-export type { MinedEvidence, MinedMotif, MinedRates, MineResult } from "./types.ts";
+import { HindcastError } from "../../model/error.ts";
+import { count } from "../../model/text.ts";
+import { type ProjectOptions, storeFolder } from "../../store/project.ts";
+import { createUserFolder } from "../../store/user_files.ts";
+import { displayable, notebookProgress } from "../common/display.ts";
+import { type LoadOptions, loadOptions, projectOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions } from "../common/options.ts";
+import { collectRuns } from "../common/runs.ts";
+import type { MinedMotif, MineResult } from "./types.ts";
 
 /**
  * Proposes motifs: the tools, words in arguments and results, and short sequences of calls that go with
@@ -35,7 +33,7 @@ export type { MinedEvidence, MinedMotif, MinedRates, MineResult } from "./types.
  * ```
  */
 export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise<MineResult> {
-  options = checkedOptions(options, LOAD);
+  options = checkOptions(options, loadOptions);
   const { runs: all, skipped } = await collectRuns(runs, { onProgress: notebookProgress(), ...options });
   const labelled = all.filter(({ outcome }) => outcome);
   if (labelled.length === 0) {
@@ -55,7 +53,7 @@ export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise
     unlabelled: all.length - labelled.length,
     heldOut,
   };
-  return displayable({ kind: "mined", ...found, runs: counts, skipped }, options);
+  return displayable({ kind: "mined", ...found, runs: counts, skipped }, options, () => import("./view.ts"));
 }
 
 /**
@@ -73,7 +71,11 @@ export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise
  * ```
  */
 export async function saveMinedMotif(candidate: MinedMotif, options: ProjectOptions = {}): Promise<string> {
-  options = checkedOptions(options, PROJECT);
-  const { saveCandidate } = await import("./save.ts");
-  return saveCandidate(storeFolder(options), candidate);
+  options = checkOptions(options, projectOptions);
+  const { name, evidence: { failed, succeeded }, ...motif } = candidate;
+  // Git tracks the file, so of the evidence only counts go in.
+  const origin =
+    `# Mined: it hit ${failed.runs} of ${failed.of} failed runs and ${succeeded.runs} of ${succeeded.of} successful ones.`;
+  const { dump } = await import("js-yaml");
+  return createUserFolder(storeFolder(options), "motif", name, { "motif.yaml": `${origin}\n${dump(motif)}` });
 }

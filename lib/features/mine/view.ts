@@ -87,3 +87,5 @@ export function minedView(result: MineResult): Block[] {
     ...skippedBlocks(result.skipped),
   ];
 }
+
+export const views = { mined: minedView };

@@ -1,20 +1,6 @@
-import type { Skipped } from "../../model/result.ts";
 import { runArgument } from "../../model/run_name.ts";
-import { count, groupDigits } from "../../model/text.ts";
+import { count } from "../../model/text.ts";
 import { type Block, toned } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
-
-/** A page that was written. */
-export interface Report {
-  /** Always `report`. */
-  kind: "report";
-  /** The page's file. */
-  path: string;
-  /** Its size. */
-  bytes: number;
-  /** The inputs that did not load. */
-  skipped: Skipped[];
-}
 
 /** A starter notebook that was written. */
 export interface StarterNotebook {
@@ -40,11 +26,6 @@ export interface NotebookRun {
   outputs: number;
 }
 
-export function reportView({ path, bytes, skipped }: Report): Block[] {
-  const size = toned("muted", ` (${groupDigits(bytes / 1000)} kB)`);
-  return [...skippedBlocks(skipped), { type: "text", text: ["Wrote ", toned("strong", path), size] }];
-}
-
 export function starterView({ path, config, commands }: StarterNotebook): Block[] {
   return [
     { type: "text", text: ["Wrote ", toned("strong", path), `, which imports Hindcast through ${config}.`] },
@@ -67,3 +48,5 @@ export function notebookRunView({ path, cells, outputs }: NotebookRun): Block[] 
     { type: "next", label: "Make a page of it", command: `report ${runArgument({ id: path })}` },
   ];
 }
+
+export const views = { notebook: starterView, "notebook-run": notebookRunView };

@@ -1,20 +1,17 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import { HindcastError } from "../../model/error.ts";
+import { liveIfAsked, planCapture } from "./capture_plan.ts";
+import type { RecordOptions } from "./options.ts";
 import type { CapturePlan } from "./start_capture.ts";
 import { adviceOnNoCalls, describeRuns } from "./summary.ts";
 import { recordTries, type Tries } from "./tries.ts";
-import type { RecordOptions } from "./record.ts";
-import { liveIfAsked, planCapture } from "./capture_plan.ts";
 
 /** Checks the command and its options, and plans its capture. */
 export function planCommand(command: string | string[], options: RecordOptions): Promise<CapturePlan> {
-  const { repeat = 1, check, setup } = options;
+  const { check, setup } = options;
   if (!command[0]) {
     throw new HindcastError("There is no command to record. Give one such as: python agent.py");
-  }
-  if (!Number.isInteger(repeat) || repeat < 1) {
-    throw new HindcastError(`repeat must be 1 or more, not ${repeat}.`);
   }
   for (const [name, given] of Object.entries({ check, "set-up": setup })) {
     if (given !== undefined && !given[0]) throw new HindcastError(`The ${name} is empty. Give a command.`);

@@ -2,18 +2,18 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import process from "node:process";
 import { HindcastError } from "../../model/error.ts";
-import type { CapturePlan } from "./start_capture.ts";
-import { dotenvOf, withDotenv } from "./environment.ts";
-import { knownAgentOf } from "./known_agents.ts";
-import { planRoutes, type Route, type Target, withoutOwnSettings } from "./routes.ts";
 import { credentialsInCommand, redactUrl } from "../../redact/credentials.ts";
 import { createRedactor, type Redactor } from "../../redact/redact.ts";
 import { secretsOfVariables } from "../../redact/variables.ts";
 import { readConfig } from "../../store/config.ts";
 import { storeFolder } from "../../store/project.ts";
-import type { CaptureOptions } from "./record.ts";
+import { dotenvOf, withDotenv } from "./environment.ts";
+import { knownAgentOf } from "./known_agents.ts";
 import type { Live } from "./live/open_live.ts";
 import type { PlaybackOptions } from "./live/options.ts";
+import type { CaptureOptions } from "./options.ts";
+import { planRoutes, type Route, type Target, withoutOwnSettings } from "./routes.ts";
+import type { CapturePlan } from "./start_capture.ts";
 
 /** Reads the environment, `.env` and the config once, for every try of a command. */
 export async function planCapture(options: CaptureOptions, command: string[] = []): Promise<CapturePlan> {
@@ -21,9 +21,6 @@ export async function planCapture(options: CaptureOptions, command: string[] = [
   const cwd = resolve(options.cwd ?? ".");
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new HindcastError(`${cwd}: no such folder.`);
-  }
-  if (split !== undefined && split !== "trace" && split !== "thread") {
-    throw new HindcastError(`Cannot split by "${split}": use "trace" or "thread".`);
   }
   const store = storeFolder({ cwd });
   const config = await readConfig(store);
@@ -47,7 +44,7 @@ export async function planCapture(options: CaptureOptions, command: string[] = [
     split,
     host,
     port,
-    token,
+    token: token || undefined,
     interceptHosts: intercept === true ? [] : intercept || undefined,
     onNote,
     onCall: announcer(createRedactor(secrets), onNote),

@@ -1,57 +1,11 @@
 import { HindcastError } from "../../model/error.ts";
-import { aFunction, anObject, aNumber, checkedOptions, type OptionTypes } from "../../model/option_check.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import type { LiveFixes } from "./live/open_fixes.ts";
-import type { RecordedRun } from "./runs.ts";
-import type { ProjectOptions } from "../../store/project.ts";
-import { displayable, inNotebook } from "../common/display.ts";
-import type { PlaybackOptions } from "./live/options.ts";
+import { inNotebook } from "../common/display.ts";
+import { checkOptions } from "../common/options.ts";
+import { displayableRun, displayableRuns } from "../load/display.ts";
 import { loadTrajectory } from "../load/load.ts";
-import { aCommand, aNameOrObject, CAPTURE, PLAYING } from "../common/option_types.ts";
-
-export type { RecordedRun };
-
-/** Options of {@link record} and {@link startProxy}. */
-export interface CaptureOptions extends ProjectOptions, LiveFixes {
-  /** The task id, which joins the runs of one task across sets. */
-  task?: string;
-  /** Variables to set, over this process's own. Upstreams are read from them too. */
-  env?: Record<string, string>;
-  /** The names of variables that hold custom endpoints, as `run --env` takes them. */
-  endpoints?: string[];
-  /** Also captures URLs that are fixed in code. A list names hosts to open besides the providers'. */
-  intercept?: boolean | string[];
-  /** Makes one run of each `traceparent` trace, or of each conversation. */
-  split?: "trace" | "thread";
-  /** The proxy's port. Defaults to any free one. */
-  port?: number;
-  /** Where the proxy listens. Defaults to `127.0.0.1`; beyond loopback, every URL carries a token. */
-  host?: string;
-  /** The token. Where one is needed and none is given, it is random. */
-  token?: string;
-  /** Hears of each upstream used and of any trouble. The default writes to stderr. */
-  onNote?: (message: string) => void;
-}
-
-/** Options of {@link record}. */
-export interface RecordOptions extends CaptureOptions, PlaybackOptions {
-  /** How many times to run the command, one after another. */
-  repeat?: number;
-  /** A command to run after each try. Exit status 0 is a success. */
-  check?: string | string[];
-  /** Takes the command's stdout and stderr. By default it shares this process's, or prints to the cell. */
-  onOutput?: (text: string) => void;
-}
-
-const RECORD: OptionTypes<RecordOptions> = {
-  ...CAPTURE,
-  ...PLAYING,
-  playback: aNameOrObject,
-  fork: anObject,
-  repeat: aNumber,
-  check: aCommand,
-  onOutput: aFunction,
-};
+import { type CaptureOptions, captureOptions, type RecordOptions, recordOptions } from "./options.ts";
+import type { RecordedRun } from "./runs.ts";
 
 /** A run that {@link record} has just captured. */
 export interface CapturedRun extends Trajectory {
@@ -111,7 +65,7 @@ export async function record(
   command: string | string[],
   options: RecordOptions = {},
 ): Promise<CapturedRun | CapturedRun[]> {
-  options = checkedOptions(options, RECORD);
+  options = checkOptions(options, recordOptions);
   const { recordCommand } = await import("./capture_command.ts");
   const onOutput = options.onOutput ?? (inNotebook() ? (text) => console.log(text.trimEnd()) : undefined);
   const { runs, exitCodes, exitCode, stoppedBy } = await recordCommand(command, { ...options, onOutput });
@@ -121,14 +75,22 @@ export async function record(
     if (!path) throw new HindcastError(`The command ran, but run ${id} could not be saved: ${failure}`);
     loaded.push(Object.assign(await loadTrajectory(path, { cwd: options.cwd }), { exitCode: exitCodes[id] }));
   }
-  if (options.repeat !== undefined || options.split !== undefined) return displayable(loaded, options);
+  if (options.repeat !== undefined || options.split !== undefined) return displayableRuns(loaded, options);
   if (loaded.length > 1) {
     loaded[0].warnings.push(
       `Headers split this command into more runs: ${runs.slice(1).map(({ id }) => id).join(", ")}.`,
     );
   }
-  const empty = { id: "empty", format: "hindcast", steps: [], threads: [], tools: [], exitCode };
-  return loaded[0] ?? displayable({ ...empty, warnings: ["No calls were recorded."] }, options);
+  const empty = {
+    id: "empty",
+    key: "empty",
+    format: "hindcast",
+    steps: [],
+    threads: [],
+    tools: [],
+    exitCode,
+  };
+  return loaded[0] ?? displayableRun({ ...empty, warnings: ["No calls were recorded."] }, options);
 }
 
 /**
@@ -145,7 +107,7 @@ export async function record(
  * ```
  */
 export async function startProxy(options: CaptureOptions = {}): Promise<RecordingProxy> {
-  options = checkedOptions(options, CAPTURE);
+  options = checkOptions(options, captureOptions);
   const [{ liveIfAsked, planCapture }, { startCapture }] = await Promise.all([
     import("./capture_plan.ts"),
     import("./start_capture.ts"),

@@ -1,20 +1,21 @@
+import * as z from "zod";
+import type { FixRunner } from "../../fix/fix_runner.ts";
+import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import { HindcastError } from "../../model/error.ts";
-import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { annotationsFor } from "../../motif/annotations.ts";
-import type { FixRunner } from "../../fix/fix_runner.ts";
-import { runExperiment } from "./run_experiment.ts";
-import type { Experiment } from "./types.ts";
-import { checkCount } from "../../send/sender.ts";
+import { type MotifOptions, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
 import { seededRandom } from "../../stats/random.ts";
 import { storeFolder } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { type FixSource, openFix } from "../../fix/open_fix.ts";
-import { type MotifOptions, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
-import { EXPERIMENT } from "../common/option_types.ts";
+import type { LoadOptions, Runs } from "../common/load_options.ts";
+import { checkOptions, flag, positiveInteger, repeated, toggle, wholeNumber } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
-import { openSampler, type SamplingOptions } from "./open_sampler.ts";
+import { scanOptions } from "../scan/scan.ts";
+import { someFixes } from "./fix_options.ts";
+import { openSampler, type SamplingOptions, samplingOptions } from "./open_sampler.ts";
+import { runExperiment } from "./run_experiment.ts";
+import type { Experiment } from "./types.ts";
 
 const DEFAULT_MAX_CALLS = 200;
 
@@ -31,6 +32,19 @@ export interface ExperimentOptions extends SamplingOptions, LoadOptions, MotifOp
   /** Makes the choice and order of steps repeatable. */
   seed?: number;
 }
+
+export const experimentOptions = scanOptions.extend({
+  ...samplingOptions.shape,
+  fixes: repeated(
+    "--fix <fix>",
+    "a fix to test: a name in .hindcast/fixes/, a file, or edited extracts",
+    someFixes,
+  ),
+  samples: flag("-n, --samples <n>", "with no fix, the replays of each step (default: 5)", positiveInteger),
+  healthySamples: flag("<n>", "the replies at healthy steps that screen a winner (default: 6)", wholeNumber),
+  annotatedOnly: toggle("replay only the steps that are annotated as hits"),
+  seed: flag("<n>", "make the choice and order of steps repeatable", z.number()),
+});
 
 async function openFixes(options: ExperimentOptions, stack: AsyncDisposableStack): Promise<FixRunner[]> {
   const fixes: FixRunner[] = [];
@@ -70,7 +84,7 @@ export async function experiment(
   motif: MotifSource,
   options: ExperimentOptions = {},
 ): Promise<Experiment> {
-  options = checkedOptions(options, EXPERIMENT);
+  options = checkOptions(options, experimentOptions);
   const { annotatedOnly, dryRun, signal, seed = Math.random() * 2 ** 31 } = options;
   await using stack = new AsyncDisposableStack();
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fixes);
@@ -87,13 +101,14 @@ export async function experiment(
     detector,
     fixes: await openFixes(options, stack),
     annotations: annotationsFor(storeFolder(options), detector.info.name),
-    samples: checkCount("samples", options.samples ?? 5, 1),
-    healthySamples: checkCount("healthySamples", options.healthySamples ?? 6, 0),
+    samples: options.samples ?? 5,
+    healthySamples: options.healthySamples ?? 6,
     random: seededRandom(seed),
     annotatedOnly,
     dryRun,
     signal,
     skipped,
   };
-  return displayable(await runExperiment(streamRuns(runs, options, skipped), plan, sampler), options);
+  const result = await runExperiment(streamRuns(runs, options, skipped), plan, sampler);
+  return displayable(result, options, () => import("./view/views.ts"));
 }

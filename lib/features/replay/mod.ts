@@ -1,6 +1,8 @@
-export type * from "./types.ts";
+export type { FixSource } from "../../fix/open_fix.ts";
+export type { SendingOptions } from "../../send/sender.ts";
 export { experiment, type ExperimentOptions } from "./experiment.ts";
 export type { SamplingOptions } from "./open_sampler.ts";
 export { replay, type ReplayOptions } from "./replay.ts";
-export { type RecordedRequest, requestAt } from "./request_at.ts";
-export { listExperiments, listReplays, loadExperiment, loadReplay } from "./saved.ts";
+export * from "./request_at.ts";
+export * from "./saved.ts";
+export type * from "./types.ts";

@@ -1,18 +1,21 @@
+import * as z from "zod";
+import type { FixSource } from "../../fix/open_fix.ts";
+import { idleEditsOf } from "../../fix/simple_fix.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
 import { located } from "../../load/sources/paths.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import type { Tool } from "../../model/trajectory.ts";
-import type { FixSource } from "../../fix/open_fix.ts";
-import { suppliedBy } from "./request/imported.ts";
-import type { Supplied } from "./request/replayable.ts";
-import { Sampler } from "./sampler.ts";
-import { idleEditsOf } from "../../fix/simple_fix.ts";
 import { openSender, type SendingOptions } from "../../send/sender.ts";
 import { readConfig } from "../../store/config.ts";
 import { storeFolder } from "../../store/project.ts";
 import { notebookProgress } from "../common/display.ts";
-import type { Runs } from "../load/load.ts";
+import { onProgress, type Runs, someRuns } from "../common/load_options.ts";
+import { sendingOptions } from "../common/motif_options.ts";
+import { anObject, flag } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { suppliedBy } from "./request/imported.ts";
+import type { Supplied } from "./request/replayable.ts";
+import { Sampler } from "./sampler.ts";
 
 /** Options of every function that replays steps. */
 export interface SamplingOptions extends SendingOptions, ProgressOptions {
@@ -25,6 +28,19 @@ export interface SamplingOptions extends SendingOptions, ProgressOptions {
   /** Whether to keep what was paid for in `.hindcast/`. Defaults to true. */
   save?: boolean;
 }
+
+export const samplingOptions = sendingOptions.extend({
+  model: flag("<provider:model>", "the model to ask, as provider:model; an imported run needs one"),
+  like: flag(
+    "<run>",
+    "a captured run, or its extracts, with the prompt and tools that a log lacks",
+    someRuns,
+  ),
+  system: z.string().optional(),
+  tools: z.array(anObject<Tool>()).optional(),
+  save: z.boolean().optional(),
+  onProgress,
+});
 
 async function suppliedLike(like: Runs, cwd?: string): Promise<Supplied> {
   const { suppliedIn } = await import("../../fix/edited/parts.ts");

@@ -1,15 +1,18 @@
-import { aNumber, checkedOptions } from "../../model/option_check.ts";
-import { stepAt } from "../../model/steps.ts";
-import type { IsolationOptions } from "../../isolate/sandbox.ts";
-import { replayStep } from "./replay_step.ts";
-import type { Replay } from "./types.ts";
-import { checkCount } from "../../send/sender.ts";
-import { displayable } from "../common/display.ts";
-import type { Runs } from "../load/load.ts";
 import { type FixSource, openFix } from "../../fix/open_fix.ts";
-import { aNameOrObject, ISOLATION, SAMPLING } from "../common/option_types.ts";
+import type { IsolationOptions } from "../../isolate/sandbox.ts";
+import { HindcastError } from "../../model/error.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import { stepAt } from "../../model/steps.ts";
+import type { Step } from "../../model/trajectory.ts";
+import { displayable } from "../common/display.ts";
+import type { Runs } from "../common/load_options.ts";
+import { isolationOptions } from "../common/motif_options.ts";
+import { checkOptions, flag, positiveInteger } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
-import { openSampler, type SamplingOptions } from "./open_sampler.ts";
+import { aFix } from "./fix_options.ts";
+import { openSampler, type SamplingOptions, samplingOptions } from "./open_sampler.ts";
+import { changesNothing, noteIdleModel, prepareStep } from "./request/prepare.ts";
+import type { Replay } from "./types.ts";
 
 const DEFAULT_MAX_CALLS = 50;
 
@@ -20,6 +23,12 @@ export interface ReplayOptions extends SamplingOptions, IsolationOptions {
   /** An edit to make to the request first. */
   fix?: FixSource;
 }
+
+export const replayOptions = samplingOptions.extend({
+  ...isolationOptions.shape,
+  samples: flag("-n, --samples <k>", "how many fresh replies to get (default: 1)", positiveInteger),
+  fix: flag("<fix>", "apply a fix first: a name in .hindcast/fixes/, a file, or edited extracts", aFix),
+});
 
 /**
  * Sends the conversation up to a reply again, and gives fresh replies in its place. It runs no tool, and makes at
@@ -41,11 +50,29 @@ export interface ReplayOptions extends SamplingOptions, IsolationOptions {
  * ```
  */
 export async function replay(run: Runs, step: number, options: ReplayOptions = {}): Promise<Replay> {
-  options = checkedOptions(options, { ...SAMPLING, ...ISOLATION, samples: aNumber, fix: aNameOrObject });
-  const samples = checkCount("samples", options.samples ?? 1, 1);
-  const loaded = await oneRun(run, { cwd: options.cwd });
+  options = checkOptions(options, replayOptions);
+  const { cwd, samples = 1, dryRun } = options;
+  const loaded = await oneRun(run, { cwd });
   const site = { run: loaded, step: stepAt(loaded, step) };
   await using fix = options.fix === undefined ? undefined : await openFix(options.fix, options);
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fix);
-  return displayable(await replayStep(site, sampler, { samples, fix, dryRun: options.dryRun }), options);
+  const prepared = await prepareStep(site, fix ? [fix] : [], sampler.setting);
+  const outgoing = fix ? prepared.fixed.get(fix) : prepared.control;
+  if (!outgoing) throw new HindcastError(changesNothing(fix!, `step ${site.step.index}`));
+  if (fix) noteIdleModel([prepared], fix, sampler.setting);
+  const replies: Step[] = [];
+  sampler.planned = samples;
+  const take = async () => replies.push(await sampler.sample(site, outgoing, fix?.info.name));
+  if (!dryRun) await sampler.untilStopped(sampler.turns().map(take));
+  const result = await sampler.saved<Replay>(withoutUndefined({
+    kind: "replay",
+    trajectory: loaded.id,
+    step: site.step.index,
+    fix: fix?.info.name,
+    original: site.step,
+    samples: replies,
+    ...sampler.spent(),
+    estimate: dryRun ? await sampler.estimate([prepared], () => [outgoing]) : undefined,
+  }));
+  return displayable(result, options, () => import("./view/views.ts"));
 }

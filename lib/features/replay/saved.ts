@@ -1,19 +1,22 @@
 import { HindcastError, messageOf } from "../../model/error.ts";
-import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
-import type { Experiment, ExperimentList, Replay, ReplayList } from "./types.ts";
 import { readResult, resultIds, type SavedKind } from "../../store/experiments.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import { PROJECT } from "../common/option_types.ts";
+import { projectOptions } from "../common/load_options.ts";
+import { checkOptions } from "../common/options.ts";
+import type { Experiment, ExperimentList, Replay, ReplayList } from "./types.ts";
+
+const views = () => import("./view/views.ts");
 
 type Saved = { experiment: Experiment; replay: Replay };
 
 function read<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOptions): Saved[Kind] {
-  return displayable(readResult(storeFolder(options), kind, id) as unknown as Saved[Kind], options);
+  return displayable(readResult(storeFolder(options), kind, id) as unknown as Saved[Kind], options, views);
 }
 
 function readAll<Kind extends SavedKind>(kind: Kind, options: ProjectOptions): [Saved[Kind][], Skipped[]] {
+  options = checkOptions(options, projectOptions);
   const [results, skipped]: [Saved[Kind][], Skipped[]] = [[], []];
   for (const id of resultIds(storeFolder(options), kind)) {
     try {
@@ -26,6 +29,7 @@ function readAll<Kind extends SavedKind>(kind: Kind, options: ProjectOptions): [
 }
 
 function readNamed<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOptions): Saved[Kind] {
+  options = checkOptions(options, projectOptions);
   const ids = resultIds(storeFolder(options), kind);
   const found = id === "last" ? ids.slice(0, 1) : ids.filter((other) => other.startsWith(id));
   if (found.length === 1) return read(kind, found[0], options);
@@ -44,9 +48,8 @@ function readNamed<Kind extends SavedKind>(kind: Kind, id: string, options: Proj
  * ```
  */
 export function listExperiments(options: ProjectOptions = {}): ExperimentList {
-  options = checkedOptions(options, PROJECT);
   const [experiments, skipped] = readAll("experiment", options);
-  return displayable({ kind: "experiments", experiments, skipped }, options);
+  return displayable({ kind: "experiments", experiments, skipped }, { ...options }, views);
 }
 
 /**
@@ -60,7 +63,6 @@ export function listExperiments(options: ProjectOptions = {}): ExperimentList {
  * ```
  */
 export function loadExperiment(id: string, options: ProjectOptions = {}): Experiment {
-  options = checkedOptions(options, PROJECT);
   return readNamed("experiment", id, options);
 }
 
@@ -75,9 +77,8 @@ export function loadExperiment(id: string, options: ProjectOptions = {}): Experi
  * ```
  */
 export function listReplays(options: ProjectOptions = {}): ReplayList {
-  options = checkedOptions(options, PROJECT);
   const [replays, skipped] = readAll("replay", options);
-  return displayable({ kind: "replays", replays, skipped }, options);
+  return displayable({ kind: "replays", replays, skipped }, { ...options }, views);
 }
 
 /**
@@ -91,6 +92,5 @@ export function listReplays(options: ProjectOptions = {}): ReplayList {
  * ```
  */
 export function loadReplay(id: string, options: ProjectOptions = {}): Replay {
-  options = checkedOptions(options, PROJECT);
   return readNamed("replay", id, options);
 }

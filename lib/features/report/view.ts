@@ -1,74 +1,23 @@
 import type { Skipped } from "../../model/result.ts";
-import { focusedSteps, isTrajectory } from "../../model/steps.ts";
-import { count, excerpt } from "../../model/text.ts";
-import type { ScanResult } from "../../motif/summary.ts";
-import { type Block, quoted, toned } from "../../render/blocks.ts";
-import { motifErrorBlocks, scanView } from "../scan/view.ts";
-import type { MarkedRun } from "../inspect/view/marks.ts";
-import { runView } from "../inspect/view/run.ts";
-import { transcriptOf } from "../inspect/view/transcript.ts";
+import { groupDigits } from "../../model/text.ts";
+import { type Block, toned } from "../../render/blocks.ts";
 import { skippedBlocks } from "../../render/skipped.ts";
-import { blocksOf } from "./views.ts";
 
-/** A page of many runs has room for this many in full, and for the findings of this many. */
-const MOST_IN_FULL = 6;
-const MOST_IN_PART = 500;
-
-/** The steps with findings, each with the two before it and the one after. */
-function aroundFindings(run: MarkedRun): Block {
-  const hits = run.hits ?? [];
-  const near = new Set(hits.flatMap(({ step }) => [step - 2, step - 1, step, step + 1]));
-  const steps = focusedSteps(run).filter(({ index }) => near.has(index));
-  return transcriptOf(run, steps);
+/** A page that was written. */
+export interface Report {
+  /** Always `report`. */
+  kind: "report";
+  /** The page's file. */
+  path: string;
+  /** Its size. */
+  bytes: number;
+  /** The inputs that did not load. */
+  skipped: Skipped[];
 }
 
-function runFold(run: MarkedRun, inFull: boolean): Block {
-  const { id, outcome, hits = [], task = "" } = run;
-  const summary = [
-    toned("strong", id),
-    outcome?.success === false ? toned("bad", " failed") : "",
-    hits.length ? toned("warn", ` ${count(hits.length, "hit")}`) : "",
-    quoted(` ${excerpt(task, 80)}`, "muted"),
-  ];
-  return { type: "fold", summary, blocks: inFull ? runView(run) : [aroundFindings(run)] };
+function reportView({ path, bytes, skipped }: Report): Block[] {
+  const size = toned("muted", ` (${groupDigits(bytes / 1000)} kB)`);
+  return [...skippedBlocks(skipped), { type: "text", text: ["Wrote ", toned("strong", path), size] }];
 }
 
-/** Those with the most findings come first. */
-function runFolds(runs: MarkedRun[]): Block[] {
-  const findings = (run: MarkedRun) => run.hits?.length ?? 0;
-  const ranked = runs.toSorted((a, b) => findings(b) - findings(a));
-  const shown = ranked.filter((run, at) => at < MOST_IN_FULL || (findings(run) > 0 && at < MOST_IN_PART));
-  const notes = [
-    shown.length > MOST_IN_FULL &&
-    `The first ${MOST_IN_FULL} are here in full, and the rest only around their findings.`,
-    shown.length < runs.length && `The steps of ${count(runs.length - shown.length, "run")} were left out.`,
-  ].filter(Boolean);
-  return [
-    { type: "heading", text: "Steps" },
-    ...notes.length ? [{ type: "text" as const, text: toned("muted", notes.join(" ")) }] : [],
-    ...shown.map((run, at) => runFold(run, at < MOST_IN_FULL)),
-  ];
-}
-
-/** Results in their order. Several runs go to the end, as a table and then one fold each. */
-export function pageBlocks(results: unknown): Block[] {
-  if (!Array.isArray(results) || "kind" in results) return blocksOf(results);
-  const items = results.flatMap((item) => Array.isArray(item) && item.some(isTrajectory) ? item : [item]);
-  const [runs, { skipped }] = [items.filter(isTrajectory), results as { skipped?: Skipped[] }];
-  if (runs.length < 2) return items.length === 1 ? blocksOf(items[0]) : blocksOf(items);
-  const others = items.filter((item) => !isTrajectory(item));
-  return [
-    ...others.length ? blocksOf([...others, runs]) : blocksOf(Object.assign(runs, { skipped })),
-    ...runFolds(runs),
-  ];
-}
-
-/** A report on runs: what was found, then the runs that it was found in. */
-export function findingsBlocks(runs: MarkedRun[], scan: ScanResult): Block[] {
-  const hitsOf = Map.groupBy(scan.hits, ({ trajectory }) => trajectory);
-  const marked = runs.map((run) => ({ ...run, hits: hitsOf.get(run.id) ?? [] }));
-  if (runs.length > 1) return [...scanView(scan), { type: "heading", text: "Runs" }, ...pageBlocks(marked)];
-  // The view of one run has its own table of findings, and a timeline.
-  const [headline] = scanView(scan);
-  return [headline, ...runView(marked[0]), ...motifErrorBlocks(scan.errors), ...skippedBlocks(scan.skipped)];
-}
+export const views = { report: reportView };

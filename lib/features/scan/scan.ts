@@ -1,20 +1,22 @@
 import type { RunHead } from "../../catalog/jobs/job.ts";
 import { mapRuns } from "../../catalog/map_runs.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
+import { type MotifOptions, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
 import type { RunScan, ScanResult } from "../../motif/summary.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { defaultMotifs, type MotifOptions, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
-import { SCAN } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { motifOptions } from "../common/motif_options.ts";
+import { checkOptions } from "../common/options.ts";
 import { motifJob } from "./motif_job.ts";
 import { scanTask } from "./scan_task.ts";
 
 /** Options of {@link scanMotif}. */
 export interface ScanOptions extends LoadOptions, MotifOptions {}
 
-/** A scan from a worker or the index knows its run as its file has it, without its label or its id in this set. */
+export const scanOptions = loadOptions.extend(motifOptions.shape);
+
+/** Cached scans predate labels, and the id that the run has in this set, so both are applied here. */
 function withHead({ run, hits, errors }: RunScan, { id, outcome }: RunHead): RunScan {
   for (const found of [...hits, ...errors]) if (found.trajectory === run.id) found.trajectory = id;
   return { run: withoutUndefined({ ...run, id, success: outcome?.success }), hits, errors };
@@ -25,7 +27,7 @@ function withHead({ run, hits, errors }: RunScan, { id, outcome }: RunHead): Run
  * throws becomes a row in `errors`, and the scan goes on.
  *
  * @param runs One run, many, a source to load, or an async iterable.
- * @param motifs One or many. Defaults to `builtinMotifs`, less those that the config switches off.
+ * @param motifs One or many. Defaults to those of {@link projectMotifs}.
  *
  * @example
  * ```ts
@@ -44,8 +46,8 @@ export async function scanMotif(
   motifs?: MotifSource | readonly MotifSource[],
   options: ScanOptions = {},
 ): Promise<ScanResult> {
-  options = checkedOptions(options, SCAN);
-  await using opened = await openMotifs(motifs ?? await defaultMotifs(options), options);
+  options = checkOptions(options, scanOptions);
+  await using opened = await openMotifs(motifs, options);
   const job = motifJob(scanTask, opened.detectors, options);
   const skipped: Skipped[] = [];
   const scans: RunScan[] = [];
@@ -54,5 +56,14 @@ export async function scanMotif(
   ) {
     scans.push(withHead(value, head));
   }
-  return displayable(opened.summarize(scans, skipped), options);
+  return displayable(opened.summarize(scans, skipped), options, () => import("./view.ts"));
+}
+
+/** What a scan left out, and its motifs that failed, which would otherwise seem to have found nothing. */
+export function skippedBy({ skipped, errors }: Pick<ScanResult, "skipped" | "errors">): Skipped[] {
+  const firstErrors = Map.groupBy(errors, ({ motif }) => motif).values().map(([first]) => first);
+  return [
+    ...skipped,
+    ...firstErrors.map(({ motif, message }) => ({ source: `motif ${motif}`, reason: message })),
+  ];
 }

@@ -4,7 +4,7 @@ import { severities } from "../../model/severity.ts";
 import { totalTokens } from "../../model/summary.ts";
 import { count } from "../../model/text.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
-import type { MotifSummary, ScanResult } from "../../motif/summary.ts";
+import { type MotifSummary, type ScanResult, summarizeScan } from "../../motif/summary.ts";
 import {
   type Block,
   type GridBlock,
@@ -206,3 +206,16 @@ export function scanView(result: ScanResult): Block[] {
       : [],
   ];
 }
+
+/** A scan whose hits or runs were filtered, with the counts and examples of what is left. */
+function recounted(scan: ScanResult): ScanResult {
+  const { runs, hits, motifs, skipped, errors } = scan;
+  const counted = motifs.reduce((sum, motif) => sum + motif.hits, 0);
+  if (counted === hits.length && motifs.every(({ share }) => share.of === runs.length)) return scan;
+  const names = new Set(motifs.map(({ name }) => name));
+  const hitsOf = Map.groupBy(hits.filter(({ motif }) => names.has(motif)), ({ trajectory }) => trajectory);
+  const scans = runs.map((run) => ({ run, hits: hitsOf.get(run.id) ?? [], errors: [] }));
+  return { ...scan, ...summarizeScan(scans, motifs, skipped, errors) };
+}
+
+export const views = { scan: (scan: ScanResult) => scanView(recounted(scan)) };

@@ -1,19 +1,20 @@
+import { projectRedactor } from "../../load/project_redactor.ts";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { aNumber, checkedOptions } from "../../model/option_check.ts";
 import { focusedSteps } from "../../model/steps.ts";
-import { type SearchResult, snippetOf } from "./view.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, upperLimit } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { type SearchResult, snippetOf } from "./matches.ts";
 
 /** Options of {@link searchRuns}. */
 export interface SearchOptions extends LoadOptions {
   /** The most matches to give. Defaults to 200. */
   top?: number;
 }
+
+export const searchOptions = loadOptions.extend({ top: upperLimit.optional() });
 
 /**
  * Finds the steps whose text, reasoning, error or tool calls hold a phrase, in any case and across line breaks.
@@ -32,14 +33,12 @@ export async function searchRuns(
   phrase: string,
   options: SearchOptions = {},
 ): Promise<SearchResult> {
-  options = checkedOptions(options, { ...LOAD, top: aNumber });
+  options = checkOptions(options, searchOptions);
   if (!phrase.trim()) throw new HindcastError("There is nothing to search for: the phrase is empty.");
   const pattern = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "i");
   const [redact, top] = [await projectRedactor(options), options.top ?? 200];
-  const result = displayable<SearchResult>(
-    { kind: "search", matches: [], more: false, skipped: [] },
-    options,
-  );
+  const result: SearchResult = { kind: "search", matches: [], more: false, skipped: [] };
+  displayable(result, options, () => import("./view.ts"));
   for await (const run of streamRuns(runs, { onProgress: notebookProgress(), ...options }, result.skipped)) {
     for (const step of focusedSteps(run)) {
       const snippet = snippetOf(step, pattern, redact);

@@ -1,17 +1,8 @@
-import { RECORDED, SESSION } from "../../load/sources/resolve.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
+import { SESSION } from "../../load/sources/resolve.ts";
 import { HindcastError } from "../../model/error.ts";
-import { aBoolean, aString, checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
-import {
-  type Artefacts,
-  readFindings,
-  saveArtefacts,
-  saveFindings,
-  type SessionFindings,
-  type SessionList,
-  type SessionResult,
-  sessionRow,
-} from "./findings.ts";
+import type { MotifOptions } from "../../motif/open_motifs.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import {
@@ -22,13 +13,24 @@ import {
   sessionFolder,
 } from "../../store/sessions.ts";
 import { displayable } from "../common/display.ts";
-import { listRuns } from "../list/list.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { type MotifOptions, projectMotifs } from "../../motif/open_motifs.ts";
-import { PROJECT, SCAN } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, projectOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, flag, optionsFor, toggle } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
-import { scanMotif } from "../scan/scan.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { extractFiles, extractOf } from "../extract/parts.ts";
+import { listRuns } from "../list/list.ts";
+import { scanMotif, scanOptions } from "../scan/scan.ts";
+import {
+  type Artefacts,
+  readFindings,
+  saveArtefacts,
+  saveFindings,
+  type SessionFindings,
+  type SessionList,
+  type SessionResult,
+  sessionRow,
+} from "./findings.ts";
+
+const views = () => import("./view.ts");
 
 /** Options of {@link startSession}. A session holds whole runs, so none narrows them. */
 export interface SessionOptions extends Omit<LoadOptions, "turn" | "from" | "to">, MotifOptions {
@@ -38,18 +40,20 @@ export interface SessionOptions extends Omit<LoadOptions, "turn" | "from" | "to"
   new?: boolean;
 }
 
+export const sessionOptions = scanOptions.omit({ turn: true, from: true, to: true }).extend({
+  name: flag("<name>", "the session's name (default: a new petname)"),
+  new: toggle("take only the runs that no session holds"),
+});
+
 /** Extracts and scans a session's runs, and saves both without secrets. */
 async function examine(
   { name }: Session,
   given: SessionOptions,
   skipped: Skipped[],
 ): Promise<SessionFindings> {
-  const options = { ...given, since: undefined, limit: undefined, failed: undefined, new: undefined };
+  const options = { ...given, since: undefined, limit: undefined, failed: undefined };
   const store = storeFolder(options);
-  const [{ extractFiles, extractOf }, redact] = await Promise.all([
-    import("../extract/parts.ts"),
-    projectRedactor(options),
-  ]);
+  const redact = await projectRedactor(options);
   // A path in the project could have the same name as the session.
   const source = SESSION + name;
   async function* artefacts(): AsyncGenerator<Artefacts> {
@@ -58,8 +62,8 @@ async function examine(
     }
   }
   await saveArtefacts(sessionFolder(store, name), artefacts());
-  const scan = await scanMotif(source, await projectMotifs(options), options);
-  const list = await listRuns(source, options);
+  const scan = await scanMotif(source, undefined, optionsFor(scanOptions, options));
+  const list = await listRuns(source, optionsFor(loadOptions, options));
   const findings = redactValue({ list, scan: { ...scan, skipped: [...skipped, ...scan.skipped] } }, redact);
   saveFindings(store, name, findings);
   return findings;
@@ -70,13 +74,8 @@ function resultOf(
   findings: SessionFindings,
   options: ProjectOptions,
 ): SessionResult {
-  return displayable({
-    kind: "session",
-    name,
-    created,
-    folder: sessionFolder(storeFolder(options), name),
-    ...findings,
-  }, options);
+  const folder = sessionFolder(storeFolder(options), name);
+  return displayable({ kind: "session", name, created, folder, ...findings }, options, views);
 }
 
 /**
@@ -93,10 +92,10 @@ function resultOf(
  * ```
  */
 export async function startSession(runs?: Runs, options: SessionOptions = {}): Promise<SessionResult> {
-  options = checkedOptions(options, { ...SCAN, name: aString, new: aBoolean });
+  options = checkOptions(options, sessionOptions);
   const onlyNew = options.new ?? runs === undefined;
-  const { runs: rows, skipped } = await listRuns(runs ?? RECORDED, {
-    ...options,
+  const { runs: rows, skipped } = await listRuns(runs, {
+    ...optionsFor(loadOptions, options),
     new: onlyNew,
     reverse: options.limit === undefined,
   });
@@ -122,7 +121,7 @@ export async function startSession(runs?: Runs, options: SessionOptions = {}): P
  * ```
  */
 export async function showSession(name?: string, options: ProjectOptions = {}): Promise<SessionResult> {
-  options = checkedOptions(options, PROJECT);
+  options = checkOptions(options, projectOptions);
   const store = storeFolder(options);
   const session = name === undefined || name === "last"
     ? readSessions(store).at(0)
@@ -146,10 +145,8 @@ export async function showSession(name?: string, options: ProjectOptions = {}): 
  * ```
  */
 export function listSessions(options: ProjectOptions = {}): SessionList {
-  options = checkedOptions(options, PROJECT);
+  options = checkOptions(options, projectOptions);
   const store = storeFolder(options);
-  return displayable({
-    kind: "sessions",
-    sessions: readSessions(store).map((session) => sessionRow(store, session)),
-  }, options);
+  const sessions = readSessions(store).map((session) => sessionRow(store, session));
+  return displayable({ kind: "sessions", sessions }, options, views);
 }

@@ -43,3 +43,5 @@ export function sessionListView({ sessions }: SessionList): Block[] {
     },
   ];
 }
+
+export const views = { session: sessionView, sessions: sessionListView };

@@ -1,124 +1,71 @@
 import { dirname } from "node:path";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import {
-  aBoolean,
-  anObject,
-  aNumber,
-  aString,
-  checkedOptions,
-  type OptionTypes,
-} from "../../model/option_check.ts";
 import { approveJudge, consentTo } from "../../send/judge/consent.ts";
 import { judgeTarget } from "../../send/judge/open.ts";
 import { openSender } from "../../send/sender.ts";
-import { agentsNamed, codingAgents, likelyAgents } from "./agents.ts";
-import type { Settings } from "./config_file.ts";
-import { carryOut, type FileChange, planAdding, planRemoving } from "./piece.ts";
-import type { SetupCheck, SetupFinding, SetupResult } from "./results.ts";
-import { planDeleting, type StoredData, tidyStore } from "./stored_data.ts";
 import { readConfig } from "../../store/config.ts";
 import { ensureFolder, type ProjectOptions, storeFolder } from "../../store/project.ts";
-import { findJupyter, INSTALL_JUPYTER, INSTALL_KERNEL } from "../notebook/jupyter.ts";
 import { auth } from "../auth/auth.ts";
 import { displayable } from "../common/display.ts";
-import { PROJECT, strings } from "../common/option_types.ts";
+import { findJupyter, INSTALL_JUPYTER, INSTALL_KERNEL } from "../notebook/jupyter.ts";
+import { agentsNamed, type CodingAgent, codingAgents, likelyAgents } from "./agents.ts";
+import { configPiece, type Settings } from "./config_file.ts";
+import { credentialFindings, fileFindings } from "./findings.ts";
+import { mcpPieces } from "./mcp_entry.ts";
+import { carryOut, type FileChange, type Piece, planAdding, planRemoving } from "./piece.ts";
+import type { SetupCheck, SetupFinding, SetupResult } from "./results.ts";
+import { skillPieces } from "./skills.ts";
+import { planDeleting, type StoredData, tidyStore } from "./stored_data.ts";
 
-export type { Settings } from "./config_file.ts";
-export type { FileChange } from "./piece.ts";
-export type { SetupCheck, SetupFinding, SetupResult } from "./results.ts";
-export type { StoredData } from "./stored_data.ts";
-export type { Config } from "../../store/config.ts";
+const views = () => import("./view.ts");
 
-/** Options of {@link init}. */
-export interface InitOptions extends ProjectOptions, Settings {
-  /**
-   * The coding agents to set up: `claude`, `codex`, `cursor`, `vscode`, `cline`, `goose`, `opencode` or `all`.
-   * Defaults to those that are set up already, else those that the project uses.
-   */
-  agents?: string[];
-  /** Says what would change, and changes nothing. */
-  dryRun?: boolean;
-}
+type Changing = ProjectOptions & { dryRun?: boolean };
 
-const INIT: OptionTypes<InitOptions> = {
-  ...PROJECT,
-  model: aString,
-  judge: aString,
-  maxCalls: aNumber,
-  endpoints: strings,
-  disabledMotifs: strings,
-  thresholds: anObject,
-  secretPatterns: strings,
-  agents: strings,
-  dryRun: aBoolean,
-};
-
-/** Options of {@link uninstall}. */
-export interface UninstallOptions extends ProjectOptions {
-  /** What else to delete, for good. */
-  remove?: StoredData[];
-  /** Says what would go, and removes nothing. */
-  dryRun?: boolean;
+/** All that `init` puts in a project. */
+function piecesOf(agents: readonly CodingAgent[], settings: Settings): Piece[] {
+  return [configPiece(settings), ...agents.flatMap((agent) => [...skillPieces(agent), ...mcpPieces(agent)])];
 }
 
 function resultOf(
   action: SetupResult["action"],
   project: string,
   plan: FileChange[],
-  options: InitOptions | UninstallOptions,
+  options: Changing,
   note?: string,
 ): SetupResult {
   const files = plan.map(({ path, change }) => ({ path, change }));
-  return displayable(
-    { kind: "setup", action, project, ...options.dryRun && { dryRun: true }, files, ...note && { note } },
-    options,
-  );
+  const remarks = withoutUndefined({ dryRun: options.dryRun, note });
+  return displayable({ kind: "setup", action, project, files, ...remarks }, options, views);
 }
 
 /**
  * Writes the config, and installs the skills and the MCP entry for some coding agents. It can be repeated, and
  * keeps the user's own entries and edits. Naming a `judge` here approves it for this project.
- *
- * @example
- * ```ts
- * import { init } from "@hindcast/toolkit";
- *
- * const { files } = await init({ agents: ["claude"], maxCalls: 50, cwd: await Deno.makeTempDir() });
- * console.log(files);
- * ```
  */
-export async function init(options: InitOptions = {}): Promise<SetupResult> {
-  options = checkedOptions(options, INIT);
-  const { agents, model, judge, maxCalls, endpoints, disabledMotifs, thresholds, secretPatterns } = options;
-  const settings = { model, judge, maxCalls, endpoints, disabledMotifs, thresholds, secretPatterns };
-  const { piecesOf } = await import("./pieces.ts");
+export function init(options: Changing & Settings & { agents?: string[] }): SetupResult {
+  const { agents, dryRun, cwd: _cwd, ...settings } = options;
   const store = storeFolder(options);
   const project = dirname(store);
   const chosen = agents ? agentsNamed(agents) : likelyAgents(project);
   const plan = planAdding(project, piecesOf(chosen, withoutUndefined(settings)));
-  if (options.dryRun) return resultOf("init", project, plan, options);
+  if (dryRun) return resultOf("init", project, plan, options);
   carryOut(project, plan);
   ensureFolder(store);
-  return resultOf("init", project, plan, options, judge && approveJudge(judge.trim(), options));
+  return resultOf(
+    "init",
+    project,
+    plan,
+    options,
+    settings.judge && approveJudge(settings.judge.trim(), options),
+  );
 }
 
 /**
- * Removes what {@link init} added, unless it has been edited. Runs, motifs and annotations stay, unless `remove`
+ * Removes what `init` added, unless it has been edited. Runs, motifs and annotations stay, unless `remove`
  * names them.
- *
- * @example
- * ```ts
- * import { init, uninstall } from "@hindcast/toolkit";
- *
- * const cwd = await Deno.makeTempDir();
- * await init({ agents: ["cursor"], cwd });
- * await uninstall({ cwd });
- * ```
  */
-export async function uninstall(options: UninstallOptions = {}): Promise<SetupResult> {
-  options = checkedOptions(options, { ...PROJECT, remove: strings, dryRun: aBoolean });
-  const { piecesOf } = await import("./pieces.ts");
+export function uninstall(options: Changing & { remove?: StoredData[] }): SetupResult {
   const project = dirname(storeFolder(options));
   const plan = [
     ...planRemoving(project, piecesOf(codingAgents, {})),
@@ -169,27 +116,16 @@ async function kernelFinding(): Promise<SetupFinding> {
 /**
  * Says whether the config is valid, the skills are current, and the kernel and credentials are in place, with
  * the command that mends each. It sends nothing.
- *
- * @example
- * ```ts
- * import { checkSetup } from "@hindcast/toolkit";
- *
- * for (const { name, status } of (await checkSetup()).findings) console.log(name, status);
- * ```
  */
 export async function checkSetup(options: ProjectOptions = {}): Promise<SetupCheck> {
-  options = checkedOptions(options, PROJECT);
-  const { credentialFindings, fileFindings } = await import("./findings.ts");
   const [config, ...agents] = fileFindings(dirname(storeFolder(options)));
   const findings = [
     config,
     ...config.status === "broken" ? [] : await modelFindings(options),
     ...agents,
     await kernelFinding(),
-    ...credentialFindings((await auth(undefined, options)).endpoints),
+    ...credentialFindings((await auth(undefined, { cwd: options.cwd })).endpoints),
   ];
-  return displayable(
-    { kind: "check", ok: findings.every(({ status }) => status !== "broken"), findings },
-    options,
-  );
+  const ok = findings.every(({ status }) => status !== "broken");
+  return displayable({ kind: "check", ok, findings }, options, views);
 }

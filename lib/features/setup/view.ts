@@ -52,3 +52,5 @@ export function checkView({ ok, findings }: SetupCheck): Block[] {
     },
   ];
 }
+
+export const views = { setup: setupView, check: checkView };

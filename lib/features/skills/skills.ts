@@ -1,13 +1,17 @@
 import { HindcastError } from "../../model/error.ts";
-import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { SkillList, SkillOptions, SkillScan, SkillText, SkillUse } from "../../model/skill.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD, PROJECT, strings } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, projectOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, optionsFor, repeated } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
 
-export type * from "../../model/skill.ts";
+const views = () => import("./view.ts");
+
+export const skillOptions = projectOptions.extend({
+  skills: repeated("<folder>", "look for skills here too"),
+});
+export const skillScanOptions = loadOptions.extend(skillOptions.shape);
 
 /**
  * The Agent Skills in the project: in `skills/`, and in the folders of coding agents, such as `.claude/skills/`.
@@ -20,10 +24,10 @@ export type * from "../../model/skill.ts";
  * ```
  */
 export async function listSkills(options: SkillOptions = {}): Promise<SkillList> {
-  options = checkedOptions(options, { ...PROJECT, skills: strings });
+  options = checkOptions(options, skillOptions);
   const { findSkills } = await import("../../store/skills.ts");
   const skipped: Skipped[] = [];
-  return displayable({ kind: "skills", skills: findSkills(options, skipped), skipped }, options);
+  return displayable({ kind: "skills", skills: findSkills(options, skipped), skipped }, options, views);
 }
 
 /**
@@ -37,9 +41,8 @@ export async function listSkills(options: SkillOptions = {}): Promise<SkillList>
  * ```
  */
 export async function showSkill(name: string, options: SkillOptions = {}): Promise<SkillText> {
-  options = checkedOptions(options, { ...PROJECT, skills: strings });
   const skill = (await listSkills(options)).skills.find((skill) => skill.name === name);
-  if (skill) return displayable({ kind: "skill", ...skill }, options);
+  if (skill) return displayable({ kind: "skill", ...skill }, { ...options }, views);
   throw new HindcastError(
     `There is no skill "${name}". See them with "hindcast skill ls", or name its folder with --skills.`,
   );
@@ -61,10 +64,10 @@ export async function showSkill(name: string, options: SkillOptions = {}): Promi
  * ```
  */
 export async function scanSkills(runs: Runs, options: SkillOptions & LoadOptions = {}): Promise<SkillScan> {
-  options = checkedOptions(options, { ...LOAD, skills: strings });
+  options = checkOptions(options, skillScanOptions);
   const [{ skillsIn }, { skills: known, skipped }] = await Promise.all([
     import("./skill_use.ts"),
-    listSkills(options),
+    listSkills(optionsFor(skillOptions, options)),
   ]);
   const uses = new Map<string, SkillUse>();
   const useOf = (name: string) => uses.getOrInsert(name, { name, offered: [], invoked: [], loaded: [] });
@@ -78,5 +81,5 @@ export async function scanSkills(runs: Runs, options: SkillOptions & LoadOptions
   }
   const used = ({ invoked, loaded }: SkillUse) => invoked.length + loaded.length;
   const skills = [...uses.values()].sort((a, b) => used(b) - used(a) || b.offered.length - a.offered.length);
-  return displayable({ kind: "skill-scan", runs: count, skills, skipped }, options);
+  return displayable({ kind: "skill-scan", runs: count, skills, skipped }, options, views);
 }

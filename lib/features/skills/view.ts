@@ -87,3 +87,5 @@ export function skillScanView({ runs, skills, skipped }: SkillScan): Block[] {
   const table: Block[] = rows.length ? [{ type: "table", columns, rows }] : [];
   return [{ type: "callout", tone: "strong", text }, ...table, ...skippedBlocks(skipped)];
 }
+
+export const views = { skill: skillView, skills: skillListView, "skill-scan": skillScanView };

@@ -1,12 +1,9 @@
-import { Breakdown, type RunStats } from "./breakdown.ts";
-import { checkedOptions } from "../../model/option_check.ts";
 import type { Skipped } from "../../model/result.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
-
-export type { RunStats, StatsRow } from "./breakdown.ts";
+import { Breakdown, type RunStats } from "./breakdown.ts";
 
 /**
  * Breaks the time, tokens, cache hits and cost of one run or many down by tool, thread and model.
@@ -23,11 +20,11 @@ export type { RunStats, StatsRow } from "./breakdown.ts";
  * ```
  */
 export async function runStats(runs: Runs, options: LoadOptions = {}): Promise<RunStats> {
-  options = checkedOptions(options, LOAD);
+  options = checkOptions(options, loadOptions);
   const skipped: Skipped[] = [];
   const breakdown = new Breakdown();
   for await (const run of streamRuns(runs, { onProgress: notebookProgress(), ...options }, skipped)) {
     breakdown.add(run);
   }
-  return displayable(breakdown.result(skipped), options);
+  return displayable(breakdown.result(skipped), options, () => import("./view.ts"));
 }

@@ -74,3 +74,5 @@ export function statsView({ runs, total, byTool, byThread, byModel, skipped }: R
     ...skippedBlocks(skipped),
   ];
 }
+
+export const views = { stats: statsView };

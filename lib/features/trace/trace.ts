@@ -1,15 +1,15 @@
-import { decisionChecks } from "../../../motifs/decisions/checks.ts";
-import { addTrace, type TraceResult } from "./traced_run.ts";
+import { allDecisionChecks } from "../../../motifs/decisions/checks.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { aBoolean, anObject, aNumber, checkedOptions } from "../../model/option_check.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
 import { infoOf } from "../../motif/scan_run.ts";
 import { readConfig } from "../../store/config.ts";
 import { storeFolder } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import type { LoadOptions, Runs } from "../load/load.ts";
-import { LOAD } from "../common/option_types.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, flag, toggle, upperLimit } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
+import { thresholds } from "./checks.ts";
+import { addTrace, type TraceResult } from "./traced_run.ts";
 
 /** Options of {@link trace}. */
 export interface TraceOptions extends LoadOptions {
@@ -20,6 +20,16 @@ export interface TraceOptions extends LoadOptions {
   /** Limits for the checks, over those in the config. */
   thresholds?: Thresholds;
 }
+
+export const traceOptions = loadOptions.extend({
+  analyze: toggle("check for loops, oscillation, and low or falling confidence"),
+  maxNodes: flag(
+    "--lines <n>",
+    "draw at most this many lines of a tree (default: 1000; all with --json)",
+    upperLimit,
+  ),
+  thresholds,
+});
 
 /**
  * Gives the tree of spans and decisions of each run, and checks it for loops, oscillation, and low or falling
@@ -37,9 +47,9 @@ export interface TraceOptions extends LoadOptions {
  * ```
  */
 export async function trace(runs: Runs, options: TraceOptions = {}): Promise<TraceResult> {
-  options = checkedOptions(options, { ...LOAD, analyze: aBoolean, maxNodes: aNumber, thresholds: anObject });
+  options = checkOptions(options, traceOptions);
   const { thresholds, disabledMotifs = [] } = await readConfig(storeFolder(options));
-  const checks = decisionChecks({ ...thresholds, ...withoutUndefined(options.thresholds ?? {}) })
+  const checks = allDecisionChecks({ ...thresholds, ...withoutUndefined(options.thresholds ?? {}) })
     .filter(({ name }) => options.analyze !== false && !disabledMotifs.includes(name));
   const result: TraceResult = {
     kind: "trace",
@@ -53,5 +63,5 @@ export async function trace(runs: Runs, options: TraceOptions = {}): Promise<Tra
   for await (const run of streamRuns(runs, options, result.skipped)) {
     addTrace(result, run, checks, options.maxNodes);
   }
-  return displayable(result, options);
+  return displayable(result, options, () => import("./view.ts"));
 }

@@ -1,8 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import { confidenceText } from "../../../motifs/decisions/confidence.ts";
-import type { RunDecision } from "./decisions.ts";
-import type { TracedRun, TraceResult } from "./traced_run.ts";
-import type { TraceNode } from "./tree.ts";
 import type { Hit } from "../../model/motif.ts";
 import { count, excerpt } from "../../model/text.ts";
 import type { MotifInfo } from "../../motif/scan_run.ts";
@@ -16,10 +13,13 @@ import {
   type TreeNode,
 } from "../../render/blocks.ts";
 import { duration } from "../../render/format.ts";
-import { hitTable, motifErrorBlocks, severityTones } from "../scan/view.ts";
 import { skippedBlocks } from "../../render/skipped.ts";
 import { warningBlocks } from "../../render/warnings.ts";
-import { traceVerdict } from "../diff/view/wording.ts";
+import { hitTable, motifErrorBlocks, severityTones } from "../scan/view.ts";
+import type { RunDecision } from "./decisions.ts";
+import { traceVerdict } from "./gate.ts";
+import type { TracedRun, TraceResult } from "./traced_run.ts";
+import type { TraceNode } from "./tree.ts";
 
 const MOST_TREES = 5;
 const MOST_DEPTH = 40;
@@ -161,3 +161,5 @@ export function traceView(result: TraceResult): Block[] {
     ...skippedBlocks(result.skipped),
   ];
 }
+
+export const views = { trace: traceView };

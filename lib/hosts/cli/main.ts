@@ -1,11 +1,41 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf } from "../../model/error.ts";
 import { VERSION } from "../../model/release.ts";
-import { commandGroups } from "./commands.ts";
-import { examples } from "./options.ts";
+import { type Feature, features } from "../../features/table.ts";
 import { suggestSubcommand } from "./suggest.ts";
 
-/** The program, with only the named commands fully defined. */
+const servers: Omit<Feature, "views"> = {
+  summaries: { ui: "Browse runs in a local web page", mcp: "Serve Hindcast's tools to a coding agent" },
+  commands: () => import("./servers.ts"),
+};
+
+const groups = Object.entries({ ...features, Serve: [servers] });
+
+function addExamples(command: Command, lines: string[]): void {
+  command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  hindcast ${line}`).join("\n")}`);
+}
+
+/** Loads the features that declare a command or any of its subcommands. */
+async function defineFully(parser: Command): Promise<void> {
+  const name = parser.name();
+  const owners = groups.flatMap(([, group]) => group)
+    .filter(({ summaries = {}, addsTo }) => name in summaries || addsTo === name);
+  const [{ define }, modules] = await Promise.all([
+    import("./define.ts"),
+    Promise.all(owners.map(({ commands }) => commands?.())),
+  ]);
+  const declared = modules.flatMap((module) => Object.entries(module?.commands ?? {}))
+    .filter(([words]) => words.split(" ")[0] === name);
+  for (const [words, command] of declared) {
+    const defined = words === name ? parser : parser.command(words.split(" ")[1]);
+    define(defined, command);
+    addExamples(defined, command.examples);
+  }
+  const isOnlyGroup = declared.every(([words]) => words !== name);
+  if (isOnlyGroup) addExamples(parser, declared.map(([, { examples }]) => examples[0]));
+}
+
+/** The program. Only the wanted commands are loaded, which keeps start-up short. */
 export async function buildProgram(wanted: (name: string) => boolean): Promise<Command> {
   const program = new Command("hindcast")
     .description("Record an AI agent, find where it goes wrong, and prove whether a fix works.")
@@ -14,18 +44,19 @@ export async function buildProgram(wanted: (name: string) => boolean): Promise<C
     .commandsGroup("Set up:")
     .helpCommand("help [command]", "Show the help of a command")
     .exitOverride();
-  examples(program, "run -- python agent.py", "scan logs/", "diagnose last");
-  for (const [heading, entries] of Object.entries(commandGroups)) {
-    for (const [name, summary, load] of entries) {
-      const command = program.command(name).summary(summary).description(`${summary}.`).helpGroup(heading);
-      if (wanted(name)) (await load()).define(command);
+  addExamples(program, ["run -- python agent.py", "scan logs/", "diagnose last"]);
+  for (const [heading, group] of groups) {
+    for (const [name, summary] of group.flatMap(({ summaries = {} }) => Object.entries(summaries))) {
+      const command = program.command(name).summary(summary).description(`${summary}.`);
+      command.helpGroup(`${heading}:`);
+      if (wanted(name)) await defineFully(command);
     }
   }
   return program;
 }
 
 async function report(error: unknown): Promise<void> {
-  const { printError } = await import("./output.ts");
+  const { printError } = await import("../../features/common/terminal.ts");
   await printError(
     Deno.env.get("HINDCAST_DEBUG") && error instanceof Error ? `${error.stack}` : messageOf(error),
   );

@@ -1,9 +1,9 @@
 import { resolve, sep } from "node:path";
-import { listRuns } from "../../features/list/list.ts";
-import type { LoadOptions, Runs } from "../../features/load/load.ts";
-import { projectMotifs } from "../../motif/open_motifs.ts";
-import { suspectsOf } from "../../features/inspect/inspect.ts";
+import type { LoadOptions, Runs } from "../../features/common/load_options.ts";
 import { collectRuns, oneRun, streamRuns } from "../../features/common/runs.ts";
+import { suspectsOf } from "../../features/inspect/inspect.ts";
+import type { MarkedRun } from "../../features/inspect/view/marks.ts";
+import { listRuns } from "../../features/list/list.ts";
 import { scanMotif } from "../../features/scan/scan.ts";
 import { statOf } from "../../load/folder.ts";
 import { HindcastError } from "../../model/error.ts";
@@ -11,10 +11,10 @@ import type { RunList, RunRow } from "../../model/listing.ts";
 import type { Hit } from "../../model/motif.ts";
 import { runName } from "../../model/run_name.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
+import { projectMotifs } from "../../motif/open_motifs.ts";
 import { storeFolder } from "../../store/project.ts";
 import { isRemote, keyText, type RunKey } from "../../store/run_keys.ts";
 import { readSession } from "../../store/sessions.ts";
-import type { MarkedRun } from "../../features/inspect/view/marks.ts";
 
 export class NotFound extends HindcastError {}
 

@@ -1,4 +1,4 @@
-import type { LoadOptions, Runs } from "../../features/load/load.ts";
+import type { LoadOptions, Runs } from "../../features/common/load_options.ts";
 import { HindcastError } from "../../model/error.ts";
 import { Library } from "./library.ts";
 import { handle } from "./routes.ts";

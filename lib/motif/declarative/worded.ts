@@ -1,7 +1,7 @@
 import { HindcastError } from "../../model/error.ts";
 import type { Motif } from "../../model/motif.ts";
 import { askAboutSteps } from "../../send/judge/ask_steps.ts";
-import type { Judge } from "../../send/judge/judge.ts";
+import type { OpenedJudge } from "../../send/judge/judge.ts";
 import type { Detector } from "../detector.ts";
 import { infoOf, scanRun } from "../scan_run.ts";
 import { scoreReply } from "../score_reply.ts";
@@ -9,7 +9,7 @@ import { scoreReply } from "../score_reply.ts";
 const YES = 0.5;
 
 /** A motif asked in words. `candidates` narrows the steps for free, and only those go to the judge. */
-export function wordedDetector(candidates: Motif, question: string, judge: Judge): Detector {
+export function wordedDetector(candidates: Motif, question: string, judge: OpenedJudge): Detector {
   return {
     info: infoOf(candidates),
     async scan(run) {

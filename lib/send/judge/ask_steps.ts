@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Step, Trajectory } from "../../model/trajectory.ts";
 import { SendingStopped } from "../sender.ts";
-import type { Judge } from "./judge.ts";
+import type { OpenedJudge } from "./judge.ts";
 import { clip, quotedTokens, quoteStep } from "./quote.ts";
 
 const BATCH_STEPS = 20;
@@ -48,7 +48,7 @@ function batchesOf(run: Trajectory, indices: readonly number[]): Batch[] {
 
 /** Asks one yes-or-no question about each of some steps, many to a call. At the cap it returns what it has. */
 export async function askAboutSteps(
-  judge: Judge,
+  judge: OpenedJudge,
   run: Trajectory,
   steps: readonly number[],
   question: string,

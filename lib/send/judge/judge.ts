@@ -4,8 +4,36 @@ import type { Usage } from "../../model/trajectory.ts";
 
 /** A statement to judge, or with `levels` a scale whose first level is 0 and whose last is 1. */
 export interface Question {
+  /** The statement or question. */
   ask: string;
+  /** What each level means, from the worst up. */
   levels?: [string, string, ...string[]];
+}
+
+/** A request to a {@link Judge} for JSON. */
+export interface WritingTask {
+  /** What to write. */
+  instructions: string;
+  /** The part of the run to write about. It is untrusted text. */
+  data: Record<string, unknown>;
+  /** The JSON Schema of the answer. */
+  schema: Record<string, unknown>;
+}
+
+/**
+ * A judge of your own, for any `judge` option. Secrets are removed from all that it is given, and each call
+ * counts against `maxCalls`. A call that throws, or answers wrongly, is reported and never counts as a score.
+ */
+export interface Judge {
+  /** What results call it. */
+  name: string;
+  /** Gives a number from 0 to 1 for each question about `data`, under the question's key. */
+  ask(
+    data: Record<string, unknown>,
+    questions: Record<string, Question>,
+  ): Record<string, number> | Promise<Record<string, number>>;
+  /** With this, `diagnose` asks for reasoned candidates, as it asks an LLM. Without it, for scores. */
+  write?(task: WritingTask): unknown;
 }
 
 /** An answer as far as it held up, with what was wrong with the rest. */
@@ -40,7 +68,7 @@ export interface Spending {
  * methods throw `SendingStopped` at the cap, and a `HindcastError` if no call could ever work. In a dry run
  * they count the call, and give neither a value nor a fault.
  */
-export interface Judge {
+export interface OpenedJudge {
   readonly name: string;
   readonly dryRun: boolean;
   readonly concurrency: number;

@@ -40,6 +40,11 @@ function describe(id: string, { ask, levels }: Question): string {
   return `"${id}": ${ask}${scale ? ` (${scale.join(" ")})` : ""}`;
 }
 
+/** The schema of an answer to some questions. */
+export function scoresOf(questions: Record<string, Question>): z.ZodType<Record<string, number>> {
+  return z.object(Object.fromEntries(Object.keys(questions).map((id) => [id, z.number().min(0).max(1)])));
+}
+
 /** A judge's back end for any server that takes OpenAI chat requests. */
 export class LlmBackEnd {
   /** The optional parts of a request that this server has refused. */
@@ -55,7 +60,7 @@ export class LlmBackEnd {
         ...entries.map(([id, question]) => describe(id, question)),
       ].join("\n"),
       data,
-      schema: z.object(Object.fromEntries(entries.map(([id]) => [id, z.number().min(0).max(1)]))),
+      schema: scoresOf(questions),
       check: (value) => ({ value, faults: [] }),
     });
   }

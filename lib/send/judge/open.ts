@@ -8,7 +8,7 @@ import { openSender, type Sender, type SendingOptions } from "../sender.ts";
 import type { Target } from "../targets.ts";
 import { AnswerCache } from "./cache.ts";
 import { Caller } from "./caller.ts";
-import type { Judge } from "./judge.ts";
+import type { Judge, OpenedJudge } from "./judge.ts";
 import { LlmBackEnd } from "./llm.ts";
 
 export const DEFAULT_MAX_CALLS = 100;
@@ -17,8 +17,8 @@ const JEV_DOLLARS_PER_TOKEN = 0.042e-6;
 
 /** Options of every function that can ask a judge. */
 export interface JudgeOptions extends Omit<SendingOptions, "model"> {
-  /** `offline`, `typesafe`, or an LLM as `provider:model`. Defaults to the config's, if approved, else `offline`. */
-  judge?: string;
+  /** `offline`, `typesafe`, `provider:model` or your own. Defaults to the config's, if approved, else `offline`. */
+  judge?: string | Judge;
   /** Set to false to ask afresh, and to keep no answers in `.hindcast/cache/`. */
   cache?: boolean;
 }
@@ -62,7 +62,7 @@ export async function openJudge(
   name: string,
   options: JudgeOptions,
   services: JudgeServices,
-): Promise<Judge> {
+): Promise<OpenedJudge> {
   const sender = services.beside?.sharingCap(options) ?? await openSender(options, DEFAULT_MAX_CALLS);
   const { caller, backEnd } = await openBackEnd(name, sender, options, services);
   const { redact } = services;

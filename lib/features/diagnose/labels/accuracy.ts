@@ -1,7 +1,8 @@
-import type { Interval } from "../../../model/result.ts";
+import type { Interval, Skipped } from "../../../model/result.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { sum } from "../../../stats/mean.ts";
 import { wilson } from "../../../stats/wilson.ts";
+import type { JudgeAccount } from "../diagnosis.ts";
 import { movesOf } from "../offline/moves.ts";
 import { sizeOf } from "../offline/traits.ts";
 
@@ -15,6 +16,46 @@ export interface Accuracy {
   topThree: Interval;
   /** Its first pick is at most three steps from the labelled one. */
   withinThree: Interval;
+}
+
+/** A judge's accuracy on some runs, beside two ways of picking that read nothing. */
+export interface Scorecard extends Accuracy {
+  /** How many runs were scored. */
+  runs: number;
+  /** What a random step of the agent, and its longest step, would score. */
+  baselines: { random: Accuracy; longest: Accuracy };
+}
+
+/** The judge's picks for one labelled run. */
+export interface ScoredRun {
+  /** The run's id. */
+  trajectory: string;
+  /** Its benchmark or subset. */
+  set: string;
+  /** The labelled step. */
+  cause: number;
+  /** The three suspects, in order. */
+  picks: number[];
+  /** Whose they are: `offline` where the named judge was not used, or gave no sound answer. */
+  judge: string;
+}
+
+/** How well a judge finds labelled root causes. */
+export interface Evaluation extends Scorecard, JudgeAccount {
+  /** Always `evaluation`. */
+  kind: "evaluation";
+  /** The judge that was named. */
+  judge: string;
+  /** The same figures for each set. */
+  sets: (Scorecard & { name: string })[];
+  /** Every run that was scored. */
+  results: ScoredRun[];
+  /** How many runs were left out for having succeeded, and so having no cause. */
+  successes: number;
+  /** The milliseconds that it took. */
+  duration: number;
+  /** Files and rows that could not be read. */
+  skipped: Skipped[];
 }
 
 /** One run's part in each measure: 0 or 1, or a chance for the random baseline. */

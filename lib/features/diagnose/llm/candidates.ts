@@ -2,8 +2,8 @@ import * as z from "zod";
 import { excerpt } from "../../../model/text.ts";
 import type { Checked } from "../../../send/judge/judge.ts";
 import type { QuotedStep } from "../../../send/judge/quote.ts";
-import type { Chapter } from "../chapterize.ts";
-import { type Inquiry, stepsOf } from "../judge_session.ts";
+import type { Chapter } from "../chapter.ts";
+import { type JudgeSession, stepsOf } from "../judge_session.ts";
 import type { Lead } from "../lead.ts";
 import { confidence, sentence, upToThree } from "./fields.ts";
 
@@ -87,16 +87,16 @@ function checkCandidates(candidates: Candidate[], steps: QuotedStep[]): Checked<
 }
 
 export function listCandidates(
-  inquiry: Inquiry,
+  session: JudgeSession,
   chapter: Chapter,
   hints: number[],
 ): Promise<Listing | undefined> {
-  const steps = inquiry.steps(chapter);
-  const { ending, ...known } = inquiry.hindsight();
+  const steps = session.steps(chapter);
+  const { ending, ...known } = session.hindsight();
   const unseen = ending.filter(({ step }) => step > chapter.last);
-  return inquiry.settle(
+  return session.settle(
     stepsOf(chapter),
-    inquiry.judge.write!({
+    session.judge.write!({
       instructions: INSTRUCTIONS,
       data: { ...known, hints, steps, ending: unseen },
       schema: z.object({ candidates: upToThree(candidate) }),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { excerpt } from "../../../model/text.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import type { Checked } from "../../../send/judge/judge.ts";
-import type { Inquiry } from "../judge_session.ts";
+import type { JudgeSession } from "../judge_session.ts";
 import type { Lead } from "../lead.ts";
 import { confidence, sentence, upToThree } from "./fields.ts";
 
@@ -27,15 +27,15 @@ function instructionFor({ steps }: Trajectory, { step, causedBy }: Lead): Step |
   );
 }
 
-function describe(inquiry: Inquiry, lead: Lead) {
-  const { steps } = inquiry.run;
-  const instruction = instructionFor(inquiry.run, lead);
+function describe(session: JudgeSession, lead: Lead) {
+  const { steps } = session.run;
+  const instruction = instructionFor(session.run, lead);
   return {
-    ...inquiry.quote(steps[lead.step], STEP_TOKENS),
+    ...session.quote(steps[lead.step], STEP_TOKENS),
     suspicion: lead.why,
     quote: lead.quote,
-    instruction: instruction && inquiry.quote(instruction, CONTEXT_TOKENS),
-    next: steps.slice(lead.step + 1, lead.step + 3).map((step) => inquiry.quote(step, CONTEXT_TOKENS)),
+    instruction: instruction && session.quote(instruction, CONTEXT_TOKENS),
+    next: steps.slice(lead.step + 1, lead.step + 3).map((step) => session.quote(step, CONTEXT_TOKENS)),
   };
 }
 
@@ -52,13 +52,13 @@ function checkRanking(ranking: z.infer<typeof ranked>[], finalists: readonly Lea
 }
 
 /** One choice with all candidates side by side, in the order in which they happened. */
-export function chooseAmong(inquiry: Inquiry, finalists: readonly Lead[]): Promise<Lead[] | undefined> {
-  const candidates = finalists.toSorted((a, b) => a.step - b.step).map((lead) => describe(inquiry, lead));
-  return inquiry.settle(
+export function chooseAmong(session: JudgeSession, finalists: readonly Lead[]): Promise<Lead[] | undefined> {
+  const candidates = finalists.toSorted((a, b) => a.step - b.step).map((lead) => describe(session, lead));
+  return session.settle(
     "The choice among candidates",
-    inquiry.judge.write!({
+    session.judge.write!({
       instructions: INSTRUCTIONS,
-      data: { ...inquiry.hindsight(), candidates },
+      data: { ...session.hindsight(), candidates },
       schema: z.object({ ranking: upToThree(ranked) }),
       check: ({ ranking }) => checkRanking(ranking, finalists),
     }),

@@ -1,6 +1,6 @@
 import pMap from "p-map";
-import type { Chapter } from "../chapterize.ts";
-import type { Inquiry } from "../judge_session.ts";
+import type { Chapter } from "../chapter.ts";
+import type { JudgeSession } from "../judge_session.ts";
 import { bestPerStep, holds, type Lead, likeliestFirst } from "../lead.ts";
 import { listCandidates } from "./candidates.ts";
 import { chooseAmong } from "./choice.ts";
@@ -41,16 +41,16 @@ function finalistsOf(candidates: readonly Lead[], prior: readonly Lead[]): Lead[
 
 /** Lists candidates in every chapter at once, then chooses among them. `prior` is the offline ranking, best first. */
 export async function lookBackWithLlm(
-  inquiry: Inquiry,
+  session: JudgeSession,
   chapters: readonly Chapter[],
   prior: readonly Lead[],
 ): Promise<Lead[]> {
   const hints = prior.slice(0, HINTS).map(({ step }) => step);
-  inquiry.expect(chapters.length + Number(chapters.length > 1));
+  session.expect(chapters.length + Number(chapters.length > 1));
   const listings = await pMap(
     likeliestFirst(chapters, prior),
-    (chapter) => listCandidates(inquiry, chapter, hints.filter((step) => holds(chapter, step))),
-    { concurrency: inquiry.judge.concurrency },
+    (chapter) => listCandidates(session, chapter, hints.filter((step) => holds(chapter, step))),
+    { concurrency: session.judge.concurrency },
   );
   const repaired = new Set(listings.flatMap((listing) => listing?.repaired ?? []));
   const isOpen = ({ step }: Lead) => !repaired.has(step);
@@ -58,9 +58,9 @@ export async function lookBackWithLlm(
   const rest = prior.filter(isOpen);
   const finalists = finalistsOf(candidates, rest);
   const chosen = chapters.length > 1 && finalists.length > 1
-    ? await chooseAmong(inquiry, finalists)
+    ? await chooseAmong(session, finalists)
     : undefined;
-  if (!candidates.length && !chosen && listings.every(Boolean)) inquiry.notes.push(NO_MISTAKE);
+  if (!candidates.length && !chosen && listings.every(Boolean)) session.notes.push(NO_MISTAKE);
   const passedOver = candidates.map((lead) => ({ ...lead, score: lead.score * PASSED_OVER }));
   return withPrior(chosen ? [...chosen, ...passedOver] : candidates, rest);
 }

@@ -1,6 +1,5 @@
 import { excerpt } from "../../../model/text.ts";
-import type { Chapter } from "../chapterize.ts";
-import type { RatedChapter, WarningSigns } from "../health.ts";
+import type { Chapter, RatedChapter, WarningSigns } from "../chapter.ts";
 import type { Move } from "./moves.ts";
 import type { Reading, TracedMove } from "./reading.ts";
 import { asserts, isObjectedTo, isRetracted, repeats } from "./traits.ts";

@@ -128,3 +128,7 @@ export function movesOf(run: Trajectory, hits: readonly Hit[]): Move[] {
   markNewTools(moves);
   return moves;
 }
+
+export function acts({ did, actions }: Move): boolean {
+  return did !== "" || actions.length > 0;
+}

@@ -1,8 +1,9 @@
 import { byScore, type Lead } from "../lead.ts";
 import { featureRows, features } from "./features/all.ts";
+import { acts } from "./moves.ts";
 import type { Reading, Shape, TracedMove } from "./reading.ts";
 import { chancesOf } from "./softmax.ts";
-import { acts, isAnswer } from "./traits.ts";
+import { isAnswer } from "./traits.ts";
 import trained from "./weights.json" with { type: "json" };
 
 const REASONS = 3;

@@ -2,8 +2,7 @@ import { builtinMotifs } from "../../../../motifs/mod.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { scanRun } from "../../../motif/scan_run.ts";
 import { type Flow, traceFlow } from "./flow.ts";
-import { type Move, movesOf } from "./moves.ts";
-import { acts } from "./traits.ts";
+import { acts, type Move, movesOf } from "./moves.ts";
 import { assumption } from "./wording.ts";
 
 /** A sign-off such as `TERMINATE` is shorter than this, and says nothing. */

@@ -2,7 +2,7 @@
 
 import { fileName } from "../../../signals/edits.ts";
 import { type Action, isTestPath } from "../../../signals/mod.ts";
-import type { Move } from "./moves.ts";
+import { acts, type Move } from "./moves.ts";
 import type { Reading, TracedMove } from "./reading.ts";
 import { admission, objection } from "./wording.ts";
 
@@ -17,10 +17,6 @@ const REACH = 8;
 
 /** Two deeds that share this much of their terms are the same one, reworded. */
 const ALIKE = 0.6;
-
-export function acts({ did, actions }: Move): boolean {
-  return did !== "" || actions.length > 0;
-}
 
 /** Its length in characters. Code in a reply's text is already part of what it said. */
 export function sizeOf({ said, did, page = "", step }: Move): number {

@@ -1,9 +1,8 @@
-import type { Accuracy } from "../labels/accuracy.ts";
-import type { Evaluation } from "../labels/evaluate.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, type Column, toned } from "../../../render/blocks.ts";
 import { interval, percent } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/skipped.ts";
+import type { Accuracy, Evaluation } from "../labels/accuracy.ts";
 import { accountBlocks, planBlock } from "./account.ts";
 
 const TRAINED_ON =

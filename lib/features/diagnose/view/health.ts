@@ -1,6 +1,6 @@
-import type { RatedChapter } from "../health.ts";
 import type { Block, SeriesBlock } from "../../../render/blocks.ts";
 import { percent } from "../../../render/format.ts";
+import type { RatedChapter } from "../chapter.ts";
 
 /** A chapter's rating is the state at its end, so it is drawn there. A run starts in full health. */
 export function healthChart(chapters: RatedChapter[], marks: SeriesBlock["marks"] = []): SeriesBlock {

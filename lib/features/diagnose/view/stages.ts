@@ -1,7 +1,7 @@
-import type { Chapter } from "../chapterize.ts";
-import type { Cusum } from "../cusum.ts";
 import { count, groupDigits } from "../../../model/text.ts";
 import { type Block, type SeriesBlock, toned } from "../../../render/blocks.ts";
+import type { Chapter } from "../chapter.ts";
+import type { Cusum } from "../diagnosis.ts";
 
 export function chaptersView(chapters: Chapter[]): Block[] {
   const heading: Block = { type: "heading", text: count(chapters.length, "chapter") };

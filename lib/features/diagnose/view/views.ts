@@ -2,7 +2,7 @@ import { diagnosisView, leadsView, ratingsView } from "./diagnosis.ts";
 import { evaluationView } from "./evaluation.ts";
 import { chaptersView, cusumView } from "./stages.ts";
 
-export const diagnoseViews = {
+export const views = {
   chapters: chaptersView,
   cusum: cusumView,
   diagnosis: diagnosisView,

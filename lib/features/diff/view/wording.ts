@@ -1,27 +1,8 @@
 // The sentences and figures that the views and the CI reports share.
 
-import type { TraceResult } from "../../trace/traced_run.ts";
-import type { Change, DecisionChange, Diff, Measure, RunChange } from "../types.ts";
 import { count } from "../../../model/text.ts";
-import { sum } from "../../../stats/mean.ts";
 import { formats, number, percent, pointsChange, ratio, significantDigits } from "../../../render/format.ts";
-
-export function traceVerdict({ runs, checks, hits }: TraceResult): string {
-  const decisions = sum(runs.map((run) => run.decisions));
-  const size = `${count(decisions, "decision")}${
-    runs.length === 1 ? "" : ` of ${count(runs.length, "run")}`
-  }`;
-  if (decisions === 0) return "There are no decisions to check.";
-  if (checks.length === 0) return `${size}.`;
-  const grave = hits.filter(({ severity }) => severity === "error");
-  const minor = hits.length - grave.length;
-  if (grave.length === 0) {
-    return `No problem in ${size}${minor ? `, and ${count(minor, "minor finding")}` : ""}.`;
-  }
-  return `${count(grave.length, "problem")} in ${size}: ${
-    [...new Set(grave.map(({ motif }) => motif))].join(", ")
-  }.`;
-}
+import type { Change, DecisionChange, Diff, Measure, RunChange } from "../types.ts";
 
 export function diffVerdict(diff: Diff): string {
   const changes: Change[] = diff.changes;

@@ -1,6 +1,5 @@
 import { runView } from "./run.ts";
-import { searchView } from "../../search/view.ts";
 import { stepView } from "./step.ts";
 import { stepsView } from "./transcript.ts";
 
-export const runViews = { run: runView, step: stepView, steps: stepsView, search: searchView };
+export const views = { run: runView, step: stepView, steps: stepsView };

@@ -124,9 +124,6 @@ export async function openLive(options: LiveOptions, plan: CapturePlan): Promise
   }
   const maxCalls = options.maxCalls ??
     (fork && ((await readConfig(plan.store)).maxCalls ?? DEFAULT_MAX_CALLS));
-  if (maxCalls !== undefined && !(Number.isInteger(maxCalls) && maxCalls >= 0)) {
-    throw new HindcastError(`maxCalls must be a whole number, not ${maxCalls}.`);
-  }
   const source = playback ?? fork?.run;
   const recording = source === undefined ? undefined : await openRecording(source, options, plan);
   if (fork) checkForkPoint(recording!, fork.step);

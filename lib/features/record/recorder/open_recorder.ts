@@ -1,10 +1,11 @@
 import process from "node:process";
-import { messageOf } from "../../../model/error.ts";
-import { aFunction, aString, checkedOptions, patterns } from "../../../model/option_check.ts";
+import { HindcastError, messageOf } from "../../../model/error.ts";
+import { asObject } from "../../../model/json.ts";
 import type { Outcome } from "../../../model/trajectory.ts";
 import { secretsOfVariables } from "../../../redact/variables.ts";
 import { readDotenv } from "../../../store/dotenv.ts";
 import { storeFolder } from "../../../store/project.ts";
+import { unknownOption, withoutUnset } from "../../common/option_names.ts";
 import { configPatterns } from "./config_patterns.ts";
 import { Recording } from "./recording.ts";
 import { recordingFetch } from "./recording_fetch.ts";
@@ -13,8 +14,32 @@ import type { Recorder, RecorderOptions } from "./types.ts";
 
 const MOST_WARNINGS = 20;
 
-/** The options that no recording can do without. A bad hint costs only the hints. */
-const TYPES = { cwd: aString, fetch: aFunction, secretPatterns: patterns, onWarning: aFunction };
+/**
+ * Every option, with the type of those that no recording can do without; a bad hint costs only the hints. This
+ * is no zod schema, so that an agent can import the recorder with no package installed.
+ */
+const TYPES: Record<keyof RecorderOptions, string | undefined> = {
+  cwd: "string",
+  fetch: "function",
+  secretPatterns: "list",
+  onWarning: "function",
+  enabled: undefined,
+  taskId: undefined,
+  hints: undefined,
+  fixes: undefined,
+};
+
+function checkTypes(options: RecorderOptions): void {
+  for (const [name, value] of Object.entries(options)) {
+    const [wanted, type] = [
+      TYPES[name as keyof RecorderOptions],
+      Array.isArray(value) ? "list" : typeof value,
+    ];
+    if (wanted && type !== wanted) {
+      throw new HindcastError(`The option ${name} must be a ${wanted}, not this ${type}.`);
+    }
+  }
+}
 
 /** A fault in a loop is told once, and a listener that throws does not reach the agent. */
 function teller(given: RecorderOptions["onWarning"]) {
@@ -70,8 +95,8 @@ function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message
 
 /**
  * Starts recording one run from inside the agent, into `.hindcast/runs/`. Spans and decisions hold only names
- * and numbers; prompts and replies are recorded only if a client is given `fetch`. Nothing that goes wrong in
- * the recorder reaches the agent.
+ * and numbers; prompts and replies are recorded only if a client is given `fetch`. A misspelt option throws at
+ * once. Nothing else that goes wrong in the recorder reaches the agent.
  *
  * @example
  * ```ts
@@ -92,11 +117,14 @@ function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message
  * ```
  */
 export function openRecorder(options: RecorderOptions = {}): Recorder {
+  options = withoutUnset(asObject(options));
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(TYPES, name));
+  if (unknown) throw new HindcastError(unknownOption(unknown, Object.keys(TYPES)));
   // Taken now, so that the recorder's own `fetch` can replace the global one.
-  const send = typeof options?.fetch === "function" ? options.fetch : fetch;
-  const tell = teller(options?.onWarning);
+  const send = typeof options.fetch === "function" ? options.fetch : fetch;
+  const tell = teller(options.onWarning);
   try {
-    options = checkedOptions<Pick<RecorderOptions, keyof typeof TYPES>>(options, TYPES);
+    checkTypes(options);
     const enabled = options.enabled ??
       !/^(?:0|off|false|no)$/i.test(process.env.HINDCAST_RECORD?.trim() ?? "");
     return enabled ? switchedOn(send, options, tell) : switchedOff(send);

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
+import { blocksOf } from "../../../features/common/display.ts";
 import { diffDecisions } from "../../../features/diff/mod.ts";
-import { readSessions } from "../../../store/sessions.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
-import { blocksOf } from "../../../features/report/views.ts";
+import { readSessions } from "../../../store/sessions.ts";
 import type { Page } from "../layout.ts";
 import type { Visit } from "../visit.ts";
 
@@ -34,6 +34,6 @@ export async function diffPage(visit: Visit): Promise<Page> {
   const side = async (name: string) => Array.fromAsync(library.load(await library.select(name)));
   const diff = before && after &&
     await diffDecisions(await side(before), await side(after), { cwd: library.options.cwd });
-  const content = [h("h1", "What changed?"), await form(visit), diff && visit.view(blocksOf(diff))];
+  const content = [h("h1", "What changed?"), await form(visit), diff && visit.view(await blocksOf(diff))];
   return { title: "Diff", section: "Diff", content };
 }

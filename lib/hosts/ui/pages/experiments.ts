@@ -1,8 +1,8 @@
+import { blocksOf } from "../../../features/common/display.ts";
 import { listExperiments } from "../../../features/replay/mod.ts";
 import type { Experiment, TestedStep } from "../../../features/replay/types.ts";
 import { dateTime } from "../../../render/format.ts";
 import { h } from "../../../render/html/markup.ts";
-import { blocksOf } from "../../../features/report/views.ts";
 import { emptyState, link, list } from "../controls.ts";
 import type { Page } from "../layout.ts";
 import { NotFound } from "../library.ts";
@@ -36,6 +36,6 @@ export async function experimentPage(visit: Visit, id: string): Promise<Page> {
   return {
     title,
     section: "Experiments",
-    content: visit.view(blocksOf(experiment)),
+    content: visit.view(await blocksOf(experiment)),
   };
 }

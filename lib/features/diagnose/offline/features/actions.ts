@@ -1,10 +1,10 @@
 // What a move did.
 
-import { fileName } from "../../../../signals/edits.ts";
 import { excerpt } from "../../../../model/text.ts";
-import type { Move } from "../moves.ts";
+import { fileName } from "../../../../signals/edits.ts";
+import { acts, type Move } from "../moves.ts";
 import type { Reading } from "../reading.ts";
-import { acts, changingTool, commits, stakes, workFile, writesProgram } from "../traits.ts";
+import { changingTool, commits, stakes, workFile, writesProgram } from "../traits.ts";
 import { after, each, type Feature, first, last, shareOfPeak } from "./feature.ts";
 
 function namedFile({ actions }: Move, { task }: Reading): string | undefined {

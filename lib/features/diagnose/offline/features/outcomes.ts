@@ -1,21 +1,12 @@
 // What came of a move, and of those around it.
 
-import { fileName } from "../../../../signals/edits.ts";
-import { wordSet } from "../../../../signals/text.ts";
 import type { Hit } from "../../../../model/motif.ts";
 import { excerpt } from "../../../../model/text.ts";
-import type { Move } from "../moves.ts";
+import { fileName } from "../../../../signals/edits.ts";
+import { wordSet } from "../../../../signals/text.ts";
+import { acts, type Move } from "../moves.ts";
 import type { Reading } from "../reading.ts";
-import {
-  acts,
-  changingTool,
-  commits,
-  following,
-  hadSetback,
-  repeats,
-  workFile,
-  writesProgram,
-} from "../traits.ts";
+import { changingTool, commits, following, hadSetback, repeats, workFile, writesProgram } from "../traits.ts";
 import { hang, loop, slip } from "../wording.ts";
 import { after, each, type Feature, first } from "./feature.ts";
 

@@ -1,8 +1,8 @@
 // Where a move stands in the run, and who made it.
 
-import type { Move } from "../moves.ts";
+import { acts, type Move } from "../moves.ts";
 import type { Reading, TracedMove } from "../reading.ts";
-import { acts, isAnswer, restatesTask, sizeOf } from "../traits.ts";
+import { isAnswer, restatesTask, sizeOf } from "../traits.ts";
 import { after, damped, each, type Feature, first, inEpisodes, lateness } from "./feature.ts";
 
 /** Some logs add what a speaker is doing to its name, as in `Planner (thought)`. */

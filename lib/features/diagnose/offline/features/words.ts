@@ -1,8 +1,8 @@
 // What the agent, or the person after it, said about a move.
 
 import { admitsTrouble } from "../../../../signals/mod.ts";
-import type { Move } from "../moves.ts";
-import { acts, hadSetback, isObjectedTo, isRetracted } from "../traits.ts";
+import { acts, type Move } from "../moves.ts";
+import { hadSetback, isObjectedTo, isRetracted } from "../traits.ts";
 import {
   changeOfCourse,
   claimedCheck,

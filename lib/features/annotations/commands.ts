@@ -1,0 +1,30 @@
+import { command, nameArg, runArg, runsOr, stepArg } from "../common/command.ts";
+import { toggle } from "../common/options.ts";
+import { annotate, annotateOptions, testMotif, testMotifOptions } from "./annotations.ts";
+
+export const commands = {
+  "motif annotate": command({
+    description: "Save whether a motif should fire on a step",
+    args: { motif: nameArg, run: runArg, step: stepArg },
+    options: annotateOptions.pick({ hit: true, note: true }),
+    flags: { hit: toggle("it should fire here (the default)") },
+    examples: [
+      "motif annotate unchanged-retry last 12",
+      'motif annotate unchanged-retry last 30 --no-hit --note "polling"',
+    ],
+    run: ({ motif, run, step }, options) => annotate(run, step, motif, options),
+  }),
+  "motif test": command({
+    description: "Measure a motif's precision and recall against its annotations",
+    args: { motif: nameArg, runs: runsOr("the runs that were annotated") },
+    options: testMotifOptions,
+    without: ["healthySamples"],
+    flags: { fail: toggle("exit 1 if the motif and an annotation disagree") },
+    interruptible: true,
+    examples: ["motif test unchanged-retry", "motif test blind-edit recorded: -n 5 --dry-run"],
+    run: ({ motif, runs }, options) => testMotif(motif, { ...options, runs }),
+    finish({ disagreements, errors, annotations }, { fail }) {
+      if (fail) return disagreements.length ? 1 : errors.length || !annotations ? 2 : 0;
+    },
+  }),
+};

@@ -1,0 +1,64 @@
+// What every function that takes runs accepts.
+
+import * as z from "zod";
+import type { Progress, ProgressOptions } from "../../model/result.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
+import type { ProjectOptions } from "../../store/project.ts";
+import { callback, flag, grouped, positiveInteger, toggle, upperLimit, wholeNumber } from "./options.ts";
+
+/** One object of a log: any parsed JSON, or a message that a provider's client library has typed. */
+export type LogRecord = Readonly<Record<string, unknown>> | { role?: string; type?: string };
+
+/**
+ * Where runs come from. A string is a path, a glob, a URL, `-`, `last`, an id prefix, a session's name, or
+ * `claude:`, `codex:`, `gemini:`, `langsmith:` or `langfuse:`; `source#id` picks one run of many. Anything else
+ * is a log in memory: its bytes, a message list, `{ task, messages }` or the JSON of any known format.
+ */
+export type Source =
+  | string
+  | URL
+  | Uint8Array
+  | LogRecord
+  | readonly LogRecord[]
+  | { messages: readonly LogRecord[] };
+
+/** One run or many, loaded or still to load. */
+export type Runs = Trajectory | Source | Iterable<Runs> | AsyncIterable<Trajectory> | Promise<Runs>;
+
+/** Options of any function that takes runs. */
+export interface LoadOptions extends ProjectOptions, ProgressOptions {
+  /** Keeps to the nth thing that the user asked, counted from 1. Step numbers do not change. */
+  turn?: number;
+  /** Keeps to the steps from this one on. */
+  from?: number;
+  /** Keeps to the steps up to this one. */
+  to?: number;
+  /** The score or feedback key that is the outcome, where a log has several. */
+  score?: string;
+  /** Only runs that started after a date, or within a time such as `30m`, `12h` or `7d`. */
+  since?: string | Date;
+  /** At most this many runs. */
+  limit?: number;
+  /** Only runs that failed. */
+  failed?: boolean;
+}
+
+export const projectOptions = z.strictObject({ cwd: z.string().optional() });
+
+export const onProgress = callback<(progress: Progress) => void>();
+
+/** For an option that names more runs. */
+export const someRuns = z.union([z.string(), z.custom<Runs>((value) => typeof value === "object", "runs")]);
+
+const time = z.union([z.string(), z.instanceof(Date, { error: "a Date" })]);
+
+export const loadOptions = projectOptions.extend(grouped("Choosing runs", {
+  since: flag("<time>", "only runs that started after a date, or within 30m, 12h or 7d", time),
+  limit: flag("<n>", "at most this many runs", upperLimit),
+  failed: toggle("only runs that failed"),
+  score: flag("<name>", "the score that is the outcome, where a log has several"),
+  turn: flag("<n>", "keep to the nth thing that the user asked, counted from 1", positiveInteger),
+  from: flag("<step>", "keep to the steps from this one on", wholeNumber),
+  to: flag("<step>", "keep to the steps up to this one", upperLimit),
+  onProgress,
+}));

@@ -1,0 +1,47 @@
+// The options of functions that run motifs, and of the paid calls that a judge or a replay makes.
+
+import * as z from "zod";
+import { asObject } from "../../model/json.ts";
+import type { MotifSource } from "../../motif/open_motifs.ts";
+import type { Judge } from "../../send/judge/judge.ts";
+import type { SendingOptions } from "../../send/sender.ts";
+import { projectOptions } from "./load_options.ts";
+import * as option from "./options.ts";
+
+const { callback, flag, toggle } = option;
+
+export const signal = z.custom<AbortSignal>((value) => value instanceof AbortSignal, "an AbortSignal")
+  .optional();
+
+export const sendingOptions = projectOptions.extend(option.grouped("Paid calls", {
+  baseUrl: flag("<url>", "send to this server, with its /v1, in place of the provider"),
+  maxCalls: flag("<n>", "the most paid calls to make", option.wholeNumber),
+  concurrency: flag("<n>", "the most calls under way at once (default: 4)", option.positiveInteger),
+  dryRun: toggle("estimate the calls, tokens and cost, and send nothing"),
+  apiKey: z.string().optional(),
+  fetch: callback<SendingOptions["fetch"]>(),
+  signal,
+}));
+
+function isJudge(value: unknown): boolean {
+  const { name, ask } = asObject(value);
+  return typeof name === "string" && typeof ask === "function";
+}
+
+export const aJudge = z.union([z.string(), z.custom<Judge>(isJudge, "a Judge, with a name and ask")]);
+
+export const judgeOptions = sendingOptions.extend(option.grouped("Paid calls", {
+  judge: flag("<name>", "answer motifs asked in words with provider:model or typesafe", aJudge),
+  cache: toggle("ask the judge afresh, and keep no answers", "--no-cache"),
+}));
+
+export const isolationOptions = z.strictObject({
+  timeLimit: z.number().optional(),
+  onLog: callback<(line: string) => void>(),
+});
+
+export const motifOptions = judgeOptions.extend(isolationOptions.shape);
+
+const someMotifs = option.oneOrMany(z.union([z.string(), option.anObject<MotifSource>()]));
+
+export const motifs = option.repeated("--motif <name>", "use only this motif, by name or path", someMotifs);

@@ -1,0 +1,2 @@
+export type { Firing, HintTest } from "./firings.ts";
+export { testHint } from "./hints.ts";

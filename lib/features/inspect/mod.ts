@@ -1,0 +1,4 @@
+export { type InspectOptions, inspectRun } from "./inspect.ts";
+export type { RunInspection } from "./view/run.ts";
+export type { StepInspection } from "./view/step.ts";
+export type { StepsInspection } from "./view/transcript.ts";

@@ -1,0 +1,2 @@
+export type { LabelResult } from "../../model/listing.ts";
+export * from "./label.ts";

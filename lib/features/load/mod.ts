@@ -1,0 +1,2 @@
+export type { LoadOptions, LogRecord, Runs, Source } from "../common/load_options.ts";
+export * from "./load.ts";

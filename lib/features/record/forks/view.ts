@@ -1,0 +1,89 @@
+import type { Interval } from "../../../model/result.ts";
+import { count } from "../../../model/text.ts";
+import type { ForkArm, ForkTest, SuspectTest } from "./types.ts";
+import type { Spent, Verdict } from "../../replay/types.ts";
+import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import { interval, percent, pointsChange } from "../../../render/format.ts";
+import { estimateCallout, spentBlocks } from "../../replay/view/spent.ts";
+import { bestFix, noneWorked, VERDICT_TONES } from "../../replay/view/verdicts.ts";
+
+type ShownArm = ForkArm & { verdict?: Verdict };
+
+function effectFacts(label: string, effect: Interval, moreCalls?: number): Block {
+  const items: [string, Text][] = [[label, pointsChange(effect)]];
+  if (moreCalls) items.push(["to settle it", `about ${count(moreCalls, "more call")}`]);
+  return { type: "facts", items };
+}
+
+function armBlocks(arms: ShownArm[]): Block[] {
+  const rows = arms.filter(({ tries }) => tries).map(({ name, success, passed, tries, verdict }) => ({
+    ...success,
+    label: name,
+    tone: verdict && VERDICT_TONES[verdict],
+    note: `${passed} of ${tries}`,
+  }));
+  const items = arms.filter(({ spoiled }) => spoiled).map(({ name, spoiled, errors }) => [
+    `${name}: ${count(spoiled, "try", "tries")} left out. `,
+    quoted(errors.join(" "), "bad"),
+  ]);
+  const blocks: Block[] = [];
+  if (rows.length > 0) {
+    blocks.push({ type: "intervals", title: "Tries that passed the check", format: "percent", rows });
+  }
+  if (items.length > 0) blocks.push({ type: "list", items });
+  return blocks;
+}
+
+function framed(title: string, result: (ForkTest | SuspectTest) & Spent, body: () => Block[]): Block[] {
+  return [
+    { type: "heading", text: [`${title} `, stepLink(result), ` of ${result.trajectory}`] },
+    ...result.estimate ? [estimateCallout(result.estimate, "Expect")] : body(),
+    ...spentBlocks(result),
+  ];
+}
+
+function forksHeadline({ control, fixes }: ForkTest): [Tone, string] {
+  if ([control, ...fixes].every(({ tries }) => tries === 0)) return ["bad", "No try could be judged."];
+  if (fixes.length === 0) {
+    return ["strong", `From here the task succeeds in ${interval(control.success, "percent")} of tries.`];
+  }
+  const best = bestFix(fixes);
+  if (!best) return noneWorked(fixes);
+  const change = `${percent(control.success.value)} to ${percent(best.success.value)}`;
+  return ["good", `${best.name} works on this task: success went from ${change}.`];
+}
+
+export function forksView(result: ForkTest): Block[] {
+  const [tone, text] = forksHeadline(result);
+  return framed("Forks at", result, () => [
+    { type: "callout", tone, text },
+    ...result.fixes.filter(({ pairs }) => pairs).flatMap((
+      { name, verdict, reason, effect, moreCalls },
+    ): Block[] => [
+      {
+        type: "text",
+        text: [toned("strong", `${name}: `), toned(VERDICT_TONES[verdict], verdict), `. ${reason}`],
+      },
+      effectFacts("task success", effect, moreCalls),
+    ]),
+    ...armBlocks([result.control, ...result.fixes]),
+  ]);
+}
+
+export function suspectView(result: SuspectTest): Block[] {
+  const { step, verdict, reason, before, after, effect, moreCalls } = result;
+  const headlines: Record<typeof verdict, [Tone, string]> = {
+    confirmed: ["bad", `Confirmed: the run was lost at step ${step}.`],
+    cleared: ["good", `Cleared: asking for step ${step} afresh does not save the run.`],
+    inconclusive: ["warn", `Inconclusive: step ${step} is neither confirmed nor cleared.`],
+  };
+  const [tone, text] = headlines[verdict];
+  return framed("Forks around", result, () => [
+    { type: "callout", tone, text },
+    { type: "text", text: reason },
+    ...before.tries && after.tries ? [effectFacts("the step costs", effect, moreCalls)] : [],
+    ...armBlocks([{ ...before, name: "asked afresh" }, { ...after, name: "kept" }]),
+  ]);
+}
+
+export const views = { forks: forksView, suspect: suspectView };

@@ -1,0 +1,113 @@
+import { Buffer } from "node:buffer";
+import { mkdirSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { statOf } from "../../load/folder.ts";
+import { projectRedactor } from "../../load/project_redactor.ts";
+import { HindcastError } from "../../model/error.ts";
+import type { Skipped } from "../../model/result.ts";
+import { count } from "../../model/text.ts";
+import type { MotifSource } from "../../motif/open_motifs.ts";
+import type { Privacy } from "../../render/clean.ts";
+import { writeAtomically } from "../../store/files.ts";
+import { displayable, notebookProgress } from "../common/display.ts";
+import type { Runs } from "../common/load_options.ts";
+import { motifs } from "../common/motif_options.ts";
+import { checkOptions, flag, optionsFor, toggle } from "../common/options.ts";
+import { collectRuns } from "../common/runs.ts";
+import { suspectsOf } from "../inspect/inspect.ts";
+import { scanMotif, type ScanOptions, scanOptions } from "../scan/scan.ts";
+import type { Report } from "./view.ts";
+
+/** Options of {@link writeReport}. */
+export interface ReportOptions extends ScanOptions {
+  /** The page's title. */
+  title?: string;
+  /** False leaves out all prompts and outputs. */
+  text?: boolean;
+  /** The file to write. Defaults to `hindcast-report.html`, or to a notebook's name with `.html`. */
+  out?: string;
+  /** The motifs to look for. Defaults to those of {@link projectMotifs}. */
+  motifs?: MotifSource | readonly MotifSource[];
+  /** False leaves out a notebook's code. */
+  code?: boolean;
+}
+
+export const reportOptions = scanOptions.extend({
+  out: flag("-o, --out <file>", "the page to write (default: hindcast-report.html)"),
+  title: flag("<text>", "the page's title"),
+  motifs,
+  text: toggle("leave out all prompts and outputs", "--no-text"),
+  code: toggle("leave out a notebook's code", "--no-code"),
+});
+
+/** A report holds the steps behind all its findings, so it may be larger than a display, but it must fit in a mail. */
+const MOST_BYTES = 5_000_000;
+
+interface Page {
+  html: string;
+  skipped: Skipped[];
+}
+
+async function pageOfNotebook(path: string, options: ReportOptions, privacy: Privacy): Promise<Page> {
+  const [{ readNotebook }, { notebookPage }] = await Promise.all([
+    import("../notebook/file.ts"),
+    import("./notebook_page.ts"),
+  ]);
+  const title = options.title ?? basename(path, ".ipynb");
+  return { html: notebookPage(title, readNotebook(path), { ...privacy, code: options.code }), skipped: [] };
+}
+
+async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy): Promise<Page> {
+  const [{ reportPage }, { findingsBlocks }, { runs, skipped }] = await Promise.all([
+    import("../../render/html/report.ts"),
+    import("./findings.ts"),
+    collectRuns(source, { onProgress: notebookProgress(), ...options }),
+  ]);
+  if (runs.length === 0) {
+    throw new HindcastError(
+      `There are no runs to report on.${skipped.length ? ` ${skipped[0].source}: ${skipped[0].reason}` : ""}`,
+    );
+  }
+  const scan = { ...await scanMotif(runs, options.motifs, optionsFor(scanOptions, options)), skipped };
+  const marked = runs.length === 1
+    ? [{ ...runs[0], suspects: await suspectsOf(runs[0], scan.hits, options) }]
+    : runs;
+  const title = options.title ?? `Report on ${count(runs.length, "run")}`;
+  return {
+    html: reportPage(title, findingsBlocks(marked, scan), { ...privacy, budget: MOST_BYTES }),
+    skipped,
+  };
+}
+
+/**
+ * Writes one self-contained page. A report on runs opens with what the motifs found, and links each finding to
+ * its step. A report on a notebook holds its prose and its saved outputs.
+ *
+ * @param source Runs, a session's name, or the path of a `.ipynb` file.
+ *
+ * @example
+ * ```ts
+ * import { writeReport } from "@hindcast/toolkit";
+ *
+ * const messages = [{ role: "user", content: "Hi" }, { role: "assistant", content: "Hello" }];
+ * const { path } = await writeReport(messages, { out: "greeting.html", text: false });
+ * console.log(path);
+ * ```
+ */
+export async function writeReport(source: Runs, options: ReportOptions = {}): Promise<Report> {
+  options = checkOptions(options, reportOptions);
+  const { cwd = ".", text } = options;
+  const notebook = typeof source === "string" && source.endsWith(".ipynb") ? resolve(cwd, source) : undefined;
+  const path = resolve(cwd, options.out ?? notebook?.replace(/ipynb$/, "html") ?? "hindcast-report.html");
+  if (/\.(ipynb|jsonl?|gz)$/.test(path)) {
+    throw new HindcastError(`A report would overwrite data in ${path}. Name a .html file.`);
+  }
+  if (statOf(path)?.isDirectory) throw new HindcastError(`${path} is a folder. Name a .html file.`);
+  const privacy = { redact: await projectRedactor(options), text };
+  const { html, skipped } =
+    await (notebook ? pageOfNotebook(notebook, options, privacy) : pageOfRuns(source, options, privacy));
+  mkdirSync(dirname(path), { recursive: true });
+  writeAtomically(path, html, 0o644);
+  const report: Report = { kind: "report", path, bytes: Buffer.byteLength(html), skipped };
+  return displayable(report, options, () => import("./view.ts"));
+}

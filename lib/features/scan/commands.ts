@@ -1,0 +1,26 @@
+import type { Severity } from "../../model/motif.ts";
+import type { ScanResult } from "../../motif/summary.ts";
+import { command, runsOrLast } from "../common/command.ts";
+import { motifs } from "../common/motif_options.ts";
+import { toggle } from "../common/options.ts";
+import { type CiFlags, ciFlags, finishGate } from "../gate/flags.ts";
+import { failOn, scanReport } from "./gate.ts";
+import { scanMotif, scanOptions } from "./scan.ts";
+
+/** What `scan` and `motif scan` share. */
+export const scanGate = {
+  options: scanOptions,
+  flags: { fail: toggle("exit 1 if a motif of severity error fires"), failOn, ...ciFlags },
+  finish: (scan: ScanResult, flags: CiFlags & { failOn?: Severity }) =>
+    finishGate(() => scanReport(scan, flags.failOn), flags, flags.fail || flags.failOn),
+};
+
+export const commands = {
+  scan: command({
+    ...scanGate,
+    args: { runs: runsOrLast },
+    flags: { motifs, ...scanGate.flags },
+    examples: ["scan logs/", "scan claude: --since 7d", "scan last --fail"],
+    run: ({ runs, motifs }, options) => scanMotif(runs, motifs, options),
+  }),
+};

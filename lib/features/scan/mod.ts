@@ -1,0 +1,3 @@
+export type { MotifError, MotifInfo } from "../../motif/scan_run.ts";
+export type { MotifSummary, RunShare, ScannedRun, ScanResult } from "../../motif/summary.ts";
+export { scanMotif, type ScanOptions } from "./scan.ts";

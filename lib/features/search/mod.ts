@@ -1,0 +1,2 @@
+export type { SearchMatch, SearchResult } from "./matches.ts";
+export { type SearchOptions, searchRuns } from "./search.ts";

@@ -1,0 +1,2 @@
+export type * from "../../model/skill.ts";
+export { listSkills, scanSkills, showSkill } from "./skills.ts";

@@ -1,0 +1,2 @@
+export type { RunStats, StatsRow } from "./breakdown.ts";
+export { runStats } from "./stats.ts";
