@@ -172,7 +172,7 @@ export class Sandbox implements AsyncDisposable {
     const known = this.#sent.findIndex((sent) => sent.run === run);
     const slot = known >= 0 ? known : this.#nextSlot++ % RUN_SLOTS;
     const from = known >= 0 ? this.#sent[slot].steps : 0;
-    const { steps, tools, ...fields } = run;
+    const { steps, tools, exchanges: _packed, ...fields } = run;
     const hasTools = from > 0 && this.#sent[slot].tools === tools;
     this.#sent[slot] = { run, steps: steps.length, tools };
     return { slot, from, run: { ...fields, steps: steps.slice(from), tools: hasTools ? undefined : tools } };

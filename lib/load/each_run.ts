@@ -46,6 +46,19 @@ export function firstItems({ head }: Input): unknown[] {
   return head.flatMap((value) => Array.isArray(value) ? value.slice(0, 8) : [value]);
 }
 
+/** The items of a file that pass a test. Any other gets a warning that it is not `what`. */
+export function* itemsThat<Value>(
+  test: (value: unknown) => value is Value,
+  input: Input,
+  warn: (message: string) => void,
+  what: string,
+): Generator<Value> {
+  for (const { value, where } of allItems(input, warn)) {
+    if (test(value)) yield value;
+    else warn(`${where}: not ${what}; skipped`);
+  }
+}
+
 /** Every value of a file, with an array standing for its elements. */
 export function* allItems(
   input: Input,

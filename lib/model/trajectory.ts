@@ -30,6 +30,8 @@ export interface Trajectory {
   totals?: { usage?: Usage; cost?: number };
   /** The run and step that this one was forked from. */
   forkedFrom?: StepRef;
+  /** What crossed the wire for each captured step, packed as in the run file. `requestAt`, replay and playback read it. */
+  exchanges?: Record<number, unknown>;
   /** The part that analyses and views keep to. All steps stay, so that numbers do not change. */
   focus?: StepRange;
 }

@@ -8,6 +8,7 @@ import { readRunFile } from "../../lib/store/run_file/reader.ts";
 import { restoreText } from "../../lib/store/run_file/restore.ts";
 import { RunWriter } from "../../lib/store/run_file/writer.ts";
 import { tempFolder } from "../support/folder.ts";
+import { withRestore } from "./support.ts";
 
 const call = { start: 1, method: "POST", url: "http://127.0.0.1/v1/messages", headers: {} };
 const header = { format: "hindcast", version: 1, id: "a", start: 0 };
@@ -18,7 +19,7 @@ function read(values) {
     values.map((value, index) => ({ value, line: index + 1 })),
     (w) => warnings.push(w),
   );
-  return { run, warnings };
+  return { run: withRestore(run), warnings };
 }
 
 /** Tells the patcher of the start that each text shares with the one before, less `slack` characters. */
@@ -164,7 +165,7 @@ Deno.test("a damaged record is a warning with its line, and a newer file asks fo
     "line 4",
     "line 5",
   ]);
-  assert.throws(() => run.restore(1), /damaged/);
+  assert.equal(run.restore(1), undefined);
   assert.equal(run.restore(3), "whole");
   assert.throws(() => read([{ ...header, version: 2 }]), /upgrade/);
 });

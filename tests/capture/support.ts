@@ -5,6 +5,7 @@ import http from "node:http";
 import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
+import { restoreText } from "../../lib/store/run_file/restore.ts";
 import { loadTrajectory, startProxy } from "../../mod.ts";
 import { readRunFile } from "../../lib/store/run_file/reader.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -94,7 +95,13 @@ export function parseRunFile(text) {
     value: JSON.parse(line),
     line: index + 1,
   }));
-  return readRunFile(lines, () => {});
+  return withRestore(readRunFile(lines, () => {}));
+}
+
+/** Adds `restore`, which gives the text of a call's request. */
+export function withRestore(file) {
+  const patchOf = (id) => file.entries.find((entry) => entry.id === id).request;
+  return { ...file, restore: (id) => patchOf(id) && restoreText(patchOf(id), patchOf) };
 }
 
 /** A proxy in a folder of its own, with OpenAI's base URL and the endpoint `LLM_URL` on a loopback upstream. */

@@ -42,6 +42,16 @@ testNeeding(
   },
 );
 
+Deno.test("a clone of a run, or one that came through JSON, plays back", async () => {
+  await using at = await project((_body, response) => void response.end(chatReply("Hello")));
+  const command = agent(printing('[user("Hi")]'));
+  const first = await at.record(command);
+  for (const playback of [structuredClone(first), JSON.parse(JSON.stringify(first))]) {
+    const again = await at.record(command, { playback, env: upstreamOff });
+    assert.deepEqual([again.exitCode, again.output], [0, first.output]);
+  }
+});
+
 Deno.test("streams, errors, bytes and cut replies play back as they came, and cost nothing", async () => {
   const replies = [
     (response) => void response.writeHead(429, { "retry-after": "0" }).end("Slow down"),

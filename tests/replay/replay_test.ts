@@ -15,6 +15,14 @@ async function replayed(run, step, options = {}, answer = () => read) {
 const model = "openai:scripted";
 const simple = () => captured(chat([system("Rules"), user("Go")], edit, { tools }));
 
+Deno.test("a clone of a run, or one that came through JSON, replays as the run does", async () => {
+  const run = await simple();
+  for (const copy of [structuredClone(run), JSON.parse(JSON.stringify(run))]) {
+    const { requests } = await replayed(copy, 2, { samples: 1 }, () => says("Again"));
+    assert.deepEqual(requests, [requestAt(run, 2)]);
+  }
+});
+
 Deno.test("a captured step is sent again byte for byte, and each sample is fresh", async () => {
   const run = await simple();
   const { samples, calls, requests, original } = await replayed(

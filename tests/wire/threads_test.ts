@@ -3,8 +3,9 @@ import * as fc from "fast-check";
 import { loadTrajectory, requestAt } from "../../mod.ts";
 import { bodyOf, outlineOf } from "../../lib/load/formats/hindcast/outline.ts";
 import { RunWriter } from "../../lib/store/run_file/writer.ts";
+import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
-import { calls, captured, chat, CHAT_URL, result, says, system, tool, user } from "./support.ts";
+import { calls, captured, chat, CHAT_URL, result, says, system, tool, user, writeRun } from "./support.ts";
 
 /** Each step as its thread and the first letter of its role. */
 const shape = (run) => run.steps.map(({ thread, role }) => thread + role[0]).join(" ");
@@ -164,13 +165,57 @@ Deno.test("an unfinished call is a step, and an unknown API is kept as a span", 
   assert.match(run.steps[2].error, /Unfinished/);
 });
 
-Deno.test("requestAt is exact, survives a spread, and says why a step has no request", async () => {
+Deno.test("requestAt is exact, survives any copy, and says why a step has no request", async () => {
   const body = '{ "seed": 18446744073709551615, "messages": [ {"role":"user", "content":"caf\\u00e9"} ] }\n';
   const run = await captured({ ...chat([], ls), body });
   assert.equal(requestAt({ ...run, outcome: { success: true } }, 1).body, body);
   assert.throws(() => requestAt(run, 0), /the next one is step 1/);
   assert.throws(() => requestAt(run, 7), /no step 7/);
-  assert.throws(() => requestAt(structuredClone(run), 1), /load it again/);
+  assert.equal(requestAt(structuredClone(run), 1).body, body);
+  assert.equal(requestAt(JSON.parse(JSON.stringify(run)), 1).body, body);
+  const saved = await loadTrajectory(new TextEncoder().encode(JSON.stringify(run)));
+  assert.throws(() => requestAt(saved, 1), /load it again/);
+});
+
+Deno.test("a run's JSON grows with its new text, and inspect --json holds no request", async () => {
+  const turns = (length) => {
+    const messages = Array.from(
+      { length },
+      (_, turn) => [user(`Ask ${turn}. `.repeat(40)), says(`Answer ${turn}`)],
+    ).flat();
+    return Array.from({ length }, (_, turn) => chat(messages.slice(0, 2 * turn + 1), messages[2 * turn + 1]));
+  };
+  const [short, long] = [
+    JSON.stringify(await captured(...turns(20))),
+    JSON.stringify(await captured(...turns(80))),
+  ];
+  assert.ok(long.length < 5 * short.length);
+  assert.equal(requestAt(JSON.parse(long), 159).body, JSON.stringify(turns(80)[79].body));
+  using folder = tempFolder();
+  const { stdout } = await hindcast(["inspect", await writeRun(folder.path, turns(2)), "--json"], {
+    cwd: folder.path,
+  });
+  assert.deepEqual([JSON.parse(stdout).steps.length, JSON.parse(stdout).exchanges], [4, undefined]);
+});
+
+Deno.test("a request that builds on a damaged line says so", async () => {
+  const open = {
+    type: "open",
+    kind: "call",
+    id: 1,
+    start: 0,
+    method: "POST",
+    url: "http://127.0.0.1/",
+    headers: {},
+  };
+  const lines = [{ format: "hindcast", version: 1, id: "a", start: 0 }, {
+    ...open,
+    request: { base: 0, parts: [[0, 9]] },
+  }];
+  const run = await loadTrajectory(
+    new TextEncoder().encode(lines.map((line) => JSON.stringify(line)).join("\n")),
+  );
+  assert.throws(() => requestAt(run, 0), /lost with a damaged line/);
 });
 
 Deno.test("any patch against any text parses as the whole text would", () => {

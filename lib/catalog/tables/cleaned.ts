@@ -10,7 +10,10 @@ export interface Cleaning {
 }
 
 /** A copy that is safe to write. Every export starts from it, so none can forget a field. */
-export function cleanedRun(run: Trajectory, { redact, text }: Cleaning): Trajectory {
+export function cleanedRun(
+  { exchanges: _packed, ...run }: Trajectory,
+  { redact, text }: Cleaning,
+): Trajectory {
   const kept: Trajectory = text ? { ...run, warnings: [] } : {
     ...run,
     task: undefined,

@@ -88,7 +88,8 @@ export async function inspectRun(
     const hits = await hitsOf({ ...run, focus: { first: step, last: step } });
     return displayable({ kind: "step", trajectory: run.id, ...found, hits }, options, views);
   }
-  const whole: RunInspection = { kind: "run", ...run, hits: await hitsOf(run) };
+  const { exchanges: _packed, ...shown } = run;
+  const whole: RunInspection = { kind: "run", ...shown, hits: await hitsOf(run) };
   if (thread === undefined) return displayable(whole, options, views);
   const wanted = threadsNamed(run, thread);
   const steps = focusedSteps(run).filter((step) => wanted.includes(step.thread));

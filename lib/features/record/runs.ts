@@ -1,13 +1,13 @@
 import { withoutUndefined } from "../../model/json.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import type { SecretOptions } from "../../redact/find.ts";
-import { replyBody } from "../../store/run_file/reader.ts";
+import { responseOf } from "../../store/run_file/reader.ts";
 import type { RunDetails } from "../../store/run_file/records.ts";
 import { RunWriter } from "../../store/run_file/writer.ts";
 import { BodyCopy } from "./body_copy.ts";
-import type { Conversations, Turn } from "./conversations.ts";
 import { CallRecorder, type OpenCall, type SentRequest } from "./exchange.ts";
 import { LABEL_HEADERS, readLabels } from "./labels.ts";
+import type { PlacedCall, ThreadSplitter } from "./thread_splitter.ts";
 
 /** Only the runs used most lately keep their requests in memory to patch against. */
 const MAX_ACTIVE_RUNS = 256;
@@ -35,7 +35,7 @@ export interface RunSetOptions {
   details: RunDetails;
   splitByTrace?: boolean;
   /** Set to split by thread. */
-  conversations?: Conversations;
+  splitter?: ThreadSplitter;
   onNote(message: string): void;
 }
 
@@ -67,7 +67,7 @@ export class RunSet {
       ? /^\w\w-(\w{32})-/.exec(headers.traceparent ?? "")?.[1]
       : undefined;
     const turn = named ? undefined : this.#turnOf({ ...request, headers });
-    const name = named ?? trace ?? turn?.conversation;
+    const name = named ?? trace ?? turn?.name;
     // A named run is one run, whichever of its calls say what its task is.
     const run = this.#run(named ? `run ${named}` : JSON.stringify([name, task]), name, task);
     if (task && !run.toldTask && run.calls > 0) run.writer.task(run.taskId = this.#recorder.redact(task));
@@ -127,12 +127,12 @@ export class RunSet {
     return { writer, calls: 0, taskId };
   }
 
-  #turnOf({ url, headers, body }: SentRequest): Turn | undefined {
-    const { conversations } = this.#options;
-    if (!conversations) return undefined;
+  #turnOf({ url, headers, body }: SentRequest): PlacedCall | undefined {
+    const { splitter } = this.#options;
+    if (!splitter) return undefined;
     try {
       const decoded = body instanceof BodyCopy ? body.decoded(headers["content-encoding"]) : body;
-      return conversations.place({
+      return splitter.place({
         url,
         body: typeof decoded === "string" ? decoded : new TextDecoder().decode(decoded),
       });
@@ -143,12 +143,12 @@ export class RunSet {
   }
 }
 
-function tellingOfReply(call: OpenCall, turn: Turn): OpenCall {
+function tellingOfReply(call: OpenCall, turn: PlacedCall): OpenCall {
   return {
     ...call,
     close(error, end) {
       const reply = call.close(error, end);
-      if (reply) turn.replied({ ...reply, body: replyBody(reply) });
+      if (reply) turn.replied(responseOf(reply));
       return reply;
     },
   };

@@ -70,10 +70,10 @@ export async function startCapture(plan: CapturePlan): Promise<Capture> {
   const token = tokenFor(host, plan.token);
   // A proxy that cannot be used should stop the command now, and not each call later.
   for (const { upstream } of routes) userProxyFor(upstream, variables);
-  const conversations = plan.split === "thread"
-    ? new (await import("./conversations.ts")).Conversations()
+  const splitter = plan.split === "thread"
+    ? new (await import("./thread_splitter.ts")).ThreadSplitter()
     : undefined;
-  const runs = new RunSet({ ...plan, splitByTrace: plan.split === "trace", conversations });
+  const runs = new RunSet({ ...plan, splitByTrace: plan.split === "trace", splitter });
   const interceptor = await interceptorFor(plan);
   const server = new ProxyServer({
     routes,

@@ -33,7 +33,7 @@ function mergeTwins(nodes: readonly SpanNode[]): void {
   const latest = new Map<string, SpanNode>();
   for (const node of calls.sort((a, b) => a.span.start! - b.span.start!)) {
     const inner = node.span as ModelSpan;
-    const key = contentOf(inner.reply);
+    const key = replyText(inner.reply);
     const twin = key ? latest.get(key) : undefined;
     const outer = twin?.span as ModelSpan | undefined;
     if (twin && outer && isTwin(outer, inner)) {
@@ -50,12 +50,12 @@ function isTwin(outer: ModelSpan, inner: ModelSpan): boolean {
 }
 
 /** What a reply said and did, without the ids that some recorders drop. */
-export function contentOf({ text = "", toolCalls = [] }: StepDraft): string {
+export function replyText({ text = "", toolCalls = [] }: StepDraft): string {
   return text.trim() + toolCalls.map(callText).join();
 }
 
 function completedBy(span: ModelSpan, other: ModelSpan): ModelSpan {
-  const { text, toolCalls } = contentOf(span.reply) ? span.reply : other.reply;
+  const { text, toolCalls } = replyText(span.reply) ? span.reply : other.reply;
   return {
     ...span,
     error: span.error ?? other.error,

@@ -1,12 +1,11 @@
 import type { Step, Trajectory } from "../../model/trajectory.ts";
-import { systemItemCount } from "../../wire/request.ts";
 import { saidAndCalled } from "../messages/reply.ts";
 import { madeUpCallId, RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
 import { type AskedCall, AskedCalls, settleCalls } from "./asked_calls.ts";
-import { Conversations } from "./conversations.ts";
 import { keepOneSpanPerCall } from "./model_calls.ts";
 import { shownSpans } from "./shown.ts";
 import type { CodeSpan, ModelSpan, Span, SpanNode, ToolSpan } from "./span.ts";
+import { TraceThreads } from "./trace_threads.ts";
 import { spanTree, visitByTime } from "./tree.ts";
 
 /** The spans of one trace, in any order, as a run. */
@@ -55,7 +54,7 @@ interface Context {
 class TraceReader {
   readonly run = new RunBuilder();
   readonly #top: Context = { scope: {} };
-  readonly #conversations = new Conversations();
+  readonly #threads = new TraceThreads();
   readonly #asked = new AskedCalls();
   readonly #askedBy = new Map<Step, AskedCall[]>();
   /** These two are indexed by node. */
@@ -122,22 +121,20 @@ class TraceReader {
     { request, reply, tools, start, end, error, agent }: ModelSpan,
     { scope, parent }: Context,
   ): void {
-    const { after, branches, fresh } = this.#conversations.place(request, scope.latest);
+    const { after, branches, fresh } = this.#threads.place(request, scope.latest);
     const label = agent ?? scope.label;
-    const from = after?.reply.thread;
+    const from = after?.step.thread;
     const handedOff = from !== undefined && label !== undefined && label !== this.run.threads[from].label;
     const isNew = from === undefined || branches || handedOff;
     const thread = isNew ? this.#startThread(label, from ?? enclosingThread(scope.outer)) : from;
     this.#enter(scope, thread).latest = thread;
 
-    this.#addPrompt(fresh, after?.reply, { thread, parent });
+    this.#addPrompt(fresh, after?.step, { thread, parent });
     const step = this.run.add({ ...reply, thread, parent, start, end, error: error ?? reply.error });
-    const before = after && systemPrompt(after.request);
-    const system = systemPrompt(request);
-    if (before && system && system !== before) step.changed = { system };
+    const system = this.#threads.record(request, step);
+    if (after?.system && system && system !== after.system) step.changed = { system };
     this.run.addTools(tools);
     this.#askedBy.set(step, this.#asked.add(step));
-    this.#conversations.record({ request, reply: step });
   }
 
   /** Adds what is new in a request. A result that a tool span already gave is not added again. */
@@ -196,8 +193,4 @@ function asContext(draft: StepDraft): StepDraft {
 function enclosingThread(scope: Scope | undefined): number | undefined {
   while (scope && scope.thread === undefined) scope = scope.outer;
   return scope?.thread;
-}
-
-function systemPrompt(request: StepDraft[]): string {
-  return request.slice(0, systemItemCount(request)).map(({ text }) => text).join("\n\n");
 }

@@ -8,6 +8,7 @@ import {
   type CallStart,
   type DecisionMade,
   MAX_BODY_LENGTH,
+  type PackedBody,
   type Patch,
   RUN_FORMAT,
   RUN_VERSION,
@@ -17,7 +18,9 @@ import {
   type SpanStart,
 } from "./records.ts";
 import { unpackBody } from "./packing.ts";
-import { patchedLength, restoreText } from "./restore.ts";
+import { patchedLength } from "./restore.ts";
+
+export type StoredEnd = Omit<CallEnd, "body"> & { body?: PackedBody };
 
 export interface StoredCall extends CallStart {
   kind: "call";
@@ -27,7 +30,7 @@ export interface StoredCall extends CallStart {
   /** The agent's own request, where a fix changed it. */
   original?: Patch;
   /** Absent while the call is unfinished. */
-  close?: CallEnd;
+  close?: StoredEnd;
 }
 
 export interface StoredSpan extends SpanStart {
@@ -46,19 +49,23 @@ export interface RunFile {
   /** In the order that they opened. */
   entries: (StoredCall | StoredSpan | StoredDecision)[];
   outcome?: Outcome;
-  /** The text of a call's request, or a range of it. The cost follows the result and the chain of bases. */
-  restore(id: number, start?: number, end?: number): string;
-  /** The text of the request as the agent sent it, before any fix. */
-  restoreOriginal(id: number): string;
 }
 
 export function isRunFile(firstValue: unknown): boolean {
   return asObject(firstValue).format === RUN_FORMAT && "version" in asObject(firstValue);
 }
 
-/** A reply as it came: text, or bytes if it was not UTF-8. */
-export function replyBody({ body = "", binary }: CallEnd): string | Uint8Array {
-  return binary ? Buffer.from(body, "latin1") : body;
+/** A reply as it came. Its body is text, or bytes if it was not UTF-8. */
+export function responseOf({ body = "", binary, headers = {}, ...rest }: Partial<StoredEnd>) {
+  const text = unpackBody(body);
+  return { ...rest, headers, body: binary ? Buffer.from(text, "latin1") : text };
+}
+
+/** Whether all that a patch copies lies within its base. */
+function fits(patch: Patch, base: Patch = { parts: [] }): boolean {
+  const baseLength = patchedLength(base) || -1;
+  return patchedLength(patch) <= MAX_BODY_LENGTH &&
+    patch.parts.every((part) => typeof part === "string" || part[0] + part[1] <= baseLength);
 }
 
 function readHeader(value: unknown): RunHeader {
@@ -70,39 +77,13 @@ function readHeader(value: unknown): RunHeader {
   return value;
 }
 
-/** Texts that are stored as patches against each other, by the id of their call. */
-class PatchedTexts extends Map<number, { patch: Patch; length: number }> {
-  /** Whether it could be added, which takes its base. */
-  add(id: number, patch: Patch): boolean {
-    const baseLength = this.get(patch.base ?? -1)?.length ?? -1;
-    const length = patchedLength(patch);
-    const fits = patch.parts.every((part) => typeof part === "string" || part[0] + part[1] <= baseLength);
-    if (fits && length <= MAX_BODY_LENGTH) this.set(id, { patch, length });
-    return this.has(id);
-  }
-
-  restore(id: number, start?: number, end?: number): string | undefined {
-    const patch = this.get(id)?.patch;
-    return patch && restoreText(patch, (base) => this.get(base)!.patch, start, end);
-  }
-}
-
 class RunReader implements RunFile {
   entries: RunFile["entries"] = [];
   outcome?: Outcome;
   #opened = new Map<number, StoredCall | StoredSpan>();
-  #requests = new PatchedTexts();
-  #originals = new PatchedTexts();
+  #calls = new Map<number | undefined, StoredCall>();
 
   constructor(readonly header: RunHeader) {}
-
-  restore = (id: number, start?: number, end?: number): string => {
-    const text = this.#requests.restore(id, start, end);
-    if (text !== undefined) return text;
-    throw new HindcastError(`Run ${this.header.id}: this request is lost with a damaged line.`);
-  };
-
-  restoreOriginal = (id: number): string => this.#originals.restore(id) ?? this.restore(id);
 
   /** Gives what is wrong with the record, if anything. */
   add(record: RunRecord): string | undefined {
@@ -111,7 +92,7 @@ class RunReader implements RunFile {
     if (record.type === "close") {
       const entry = this.#opened.get(record.id);
       if (!entry || entry.close) return "it closes something that is not open.";
-      entry.close = { ...record, body: record.body && unpackBody(record.body) };
+      entry.close = record;
     } else if (record.type === "decision") this.entries.push({ ...record, kind: "decision" });
     else if (record.type === "task") this.header.taskId = record.taskId;
     else {
@@ -124,12 +105,14 @@ class RunReader implements RunFile {
     if (this.#opened.has(entry.id)) return "it opens something a second time.";
     this.#opened.set(entry.id, entry);
     this.entries.push(entry);
-    if (entry.kind === "span" || !entry.request) return;
+    if (entry.kind === "span") return;
     if (entry.metadata) this.header.metadata = { ...this.header.metadata, ...entry.metadata };
-    if (entry.original) this.#originals.add(entry.id, entry.original);
-    if (this.#requests.add(entry.id, entry.request)) return;
-    entry.request = undefined;
-    return "its request builds on a line that is missing or damaged.";
+    for (const side of ["request", "original"] as const) {
+      const patch = entry[side];
+      if (patch && !fits(patch, this.#calls.get(patch.base)?.[side])) entry[side] = undefined;
+    }
+    this.#calls.set(entry.id, entry);
+    return entry.request ? undefined : "its request builds on a line that is missing or damaged.";
   }
 }
 

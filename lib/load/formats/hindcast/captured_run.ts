@@ -1,15 +1,16 @@
 import { canonicalJson, type JsonObject, withoutUndefined } from "../../../model/json.ts";
-import type { CapturedCall, Step, Tool, Trajectory } from "../../../model/trajectory.ts";
-import type { Dialect, Message, Reply } from "../../../wire/dialect.ts";
+import type { CapturedCall, Step, Tool, ToolCall, Trajectory } from "../../../model/trajectory.ts";
+import { responseOf } from "../../../store/run_file/reader.ts";
+import type { Message, Reply } from "../../../wire/dialect.ts";
 import { pathOf, recognise } from "../../../wire/dialects.ts";
 import { httpError, readReply, type WireResponse } from "../../../wire/reply.ts";
 import { modelOf, type ModelRequest, systemOf, toolsOf } from "../../../wire/request.ts";
 import { madeUpCallId, RunBuilder, type RunFacts, type StepDraft } from "../../run_builder.ts";
-import { Backwards, continuationOf } from "./continuation.ts";
+import { continuationOf, History } from "../../threads/continuation.ts";
+import { contentOf, ReplyMatcher } from "../../threads/reply_matcher.ts";
+import { CapturedThreads, type Placement, type RequestFacts, type ThreadedCall } from "./captured_threads.ts";
+import type { PackedExchange, WholeCall } from "./exchange.ts";
 import { withHintsApart } from "./hints.ts";
-import { Replies } from "./replies.ts";
-import { type Placement, Threads } from "./threads.ts";
-import { type Asking, keyOf, type Turn } from "./turn.ts";
 
 /** Where in the agent something happened. */
 export interface Origin {
@@ -29,10 +30,23 @@ export interface SentCall extends Origin, Pick<CapturedCall, "url" | "connection
 
 /** A call whose step has its number and its past, and waits for its reply. */
 export interface OpenCall {
-  step: Step & { call: CapturedCall };
+  step: Step;
   /** The reply that the request continues by id alone. */
   continues?: Step;
   close(response: WireResponse & { end?: number }): void;
+}
+
+/** Gives results the ids of the recorded calls: where a provider gives none, clients invent their own or use none. */
+function withRecordedIds(recorded: ToolCall[], quoted: ToolCall[], messages: Message[]): Message[] {
+  const waiting = new Set(recorded);
+  return messages.map((message) => {
+    if (message.role !== "tool") return message;
+    const { toolCallId: id, name } = message;
+    const call = id
+      ? recorded.find((call) => call.id === id) ?? recorded[quoted.findIndex((call) => call.id === id)]
+      : waiting.values().find((call) => !name || call.name === name);
+    return call && waiting.delete(call) ? { ...message, toolCallId: call.id, name: call.name } : message;
+  });
 }
 
 function sameTools(before: Tool[], after: Tool[]): boolean {
@@ -46,8 +60,10 @@ function sameTools(before: Tool[], after: Tool[]): boolean {
 /** Builds a run from its calls, one at a time and in the order that they opened, from a file or as they happen. */
 export class CapturedRun {
   readonly builder: RunBuilder = new RunBuilder();
-  #threads = new Threads(this.builder);
-  #replies = new Replies();
+  #threads = new CapturedThreads(this.builder);
+  #replies = new ReplyMatcher<ThreadedCall>("none");
+  #exchanges: Record<number, PackedExchange> = {};
+  #stepOfCall = new Map<number | undefined, number>();
   #firstReplies: Step[] = [];
 
   /** Adds a span or a decision. */
@@ -60,8 +76,35 @@ export class CapturedRun {
   open(sent: SentCall): OpenCall {
     const { url, body, connection, fixes, played } = sent;
     const dialect = recognise(url, body);
-    const call = withoutUndefined({ dialect: dialect?.name ?? "unknown", url, connection, fixes, played });
-    return dialect ? this.#openTurn({ dialect, url, body }, sent, call) : this.#openOther(sent, call);
+    const call: CapturedCall = withoutUndefined({
+      dialect: dialect?.name ?? "unknown",
+      url,
+      connection,
+      fixes,
+      played,
+    });
+    const opened = dialect
+      ? this.#openReply({ dialect, url, body }, sent, call)
+      : this.#openOther(sent, call);
+    const close: OpenCall["close"] = (response) => {
+      if (response.end !== undefined) opened.step.end = response.end;
+      if (response.status !== undefined) call.status = response.status;
+      opened.close(response);
+    };
+    return { ...opened, close };
+  }
+
+  /** Adds a whole call from a file, and keeps it for `requestAt`, replay and playback. */
+  addStored(stored: WholeCall, body: JsonObject, parent?: Step): void {
+    const { id, method, headers, via, hints, originalUrl, close: end } = stored;
+    const { step, continues, close } = this.open({ ...stored, parent, body });
+    close(end ? responseOf(end) : { body: "", error: "Unfinished: no reply was recorded." });
+    const [request, original] = [stored.request, stored.original].map((patch) =>
+      patch && withoutUndefined({ ...patch, base: this.#stepOfCall.get(patch.base) })
+    );
+    const exchange = { method, headers, via, hints, request, original, originalUrl, close: end };
+    this.#exchanges[step.index] = withoutUndefined({ ...exchange, continues: continues?.index });
+    this.#stepOfCall.set(id, step.index);
   }
 
   finish(facts: RunFacts): Trajectory {
@@ -70,84 +113,78 @@ export class CapturedRun {
     for (const step of this.#firstReplies) {
       if (new Set(step.changed?.tools).size === run.tools.length) delete step.changed;
     }
-    return run;
+    return this.#stepOfCall.size > 0 ? { ...run, exchanges: this.#exchanges } : run;
   }
 
   /** A call of an API that is not a model's is kept as a span. */
   #openOther(sent: SentCall, call: CapturedCall): OpenCall {
     const step = this.addSpan({ name: `${sent.method} ${pathOf(sent.url)}`, start: sent.start, call }, sent);
-    return {
-      step: Object.assign(step, { call }),
-      close(response) {
-        const { status, end } = response;
-        const error = (status ?? 0) >= 400 ? httpError(response) : response.error;
-        Object.assign(step, withoutUndefined({ end, error }));
-        if (status !== undefined) call.status = status;
-      },
+    const close = (response: WireResponse) => {
+      const error = (response.status ?? 0) >= 400 ? httpError(response) : response.error;
+      if (error !== undefined) step.error = error;
     };
+    return { step, close };
   }
 
-  #openTurn(request: ModelRequest, sent: SentCall, call: CapturedCall): OpenCall {
+  #openReply(request: ModelRequest, sent: SentCall, call: CapturedCall): OpenCall {
     const { agent, start, parent, hints } = sent;
-    const conversation = new Backwards(request);
-    const asking = {
-      system: systemOf(request),
+    const history = new History(request);
+    const clues = { system: systemOf(request), agent, opening: history.opening };
+    const { continued, isStored, quotedCalls = [], fresh } = continuationOf(history, this.#replies, clues);
+    const messages = withRecordedIds(continued?.step.toolCalls ?? [], quotedCalls, history.joined(0, fresh));
+    const facts: RequestFacts = {
+      ...clues,
+      // What the provider holds stays in force unless the request replaces it.
+      system: clues.system || (isStored && continued?.system) || "",
       tools: toolsOf(request),
-      agent,
       start,
-      opening: conversation.opening,
+      added: messages.map((message) => message.role === "assistant" ? contentOf(message) : message.text),
     };
-    const { anchor, isStored, messages } = continuationOf(conversation, this.#replies, asking);
-    // What the provider holds stays in force unless the request replaces it.
-    if (anchor && isStored) asking.system ||= anchor.system;
-    const added = messages.map(keyOf);
-    const placement = anchor
-      ? this.#threads.placeAfter(anchor, asking, added)
-      : this.#threads.placeOpener(asking, added, parent?.thread);
+    const placement = continued
+      ? this.#threads.placeAfter(continued, facts)
+      : this.#threads.placeOpener(facts, parent?.thread);
     const shared = { thread: placement.thread, parent: parent?.index };
-    this.#addMessages(withHintsApart(messages.slice(placement.known), hints), asking, placement, shared);
-    const { conversation: id, isWarmUp } = request.dialect.stored?.(request.body) ?? {};
+    this.#addMessages(withHintsApart(messages.slice(placement.known), hints), facts, placement, shared);
+    const { conversation, isWarmUp } = request.dialect.stored?.(request.body) ?? {};
     const step = this.builder.add({
       ...shared,
       ...isWarmUp ? { role: "span", name: "warm-up" } : { role: "assistant" },
       model: modelOf(request),
-      changed: this.#changes(asking, placement),
+      changed: this.#changes(facts, placement),
       start,
       call,
       cost: call.played ? 0 : undefined,
     });
-    if (!this.#threads.hasTurns(step.thread)) this.#firstReplies.push(step);
-    const turn: Turn = {
-      ...asking,
-      step,
-      added,
-      prompt: conversation.at(0)?.text,
-      conversation: id,
-      followers: [],
-    };
-    this.#threads.add(turn, anchor);
+    if (!this.#threads.hasCalls(step.thread)) this.#firstReplies.push(step);
+    const threaded = { ...facts, step, prompt: history.textAt(0), conversation };
+    this.#threads.add(threaded, continued);
     const { dialect } = request;
     return {
-      step: Object.assign(step, { call }),
-      continues: isStored ? anchor?.step : undefined,
-      close: (response) => this.#closeTurn(turn, call, dialect, response),
+      step,
+      continues: isStored ? continued?.step : undefined,
+      close: (response) => this.#closeReply(threaded, readReply(dialect, response)),
     };
   }
 
-  #addMessages(messages: Message[], { system }: Asking, placement: Placement, shared: Partial<Step>): void {
+  #addMessages(
+    messages: Message[],
+    { system }: RequestFacts,
+    placement: Placement,
+    shared: Partial<Step>,
+  ): void {
     const { thread, previous, isHandoff } = placement;
     // The result of a handoff's call belongs with that call, in the thread that it leaves.
     const firstOther = messages.findIndex(({ role }) => role !== "tool");
     const results = isHandoff ? messages.splice(0, firstOther < 0 ? messages.length : firstOther) : [];
     this.builder.addAll(results, { ...shared, thread: previous?.step.thread });
-    if (system && system !== previous?.system && !this.#threads.hasTurns(thread)) {
+    if (system && system !== previous?.system && !this.#threads.hasCalls(thread)) {
       this.builder.add({ ...shared, role: "system", text: system });
     }
     this.builder.addAll(messages, shared);
   }
 
-  #changes({ system, tools }: Asking, { thread, previous }: Placement): Step["changed"] {
-    const before = this.#threads.hasTurns(thread) ? previous : undefined;
+  #changes({ system, tools }: RequestFacts, { thread, previous }: Placement): Step["changed"] {
+    const before = this.#threads.hasCalls(thread) ? previous : undefined;
     const hasNewTools = !before || !sameTools(before.tools, tools);
     const hasNewSystem = before && before.system !== system;
     if (hasNewTools) this.builder.addTools(tools);
@@ -155,18 +192,10 @@ export class CapturedRun {
     return { ...hasNewSystem && { system }, ...hasNewTools && { tools: tools.map(({ name }) => name) } };
   }
 
-  #closeTurn(
-    turn: Turn,
-    call: CapturedCall,
-    dialect: Dialect,
-    response: Parameters<OpenCall["close"]>[0],
-  ): void {
-    const { ids = [], ...reply }: Reply = readReply(dialect, response);
-    const { step } = turn;
-    ids.push(...reply.toolCalls.map(({ id }) => id));
+  #closeReply(call: ThreadedCall, { ids, ...reply }: Reply): void {
+    const { step } = call;
+    Object.assign(step, reply, withoutUndefined({ model: reply.model || step.model }));
+    this.#replies.add(call, reply, ids);
     reply.toolCalls.forEach((toolCall, position) => toolCall.id ||= madeUpCallId(step.index, position));
-    Object.assign(step, reply, withoutUndefined({ model: reply.model || step.model, end: response.end }));
-    if (response.status !== undefined) call.status = response.status;
-    this.#replies.add(turn, ids);
   }
 }

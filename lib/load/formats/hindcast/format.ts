@@ -2,16 +2,9 @@
 
 import { withoutUndefined } from "../../../model/json.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
-import {
-  isRunFile,
-  readRunFile,
-  replyBody,
-  type RunFile,
-  type StoredCall,
-} from "../../../store/run_file/reader.ts";
+import { isRunFile, readRunFile, type RunFile, type StoredCall } from "../../../store/run_file/reader.ts";
 import type { Format, Input } from "../../format.ts";
 import { CapturedRun, type Origin } from "./captured_run.ts";
-import { attachExchange, type Exchange } from "./exchange.ts";
 import { bodyOf, type Outline, outlineOf } from "./outline.ts";
 
 /** The random id that `RunWriter` gives a run. */
@@ -31,21 +24,6 @@ function bodyParser({ entries }: RunFile): (call: StoredCall) => ReturnType<type
   };
 }
 
-function exchangeIn(file: RunFile, call: StoredCall, continues?: Step): Exchange {
-  const { id, method, headers, hints, via, close } = call;
-  return {
-    method,
-    headers,
-    hints,
-    via,
-    requestBody: () => file.restore(id),
-    original: call.original &&
-      (() => ({ url: call.originalUrl ?? call.url, body: file.restoreOriginal(id) })),
-    response: () => close && { ...close, headers: close.headers ?? {}, body: replyBody(close) },
-    continues,
-  };
-}
-
 function readRun(input: Input): Trajectory {
   const run = new CapturedRun();
   const file = readRunFile(input.records(run.builder.warn), run.builder.warn);
@@ -53,16 +31,8 @@ function readRun(input: Input): Trajectory {
   const spans = new Map<number | undefined, Step>();
   for (const entry of file.entries) {
     const origin: Origin = { agent: entry.agent, parent: spans.get(entry.parent) };
-    if (entry.kind === "call") {
-      const { step, continues, close } = run.open({
-        ...entry,
-        parent: origin.parent,
-        body: parseBody(entry),
-      });
-      const exchange = exchangeIn(file, entry, continues);
-      attachExchange(step.call, exchange);
-      close(exchange.response() ?? { body: "", error: "Unfinished: no reply was recorded." });
-    } else if (entry.kind === "span") {
+    if (entry.kind === "call") run.addStored(entry, parseBody(entry), origin.parent);
+    else if (entry.kind === "span") {
       const { name, start, close } = entry;
       spans.set(entry.id, run.addSpan({ name, start, end: close?.end, error: close?.error }, origin));
     } else {

@@ -16,7 +16,7 @@ import { parseReply } from "../../messages/reply.ts";
 import { parseRequest, parseSystem } from "../../messages/request.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { StepDraft } from "../../run_builder.ts";
-import { contentOf } from "../../spans/model_calls.ts";
+import { replyText } from "../../spans/model_calls.ts";
 import { asNumeric } from "../../values.ts";
 import { unflatten } from "./flattened.ts";
 import type { RawEvent } from "./raw_spans.ts";
@@ -64,7 +64,7 @@ export function replyOf(attributes: JsonObject, events: RawEvent[]): StepDraft {
     ),
   ];
   const said = sources.values().map((read) => parseReply(read())).find((reply) =>
-    contentOf(reply) || reply.reasoning
+    replyText(reply) || reply.reasoning
   );
   const stopReasons = firstAttribute(
     attributes,
