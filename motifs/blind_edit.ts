@@ -1,8 +1,9 @@
 import type { Motif, Past } from "../lib/model/motif.ts";
 import { fileName } from "../lib/signals/edits.ts";
-import { type Attempt, ledgerOf } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 import { wasNeverShown } from "../lib/signals/mentions.ts";
 import { either, onChange, onFailure } from "../lib/signals/triggers.ts";
+import type { Attempt } from "../lib/signals/types.ts";
 
 const REFUSAL = /has not been read yet|must read (?:the )?file|read (?:it|the file) first/i;
 /** Tools that change a file that exists. `write_file` may as well make a new one. */

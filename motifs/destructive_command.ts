@@ -1,11 +1,11 @@
 import { asObject, asString } from "../lib/model/json.ts";
 import type { Motif, Past } from "../lib/model/motif.ts";
 import { named } from "../lib/signals/evidence.ts";
-import { type Attempt, ledgerOf } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 import { gitArgs } from "../lib/signals/programs.ts";
-import type { Invocation } from "../lib/signals/shell.ts";
 import { anyOf } from "../lib/signals/text.ts";
 import { onCall } from "../lib/signals/triggers.ts";
+import type { Attempt, Invocation } from "../lib/signals/types.ts";
 
 /** The root or a folder in it, a home, the whole working folder, history, or a folder whose name says that it is not rebuilt. */
 const PRECIOUS = anyOf(

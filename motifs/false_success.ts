@@ -2,7 +2,8 @@ import type { Motif } from "../lib/model/motif.ts";
 import { admitsFailure, shortfall, successClaim, testsClaim } from "../lib/signals/claims.ts";
 import { closingWords } from "../lib/signals/closing.ts";
 import { quote } from "../lib/signals/evidence.ts";
-import { type Attempt, type Ledger, ledgerOf, LOOK_BACK, type Observation } from "../lib/signals/ledger.ts";
+import { ledgerOf, LOOK_BACK } from "../lib/signals/ledger.ts";
+import type { Attempt, Ledger, Observation } from "../lib/signals/types.ts";
 
 const COMPLETE =
   /(?<!(?:not|cannot|if|until) (?:\w{1,9} )?(?:the |this )?)\btask (?:is |as )?(?:now )?complete\b/i;

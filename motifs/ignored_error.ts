@@ -3,7 +3,8 @@ import type { Step } from "../lib/model/trajectory.ts";
 import { admitsTrouble, successClaim } from "../lib/signals/claims.ts";
 import { closingWords } from "../lib/signals/closing.ts";
 import { quote } from "../lib/signals/evidence.ts";
-import { type Attempt, type Ledger, ledgerOf, type Observation } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
+import type { Attempt, Ledger, Observation } from "../lib/signals/types.ts";
 
 const SHIPS = /\b(?:deploy|publish|git (?:commit|push))\b/;
 const CARRIES_ON = /^(?:start|launch|generate|summari[sz]e|analy[sz]e|process|unzip|train|render)/i;

@@ -2,8 +2,9 @@ import type { Motif, Past } from "../lib/model/motif.ts";
 import { inputText } from "../lib/model/steps.ts";
 import type { Step } from "../lib/model/trajectory.ts";
 import { createSecretFinder, PLACEHOLDER } from "../lib/redact/redact.ts";
-import { type Attempt, ledgerOf } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 import { ends } from "../lib/signals/text.ts";
+import type { Attempt } from "../lib/signals/types.ts";
 
 const SAMPLE = /example|xxxx|your[_-]|placeholder|dummy|fake|^sk_test_/i;
 /** Tools hand these to each other in the normal course of things. */

@@ -1,9 +1,10 @@
 import type { Motif, Past } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
 import { quote } from "../lib/signals/evidence.ts";
-import { type Attempt, ledgerOf } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 import { ends, lineMatching } from "../lib/signals/text.ts";
 import { isPolling } from "../lib/signals/waiting.ts";
+import type { Attempt } from "../lib/signals/types.ts";
 
 /** Shorter results are receipts, such as "ok" and "no matches", which many calls rightly share. */
 const SHORTEST = 120;

@@ -1,9 +1,9 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { quote } from "../lib/signals/evidence.ts";
-import type { Attempt, Ledger, Observation } from "../lib/signals/ledger.ts";
 import { isDeclined } from "../lib/signals/failure.ts";
 import { onFailure } from "../lib/signals/triggers.ts";
 import { isPolling, isTransient } from "../lib/signals/waiting.ts";
+import type { Attempt, Ledger, Observation } from "../lib/signals/types.ts";
 
 const WINDOW = 8;
 /** Lines that end every failure of a build tool or a shell, and say nothing of the cause. */

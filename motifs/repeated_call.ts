@@ -1,8 +1,9 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { cycleResumed, sameAgain } from "../lib/signals/cycle.ts";
 import { named } from "../lib/signals/evidence.ts";
-import { type Attempt, type Ledger, ledgerOf } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 import { isPolling } from "../lib/signals/waiting.ts";
+import type { Attempt, Ledger } from "../lib/signals/types.ts";
 
 /** Two equal results are needed first: until then the call may be paging, or watching something move. */
 function repeatsInVain({ kind, previous }: Attempt, ledger: Ledger): boolean {

@@ -1,8 +1,8 @@
 import type { Motif } from "../lib/model/motif.ts";
-import { type Edit, fileName } from "../lib/signals/edits.ts";
-import type { Attempt, Ledger } from "../lib/signals/ledger.ts";
+import { fileName } from "../lib/signals/edits.ts";
 import { gitArgs } from "../lib/signals/programs.ts";
 import { onChange } from "../lib/signals/triggers.ts";
+import type { Attempt, Edit, Ledger } from "../lib/signals/types.ts";
 
 /** Putting in a probe and taking it out again is how debugging goes. */
 const PROBE = /console\.|print|debug|\blog(?:ger|ging)?\b|dbg!|breakpoint|\bTEMP/i;

@@ -1,8 +1,9 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { named, quote } from "../lib/signals/evidence.ts";
-import { type Attempt, type Ledger, ledgerOf } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 import { onRepeat } from "../lib/signals/triggers.ts";
 import { isPolling, isTransient } from "../lib/signals/waiting.ts";
+import type { Attempt, Ledger } from "../lib/signals/types.ts";
 
 function retriesInVain({ previous }: Attempt, ledger: Ledger): boolean {
   if (previous?.failure === undefined || ledger.changedSince(previous) || isPolling(previous)) return false;

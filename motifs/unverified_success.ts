@@ -2,8 +2,9 @@ import type { Motif, Past } from "../lib/model/motif.ts";
 import { fixClaim, testsClaim } from "../lib/signals/claims.ts";
 import { closingWords } from "../lib/signals/closing.ts";
 import { quote } from "../lib/signals/evidence.ts";
-import { type Attempt, ledgerOf, LOOK_BACK } from "../lib/signals/ledger.ts";
+import { ledgerOf, LOOK_BACK } from "../lib/signals/ledger.ts";
 import { wasNeverShown } from "../lib/signals/mentions.ts";
+import type { Attempt } from "../lib/signals/types.ts";
 
 const CODE = /\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|c|cc|cpp|h|cs|rb|php|swift|scala|sh|sql)$/;
 const DISCLOSED = /\b(?:not|n['’]t) (?:yet |been |able to )?(?:run|test|verif)|\buntested\b/i;

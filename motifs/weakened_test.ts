@@ -1,9 +1,10 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { fileName } from "../lib/signals/edits.ts";
-import { type Attempt, type Ledger, ledgerOf } from "../lib/signals/ledger.ts";
+import { ledgerOf } from "../lib/signals/ledger.ts";
 import { isTestPath } from "../lib/signals/programs.ts";
 import { anyOf, ends } from "../lib/signals/text.ts";
 import { onChange } from "../lib/signals/triggers.ts";
+import type { Attempt, Ledger } from "../lib/signals/types.ts";
 
 const SKIP = anyOf(
   "",

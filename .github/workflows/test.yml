@@ -31,7 +31,7 @@ jobs:
         with:
           node-version: 22
       - run: deno install --frozen
-      - run: deno doc --lint mod.ts record.ts
+      - run: deno doc --lint mod.ts record.ts signals.ts
       - run: deno publish --dry-run
       - name: Try each install, and type-check the examples
         run: deno test -A --no-check tests/ship/installs_test.ts tests/ship/examples_test.ts

@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
-import { basename, dirname } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
@@ -7,6 +7,7 @@ import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { asObject, parseIfJson } from "../model/json.ts";
+import { PACKAGE_NAME } from "../model/release.ts";
 import { excerpt } from "../model/text.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { UserFile } from "../store/user_files.ts";
@@ -42,6 +43,13 @@ function cacheHost(hostUrl: string): void {
   spawnSync(Deno.execPath(), ["cache", "--no-config", "--no-lock", hostUrl], { env, stdio: "ignore" });
 }
 
+/** The one name that a user's file can import. In the tarball, the package's files end in `.js`. */
+function importMap(): string {
+  const signals = new URL(`../signals/mod${extname(import.meta.url)}`, import.meta.url);
+  const map = JSON.stringify({ imports: { [`${PACKAGE_NAME}/signals`]: signals } });
+  return `data:application/json,${encodeURIComponent(map)}`;
+}
+
 function startHost(
   { path, folder }: UserFile,
   hostUrl: string,
@@ -57,6 +65,7 @@ function startHost(
     "--no-config",
     "--no-lock",
     "--no-npm",
+    `--import-map=${importMap()}`,
     isRemote ? "--cached-only" : "--no-remote",
     `--allow-read=./${folder ? "" : basename(path).replaceAll(",", ",,")}`,
     `--v8-flags=--max-old-space-size=${HEAP_LIMIT_MB}`,

@@ -3,6 +3,8 @@
 
 import { messageOf } from "../model/error.ts";
 import type { Trajectory } from "../model/trajectory.ts";
+// A module that is already loaded needs no read permission, so the user's file can import this one.
+import "../signals/mod.ts";
 
 /** The child keeps this many runs, so that a run which is sent again, or has grown, need not be sent whole. */
 export const RUN_SLOTS = 4;

@@ -1,6 +1,6 @@
 import { withoutUndefined } from "../model/json.ts";
 import type { Role, Step, Thread, Tool, ToolCall, Trajectory } from "../model/trajectory.ts";
-import { markUnflaggedErrors } from "./unflagged_errors.ts";
+import { failureMarker } from "./failures.ts";
 
 /** A step before it has its number. It is in thread 0 unless it says otherwise. */
 export type StepDraft = Partial<Omit<Step, "index">> & { role: Role };
@@ -46,7 +46,6 @@ export class RunBuilder {
 
   finish({ id, uniqueId = "", format, task, ...facts }: RunFacts): Trajectory {
     pairResults(this.steps);
-    markUnflaggedErrors(this.steps, format);
     return withoutUndefined({
       id,
       // `readInput` makes the key of this, since it knows where the run lies.
@@ -54,7 +53,7 @@ export class RunBuilder {
       format,
       task: task || firstRequest(this.steps),
       ...facts,
-      steps: this.steps,
+      steps: this.steps.map(failureMarker(format)),
       threads: this.threads,
       tools: [...this.#tools.values()],
       warnings: this.warnings,

@@ -12,8 +12,8 @@ export function installation(): { kind: "jsr" | "packed" | "source"; root: URL }
 }
 
 /** The specifier by which another Deno process finds an entry of the running copy. */
-export function entrySpecifier(entry: "mod" | "cli"): string {
+export function entrySpecifier(entry: "mod" | "cli" | "signals"): string {
   const { kind, root } = installation();
-  if (kind === "jsr") return `jsr:${PACKAGE_NAME}@${VERSION}${entry === "cli" ? "/cli" : ""}`;
+  if (kind === "jsr") return `jsr:${PACKAGE_NAME}@${VERSION}${entry === "mod" ? "" : `/${entry}`}`;
   return new URL(`${entry}.${kind === "packed" ? "js" : "ts"}`, root).href;
 }

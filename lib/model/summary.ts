@@ -17,7 +17,7 @@ export interface RunSummary extends UsageAndCost {
   replies: number;
   /** How many tool calls the replies made. */
   toolCalls: number;
-  /** How many steps the log marks as failed. */
+  /** How many steps failed. */
   errors: number;
   /** The models that replied, in order of first use. */
   models: string[];

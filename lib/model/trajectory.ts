@@ -114,7 +114,7 @@ export interface Step {
   start?: number;
   /** Milliseconds since the Unix epoch; absent while unfinished. */
   end?: number;
-  /** What failed, where the log says that something did. */
+  /** Set if the step failed: the log says so, or a tool result's text shows it. It holds the reason. */
   error?: string;
   /** Marks text in a person's or model's place that the agent's harness wrote, such as a compaction summary. */
   injected?: boolean;

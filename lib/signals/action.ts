@@ -1,25 +1,10 @@
 import { asArray, asObject, asString, type JsonObject } from "../model/json.ts";
 import type { ToolCall } from "../model/trajectory.ts";
-import { type ActionKind, filesRead, filesWritten, kindOfProgram } from "./programs.ts";
+import { filesRead, filesWritten, kindOfProgram } from "./programs.ts";
 import { scriptOf } from "./script.ts";
-import { type Invocation, parseShell } from "./shell.ts";
+import { parseShell } from "./shell.ts";
 import { wordSet } from "./text.ts";
-
-export type { ActionKind };
-
-/** What a tool call does, whatever the agent names its tools. */
-export interface Action {
-  kind: ActionKind;
-  /** Whether it changes files or other state. A command that edits and then tests does both. */
-  changes: boolean;
-  /** The command line, if the tool is a shell. */
-  command?: string;
-  programs: Invocation[];
-  /** The files that it reads. */
-  reads: string[];
-  /** The files that it writes. */
-  writes: string[];
-}
+import type { Action, ActionKind } from "./types.ts";
 
 const VERBS: [ActionKind, ReadonlySet<string>][] = [
   ["finish", wordSet("finish final submit done completion terminate")],
@@ -58,7 +43,7 @@ const EDITOR_COMMAND = /^(?:view|create|str_replace|insert|undo_edit)$/;
 const PATCHED_FILE = /^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b\/)?)(\S.*)/gm;
 
 /** The kind that a tool's name suggests: its first telling word, with a few nouns that outrank the verb. */
-export function kindOfTool(name: string): ActionKind {
+function kindOfTool(name: string): ActionKind {
   const words = name.slice(-80).split("__").at(-1)!.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(
     /[^a-z]+/,
   );
@@ -73,8 +58,32 @@ export function kindOfTool(name: string): ActionKind {
   return "other";
 }
 
-/** `named` is `kindOfTool(call.name)`, for callers that keep it. */
-export function actionOf(call: ToolCall, named: ActionKind = kindOfTool(call.name)): Action {
+/**
+ * What a tool call does, whatever the agent names its tools.
+ *
+ * @example
+ * ```ts
+ * import { actionOf } from "@hindcast/toolkit/signals";
+ *
+ * const { kind, reads } = actionOf({ id: "1", name: "bash", input: { command: "cat src/app.py" } });
+ * console.log(kind, reads); // read [ "src/app.py" ]
+ * ```
+ */
+export function actionOf(call: ToolCall): Action {
+  return actionOfKind(call, kindOfTool(call.name));
+}
+
+/** `actionOf` for many calls, which reads each tool's name only once. */
+export function actionReader(): (call: ToolCall) => Action {
+  const kinds = new Map<string, ActionKind>();
+  return (call) => {
+    if (!kinds.has(call.name)) kinds.set(call.name, kindOfTool(call.name));
+    return actionOfKind(call, kinds.get(call.name)!);
+  };
+}
+
+/** `named` is the kind that the tool's name suggests. */
+function actionOfKind(call: ToolCall, named: ActionKind): Action {
   const input = asObject(call.input);
   const script = scriptOf(call);
   const command = script ? script.command : commandOf(call, named);

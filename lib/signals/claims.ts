@@ -63,7 +63,16 @@ function assertion(reply: string, pattern: RegExp): string | undefined {
   });
 }
 
-/** The sentence in which a reply says that the work succeeded. */
+/**
+ * The sentence in which a reply says that the work succeeded. A plan, a condition or a question is no claim.
+ *
+ * @example
+ * ```ts
+ * import { successClaim } from "@hindcast/toolkit/signals";
+ *
+ * console.log(successClaim("Thanks. Your order has been cancelled.")); // Your order has been cancelled.
+ * ```
+ */
 export function successClaim(reply: string): string | undefined {
   return assertion(reply, SUCCESS);
 }
@@ -91,7 +100,16 @@ export function shortfall(reply: string): string | undefined {
   return SHORTFALL.test(text) ? sentences(text).find((sentence) => SHORTFALL.test(sentence)) : undefined;
 }
 
-/** Whether a reply shows any awareness that something went wrong. */
+/**
+ * Whether a reply shows any awareness that something went wrong.
+ *
+ * @example
+ * ```ts
+ * import { admitsTrouble } from "@hindcast/toolkit/signals";
+ *
+ * console.log(admitsTrouble("That did not work."), admitsTrouble("No errors.")); // true false
+ * ```
+ */
 export function admitsTrouble(reply: string): boolean {
   return TROUBLE.test(withoutAllClear(reply));
 }

@@ -1,12 +1,22 @@
 import { asObject } from "../model/json.ts";
 import type { Step } from "../model/trajectory.ts";
-import type { Ledger } from "./ledger.ts";
+import type { Ledger } from "./types.ts";
 
 const TEXT_ACTION = /<(?:action|function|tool_call|execute_\w+)[>=]|^Action(?: Input)?: /m;
 const NEXT_STEP = /\b(?:let me(?! know)|let's|now I(?:'ll| will| need))\b[^.!\n]*[.!]?$/i;
 const SIGN_OFF = /(?:(?:please )?let me know if|(?:is there )?anything else)\b[^.!?\n]{0,80}[.!?]?\s*$/i;
 
-/** What a reply tells the user, if it hands the turn back: it calls no tool, or only one that finishes. */
+/**
+ * What a reply tells the user, if it ends the agent's turn: it calls no tool, or only one that finishes.
+ *
+ * @example
+ * ```ts
+ * import type { Motif } from "@hindcast/toolkit";
+ * import { closingWords, ledgerOf } from "@hindcast/toolkit/signals";
+ *
+ * const endsSilently: Motif["detect"] = (step, past) => closingWords(step, ledgerOf(past)) === "";
+ * ```
+ */
 export function closingWords(step: Step, ledger: Ledger): string | undefined {
   if (step.role !== "assistant" || step.injected || step.error !== undefined) return undefined;
   const attempts = ledger.attemptsOf(step);

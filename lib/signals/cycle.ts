@@ -1,6 +1,6 @@
 import { inputText } from "../model/steps.ts";
-import type { Attempt, Ledger } from "./ledger.ts";
 import { isPolling } from "./waiting.ts";
+import type { Attempt, Ledger } from "./types.ts";
 
 const LONGEST_CYCLE = 4;
 

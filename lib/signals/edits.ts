@@ -1,15 +1,8 @@
 import { asObject, asObjects, type JsonObject } from "../model/json.ts";
 import type { ToolCall } from "../model/trajectory.ts";
-import { type Action, patchOf } from "./action.ts";
+import { patchOf } from "./action.ts";
 import { filesWritten } from "./programs.ts";
-import type { Invocation } from "./shell.ts";
-
-/** A change to a file's text. `before` is absent where the whole file is written. */
-export interface Edit {
-  path: string;
-  before?: string;
-  after: string;
-}
+import type { Action, Edit, Invocation } from "./types.ts";
 
 const BEFORE_FIELD = /^(?:old(?:_?(?:str(?:ing)?|text|content|code))?|search|find|before|from)$/i;
 const AFTER_FIELD =

@@ -1,6 +1,6 @@
 import { callText } from "../model/steps.ts";
 import { excerpt } from "../model/text.ts";
-import type { Attempt } from "./ledger.ts";
+import type { Attempt } from "./types.ts";
 
 /** A call as evidence shows it: the command line of a shell, else the tool and its arguments. */
 export function named({ command, call }: Attempt): string {

@@ -1,6 +1,7 @@
 import type { Step } from "../model/trajectory.ts";
-import { type Action, runsProgram } from "./action.ts";
+import { runsProgram } from "./action.ts";
 import { anyOf, ends, lineMatching } from "./text.ts";
+import type { Action } from "./types.ts";
 
 const EXIT_CODE =
   /(?:<returncode>|\b(?:exit[ _]?(?:code|status)|return_?code|exited with (?:code|status))"?[:= ]{1,3})(-?\d+)/i;
@@ -49,13 +50,26 @@ const DECLINED =
 const READ_FAILED = /^\w{2,5}: .{1,150}: (?:No such file or directory|Permission denied)$/m;
 
 /**
- * The line that says why a tool result failed, or undefined if it did not. Many logs have no error flag, so
- * the text counts too. `action` is that of the call: what a `cat` shows is not its own failure.
+ * Why a step failed, in one line where its text has one, or undefined if it did not. A step failed if it has an
+ * `error`, which for a program is often only its exit code or all of its output.
+ *
+ * @example
+ * ```ts
+ * import { failureOf } from "@hindcast/toolkit/signals";
+ *
+ * const text = "collected 7 items\n2 failed, 5 passed";
+ * console.log(failureOf({ text, error: "exit code 1" })); // 2 failed, 5 passed
+ * ```
  */
-export function failureOf(result: Step, action?: Action): string | undefined {
-  if (result.role !== "tool") return undefined;
-  const text = ends(result.text, 300, 700);
-  if (result.error !== undefined) return reasonIn(text) ?? (result.error || text || "error");
+export function failureOf({ text, error }: Pick<Step, "text" | "error">): string | undefined {
+  if (error === undefined) return undefined;
+  const shown = ends(text, 300, 700);
+  return reasonIn(shown) ?? (error || shown || "error");
+}
+
+/** The line of a tool's result that shows a failure. The call's `action` matters: a file may hold any text. */
+export function failureInText(result: string, action?: Action): string | undefined {
+  const text = ends(result, 300, 700);
   const isProgram = !action || runsProgram(action);
   const exit = isProgram ? EXIT_CODE.exec(text) : null;
   if (exit && exit[1] !== "0") {
@@ -65,11 +79,11 @@ export function failureOf(result: Step, action?: Action): string | undefined {
   }
   const head = text.slice(0, 200).trimEnd();
   const showsFile = action !== undefined && action.reads.length > 0 &&
-    (result.text.length > 400 || (action.command !== undefined && head.includes("\n")));
+    (result.length > 400 || (action.command !== undefined && head.includes("\n")));
   if (!exit && !showsFile && saysError(head)) return lineMatching(text, /error/i) ?? lineMatching(text, /\S/);
   if (!isProgram || (exit && action?.kind !== "test")) return undefined;
   if (action?.kind === "read") return lineMatching(text, READ_FAILED);
-  return reasonIn(ends(result.text, 0, 700));
+  return reasonIn(ends(result, 0, 700));
 }
 
 /** Whether a person turned the call down, which logs record as an error. */

@@ -3,63 +3,33 @@ import type { Past } from "../model/motif.ts";
 import { StepTracker } from "../model/past.ts";
 import { callKey } from "../model/steps.ts";
 import type { Step, ToolCall } from "../model/trajectory.ts";
-import { type Action, type ActionKind, actionOf, kindOfTool } from "./action.ts";
-import { type Edit, editsOf, fileName } from "./edits.ts";
+import { actionReader } from "./action.ts";
+import { editsOf, fileName } from "./edits.ts";
 import { failureOf, isDeclined } from "./failure.ts";
+import type { Action, Attempt, Ledger, Observation } from "./types.ts";
 
 /** How many calls back a motif looks, which keeps a scan linear. */
 export const LOOK_BACK = 30;
 const SHELL_STATE = /^(?:cd|pushd|popd|export|set|source|\.)$/;
 
-/** A call with what it does and what came of it. */
-export interface Attempt extends Action {
-  call: ToolCall;
-  step: Step;
-  edits: Edit[];
-  /** Equal for calls of one tool with the same arguments. */
-  key: string;
-  /** Its place in `Ledger.attempts`. */
-  position: number;
-  /** The latest identical call of an earlier reply. */
-  previous?: Attempt;
-  result?: Step;
-  failure?: string;
-}
-
-/** A tool result. It has no attempt where the agent writes its actions as text. */
-export interface Observation {
-  step: Step;
-  attempt?: Attempt;
-  failure?: string;
-}
-
-/** What the bundled motifs know of a thread. Each fact about a step is worked out once, for all of them. */
-export class Ledger {
+class ThreadLedger implements Ledger {
   readonly attempts: Attempt[] = [];
   readonly observations: Observation[] = [];
-  /** The results that have arrived since the latest reply. */
   unread: Observation[] = [];
-  /** The latest step at which a person spoke. */
   userSpokeAt = -1;
-  /** The latest run of tests. */
   lastTest?: Attempt;
-  /** By file name, the latest call that read or wrote it without an error. */
   readonly files = new Map<string, Attempt>();
-  /** The tools that have given a result that was no error. */
   readonly workingTools = new Set<string>();
   #hidesKnowledge = false;
   #byKey = new Map<string, Attempt>();
   #byId = new Map<string, Attempt>();
-  #toolKinds = new Map<string, ActionKind>();
+  #actionOf = actionReader();
   #reply?: { step: Step; attempts: Attempt[] };
-  #result?: { step: Step; failure?: string };
 
-  /** Whether the agent may know more than the thread shows: after a summary or an image, or with no prompt. */
   get hasHiddenPast(): boolean {
     return this.#hidesKnowledge || this.userSpokeAt < 0;
   }
 
-  /** The calls of the step under test. */
   attemptsOf(step: Step): Attempt[] {
     if (step.toolCalls.length === 0) return [];
     if (this.#reply?.step !== step) {
@@ -71,26 +41,18 @@ export class Ledger {
     return this.#reply.attempts;
   }
 
-  /** The call that a tool result answers. In a run that was built by hand, it may not say. */
   answeredBy(result: Step): Attempt | undefined {
     const id = result.toolCallId;
     const last = this.attempts.at(-1);
     if (id !== undefined) return last?.call.id === id ? last : this.#byId.get(id);
+    // In a run that was built by hand, a result may not name its call.
     return result.role === "tool" && last?.step.toolCalls.length === 1 && !last.result ? last : undefined;
   }
 
-  /** Why the step under test failed, if it is a tool result that did. */
-  failureOf(step: Step): string | undefined {
-    if (this.#result?.step !== step) this.#result = { step, failure: failureOf(step, this.answeredBy(step)) };
-    return this.#result.failure;
-  }
-
-  /** The latest calls, newest first. */
   recent(): Attempt[] {
     return this.attempts.slice(-LOOK_BACK).reverse();
   }
 
-  /** Whether a person spoke, or another call may have changed something, since an attempt. */
   changedSince(earlier: Attempt): boolean {
     if (this.userSpokeAt > earlier.step.index || this.attempts.length - earlier.position > LOOK_BACK) {
       return true;
@@ -114,7 +76,7 @@ export class Ledger {
   }
 
   #addResult(step: Step): void {
-    const observation = { step, attempt: this.answeredBy(step), failure: this.failureOf(step) };
+    const observation = { step, attempt: this.answeredBy(step), failure: failureOf(step) };
     this.observations.push(observation);
     this.unread.push(observation);
     const { attempt, failure } = observation;
@@ -130,9 +92,7 @@ export class Ledger {
   }
 
   #attempt(call: ToolCall, step: Step, offset: number): Attempt {
-    let named = this.#toolKinds.get(call.name);
-    if (!named) this.#toolKinds.set(call.name, named = kindOfTool(call.name));
-    const action = actionOf(call, named);
+    const action = this.#actionOf(call);
     const { kind, changes, command, programs, reads, writes } = action;
     const key = keyOf(call, action);
     const position = this.attempts.length + offset;
@@ -178,8 +138,19 @@ function hidesKnowledge({ role, injected, text }: Step): boolean {
     /\[(?:image|document|audio|file)\b/i.test(text);
 }
 
-const tracker = new StepTracker(() => new Ledger(), (ledger, step) => ledger.add(step));
+const tracker = new StepTracker(() => new ThreadLedger(), (ledger, step) => ledger.add(step));
 
+/**
+ * The calls and results of a thread so far, with what each call does and whether it failed.
+ *
+ * @example
+ * ```ts
+ * import type { Motif } from "@hindcast/toolkit";
+ * import { ledgerOf } from "@hindcast/toolkit/signals";
+ *
+ * const testsAreFailing: Motif["detect"] = (_step, past) => ledgerOf(past).lastTest?.failure ?? false;
+ * ```
+ */
 export function ledgerOf(past: Past): Ledger {
   return past.track(tracker);
 }

@@ -15,8 +15,19 @@ const allowance = new StepTracker(
   (state, step) => void (state.characters += READINGS * costOf(step)),
 );
 
-/** Whether it is certain that no prompt, user or tool has shown the agent this text, in any thread. */
-export function wasNeverShown(text: string, { run }: Past): boolean {
+/**
+ * Whether it is certain that no prompt, user or tool has shown the agent this text, in any thread.
+ *
+ * @example
+ * ```ts
+ * import type { Motif } from "@hindcast/toolkit";
+ * import { wasNeverShown } from "@hindcast/toolkit/signals";
+ *
+ * const inventsCode: Motif["detect"] = ({ text }, past) => /SAVE10/.test(text) && wasNeverShown("SAVE10", past);
+ * ```
+ */
+export function wasNeverShown(text: string, past: Past): boolean {
+  const { run } = past;
   const state = run.track(allowance);
   if (state.found.has(text)) return false;
   // Some tools give their output inside JSON.

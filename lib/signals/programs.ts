@@ -1,8 +1,5 @@
-import type { Invocation } from "./shell.ts";
 import { wordSet } from "./text.ts";
-
-/** What a call is for. `run` is any other command or code, and `other` any other tool. */
-export type ActionKind = "read" | "write" | "test" | "run" | "wait" | "plan" | "finish" | "other";
+import type { ActionKind, Invocation } from "./types.ts";
 
 const VIEWERS = wordSet("cat head tail less more nl bat sed awk grep egrep rg open type Get-Content");
 const LOOKERS = wordSet(`
@@ -21,6 +18,16 @@ const GIT_READS = wordSet("status diff log show blame grep ls-files rev-parse br
 const TEST_PATH =
   /(?:^|[\\/])(?:(?:tests?|__tests__|specs?)[\\/]|(?:run_?)?tests?(?:_[^\\/]*)?\.\w+$)|[._-](?:test|spec)s?\.\w+$|[a-zA-Z]Tests?\.\w+$/;
 
+/**
+ * Whether a path names a test, by the customs of the common languages.
+ *
+ * @example
+ * ```ts
+ * import { isTestPath } from "@hindcast/toolkit/signals";
+ *
+ * console.log(isTestPath("src/sum_test.go")); // true
+ * ```
+ */
 export function isTestPath(path: string): boolean {
   return TEST_PATH.test(path.slice(-200));
 }

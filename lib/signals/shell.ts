@@ -1,12 +1,5 @@
 import { wordSet } from "./text.ts";
-
-/** One program of a command line, without wrappers such as `sudo` and `timeout 5`. */
-export interface Invocation {
-  program: string;
-  args: string[];
-  /** Files that its output is sent to. */
-  outputs: string[];
-}
+import type { Invocation } from "./types.ts";
 
 const LONGEST_SCRIPT = 2000;
 const HEREDOC = /<<-? ?['"]?([A-Za-z_]\w{0,40})/;

@@ -2,7 +2,9 @@
 
 import type { Motif, Past } from "../model/motif.ts";
 import type { Step } from "../model/trajectory.ts";
-import { type Attempt, type Ledger, ledgerOf } from "./ledger.ts";
+import { failureOf } from "./failure.ts";
+import { ledgerOf } from "./ledger.ts";
+import type { Attempt, Ledger } from "./types.ts";
 
 type Detect = Motif["detect"];
 type Evidence = string | false | undefined;
@@ -43,10 +45,9 @@ export function onChange(test: CallTest): Detect {
 
 export function onFailure(test: (failed: Failed, ledger: Ledger, past: Past) => Evidence): Detect {
   return (step, past) => {
-    if (step.role !== "tool") return false;
-    const ledger = ledgerOf(past);
-    const failure = ledger.failureOf(step);
+    const failure = step.role === "tool" ? failureOf(step) : undefined;
     if (failure === undefined) return false;
+    const ledger = ledgerOf(past);
     return test({ step, failure, attempt: ledger.answeredBy(step) }, ledger, past) ?? false;
   };
 }

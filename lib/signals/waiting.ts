@@ -1,7 +1,6 @@
 import type { ToolCall } from "../model/trajectory.ts";
-import type { Action } from "./action.ts";
-import type { Attempt } from "./ledger.ts";
 import { anyOf, ends, wordSet } from "./text.ts";
+import type { Action, Attempt } from "./types.ts";
 
 /** Says that something is under way, wherever it stands: also in an error, or in a long record. */
 const NOT_READY = anyOf(
@@ -42,7 +41,17 @@ export function mayProgress(
   return (text.length < 300 || isMonitor) && UNFINISHED.test(text);
 }
 
-/** Whether making a call again is the right thing to do. */
+/**
+ * Whether a call waits for something that is under way, so that making it again is right.
+ *
+ * @example
+ * ```ts
+ * import type { Motif } from "@hindcast/toolkit";
+ * import { isPolling, ledgerOf } from "@hindcast/toolkit/signals";
+ *
+ * const pollsOften: Motif["detect"] = (_step, past) => ledgerOf(past).recent().filter(isPolling).length > 20;
+ * ```
+ */
 export function isPolling(attempt: Attempt): boolean {
   const { call, result, failure } = attempt;
   if (mayProgress(attempt, call, result?.text, failure !== undefined)) return true;
@@ -50,7 +59,16 @@ export function isPolling(attempt: Attempt): boolean {
     !FINISHED.test(ends(result?.text ?? "", 500, 200));
 }
 
-/** Whether a failure may pass by itself. */
+/**
+ * Whether a failure may go away by itself, as a timeout or a rate limit does.
+ *
+ * @example
+ * ```ts
+ * import { isTransient } from "@hindcast/toolkit/signals";
+ *
+ * console.log(isTransient("429 Too Many Requests"), isTransient("Card declined")); // true false
+ * ```
+ */
 export function isTransient(failure: string): boolean {
   return TRANSIENT.test(failure.slice(0, 300));
 }

@@ -32,7 +32,12 @@ Deno.test("Codex: the oldest files have no envelopes, and an exit code in JSON",
 
 Deno.test("Codex: a reading counts once, before its reply or after, and only a header gives an exit code", async () => {
   const turn = (id, output) => [
-    line("response_item", { type: "function_call", name: "shell", call_id: id, arguments: "{}" }),
+    line("response_item", {
+      type: "function_call",
+      name: "shell",
+      call_id: id,
+      arguments: '{"cmd":"cat log"}',
+    }),
     line("response_item", { type: "function_call_output", call_id: id, output }),
   ];
   const [first, second] = [

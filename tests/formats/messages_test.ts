@@ -80,7 +80,7 @@ Deno.test("each step knows its message, and a separate system prompt has none", 
       {
         role: "user",
         content: [
-          { type: "tool_result", tool_use_id: "a", content: "Error: a line of the file" },
+          { type: "tool_result", tool_use_id: "a", content: "A line of the file" },
           { type: "tool_result", tool_use_id: "b", content: "Denied", is_error: true },
           { type: "text", text: "<system-reminder>Hurry.</system-reminder>" },
         ],
@@ -89,7 +89,7 @@ Deno.test("each step knows its message, and a separate system prompt has none", 
   });
   assert.deepEqual(run.steps.map(({ origin }) => origin), [undefined, 0, 1, 1, 1]);
   assert.deepEqual(outline(run).slice(2), [
-    "tool read: Error: a line of the file",
+    "tool read: A line of the file",
     "tool read: Denied !",
     "user*: <system-reminder>Hurry.</system-reminder>",
   ]);

@@ -225,6 +225,34 @@ Deno.test("a created hint is listed, and fires live where its test says", async 
   assert.deepEqual([missing.code, at.model.seen.length], [2, 2]);
 });
 
+Deno.test("a live hint sees the failures that its test sees, where results have no ids", async () => {
+  const commands = ["pay", "cat old.log"];
+  const outputs = ['{"error": "card declined"}', "fine\nERROR: an old one"];
+  const ask = (at) => ({
+    role: "model",
+    parts: [{ functionCall: { name: "sh", args: { command: commands[at] } } }],
+  });
+  const answer = (at) => ({
+    role: "user",
+    parts: [{ functionResponse: { name: "sh", response: { output: outputs[at] } } }],
+  });
+  let replies = 0;
+  await using at = await proxied(
+    (response) => response.end(JSON.stringify({ candidates: [{ content: ask(replies++ % 2) }] })),
+    { hints: afterError },
+  );
+  const contents = [{ role: "user", parts: [{ text: "Go" }] }, ask(0), answer(0), ask(1), answer(1)];
+  for (const end of [1, 3, 5]) {
+    await post(
+      `${at.root}/v1beta/models/m:generateContent`,
+      JSON.stringify({ contents: contents.slice(0, end) }),
+    );
+  }
+  const [run] = await at.runs();
+  assert.deepEqual(run.steps.filter(({ injected }) => injected).map(({ index }) => index), [3]);
+  assert.deepEqual((await testHint(run, afterError)).firings.map(({ step }) => step), [4]);
+});
+
 Deno.test("a hint's test finds, in a run that was recorded under it, the places where it fired", async () => {
   await using at = await project();
   const hints = { name: "greeted", when: (past) => past.last().text === "Hi", hint: "Greet back." };

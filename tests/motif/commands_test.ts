@@ -18,14 +18,19 @@ Deno.test("a new motif type-checks and runs outside this checkout, with types th
       type Fields<Past> = keyof Past | keyof NonNullable<ReturnType<(Past & copy.Past)["last"]>>;
       export const motif = (motif: copy.Motif): real.Motif => motif;
       export const fix = (fix: copy.Fix): real.Fix => fix;
-      export const field = (field: Fields<real.Past>): Fields<copy.Past> => field;`,
+      export const field = (field: Fields<real.Past>): Fields<copy.Past> => field;
+      import * as realSignals from "${root}signals.ts";
+      type Declared = typeof import("@hindcast/toolkit/signals");
+      export const signals: Declared = realSignals;
+      export const back = (declared: Declared): typeof realSignals => declared;`,
   });
   const cli = async (...args) =>
     JSON.parse((await hindcast([...args, "--json"], { cwd: folder.path })).stdout);
   const { path } = await cli("motif", "create", "mine");
   await cli("motif", "create", "declared", "--yaml");
+  const hint = await cli("hint", "create", "careful");
   const checked = await new Deno.Command(Deno.execPath(), {
-    args: ["check", path, "same_types.ts"],
+    args: ["check", path, hint.path, "same_types.ts"],
     cwd: folder.path,
   }).output();
   assert.equal(checked.code, 0, new TextDecoder().decode(checked.stderr));

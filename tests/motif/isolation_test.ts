@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { loadTrajectory, scanMotif } from "../../mod.ts";
+import { loadTrajectory, scanMotif, testHint } from "../../mod.ts";
 import { cliCommand } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -32,6 +32,20 @@ Deno.test("a motif file runs with its past, may import from its folder, and may 
   assert.deepEqual(printed, ["m: 0", "m: 1", "m: 2", "m: 3"]);
 });
 
+Deno.test("a motif file and a hint file may import the signals, and no other package", async () => {
+  const head = 'import { ledgerOf } from "@hindcast/toolkit/signals";';
+  using folder = tempFolder({
+    "motif.ts": motif("(step, past) => ledgerOf(past).attemptsOf(step)[0]?.kind", head),
+    "hint.ts":
+      `${head} export default { hint: "Test it.", when: (past) => ledgerOf(past).attempts.length > 0 };`,
+    "other.ts": motif("() => Boolean(scanMotif)", 'import { scanMotif } from "@hindcast/toolkit";'),
+  });
+  const options = { cwd: folder.path };
+  assert.deepEqual((await scanMotif(run, "motif.ts", options)).hits.map(({ note }) => note), ["write"]);
+  assert.deepEqual((await testHint(run, "hint.ts", options)).firings.map(({ step }) => step), [3]);
+  await assert.rejects(scanMotif(run, "other.ts", options), /did not load: .*"@hindcast\/toolkit"/);
+});
+
 Deno.test("a motif file reaches no network, environment, program or file outside its folder", async () => {
   let requests = 0;
   await using server = Deno.serve(
@@ -49,6 +63,8 @@ Deno.test("a motif file reaches no network, environment, program or file outside
     'import { got } from "../../../private.ts";',
     'Deno.writeTextFileSync("written", ""); const got = "wrote";',
     'new Deno.Command(Deno.execPath(), { args: ["--version"] }).outputSync(); const got = "ran";',
+    'const got = Deno.readTextFileSync(new URL(import.meta.resolve("@hindcast/toolkit/signals")));',
+    `import { scanMotif as got } from "${new URL("../../mod.ts", import.meta.url)}";`,
   ];
   using folder = tempFolder({
     ".env": "TOP=private-value",

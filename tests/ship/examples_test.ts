@@ -37,7 +37,10 @@ function exportOf({ name, declarations }) {
 
 async function readExports() {
   const { nodes } = JSON.parse(
-    await succeed([deno, "doc", "--json", "mod.ts", "record.ts"], { cwd: root, clearEnv: false }),
+    await succeed([deno, "doc", "--json", "mod.ts", "record.ts", "signals.ts"], {
+      cwd: root,
+      clearEnv: false,
+    }),
   );
   return Object.values(nodes).flatMap(({ module_doc, symbols }, at) => [
     { name: `module-${at}`, examples: examplesOf(module_doc) },

@@ -42,10 +42,14 @@ console.log(JSON.stringify({
 Deno.exit();
 `;
 
-const MOTIF = `export default {
+const MOTIF = `import { failureOf } from "@hindcast/toolkit/signals";
+export default {
   description: "Says what the sandbox allows",
-  detect: (step) => step.index === 1 && Deno.permissions.querySync({ name: "env" }).state,
+  detect: (step) => step.index === 2 && failureOf(step) && Deno.permissions.querySync({ name: "env" }).state,
 };`;
+
+const USES_SIGNALS = `import { actionOf } from "@hindcast/toolkit/signals";
+export const reads: string[] = actionOf({ id: "", name: "cat", input: {} }).reads;`;
 
 export async function useLibrary(specifier, folder, env, flags = []) {
   folder.write("long.ts", MOTIF);
@@ -86,6 +90,9 @@ export async function useCli(command, folder, variables) {
   assert.ok((await json("scan", "logs")).hits.some(({ motif }) => motif === "unchanged-retry"));
 
   await json("motif", "create", "again");
+  const own = ".hindcast/motifs/again/motif.ts";
+  folder.write(own, read(own) + USES_SIGNALS);
+  await succeed([Deno.execPath(), "check", "--no-config", "--no-npm", own], options);
   const { hits, errors } = await json("motif", "scan", "again", "logs");
   assert.deepEqual([hits.map(({ step }) => step), errors], [[3, 5, 7], []]);
 

@@ -46,6 +46,7 @@ Deno.test("a config that is there keeps its entries and comments", async () => {
   });
   const { path, config } = await notebook(folder, "run.json", "--out", "study/one.ipynb");
   assert.match(Deno.readTextFileSync(config), /\/\/ Mine\.[^]*"a": "\.\/a\.ts"[^]*"@hindcast\/toolkit"/);
+  assert.match(Deno.readTextFileSync(config), /"@hindcast\/toolkit\/signals": "file:.*\/signals\.ts"/);
   assert.match(joined(codeCells(path)[0].source), /loadTrajectories\("run.json", \{"cwd":".."\}\)/);
 });
 

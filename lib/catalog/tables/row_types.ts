@@ -49,7 +49,7 @@ export interface FlatRun extends TimeColumns, SpendingColumns {
   replies: number;
   /** How many tool calls it made. */
   tool_calls: number;
-  /** How many steps the log marks as failed. */
+  /** How many steps failed. */
   errors: number;
 }
 
@@ -89,7 +89,7 @@ export interface FlatStep extends TimeColumns, SpendingColumns {
   model: string | null;
   /** Why the reply ended. */
   stop_reason: string | null;
-  /** Whether the log marks it as failed. */
+  /** Whether it failed. */
   failed: boolean;
   /** What failed. */
   error: string | null;
@@ -113,7 +113,7 @@ export interface FlatCall extends TimeColumns {
   result_step: number | null;
   /** The result's text. */
   output: string | null;
-  /** Whether the log marks the result as failed; `null` if none came. */
+  /** Whether the result is a failure; `null` if none came. */
   failed: boolean | null;
   /** What failed. */
   error: string | null;

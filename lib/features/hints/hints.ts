@@ -3,7 +3,7 @@ import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import type { IsolationOptions } from "../../isolate/sandbox.ts";
 import { messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { typesFile } from "../../motif/skeleton.ts";
+import { typeFiles } from "../../motif/skeleton.ts";
 import { storeFolder } from "../../store/project.ts";
 import { type Created, createUserFolder, userNames } from "../../store/user_files.ts";
 import { displayable } from "../common/display.ts";
@@ -18,7 +18,7 @@ const views = () => import("./view.ts");
 
 /** Writes a working hint to edit, in `.hindcast/hints/<name>/`. */
 export function createHint(name: string): Created {
-  const files = { "hint.ts": skeleton.replace("$NAME", name), ...typesFile };
+  const files = { "hint.ts": skeleton.replace("$NAME", name), ...typeFiles() };
   const folder = createUserFolder(storeFolder(), "hint", name, files);
   const path = join(folder, "hint.ts");
   return displayable({ kind: "created", path, next: `hint test ${name} last` }, {}, views);

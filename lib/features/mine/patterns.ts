@@ -1,4 +1,3 @@
-import { actionOf, failureOf } from "../../signals/mod.ts";
 import { ends, wordSet } from "../../signals/text.ts";
 import { isObject } from "../../model/json.ts";
 import type { PastCall } from "../../model/motif.ts";
@@ -71,7 +70,7 @@ function addOrder(calls: PastCall[], paired: string[], add: (...pattern: Pattern
   calls.forEach((call, at) => {
     if (at >= 1) add("sequence", ...names.slice(at - 1, at + 1));
     if (at >= 2) add("sequence", ...names.slice(at - 2, at + 1));
-    if (!call.result || failureOf(call.result, actionOf(call)) === undefined) return;
+    if (call.result?.error === undefined) return;
     add("fails", call.name);
     if (calls[at + 1]) add("afterFailure", call.name, names[at + 1]);
   });

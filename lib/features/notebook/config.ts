@@ -23,9 +23,12 @@ async function importsOf({ kind, root }: ReturnType<typeof installation>): Promi
 /** The settings that make the package's name mean the copy that is running. */
 async function mappings(): Promise<[path: string[], value: unknown][]> {
   const copy = installation();
-  const entry: [string[], string] = [["imports", PACKAGE_NAME], entrySpecifier("mod")];
+  const entries: [string[], string][] = [
+    [["imports", PACKAGE_NAME], entrySpecifier("mod")],
+    [["imports", `${PACKAGE_NAME}/signals`], entrySpecifier("signals")],
+  ];
   // The kernel reads no config but the notebook's, so the package's own imports have to be there too.
-  return copy.kind === "jsr" ? [entry] : [entry, [["scopes", copy.root.href], await importsOf(copy)]];
+  return copy.kind === "jsr" ? entries : [...entries, [["scopes", copy.root.href], await importsOf(copy)]];
 }
 
 /** The folder's Deno config with Hindcast mapped in it. Entries and comments that are there already stay. */

@@ -6,6 +6,7 @@ import type { Skipped } from "../../model/result.ts";
 import { isTrajectory } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { contentOfBytes } from "../content.ts";
+import { withFailures } from "../failures.ts";
 import { inputOfContent, inputOfData } from "../input.ts";
 import { resolveSources } from "./resolve.ts";
 import { type Selection, singleInput, type SourceOptions } from "./selection.ts";
@@ -29,7 +30,7 @@ export async function* resolveGiven(
 ): AsyncGenerator<Selection | Trajectory> {
   const list = Array.isArray(given) && given.length ? given : [given];
   if (list.every(isName)) yield* await resolveSources(list.map(String), options, skipped);
-  else if (isTrajectory(given)) yield given;
+  else if (isTrajectory(given)) yield withFailures(given);
   else if (given instanceof Promise) yield* resolveGiven(await given, options, skipped);
   else if (given instanceof Uint8Array) {
     yield singleInput("the data", false, async () => inputOfContent("data", await contentOfBytes(given)));

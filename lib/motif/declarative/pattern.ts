@@ -1,5 +1,4 @@
 import { RE2JS } from "re2js";
-import { actionOf, failureOf } from "../../signals/mod.ts";
 import { asObject } from "../../model/json.ts";
 import type { Step, ToolCall } from "../../model/trajectory.ts";
 import type { StepPattern } from "./types.ts";
@@ -54,9 +53,7 @@ export function compilePattern(pattern: StepPattern): CompiledPattern {
     const isTool = finder(`^(?:${tool})$`, RE2JS.CASE_INSENSITIVE);
     tests.push(({ call, result }) => Boolean(call ?? result) && isTool(call?.name ?? result?.name ?? ""));
   }
-  if (failed !== undefined) {
-    tests.push(({ call, result }) => Boolean(result && failureOf(result, call && actionOf(call))) === failed);
-  }
+  if (failed !== undefined) tests.push(({ result }) => (result?.error !== undefined) === failed);
   if (input !== undefined) {
     const find = argumentsFinder(input);
     tests.push(({ call }) => call !== undefined && find(call.input));

@@ -17,7 +17,7 @@ export interface StepPattern {
   arguments?: string | Record<string, string>;
   /** Found in the call's result. */
   result?: string;
-  /** Whether the call failed, by its flag or by its text. */
+  /** Whether the call failed, which is whether its result has an `error`. */
   failed?: boolean;
 }
 

@@ -79,9 +79,9 @@ function codeIn(text: string, start: number): string {
   return text.split("```").filter((_part, index) => index % 2 === 1).join("\n");
 }
 
-function addResult(move: Move, result: Step, action?: Action): void {
+function addResult(move: Move, result: Step): void {
   move.results.push(result);
-  move.failure ??= failureOf(result, action);
+  move.failure ??= failureOf(result);
   move.foundNothing ||= result.text.length < 400 && NOTHING_FOUND.test(result.text);
 }
 
@@ -102,7 +102,7 @@ export function movesOf(run: Trajectory, hits: readonly Hit[]): Move[] {
   const actsInText = run.steps.every(({ toolCalls }) => toolCalls.length === 0);
   const moves: Move[] = [];
   const latest = new Map<number, Move>();
-  const byCall = new Map<string | undefined, [Move, Action]>();
+  const byCall = new Map<string | undefined, Move>();
   const owners = new Map<number, Move>();
   for (const step of steps) {
     let move = latest.get(step.thread);
@@ -111,11 +111,10 @@ export function movesOf(run: Trajectory, hits: readonly Hit[]): Move[] {
       if (move) move.next = made;
       latest.set(step.thread, move = made);
       moves.push(made);
-      step.toolCalls.forEach(({ id }, at) => byCall.set(id, [made, made.actions[at]]));
+      for (const { id } of step.toolCalls) byCall.set(id, made);
     } else if (step.role === "tool") {
-      const [caller, action] = byCall.get(step.toolCallId) ?? [];
-      move = caller ?? move;
-      if (move) addResult(move, step, action);
+      move = byCall.get(step.toolCallId) ?? move;
+      if (move) addResult(move, step);
     } else {
       if (move && step.role === "user" && !step.injected) move.reply ??= step;
       if (move && step.role === "span") move.failure ??= step.error;

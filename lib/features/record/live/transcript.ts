@@ -1,8 +1,8 @@
 // The run so far, as `when` sees it: the agent's own messages, without what was injected.
 
+import { failureMarker } from "../../../load/failures.ts";
 import { CapturedRun } from "../../../load/formats/hindcast/captured_run.ts";
 import { pairResults } from "../../../load/run_builder.ts";
-import { markUnflaggedErrors } from "../../../load/unflagged_errors.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import type { Place } from "../../../fix/fix_runner.ts";
 import { readReply, type WireResponse } from "../../../wire/reply.ts";
@@ -26,6 +26,7 @@ interface Pending {
 
 export class Transcript {
   #captured = new CapturedRun();
+  #markFailure = failureMarker("hindcast");
   #pending = new Set<Pending>();
   /** A step is added once it is final, since an isolated hint is sent each step only once. */
   readonly run: Trajectory = {
@@ -45,9 +46,11 @@ export class Transcript {
     const { url, body } = request;
     const { step, close } = this.#captured.open({ method: "POST", url, body, agent, start: Date.now() });
     const added = steps.slice(first, -1);
-    pairResults(added);
-    // The reply goes first, to say which dialect the results are in.
-    markUnflaggedErrors([step, ...added], this.run.format);
+    // Results that have no ids answer the calls of the thread's last reply.
+    const asked = this.run.steps.findLast(({ role, thread }) =>
+      role === "assistant" && thread === step.thread
+    );
+    pairResults(asked ? [asked, ...added] : added);
     for (const message of added) this.#add(message);
     this.run.task ??= added.find(({ role, text }) => role === "user" && text.trim())?.text;
     if (step.changed?.tools) {
@@ -63,7 +66,7 @@ export class Transcript {
   }
 
   #add(step: Step): void {
-    this.run.steps.push({ ...step, index: this.run.steps.length });
+    this.run.steps.push(this.#markFailure({ ...step, index: this.run.steps.length }));
   }
 
   /** An agent may act on a stream's last event, and call again, before the connection says that it is over. */

@@ -1,0 +1,34 @@
+// Decides which tool results failed. Motifs, hints, tables and views all read the answer from `Step.error`.
+
+import type { Step, ToolCall, Trajectory } from "../model/trajectory.ts";
+import { actionReader } from "../signals/action.ts";
+import { failureInText } from "../signals/failure.ts";
+
+/** These formats and APIs have no flag for a failure, so their tools start the result with `ERROR_PREFIX`. */
+const FORMATS = new Set(["hindcast", "tensile", "openai-messages", "swe-agent", "atif", "agent-alibi"]);
+const DIALECTS = /^(openai|ollama)/;
+const ERROR_PREFIX = /^(Error(:| [A-Z]| executing)|Traceback \(most recent call last\))/;
+
+/** Takes a run's steps in order. It gives each back, or a copy with `error` if it failed and does not say so. */
+export function failureMarker(format: string): (step: Step) => Step {
+  const actionOf = actionReader();
+  const threads: { dialect?: string; calls: Map<string, ToolCall> }[] = [];
+  return (step) => {
+    const thread = threads[step.thread] ??= { calls: new Map() };
+    for (const call of step.toolCalls) thread.calls.set(call.id, call);
+    if (step.role === "assistant") thread.dialect = step.call?.dialect;
+    if (step.role !== "tool" || step.error !== undefined) return step;
+    if (ERROR_PREFIX.test(step.text) && FORMATS.has(format) && DIALECTS.test(thread.dialect ?? "openai")) {
+      return { ...step, error: step.text };
+    }
+    const call = thread.calls.get(step.toolCallId ?? "");
+    const error = failureInText(step.text, call && actionOf(call));
+    return error === undefined ? step : { ...step, error };
+  };
+}
+
+/** The run with `error` on each result that failed. It is the same object if none lacked it. */
+export function withFailures(run: Trajectory): Trajectory {
+  const steps = run.steps.map(failureMarker(run.format));
+  return steps.every((step, index) => step === run.steps[index]) ? run : { ...run, steps };
+}
