@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createHint, listRuns, loadTrajectory, scanMotif, stepRows, testHint } from "../../mod.ts";
+import { listRuns, loadTrajectory, scanMotif, stepRows, testHint } from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 
@@ -51,7 +51,7 @@ for (const [api, messagesOf] of Object.entries({ openai: openaiMessages, anthrop
     for (const motif of [declared, inCode, "signal.ts"]) {
       assert.deepEqual(await hitSteps("log.json", motif, options), FAILED_STEPS);
     }
-    createHint("skeleton", options);
+    await hindcast(["hint", "create", "skeleton"], options);
     const { firings } = await testHint("log.json", "skeleton", options);
     assert.deepEqual(firings.map(({ step }) => step - 1), FAILED_STEPS);
     const rows = await stepRows("log.json", options);
