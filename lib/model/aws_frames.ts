@@ -1,27 +1,36 @@
 // AWS's binary event stream. A frame is its length, its headers' length, a checksum, the headers, a JSON payload
 // and another checksum. Its own codec is an npm package, which would slow every start-up and the light recorder.
 
+import { Buffer } from "node:buffer";
+import { asObject, type JsonObject, parseIfJson } from "./json.ts";
+
 export const PRELUDE = 12;
 export const CHECKSUM = 4;
 
 export interface AwsFrame {
-  /** The frame from its first byte to its last. */
-  whole: Uint8Array;
-  headers: Uint8Array;
-  payload: Uint8Array;
+  headers: Buffer;
+  /** The event's JSON text. */
+  event: string;
+  /** The payload, if it held the event as base64 in `bytes`, as InvokeModel's does. */
+  wrapper?: JsonObject;
 }
 
-/** The frames up to the first that is torn. Checksums are not looked at. */
-export function* awsFrames(bytes: Uint8Array): Generator<AwsFrame> {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  for (let at = 0; at + PRELUDE <= bytes.length;) {
-    const [end, payloadAt] = [at + view.getUint32(at), at + PRELUDE + view.getUint32(at + 4)];
-    if (end > bytes.length || payloadAt + CHECKSUM > end) return;
-    yield {
-      whole: bytes.subarray(at, end),
-      headers: bytes.subarray(at + PRELUDE, payloadAt),
-      payload: bytes.subarray(payloadAt, end - CHECKSUM),
-    };
-    at = end;
+/** The frames up to the first that is cut short, and the bytes from there on. Checksums are not verified. */
+export function readAwsFrames(bytes: Uint8Array): { frames: AwsFrame[]; rest: Buffer } {
+  const frames: AwsFrame[] = [];
+  let rest = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  while (rest.length >= PRELUDE) {
+    const [end, payloadAt] = [rest.readUInt32BE(0), PRELUDE + rest.readUInt32BE(4)];
+    if (end > rest.length || payloadAt + CHECKSUM > end) break;
+    const payload = rest.toString("utf8", payloadAt, end - CHECKSUM);
+    const wrapper = asObject(payload.includes('"bytes"') && parseIfJson(payload));
+    const wrapped = typeof wrapper.bytes === "string" && Buffer.from(wrapper.bytes, "base64").toString();
+    frames.push({
+      headers: rest.subarray(PRELUDE, payloadAt),
+      event: wrapped || payload,
+      ...wrapped && { wrapper },
+    });
+    rest = rest.subarray(end);
   }
+  return { frames, rest };
 }

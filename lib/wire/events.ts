@@ -1,6 +1,6 @@
-import { Buffer } from "node:buffer";
+import type { Buffer } from "node:buffer";
 import { createParser } from "eventsource-parser";
-import { awsFrames } from "../model/aws_frames.ts";
+import { readAwsFrames } from "../model/aws_frames.ts";
 import { asObject, asObjects, isObject, type JsonObject, parseIfJson } from "../model/json.ts";
 import { valueEnd } from "./json_text.ts";
 
@@ -21,35 +21,26 @@ function serverSentEvents(text: string): Decoded {
   return { events, saidDone };
 }
 
-function frameHeaders(bytes: Uint8Array): Record<string, string> {
+function frameHeaders(bytes: Buffer): Record<string, string> {
   const headers: Record<string, string> = {};
-  const decoder = new TextDecoder();
   // A name's length, the name, a type, the value's length and the value. Bedrock sends only type 7, a string.
   for (let at = 0; bytes[at + 1 + bytes[at]] === 7;) {
     const nameEnd = at + 1 + bytes[at];
     const end = nameEnd + 3 + bytes[nameEnd + 1] * 256 + bytes[nameEnd + 2];
-    headers[decoder.decode(bytes.subarray(at + 1, nameEnd))] = decoder.decode(
-      bytes.subarray(nameEnd + 3, end),
-    );
+    headers[bytes.toString("utf8", at + 1, nameEnd)] = bytes.toString("utf8", nameEnd + 3, end);
     at = end;
   }
   return headers;
 }
 
 function awsEvents(bytes: Uint8Array): JsonObject[] {
-  const decoder = new TextDecoder();
-  return Array.from(awsFrames(bytes), (frame) => {
+  return readAwsFrames(bytes).frames.map((frame) => {
     const headers = frameHeaders(frame.headers);
-    const payload = asObject(parseIfJson(decoder.decode(frame.payload)));
+    const payload = asObject(parseIfJson(frame.event));
     const type = headers[":event-type"];
     if (!type) return { error: payload.message ?? headers[":error-message"] ?? headers[":exception-type"] };
-    return type === "chunk" ? wrappedEvent(payload) : { [type]: payload };
+    return type === "chunk" ? payload : { [type]: payload };
   });
-}
-
-/** InvokeModel wraps each event of the model's own dialect in base64. */
-function wrappedEvent({ bytes }: JsonObject): JsonObject {
-  return asObject(parseIfJson(Buffer.from(String(bytes), "base64").toString()));
 }
 
 /** A stream of JSON lines that was cut after its first line looks like a document. */
