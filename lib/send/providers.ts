@@ -12,26 +12,53 @@ export interface Provider {
   urlVariables: string[];
   /** What its clients add to such a variable's value to reach the same place as `baseUrl`. */
   urlSuffix?: string;
+  /** How `run` and `proxy` point an agent's clients at the recording proxy. */
+  proxy?: ProxySettings;
 }
 
-function compatible(name: string, baseUrl: string): Provider {
+interface ProxySettings {
+  /** The variables that are always set, each with the path that its clients expect after the origin. */
+  variables?: Record<string, string>;
+  /** Variables that are changed only if they are set, because setting one changes what clients do. */
+  onlyIfSet?: string[];
+  /** While one of these is set, `variables` are not pointed at the provider's own address. */
+  unless?: string[];
+  /** Corrects the path of a client that reads one of the variables in another way. */
+  fixPath?(path: string): string;
+  /** Tells its calls from others when a client is pointed at the bare proxy. The last provider that matches wins. */
+  paths?: RegExp;
+}
+
+function compatible(name: string, baseUrl: string, proxy?: ProxySettings): Provider {
   const prefix = name.toUpperCase();
   return {
     name,
     baseUrl,
     keyVariables: [`${prefix}_API_KEY`],
     urlVariables: [`${prefix}_BASE_URL`, `${prefix}_API_BASE`],
+    proxy,
   };
 }
 
 export const providers: readonly Provider[] = [
-  compatible("openai", "https://api.openai.com/v1"),
+  compatible("openai", "https://api.openai.com/v1", {
+    variables: { OPENAI_BASE_URL: "/v1", OPENAI_API_BASE: "/v1" },
+    // Azure's clients read these variables too, and would send Azure's key to OpenAI or refuse to start.
+    unless: ["AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY"],
+    paths: /^\/v1\//,
+  }),
   {
     name: "anthropic",
     baseUrl: "https://api.anthropic.com/v1",
     keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     urlVariables: ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "ANTHROPIC_API_BASE"],
     urlSuffix: "/v1",
+    proxy: {
+      variables: { ANTHROPIC_BASE_URL: "", ANTHROPIC_API_URL: "", ANTHROPIC_API_BASE: "" },
+      // Vercel's provider takes the variable to end in `/v1`.
+      fixPath: (path) => path.replace(/^\/(?=messages\b)/, "/v1/"),
+      paths: /^\/v1\/messages\b/,
+    },
   },
   {
     name: "gemini",
@@ -39,12 +66,18 @@ export const providers: readonly Provider[] = [
     keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
     urlVariables: ["GOOGLE_GEMINI_BASE_URL"],
     urlSuffix: "/v1beta/openai",
+    proxy: {
+      variables: { GOOGLE_GEMINI_BASE_URL: "", GEMINI_API_BASE: "/v1beta" },
+      paths: /^\/v1(?:beta|alpha)\/|^\/v1\/models\/[^/]*:\w*[gG]enerateContent/,
+    },
   },
   {
     name: "vertex",
     hosts: /^([a-z0-9-]+-)?aiplatform\.googleapis\.com$/,
     keyVariables: ["GOOGLE_OAUTH_ACCESS_TOKEN"],
     urlVariables: ["GOOGLE_VERTEX_BASE_URL"],
+    // Google's Python client drops the project and location of its environment when it finds this.
+    proxy: { onlyIfSet: ["GOOGLE_VERTEX_BASE_URL"] },
   },
   {
     name: "bedrock",
@@ -58,16 +91,59 @@ export const providers: readonly Provider[] = [
     keyVariables: ["AZURE_OPENAI_API_KEY", "AZURE_API_KEY"],
     urlVariables: ["AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"],
     urlSuffix: "/openai/v1",
+    proxy: { onlyIfSet: ["AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"] },
   },
-  compatible("openrouter", "https://openrouter.ai/api/v1"),
-  compatible("groq", "https://api.groq.com/openai/v1"),
-  compatible("deepseek", "https://api.deepseek.com/v1"),
-  compatible("mistral", "https://api.mistral.ai/v1"),
+  compatible("openrouter", "https://openrouter.ai/api/v1", { variables: { OPENROUTER_API_BASE: "/api/v1" } }),
+  compatible("groq", "https://api.groq.com/openai/v1", {
+    variables: { GROQ_API_BASE: "/openai/v1", GROQ_BASE_URL: "" },
+    // LangChain hands LiteLLM's variable to Groq's SDK, which adds the path again.
+    fixPath: (path) => path.replace(/^\/openai\/v1(?=\/openai\/v1\/)/, ""),
+  }),
+  compatible("deepseek", "https://api.deepseek.com/v1", { variables: { DEEPSEEK_API_BASE: "/beta" } }),
+  compatible("mistral", "https://api.mistral.ai/v1", { variables: { MISTRAL_API_BASE: "/v1" } }),
   compatible("xai", "https://api.x.ai/v1"),
   compatible("together", "https://api.together.xyz/v1"),
-  { ...compatible("ollama", "http://localhost:11434/v1"), urlSuffix: "/v1" },
+  {
+    ...compatible("ollama", "http://localhost:11434/v1"),
+    urlSuffix: "/v1",
+    // OLLAMA_HOST is left alone: it is also where a server that the agent starts would listen.
+    proxy: {
+      variables: { OLLAMA_API_BASE: "" },
+      onlyIfSet: ["OLLAMA_BASE_URL"],
+      paths: /^\/api\/(?:chat|generate|embed|tags|show)/,
+    },
+  },
   compatible("typesafe", "https://api.typesafe.ai"),
   { name: "local", keyVariables: [], urlVariables: [] },
+];
+
+/** The hosts that `--intercept` opens. `*` stands for one label or a part of one. */
+export const modelHosts: readonly string[] = [
+  // TypeSafe serves only judges, so an agent's calls to it are not recorded.
+  ...providers.flatMap(({ name, baseUrl }) =>
+    (name !== "typesafe" && baseUrl?.match(/(?<=https:..)[^/]+/)) || []
+  ),
+  "*.api.openai.com",
+  "chatgpt.com",
+  "*.openai.azure.com",
+  "*.cognitiveservices.azure.com",
+  "*.services.ai.azure.com",
+  "aiplatform.googleapis.com",
+  "*-aiplatform.googleapis.com",
+  "aiplatform.*.rep.googleapis.com",
+  "cloudcode-pa.googleapis.com",
+  "bedrock-runtime.*.amazonaws.com",
+  "bedrock-runtime-fips.*.amazonaws.com",
+  "ai-gateway.vercel.sh",
+  "api.together.ai",
+  "api.fireworks.ai",
+  "api.cerebras.ai",
+  "api.perplexity.ai",
+  "api.moonshot.ai",
+  "api.z.ai",
+  "router.huggingface.co",
+  "api.githubcopilot.com",
+  "api.*.githubcopilot.com",
 ];
 
 const KEY_SHAPES = {

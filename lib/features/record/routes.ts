@@ -1,8 +1,8 @@
 import { networkInterfaces } from "node:os";
 import { HindcastError } from "../../model/error.ts";
 import type { Variables } from "../../redact/variables.ts";
+import { type Provider, providers } from "../../send/providers.ts";
 import { namesThisMachine } from "../../wire/loopback.ts";
-import { originOf, type Provider, providers } from "./providers.ts";
 
 /** Requests to `/<name>/<path>` on the proxy go to `<path>` on the upstream's host. */
 export interface Route {
@@ -37,11 +37,11 @@ function routeTo(value: string, variable: string): Route | undefined {
 
 /** A variable that is unset follows its provider's other variables, so that a gateway is never bypassed. */
 function providerRoutes(provider: Provider, variables: Variables): Route[] {
-  const paths = Object.entries(provider.variables);
+  const paths = Object.entries(provider.proxy?.variables ?? {});
   const [setName, setPath] = paths.find(([name]) => variables[name]) ?? [];
   const gateway = setName && variables[setName]!;
-  const origin = originOf(provider);
-  if (!gateway && (!origin || provider.unless?.some((name) => variables[name]))) return [];
+  const origin = URL.parse(provider.baseUrl ?? "")?.origin;
+  if (!gateway && (!origin || provider.proxy?.unless?.some((name) => variables[name]))) return [];
   return paths.flatMap(([name, path]) => {
     const followed = gateway && path === setPath
       ? gateway
@@ -64,7 +64,10 @@ function namedRoute(name: string, variables: Variables): Route {
 
 /** One route for each variable that will point at the proxy. `named` are the user's own variables. */
 export function planRoutes(variables: Variables, named: string[] = []): Route[] {
-  const routes = providers.flatMap((provider) => providerRoutes(provider, variables));
+  const routes = providers.flatMap((provider) => [
+    ...providerRoutes(provider, variables),
+    ...provider.proxy?.onlyIfSet?.flatMap((name) => routeTo(variables[name] ?? "", name) ?? []) ?? [],
+  ]);
   const others = [...new Set(named)].filter((name) => !routes.some(({ variable }) => variable === name));
   return [...routes, ...others.map((name) => namedRoute(name, variables))];
 }
@@ -84,9 +87,11 @@ export function withoutOwnSettings(
   };
   return Object.fromEntries(
     Object.entries(variables).filter(([name, value]) => {
-      const provider = providers.find(({ variables }) => name in variables);
+      const provider = providers.find(({ proxy }) =>
+        proxy?.variables?.[name] !== undefined || proxy?.onlyIfSet?.includes(name)
+      );
       if (!isOurs(value) || !(provider || named.includes(name) || /^https?_proxy$/i.test(name))) return true;
-      if (provider && value!.endsWith(`/${provider.name}${provider.variables[name]}`)) return false;
+      if (provider && value!.endsWith(`/${provider.name}${provider.proxy?.variables?.[name]}`)) return false;
       throw new HindcastError(
         `${name} points at this proxy, which would call itself. Start the proxy with ${name} set to the real upstream.`,
       );
@@ -112,16 +117,16 @@ export function findTarget(routes: Route[], path: string): Target | undefined {
   const route = routes.find((route) => route.name === name);
   if (!route) return bareTarget(routes, path);
   const below = rest.startsWith("/") ? rest : `/${rest}`;
-  const mended = route.isDefault ? route.provider?.mendPath?.(below) : undefined;
-  return { upstream: route.upstream, path: mended ?? below, route };
+  const fixed = route.isDefault ? route.provider?.proxy?.fixPath?.(below) : undefined;
+  return { upstream: route.upstream, path: fixed ?? below, route };
 }
 
 /** For a client whose base URL is the proxy itself, as people write it by hand. */
 function bareTarget(routes: Route[], path: string): Target | undefined {
-  const provider = providers.find(({ paths }) => paths?.test(path));
+  const provider = providers.findLast(({ proxy }) => proxy?.paths?.test(path));
   const route = provider && routes.find((route) => route.provider === provider);
   if (!route) return undefined;
-  const below = path.slice(provider.variables[route.variable].length);
+  const below = path.slice(provider.proxy?.variables?.[route.variable].length);
   return { upstream: route.upstream, path: route.upstream.pathname.replace(/\/$/, "") + below, route };
 }
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { HindcastError, messageOf } from "../../../model/error.ts";
 import type { Variables } from "../../../redact/variables.ts";
-import { modelHosts } from "../providers.ts";
+import { modelHosts } from "../../../send/providers.ts";
 import { type Authority, createAuthority } from "./authority.ts";
 import { addressOf, type Network } from "./network.ts";
 import { joinSockets, refuseSocket } from "./sockets.ts";
