@@ -40,7 +40,11 @@ export async function planCapture(options: CaptureOptions, command: string[] = [
     secrets,
     variables,
     routes,
-    details: { taskId: options.task, command: command.length > 0 ? command : undefined },
+    details: {
+      taskId: options.task,
+      metadata: options.metadata,
+      command: command.length > 0 ? command : undefined,
+    },
     split,
     host,
     port,

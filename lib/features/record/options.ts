@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
+import type { Metadata, Trajectory } from "../../model/trajectory.ts";
 import type { ProjectOptions } from "../../store/project.ts";
 import { projectOptions } from "../common/load_options.ts";
 import {
@@ -20,6 +20,8 @@ import type { PlaybackOptions } from "./live/options.ts";
 export interface CaptureOptions extends ProjectOptions, LiveFixes {
   /** The task id, which joins the runs of one task across sets. */
   task?: string;
+  /** Facts to filter and group the runs by. An `X-Hindcast-Meta` header adds to them. */
+  metadata?: Metadata;
   /** Variables to set, over this process's own. Upstreams are read from them too. */
   env?: Record<string, string>;
   /** The names of variables that hold custom endpoints, as `run --env` takes them. */
@@ -60,6 +62,12 @@ function parseForkPoint(text: string): RecordOptions["fork"] {
   return { run, step: Number(step) };
 }
 
+function parseFact(text: string, earlier?: Metadata): Metadata {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new HindcastError("Write it as <name>=<value>, such as variant=short-prompt.");
+  return { ...earlier, [name]: value };
+}
+
 export const captureOptions = projectOptions.extend({
   endpoints: repeated("--env <name>", "a variable that holds a custom endpoint"),
   intercept: flag(
@@ -68,6 +76,11 @@ export const captureOptions = projectOptions.extend({
     z.union([z.boolean(), strings]),
   ),
   task: flag("<id>", "the task id, which joins runs across sets"),
+  metadata: flag(
+    { usage: "--meta <name=value>", parse: parseFact, repeats: true },
+    "a fact to filter and group runs by",
+    z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+  ),
   split: flag("<by>", "one run for each trace or conversation", z.enum(["trace", "thread"])),
   port: flag(
     "<n>",

@@ -25,6 +25,7 @@ const TYPES: Record<keyof RecorderOptions, string | undefined> = {
   onWarning: "function",
   enabled: undefined,
   taskId: undefined,
+  metadata: undefined,
   hints: undefined,
   fixes: undefined,
 };
@@ -71,9 +72,9 @@ function switchedOff(send: typeof fetch, failure?: string): Recorder {
 function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message: string) => void): Recorder {
   const store = storeFolder(options);
   const secrets = secretsOfVariables(process.env, readDotenv(options));
-  const { secretPatterns } = options;
+  const { secretPatterns, metadata } = options;
   const taskId = options.taskId === undefined ? undefined : String(options.taskId);
-  const recording = new Recording(store, { secrets, patterns: secretPatterns }, taskId, tell);
+  const recording = new Recording(store, { secrets, patterns: secretPatterns }, { taskId, metadata }, tell);
   const configured = secretPatterns ? undefined : configPatterns(store);
   if (configured) recording.waitFor(configured);
   const steerer = steererFor(options, tell);

@@ -1,9 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { clearTimeout, setTimeout } from "node:timers";
+import { givenMetadata } from "../../../load/metadata.ts";
 import { messageOf } from "../../../model/error.ts";
+import { isObject, withoutUndefined } from "../../../model/json.ts";
 import type { Outcome } from "../../../model/trajectory.ts";
 import type { SecretOptions } from "../../../redact/find.ts";
-import type { Place } from "../../../store/run_file/records.ts";
+import { redactValue } from "../../../redact/redact.ts";
+import type { Place, RunDetails } from "../../../store/run_file/records.ts";
 import { RunWriter } from "../../../store/run_file/writer.ts";
 import { CallRecorder, type OpenCall, type SentRequest } from "../exchange.ts";
 import { checkedDecision } from "./checked_decision.ts";
@@ -52,14 +55,22 @@ export class Recording {
   constructor(
     store: string,
     secrets: SecretOptions,
-    taskId: string | undefined,
+    { taskId, metadata }: RunDetails,
     tell: (message: string) => void,
   ) {
     this.#secrets = secrets;
     this.#calls = new CallRecorder(secrets);
-    this.#writer = new RunWriter(store, { taskId: taskId && this.#redact(taskId), onFailure: tell });
+    const kept = this.#calls.redactMetadata(givenMetadata(metadata));
+    this.#writer = new RunWriter(store, {
+      taskId: taskId && this.#redact(taskId),
+      metadata: kept,
+      onFailure: tell,
+    });
     this.#tell = tell;
     this.id = this.#writer.id;
+    if (Object.keys(kept ?? {}).length < Object.keys(withoutUndefined(metadata ?? {})).length) {
+      tell("Some metadata was left out: a value must be a string, a number or a boolean.");
+    }
     this.#stopWatchingExit = onExit(() => {
       if (this.loading) this.#withholdText("The process ended before its secretPatterns were read.");
       this.#writer.flush();
@@ -126,9 +137,10 @@ export class Recording {
     this.loading = undefined;
     this.#calls = new CallRecorder({ ...this.#secrets, patterns });
     this.#names.clear();
-    this.#writer.release((key, value) =>
-      typeof value === "string" && !STRUCTURE.includes(key) ? this.#redact(value) : value
-    );
+    this.#writer.release((key, value) => {
+      if (key === "metadata" && isObject(value)) return redactValue(value, this.#redact);
+      return typeof value === "string" && !STRUCTURE.includes(key) ? this.#redact(value) : value;
+    });
     this.#writer.flush();
   };
 

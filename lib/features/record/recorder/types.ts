@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../model/trajectory.ts";
+import type { Metadata, Outcome } from "../../../model/trajectory.ts";
 import type { ProjectOptions } from "../../../store/project.ts";
 import type { LiveFixes } from "../live/open_fixes.ts";
 
@@ -8,6 +8,8 @@ export interface RecorderOptions extends ProjectOptions, LiveFixes {
   enabled?: boolean;
   /** Joins this run to other runs of the same task. */
   taskId?: string;
+  /** Facts to filter and group the run by. An `X-Hindcast-Meta` header adds to them. */
+  metadata?: Metadata;
   /** What sends the calls. Defaults to the global `fetch`. */
   fetch?: typeof fetch;
   /** Regular expressions for secrets of your own. Defaults to those in the config. */
