@@ -137,7 +137,10 @@ Deno.test("nothing that the recorder can load needs a built-in that Node 22 lack
       }
     }
   }
-  assert.ok(loaded.has(`${rootUrl}lib/features/record/live/pilot.ts`), "dynamic imports are followed");
+  assert.ok(
+    loaded.has(`${rootUrl}lib/features/record/live/request_rewriter.ts`),
+    "dynamic imports are followed",
+  );
   const uses = [...loaded].flatMap((url) =>
     Deno.readTextFileSync(new URL(url)).split("\n").flatMap((line, index) =>
       !/^\s*(\/[/*]|\*)/.test(line) && NOT_ON_NODE.some((builtIn) => builtIn.test(line))

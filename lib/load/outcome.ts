@@ -13,7 +13,7 @@ const VERDICTS = new Map([
   ["p", 0.5],
 ]);
 
-/** Scores for which 1 is bad. Taking one as the outcome would turn every verdict around. */
+/** Scores for which 1 is bad. Taking one as the outcome would swap passes and failures. */
 const FAULT_NAME = /hallucinat|toxic|harm|error|bias|violat|refus|latency|cost|tokens/i;
 
 /** A person's or a judge's rating from 0 to 1 passes from the middle up, unlike a benchmark's reward. */

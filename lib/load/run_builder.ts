@@ -48,7 +48,7 @@ export class RunBuilder {
     pairResults(this.steps);
     return withoutUndefined({
       id,
-      // `readInput` makes the key of this, since it knows where the run lies.
+      // `readInput` turns this into the real key, since only it knows where the run lies.
       key: uniqueId,
       format,
       task: task || firstRequest(this.steps),

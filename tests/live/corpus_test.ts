@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { Player } from "../../lib/features/record/live/playback/player.ts";
-import { tracksOf } from "../../lib/features/record/live/playback/tape.ts";
+import { recordedCallsOf } from "../../lib/features/record/live/playback/recorded_calls.ts";
 import { Volatile } from "../../lib/features/record/live/playback/volatile.ts";
 import { parseRequest } from "../../lib/wire/request.ts";
 import { post, proxied } from "../capture/support.ts";
@@ -70,13 +70,13 @@ testNeeding(
       }
       const recording = {
         run: hinted.run,
-        tracks: tracksOf(hinted.run),
+        recordedCalls: recordedCallsOf(hinted.run),
         volatile: new Volatile((text) => text),
         redact: String,
       };
       const player = new Player(recording, assert.fail);
       for (const { url, body, reply } of exchanges) {
-        const { answer } = player.cue({ method: "POST", url, body: () => Buffer.from(body) });
+        const { answer } = player.replyTo({ method: "POST", url, body: () => Buffer.from(body) });
         if (!answer.body.includes("[REDACTED:")) {
           assert.deepEqual(
             Buffer.from(answer.body),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { loadTrajectory, requestAt } from "../../mod.ts";
-import { bodyOf, outlineOf } from "../../lib/load/formats/hindcast/outline.ts";
+import { bodyOf, parsePatch } from "../../lib/load/formats/hindcast/parsed_body.ts";
 import { RunWriter } from "../../lib/store/run_file/writer.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -229,7 +229,7 @@ Deno.test("any patch against any text parses as the whole text would", () => {
     const [head, tail] = [`{"new":[${JSON.stringify(extra)}],"old":`, "}"];
     const offsets = [0, ...cuts.map((cut) => cut % (base.length + 1)), base.length].sort((a, b) => a - b);
     const copies = offsets.slice(1).map((end, index) => [offsets[index], end - offsets[index]]);
-    const outline = outlineOf({ parts: [base] });
+    const parsedBase = parsePatch({ parts: [base] });
     for (const [parts, whole] of [[copies, base], [[head, ...copies, tail], head + base + tail]]) {
       if (whole.includes("__proto__") || !base.startsWith("{") || !base.endsWith("}")) continue;
       const parsed = (() => {
@@ -239,17 +239,17 @@ Deno.test("any patch against any text parses as the whole text would", () => {
           return undefined;
         }
       })();
-      if (parsed) assert.deepEqual(bodyOf(outlineOf({ parts }, outline)), parsed);
+      if (parsed) assert.deepEqual(bodyOf(parsePatch({ parts }, parsedBase)), parsed);
     }
-    assert.equal(outlineOf({ parts: copies }, outline).pieces.map((piece) => piece.text).join(""), base);
+    assert.equal(parsePatch({ parts: copies }, parsedBase).pieces.map((piece) => piece.text).join(""), base);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 Deno.test("copied messages are not parsed again", () => {
   const [base, more] = ['{"messages":[{"a":1},{"b":2}', ',{"c":3}]}'];
-  const first = outlineOf({ parts: [`${base}]}`] });
-  const second = outlineOf({ parts: [[0, base.length], more] }, first);
+  const first = parsePatch({ parts: [`${base}]}`] });
+  const second = parsePatch({ parts: [[0, base.length], more] }, first);
   assert.equal(bodyOf(second).messages[1], bodyOf(first).messages[1]);
 });
 

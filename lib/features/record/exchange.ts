@@ -46,7 +46,7 @@ type Side = "sent" | "original";
 
 interface StoredBody {
   text: string;
-  /** How much of the request before comes ahead of `text`. */
+  /** How many characters of the previous request come before `text`. */
   kept?: number;
   binary?: true;
   problem?: string;

@@ -29,7 +29,7 @@ export interface RecordedRun {
   failure?: string;
 }
 
-export interface RunSetOptions {
+export interface OpenRunsOptions {
   store: string;
   secrets: SecretOptions;
   details: RunDetails;
@@ -43,19 +43,19 @@ interface OpenRun {
   writer: RunWriter;
   calls: number;
   taskId?: string;
-  /** Whether a call has named the task. The first to do so holds. */
-  toldTask?: boolean;
+  /** Whether a call has named the task. Only the first one counts. */
+  hasStatedTask?: boolean;
 }
 
 /** The runs of one process. Each call goes to the run that its headers, its trace or its thread names. */
-export class RunSet {
-  #options: RunSetOptions;
+export class OpenRuns {
+  #options: OpenRunsOptions;
   #recorder: CallRecorder;
   #runs = new Map<string, OpenRun>();
   #active = new Set<OpenRun>();
   #hasFailed = false;
 
-  constructor(options: RunSetOptions) {
+  constructor(options: OpenRunsOptions) {
     this.#options = options;
     this.#recorder = new CallRecorder(options.secrets);
   }
@@ -70,11 +70,13 @@ export class RunSet {
     const name = named ?? trace ?? turn?.name;
     // A named run is one run, whichever of its calls say what its task is.
     const run = this.#run(named ? `run ${named}` : JSON.stringify([name, task]), name, task);
-    if (task && !run.toldTask && run.calls > 0) run.writer.task(run.taskId = this.#recorder.redact(task));
-    run.toldTask ||= Boolean(task);
+    if (task && !run.hasStatedTask && run.calls > 0) {
+      run.writer.task(run.taskId = this.#recorder.redact(task));
+    }
+    run.hasStatedTask ||= Boolean(task);
     run.calls++;
     const call = this.#recorder.open(run.writer, { ...request, headers, agent, metadata });
-    return turn ? tellingOfReply(call, turn) : call;
+    return turn ? reportingReply(call, turn) : call;
   }
 
   /** An outcome is kept even where no call was, since a try that never reached the model still failed. */
@@ -143,7 +145,7 @@ export class RunSet {
   }
 }
 
-function tellingOfReply(call: OpenCall, turn: PlacedCall): OpenCall {
+function reportingReply(call: OpenCall, turn: PlacedCall): OpenCall {
   return {
     ...call,
     close(error, end) {

@@ -7,11 +7,11 @@ import type { RunDetails } from "../../store/run_file/records.ts";
 import { namesThisMachine } from "../../wire/loopback.ts";
 import { companionSettings } from "./environment.ts";
 import type { Interceptor } from "./proxy/intercept.ts";
-import type { Steer } from "./proxy/passage.ts";
+import type { Steer } from "./proxy/proxied_request.ts";
 import { ProxyServer } from "./proxy/server.ts";
 import { portOf, userProxyFor } from "./proxy/user_proxy.ts";
 import { type Route, routeSettings, type Target } from "./routes.ts";
-import { type RecordedRun, RunSet } from "./runs.ts";
+import { OpenRuns, type RecordedRun } from "./runs.ts";
 
 /** Everything that a capture needs, with the environment and the project already read. */
 export interface CapturePlan {
@@ -73,7 +73,7 @@ export async function startCapture(plan: CapturePlan): Promise<Capture> {
   const splitter = plan.split === "thread"
     ? new (await import("./thread_splitter.ts")).ThreadSplitter()
     : undefined;
-  const runs = new RunSet({ ...plan, splitByTrace: plan.split === "trace", splitter });
+  const runs = new OpenRuns({ ...plan, splitByTrace: plan.split === "trace", splitter });
   const interceptor = await interceptorFor(plan);
   const server = new ProxyServer({
     routes,

@@ -12,7 +12,7 @@ export interface TryOptions extends ChildOptions {
 }
 
 /** The plan of one try, and where the try is steered, what came of that. */
-export interface Steered {
+export interface TryPlan {
   plan: CapturePlan;
   /** Variables for the agent. */
   env?: Record<string, string>;
@@ -44,7 +44,7 @@ export interface Tries {
 export async function recordTry(
   children: Children,
   command: string | string[],
-  steered: Steered,
+  tryPlan: TryPlan,
   options: TryOptions,
 ): Promise<Try> {
   const { cwd, env, setup, check, onCheckOutput: onOutput } = options;
@@ -61,22 +61,22 @@ export async function recordTry(
 
   // A try that was interrupted or spoiled has no outcome, and neither has one whose check could not start.
   async function judge(): Promise<Outcome | undefined> {
-    if (check === undefined || children.stoppedBy || steered.spoiled?.()) return undefined;
+    if (check === undefined || children.stoppedBy || tryPlan.spoiled?.()) return undefined;
     const status = await children.run(check, { cwd, env, onOutput }).catch((error) => void (fault = error));
     return status === undefined || children.stoppedBy ? undefined : { success: status === 0 };
   }
 
-  const capture = await startCapture(steered.plan);
+  const capture = await startCapture(tryPlan.plan);
   const exitCode = await children.run(command, {
     ...options,
-    env: { ...env, ...steered.env, ...capture.settings },
+    env: { ...env, ...tryPlan.env, ...capture.settings },
   })
     .catch(async (error) => {
       await capture.finish();
       throw error;
     });
   const runs = await capture.finish(judge);
-  const spoiled = steered.spoiled?.();
+  const spoiled = tryPlan.spoiled?.();
   // An agent that hides a refused call must not pass for one that ran as it was recorded.
   return { runs, exitCode: exitCode || Number(spoiled !== undefined), spoiled, fault };
 }
@@ -84,20 +84,20 @@ export async function recordTry(
 /** Makes `repeat` tries, or fewer if a signal says to stop. */
 export async function recordTries(
   command: string | string[],
-  nextTry: () => Steered,
-  options: TryOptions & { repeat: number; onTry(result: Try, steered: Steered, number: number): void },
+  nextTry: () => TryPlan,
+  options: TryOptions & { repeat: number; onTry(result: Try, tryPlan: TryPlan, number: number): void },
 ): Promise<Tries> {
   await using children = new Children();
   const tries: Tries = { runs: [], exitCode: 0, exitCodes: {} };
   for (let number = 1; number <= options.repeat && !children.stoppedBy; number++) {
-    const steered = nextTry();
-    const result = await recordTry(children, command, steered, options);
+    const tryPlan = nextTry();
+    const result = await recordTry(children, command, tryPlan, options);
     tries.runs = tries.runs.concat(result.runs);
     tries.exitCode ||= result.exitCode;
     for (const { id } of result.runs) tries.exitCodes[id] = result.exitCode;
     if (result.fault) throw result.fault;
-    options.onTry(result, steered, number);
-    if (steered.isLast?.()) break;
+    options.onTry(result, tryPlan, number);
+    if (tryPlan.isLast?.()) break;
   }
   return children.stoppedBy ? { ...tries, stoppedBy: children.stoppedBy } : tries;
 }

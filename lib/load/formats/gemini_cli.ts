@@ -60,7 +60,7 @@ function readSession(input: Input, warn: (message: string) => void): Session {
   const messages = new Map<unknown, JsonObject>();
   const order: unknown[] = [];
   const copies = new Set<JsonObject>();
-  /** The CLI follows each message that is said with a `$set`, but not those that it writes for a patch. */
+  /** The messages since the last `$set`. The CLI writes one after each real message, but not after a patch's copies. */
   let unannounced: JsonObject[] = [];
   const put = (message: JsonObject) => {
     const key = message.id ?? message;

@@ -9,13 +9,13 @@ import {
 import { firstItems, itemsThat } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { asText, asTime } from "../values.ts";
-import { CapturedRun } from "./hindcast/captured_run.ts";
+import { CapturedRunBuilder } from "./hindcast/captured_run.ts";
 
 /** tensile records HTTP calls, as Hindcast does, so they are threaded alike and can be replayed. */
 export const tensile: Format = {
   detect: (input) => firstItems(input).some(isCall),
   *read(input) {
-    const run = new CapturedRun();
+    const run = new CapturedRunBuilder();
     const calls = [...itemsThat(isCall, input, run.builder.warn, "a call")];
     // A call is numbered when it starts, and written when its stream ends.
     calls.sort((a, b) => Number(a.step) - Number(b.step)).forEach((call, id) => addCall(run, call, id));
@@ -27,7 +27,7 @@ function isCall(value: unknown): value is JsonObject {
   return isObject(value) && typeof value.step === "number" && typeof asObject(value.request).url === "string";
 }
 
-function addCall(run: CapturedRun, call: JsonObject, id: number): void {
+function addCall(run: CapturedRunBuilder, call: JsonObject, id: number): void {
   const { request, response, context, timestamp, completed_at } = call;
   const { method, url, body } = asObject(request);
   const { status_code, body: reply } = asObject(response);

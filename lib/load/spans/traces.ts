@@ -18,7 +18,7 @@ export class Traces<Part> {
     return this.#parts.has(traceId);
   }
 
-  /** Gives each trace up as it goes. Nothing tells whose line was unreadable, so the first gets the warnings. */
+  /** Frees each trace as it is taken. An unreadable line names no trace, so the first gets the warnings. */
   *take(): Generator<{ id: string; parts: Part[]; warnings: string[] }> {
     this.#last = undefined;
     for (const [id, parts] of this.#parts) {

@@ -1,6 +1,6 @@
 import type { Span, SpanNode } from "./span.ts";
 
-/** Hears of the start and the end of each span. */
+/** Is called at the start and at the end of each span. */
 export interface SpanVisitor {
   start(node: SpanNode): void;
   end(node: SpanNode): void;

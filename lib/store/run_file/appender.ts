@@ -21,7 +21,7 @@ export class Appender {
   #path?: string;
   #onFailure: (error: unknown) => void;
 
-  /** `locate` makes the file's folder and gives its path. `onFailure` hears when writing starts to fail. */
+  /** `locate` makes the file's folder and gives its path. `onFailure` is called when writing starts to fail. */
   constructor(locate: () => string, onFailure: (error: unknown) => void) {
     this.#locate = locate;
     this.#onFailure = onFailure;

@@ -116,7 +116,7 @@ class RunReader implements RunFile {
   }
 }
 
-/** Reads a run file's JSON values. `warn` hears of damaged records, and of the warnings that the file holds. */
+/** Reads a run file's JSON values. `warn` is told of damaged records, and of the warnings that the file holds. */
 export function readRunFile(
   records: Iterable<{ value: unknown; line: number }>,
   warn: (message: string) => void,

@@ -23,7 +23,7 @@ import {
 } from "./records.ts";
 
 export interface RunWriterOptions extends RunDetails {
-  /** Hears, in a sentence, that the disk refused a write. */
+  /** Is called with a message when a write fails. */
   onFailure?: (message: string) => void;
 }
 

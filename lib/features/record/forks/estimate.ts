@@ -1,11 +1,16 @@
 import { withoutUndefined } from "../../../model/json.ts";
 import { totalSpending } from "../../../model/summary.ts";
 import type { Estimate } from "../../replay/types.ts";
-import type { Track } from "../live/playback/tape.ts";
+import type { RecordedCall } from "../live/playback/recorded_calls.ts";
 
 /** What `repeat` forks at each step would spend, if they go on as long as the recording did. */
-export function estimateForks(tracks: Track[], steps: number[], repeat: number, maxCalls: number): Estimate {
-  const replies = tracks.filter(({ isModelCall }) => isModelCall).map(({ step }) => step);
+export function estimateForks(
+  recordedCalls: RecordedCall[],
+  steps: number[],
+  repeat: number,
+  maxCalls: number,
+): Estimate {
+  const replies = recordedCalls.filter(({ isModelCall }) => isModelCall).map(({ step }) => step);
   const live = steps.flatMap((from) => replies.filter(({ index }) => index >= from));
   const calls = Math.min(maxCalls, live.length * repeat);
   const scale = calls / (live.length || 1);

@@ -42,26 +42,26 @@ class ForkSession {
   ) {}
 
   get stopped(): Spent["stopped"] {
-    return this.children.stoppedBy ? "aborted" : this.live.budget.isExceeded ? "cap" : undefined;
+    return this.children.stoppedBy ? "aborted" : this.live.callLimit.isExceeded ? "cap" : undefined;
   }
 
   async attempt({ step, fix }: Branch): Promise<Tried | undefined> {
-    const { budget } = this.live;
+    const { callLimit } = this.live;
     // With no call left, a try would run the agent's tools for nothing.
-    if (budget.calls >= budget.maxCalls) budget.take();
+    if (callLimit.calls >= callLimit.maxCalls) callLimit.take();
     if (this.stopped || this.#isOver) return undefined;
     const { cwd = ".", env = {}, check, setup, onOutput = () => {} } = this.options;
-    const { pilot, ...next } = this.live.nextTry({ step, fixes: fix ? [fix] : [] });
-    const steered = { ...next, spoiled: () => pilot.refusal ?? pilot.mishap };
+    const { rewriter, ...next } = this.live.nextTry({ step, fixes: fix ? [fix] : [] });
+    const tryPlan = { ...next, spoiled: () => rewriter.refusal ?? rewriter.failure };
     const options = { cwd: resolve(cwd), env, check, setup, onOutput, onCheckOutput: onOutput };
-    const { runs, spoiled, fault } = await recordTry(this.children, this.command, steered, options);
+    const { runs, spoiled, fault } = await recordTry(this.children, this.command, tryPlan, options);
     for (const { path } of runs) if (path) this.spending.push(...await liveSpending(path, cwd));
     if (fault && !this.#hasJudged) throw fault;
     if (fault) this.#end(fault.message);
-    for (const name of pilot.changed.keys()) this.applied.add(name);
+    for (const name of rewriter.changed.keys()) this.applied.add(name);
     const passed = runs[0]?.outcome?.success;
     this.#hasJudged ||= passed !== undefined;
-    if (!this.#hasJudged && steered.isLast() && !this.stopped) this.#end("No more tries were made.");
+    if (!this.#hasJudged && tryPlan.isLast() && !this.stopped) this.#end("No more tries were made.");
     return { runs: runs.map(({ id }) => id), passed, spoiled: this.stopped ? undefined : spoiled };
   }
 
@@ -85,9 +85,9 @@ export async function compareForks(
     );
   }
   await using live = await openLive({ ...options, fork }, await planCommand(command, { ...options, repeat }));
-  const { recording, budget, fixes } = live;
-  const { tracks } = recording!;
-  for (const fix of fixes) await checkFixChanges(fix, tracks, fork.step);
+  const { recording, callLimit, fixes } = live;
+  const { recordedCalls } = recording!;
+  for (const fix of fixes) await checkFixChanges(fix, recordedCalls, fork.step);
   const [control, ...candidates] = branchesOf(live);
   const steps = [control, ...candidates].map(({ step }) => step);
   if (!dryRun) live.announce(options.setup !== undefined, Math.min(...steps));
@@ -105,21 +105,23 @@ export async function compareForks(
     candidates,
     repeat: dryRun ? 0 : repeat,
     attempt,
-    calls: () => budget.calls,
+    calls: () => callLimit.calls,
   });
 
-  const unused = fixes.filter(({ info }) => budget.calls > 0 && !session.applied.has(info.name));
+  const unused = fixes.filter(({ info }) => callLimit.calls > 0 && !session.applied.has(info.name));
   const spent = withoutUndefined({
-    calls: budget.calls,
+    calls: callLimit.calls,
     ...totalSpending(session.spending),
     stopped: session.stopped,
-    estimate: dryRun ? estimateForks(tracks, steps, repeat, budget.maxCalls) : undefined,
+    estimate: dryRun ? estimateForks(recordedCalls, steps, repeat, callLimit.maxCalls) : undefined,
     notes: [
       ...session.notes,
       ...live.idleEdits(),
       ...unused.map(({ info }) => `${info.name} changed no call in any try.`),
       ...dryRun
-        ? [`That is if each try goes on as long as the recording did. The cap is ${budget.maxCalls} calls.`]
+        ? [
+          `That is if each try goes on as long as the recording did. The cap is ${callLimit.maxCalls} calls.`,
+        ]
         : [],
     ],
   });

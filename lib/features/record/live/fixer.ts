@@ -5,10 +5,10 @@ import { rewritten } from "../../../fix/apply_fix.ts";
 import { splitModel } from "../../../send/providers.ts";
 import { withModel, withoutSignedReasoning } from "../../../wire/edit.ts";
 import type { EditableRequest } from "../../../wire/request.ts";
-import type { Edit } from "../proxy/passage.ts";
+import type { Edit } from "../proxy/proxied_request.ts";
 import { endOf } from "./marks.ts";
 import { type PlacedHint, stillPlaced, withPlacedHints } from "./placed_hints.ts";
-import { type LiveTurn, Transcript } from "./transcript.ts";
+import { type LiveCall, LiveRun } from "./live_run.ts";
 
 const THINKING_LEFT_OUT =
   "Earlier thinking is left out of the live calls, since a fix changes what it was signed over.";
@@ -34,7 +34,7 @@ export interface FixerOptions {
 }
 
 export class Fixer {
-  readonly transcript: Transcript = new Transcript();
+  readonly liveRun: LiveRun = new LiveRun();
   #options: FixerOptions;
   #carried = new Map<number | undefined, Carried>();
 
@@ -42,8 +42,8 @@ export class Fixer {
     this.#options = options;
   }
 
-  /** A live call, after the fixes that hold. One that fails is left out. */
-  async edit(request: EditableRequest, turn: LiveTurn): Promise<Edit | undefined> {
+  /** A live call, after the fixes that apply to it. One that fails is left out. */
+  async edit(request: EditableRequest, turn: LiveCall): Promise<Edit | undefined> {
     const carried = this.#carriedInto(request, turn);
     const { fixes, edited, rewriters } = await this.#rewrite(request, await this.#holding(turn));
     const unsigned = this.#withoutStaleThinking(edited, fixes, carried);
@@ -55,15 +55,15 @@ export class Fixer {
   }
 
   /** A call that is played back gets the hints that it had, which then stay in its thread as any others do. */
-  repeat(request: EditableRequest, turn: LiveTurn, { fixes = [], hints = {} }: Applied): Edit | undefined {
+  repeat(request: EditableRequest, turn: LiveCall, { fixes = [], hints = {} }: Applied): Edit | undefined {
     const carried = this.#carriedInto(request, turn);
     const hinted = hint(request, request, carried, hints);
     carried.rewriters = String(fixes.filter((name) => !hinted.fixes.includes(name)));
     return editOf(request, hinted.request, hinted);
   }
 
-  #carriedInto(request: EditableRequest, { place: { thread } }: LiveTurn): Carried {
-    const { parent } = this.transcript.run.threads[thread];
+  #carriedInto(request: EditableRequest, { place: { thread } }: LiveCall): Carried {
+    const { parent } = this.liveRun.run.threads[thread];
     const { hints = [], rewriters = "", stale = 0 } = this.#carried.get(thread) ??
       this.#carried.get(parent) ??
       {};
@@ -84,12 +84,10 @@ export class Fixer {
     return unsigned;
   }
 
-  async #holding({ place }: LiveTurn): Promise<FixRunner[]> {
+  async #holding({ place }: LiveCall): Promise<FixRunner[]> {
     const { fixes, onFault } = this.#options;
     const holds = await Promise.all(
-      fixes.map((fix) =>
-        fix.holds(this.transcript.run, place).catch((error) => onFault(fix.info.name, error))
-      ),
+      fixes.map((fix) => fix.holds(this.liveRun.run, place).catch((error) => onFault(fix.info.name, error))),
     );
     return fixes.filter((_, index) => holds[index]);
   }
@@ -117,7 +115,7 @@ function isStored({ dialect, body }: EditableRequest): boolean {
   return Boolean(previous ?? conversation);
 }
 
-/** By name. A hint with no trigger is said once, and stays. */
+/** The texts of the hints to add now, by name. One with no trigger is added once, and stays in the thread. */
 function dueHints(fixes: FixRunner[], { hints }: Carried): Record<string, string> {
   return Object.fromEntries(
     fixes.flatMap(({ info: { name, hint, conditional } }) =>

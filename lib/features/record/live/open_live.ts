@@ -7,14 +7,14 @@ import type { FixRunner } from "../../../fix/fix_runner.ts";
 import type { CapturePlan } from "../start_capture.ts";
 import { checkForkPoint } from "./fork_point.ts";
 import { closeFixes, type LiveFixes, openLiveFixes } from "./open_fixes.ts";
-import { Budget } from "./budget.ts";
-import { Pilot } from "./pilot.ts";
-import { Player, type Recording } from "./playback/player.ts";
+import { CallLimit } from "./call_limit.ts";
+import { RequestRewriter } from "./request_rewriter.ts";
+import { type PlaybackSource, Player } from "./playback/player.ts";
 import { checkReach } from "./playback/reach.ts";
 import { standInKeys } from "./playback/stand_in_keys.ts";
-import { isSocketTurn, tracksOf } from "./playback/tape.ts";
+import { isSocketTurn, recordedCallsOf } from "./playback/recorded_calls.ts";
 import { Volatile } from "./playback/volatile.ts";
-import type { Steered } from "../tries.ts";
+import type { TryPlan } from "../tries.ts";
 import { createRedactor } from "../../../redact/redact.ts";
 import { idleEditsOf } from "../../../fix/simple_fix.ts";
 import { readConfig } from "../../../store/config.ts";
@@ -38,13 +38,13 @@ export class Live implements AsyncDisposable {
   constructor(
     readonly plan: CapturePlan,
     readonly fixes: FixRunner[],
-    readonly budget: Budget,
+    readonly callLimit: CallLimit,
     private readonly fixSources: LiveFixes["fixes"],
-    readonly recording?: Recording,
+    readonly recording?: PlaybackSource,
     readonly forkStep?: number,
   ) {}
 
-  /** Each try would say the same again. */
+  /** Every try would repeat the same notes, so each is given once. */
   #noteOnce = (message: string): void => {
     if (!this.#told.has(message)) this.plan.onNote(message);
     this.#told.add(message);
@@ -52,15 +52,18 @@ export class Live implements AsyncDisposable {
 
   /** Says what is about to happen, before the agent's tools run again. `step` is that of the earliest fork. */
   announce(hasSetup: boolean, step = this.forkStep): void {
-    const { recording, budget: { maxCalls }, plan } = this;
+    const { recording, callLimit: { maxCalls }, plan } = this;
     if (!recording) return;
-    const played = count(recording.tracks.filter((track) => track.step.index < step!).length, "call");
+    const played = count(
+      recording.recordedCalls.filter((recorded) => recorded.step.index < step!).length,
+      "call",
+    );
     const what = step === undefined
       ? `Playing back run ${recording.run.id}.`
       : `Forking run ${recording.run.id} at step ${step}: ${played} played back, then at most ${maxCalls} live in all.`;
     const reset = hasSetup ? "" : "; --setup can reset what they change";
     plan.onNote(`${what} The agent's own tools run again, for real${reset}.`);
-    const earlier = new Set(recording.tracks.flatMap(({ step }) => step.call?.fixes ?? []));
+    const earlier = new Set(recording.recordedCalls.flatMap(({ step }) => step.call?.fixes ?? []));
     for (const { info } of this.fixes) earlier.delete(info.name);
     if (step !== undefined && earlier.size > 0) {
       plan.onNote(
@@ -69,31 +72,40 @@ export class Live implements AsyncDisposable {
     }
   }
 
-  nextTry({ step = this.forkStep, fixes = this.fixes }: Variant = {}): Required<Steered> & { pilot: Pilot } {
-    const { plan, budget, recording } = this;
+  nextTry(
+    { step = this.forkStep, fixes = this.fixes }: Variant = {},
+  ): Required<TryPlan> & { rewriter: RequestRewriter } {
+    const { plan, callLimit, recording } = this;
     const { variables } = plan;
     const player = recording && new Player(recording, this.#noteOnce, step);
     const asIfRewritten = this.fixes.some(({ info }) => info.rewrites && !info.conditional);
-    const pilot = new Pilot({ fixes, asIfRewritten, variables, player, budget, onNote: this.#noteOnce });
+    const rewriter = new RequestRewriter({
+      fixes,
+      asIfRewritten,
+      variables,
+      player,
+      callLimit,
+      onNote: this.#noteOnce,
+    });
     const isPlayback = recording !== undefined && step === undefined;
-    const playsSockets = isPlayback && recording.tracks.some(isSocketTurn);
+    const playsSockets = isPlayback && recording.recordedCalls.some(isSocketTurn);
     const details = {
       ...plan.details,
       taskId: plan.details.taskId ?? recording?.run.taskId,
       forkedFrom: recording && step !== undefined ? { trajectory: recording.run.id, step } : undefined,
     };
     return {
-      pilot,
-      plan: { ...plan, details, steer: pilot.steer, playsSockets, ...isPlayback && { onCall() {} } },
-      env: isPlayback ? standInKeys(recording.tracks, variables) : {},
-      spoiled: () => pilot.refusal,
-      isLast: () => budget.isExceeded || player?.fault !== undefined,
+      rewriter,
+      plan: { ...plan, details, steer: rewriter.steer, playsSockets, ...isPlayback && { onCall() {} } },
+      env: isPlayback ? standInKeys(recording.recordedCalls, variables) : {},
+      spoiled: () => rewriter.refusal,
+      isLast: () => callLimit.isExceeded || player?.fault !== undefined,
       summary: () => [
         ...player
-          ? [`Played back ${player.played} of ${count(recording.tracks.length, "recorded call")}.`]
+          ? [`Played back ${player.played} of ${count(recording.recordedCalls.length, "recorded call")}.`]
           : [],
         ...fixes.map(({ info: { name } }) =>
-          `${name} changed ${count(pilot.changed.get(name) ?? 0, "call")}.`
+          `${name} changed ${count(rewriter.changed.get(name) ?? 0, "call")}.`
         ),
       ],
     };
@@ -101,7 +113,7 @@ export class Live implements AsyncDisposable {
 
   /** A sentence for each edit that changed none of the live calls, if there were any. */
   idleEdits(): string[] {
-    return this.budget.calls > 0 ? idleEditsOf(this.fixSources) : [];
+    return this.callLimit.calls > 0 ? idleEditsOf(this.fixSources) : [];
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -112,7 +124,12 @@ export class Live implements AsyncDisposable {
 async function openRecording(source: Trajectory | string, options: LiveOptions, plan: CapturePlan) {
   const run = await oneRun(source, { cwd: options.cwd });
   const redact = createRedactor(plan.secrets);
-  const recording = { run, tracks: tracksOf(run), volatile: new Volatile(redact, options.ignore), redact };
+  const recording = {
+    run,
+    recordedCalls: recordedCallsOf(run),
+    volatile: new Volatile(redact, options.ignore),
+    redact,
+  };
   checkReach(recording, plan);
   return recording;
 }
@@ -130,7 +147,7 @@ export async function openLive(options: LiveOptions, plan: CapturePlan): Promise
   return new Live(
     plan,
     await openLiveFixes(options, plan.onNote),
-    new Budget(maxCalls),
+    new CallLimit(maxCalls),
     fixes,
     recording,
     fork?.step,

@@ -1,8 +1,8 @@
 import process from "node:process";
-import type { Steer } from "../proxy/passage.ts";
+import type { Steer } from "../proxy/proxied_request.ts";
 import type { RecorderOptions } from "../recorder/types.ts";
 import { closeFixes, openLiveFixes } from "./open_fixes.ts";
-import { Pilot } from "./pilot.ts";
+import { RequestRewriter } from "./request_rewriter.ts";
 
 export interface RecorderHints {
   steer: Steer;
@@ -16,7 +16,7 @@ export async function openRecorderHints(
 ): Promise<RecorderHints> {
   const fixes = await openLiveFixes(options, onNote);
   return {
-    steer: new Pilot({ fixes, variables: process.env, onNote }).steer,
+    steer: new RequestRewriter({ fixes, variables: process.env, onNote }).steer,
     close: () => closeFixes(fixes),
   };
 }

@@ -1,7 +1,7 @@
 // Agents resend their history and their tools, so only what differs from a recent request is parsed. The rest
 // shares its parsed values, which also keeps a long run's memory in step with its new text.
 
-import { bodyOf, type Outline, outlineOf } from "../../../load/formats/hindcast/outline.ts";
+import { bodyOf, type ParsedBody, parsePatch } from "../../../load/formats/hindcast/parsed_body.ts";
 import type { Patch } from "../../../store/run_file/records.ts";
 import { recognise } from "../../../wire/dialects.ts";
 import type { EditableRequest } from "../../../wire/request.ts";
@@ -9,9 +9,9 @@ import type { EditableRequest } from "../../../wire/request.ts";
 /** Enough for a few agents that take turns. */
 const REMEMBERED = 8;
 
-interface Parsed {
+interface Recent {
   text: string;
-  outline?: Outline;
+  parsed?: ParsedBody;
 }
 
 /** Nearly the length of the longest stretch, up to `most`, for which `agree` holds. Whole slices compare fast. */
@@ -38,18 +38,18 @@ function patchOf(text: string, base: string, start: number): Patch {
 }
 
 export class RequestParser {
-  #recent: Parsed[] = [{ text: "" }];
+  #recent: Recent[] = [{ text: "" }];
 
   /** Nothing for a request of an unknown API. */
   parse(url: string, text: string): EditableRequest | undefined {
     const starts = this.#recent.map((earlier) => sharedStart(text, earlier.text));
     const start = Math.max(...starts);
     const base = this.#recent[starts.lastIndexOf(start)];
-    const outline = outlineOf(patchOf(text, base.text, start), base.outline);
+    const parsed = parsePatch(patchOf(text, base.text, start), base.parsed);
     // A request that carries on from its base takes that one's place.
     const others = this.#recent.filter((earlier) => earlier !== base || start < base.text.length / 2);
-    this.#recent = [...others, { text, outline }].slice(-REMEMBERED);
-    const body = bodyOf(outline);
+    this.#recent = [...others, { text, parsed }].slice(-REMEMBERED);
+    const body = bodyOf(parsed);
     const dialect = recognise(url, body);
     return dialect && { dialect, url, body, text };
   }

@@ -1,6 +1,6 @@
 import { HindcastError } from "../../../model/error.ts";
 import type { Variables } from "../../../redact/variables.ts";
-import type { Edit, HeldRequest } from "../proxy/passage.ts";
+import type { Edit, HeldRequest } from "../proxy/proxied_request.ts";
 
 const SIGNATURE = /^AWS4-HMAC-SHA256 Credential=(\w+)\/\d+\/([\w-]+)\/([\w-]+)\//;
 

@@ -25,7 +25,7 @@ export function mayTunnel({ headers }: IncomingMessage, token: string | undefine
   return token === undefined || isToken(login.slice(login.indexOf(":") + 1), token);
 }
 
-/** A web page can point a name of its own at loopback, but cannot hide that name. */
+/** Guards against DNS rebinding: a web page can point its own name at loopback, but the `Host` header shows it. */
 function isLocalName(host = "localhost"): boolean {
   const name = host.replace(/:\d+$/, "");
   return namesThisMachine(name) || isIP(name) !== 0 ||

@@ -1,7 +1,7 @@
 // Headers are relayed as Node's raw list of alternating names and values, which keeps case, order and repeats.
 
 import { LABEL_HEADERS } from "../labels.ts";
-import type { Answer } from "./passage.ts";
+import type { Answer } from "./proxied_request.ts";
 
 const NOT_RELAYED: ReadonlySet<string> = new Set([
   "connection",

@@ -1,4 +1,4 @@
-// The way out: straight, or through the user's own proxy, trusting what the user's clients trust.
+// Connections to upstreams: direct or through the user's own proxy, with the certificates that their clients trust.
 
 import { Buffer } from "node:buffer";
 import http from "node:http";
@@ -11,7 +11,7 @@ import type { Variables } from "../../../redact/variables.ts";
 import { isSocks, userProxyFor } from "./user_proxy.ts";
 import { trustedCertificates } from "./trust.ts";
 
-// Servers drop idle connections after 5 s at the soonest; leaving first means that no call meets a closing one.
+// Servers drop idle connections after 5 s at the soonest; closing ours sooner keeps a call from using one as it closes.
 // The timeout closes only idle connections: a silent upstream is waited for without limit.
 const POOL = { keepAlive: true, timeout: 4000, maxFreeSockets: 256 };
 const TRIAL_MS = 20;
@@ -77,7 +77,7 @@ export class Network {
     return this.#send(upstream, { method, path, headers }, proxy);
   }
 
-  /** A connection to a URL's host, with nothing said on it yet. */
+  /** A connection to a URL's host, on which nothing has been sent. */
   connect(url: URL, proxy: URL | undefined = userProxyFor(url, this.#variables)): Promise<Duplex> {
     if (proxy && isSocks(proxy)) return connectBySocks(url, proxy);
     return new Promise((resolve, reject) => {

@@ -9,7 +9,7 @@ import { MAX_BODY_LENGTH } from "../../../store/run_file/records.ts";
 import { readLabels } from "../labels.ts";
 import { urlOf } from "../routes.ts";
 import { errorAnswer, headerRecord } from "./headers.ts";
-import type { Answer, Passage, Steer } from "./passage.ts";
+import type { Answer, ProxiedRequest, Steer } from "./proxied_request.ts";
 
 /** A turn is stored with one event on each line. A refusal becomes the API's own `error` event. */
 function eventsOf({ status, body }: Answer): string[] {
@@ -20,29 +20,29 @@ function eventsOf({ status, body }: Answer): string[] {
 
 /** `read` gives the agent's message, or throws if that could not be received. */
 async function playTurn(
-  passage: Passage,
+  proxied: ProxiedRequest,
   steer: Steer,
   socket: WebSocket,
   read: () => Buffer,
 ): Promise<void> {
   const start = Date.now();
-  const headers = headerRecord(passage.request.rawHeaders);
-  const held = { method: "WS", url: urlOf(passage.target), headers, body: read, labels: readLabels(headers) };
+  const headers = headerRecord(proxied.request.rawHeaders);
+  const held = { method: "WS", url: urlOf(proxied.target), headers, body: read, labels: readLabels(headers) };
   const steering = await steer(held).catch(messageOf);
   if (typeof steering === "string") {
-    passage.record({ start, method: "WS", body: "" }).close(steering);
+    proxied.record({ start, method: "WS", body: "" }).close(steering);
     return socket.close(1011);
   }
   const { answer = errorAnswer("Only playback takes a WebSocket."), listener } = steering;
-  const call = passage.record({ start, method: "WS", body: read(), played: answer.played });
+  const call = proxied.record({ start, method: "WS", body: read(), played: answer.played });
   // Other messages, such as one that cancels, have no reply of their own.
   const isAnswered = asObject(parseIfJson(read().toString())).type === "response.create";
   const events = isAnswered ? eventsOf(answer) : [];
   const sent = Promise.all(events.map((event) => new Promise((resolve) => socket.send(event, resolve))));
-  for (const hearer of [call, listener]) {
-    if (isAnswered) hearer?.respond(200, {});
-    for (const event of events) hearer?.add(Buffer.from(`${event}\n`));
-    hearer?.close(answer.isCut ? "The WebSocket closed before the reply ended." : undefined);
+  for (const receiver of [call, listener]) {
+    if (isAnswered) receiver?.respond(200, {});
+    for (const event of events) receiver?.add(Buffer.from(`${event}\n`));
+    receiver?.close(answer.isCut ? "The WebSocket closed before the reply ended." : undefined);
   }
   await sent;
   if (answer.isCut) socket.terminate();
@@ -50,7 +50,7 @@ async function playTurn(
 
 /** Accepts the upgrade, and answers each message through `steer`. It resolves when every turn is recorded. */
 export async function playWebSocket(
-  passage: Passage,
+  proxied: ProxiedRequest,
   steer: Steer,
   client: Duplex,
   head: Buffer,
@@ -58,8 +58,8 @@ export async function playWebSocket(
   const closed = new Promise((resolve) => client.once("close", resolve));
   let turns = Promise.resolve();
   const server = new WebSocketServer({ noServer: true, maxPayload: MAX_BODY_LENGTH });
-  server.handleUpgrade(passage.request, client, head, (socket: WebSocket) => {
-    const take = (read: () => Buffer) => turns = turns.then(() => playTurn(passage, steer, socket, read));
+  server.handleUpgrade(proxied.request, client, head, (socket: WebSocket) => {
+    const take = (read: () => Buffer) => turns = turns.then(() => playTurn(proxied, steer, socket, read));
     socket.on("message", (message: Buffer) => take(() => message));
     socket.on("error", (error: Error) =>
       take(() => {

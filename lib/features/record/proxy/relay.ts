@@ -7,7 +7,7 @@ import type { OpenCall } from "../exchange.ts";
 import { readLabels } from "../labels.ts";
 import { urlOf } from "../routes.ts";
 import { errorBody, headerRecord, relayedHeaders } from "./headers.ts";
-import type { Answer, Passage, Sent, Steer, Steering } from "./passage.ts";
+import type { Answer, ProxiedRequest, Sent, Steer, Steering } from "./proxied_request.ts";
 
 const HUNG_UP = "The agent hung up before the reply ended.";
 const CUT_SHORT = "The upstream cut its reply short.";
@@ -17,13 +17,13 @@ export function refuse(response: ServerResponse, status: number, message: string
 }
 
 /** Relays one HTTP call, each chunk as it arrives. It resolves when the call is recorded, and never rejects. */
-export function relay(passage: Passage, response: ServerResponse): Promise<void> {
-  return new Relay(passage, response).run();
+export function relay(proxied: ProxiedRequest, response: ServerResponse): Promise<void> {
+  return new Relay(proxied, response).run();
 }
 
 class Relay {
   #start = Date.now();
-  #passage: Passage;
+  #proxied: ProxiedRequest;
   #response: ServerResponse;
   #body = new BodyCopy();
   #steering: Steering = {};
@@ -34,13 +34,13 @@ class Relay {
   #early: ((call: OpenCall) => void)[] = [];
   #error?: string;
 
-  constructor(passage: Passage, response: ServerResponse) {
-    this.#passage = passage;
+  constructor(proxied: ProxiedRequest, response: ServerResponse) {
+    this.#proxied = proxied;
     this.#response = response;
   }
 
   async run(): Promise<void> {
-    const { request, steer, record } = this.#passage;
+    const { request, steer, record } = this.#proxied;
     const received = new Promise((resolve) =>
       request.on("end", resolve).on("close", resolve).on("error", resolve)
     );
@@ -54,7 +54,7 @@ class Relay {
     if (steer && request.complete) {
       await this.#steer(steer).catch((error) => this.#fail(`The request was not sent: ${messageOf(error)}.`));
     }
-    // The sockets come first: recording happens while the upstream is busy.
+    // The request is sent first, and recorded while the upstream works on it.
     await new Promise(setImmediate);
     const call = this.#call = record({ start: this.#start, ...this.#recordedRequest() });
     for (const event of this.#early.splice(0)) event(call);
@@ -65,14 +65,14 @@ class Relay {
 
   /** An upstream may answer before it has read the request, whose rest is still wanted for the record. */
   #drain(received: Promise<unknown>): Promise<unknown> | undefined {
-    const { request } = this.#passage;
+    const { request } = this.#proxied;
     if (request.readableEnded || request.socket.destroyed) return undefined;
     request.unpipe().resume();
     return Promise.race([received, new Promise((resolve) => request.socket.once("close", resolve))]);
   }
 
   #onClose(): void {
-    if (this.#response.writableEnded && this.#passage.request.complete) return;
+    if (this.#response.writableEnded && this.#proxied.request.complete) return;
     if (!this.#response.writableEnded) this.#error ??= HUNG_UP;
     this.#outgoing?.destroy();
   }
@@ -87,13 +87,13 @@ class Relay {
     const { edit, answer: { played } = {} } = this.#steering;
     if (!edit) return { body: this.#body, played };
     const { url, fixes, hints } = edit;
-    const asked = urlOf(this.#passage.target);
+    const asked = urlOf(this.#proxied.target);
     const originalUrl = url === asked ? undefined : asked;
     return { body: this.#edited!, original: this.#body, url, originalUrl, fixes, hints, played };
   }
 
   async #steer(steer: Steer): Promise<void> {
-    const { request, target } = this.#passage;
+    const { request, target } = this.#proxied;
     const headers = headerRecord(request.rawHeaders);
     const url = urlOf(target);
     const { edit, answer } = this.#steering = await steer({
@@ -122,7 +122,7 @@ class Relay {
   }
 
   #headers(): string[] {
-    const { request: { rawHeaders, headers }, host } = this.#passage;
+    const { request: { rawHeaders, headers }, host } = this.#proxied;
     if (this.#edited) {
       const fresh = { ...this.#steering.edit?.headers, "content-length": String(this.#edited.length) };
       const stale = ["content-encoding", ...Object.keys(fresh)];
@@ -134,7 +134,7 @@ class Relay {
   }
 
   #send(): void {
-    const { request, target: { upstream, path }, network } = this.#passage;
+    const { request, target: { upstream, path }, network } = this.#proxied;
     try {
       const options = {
         upstream,
@@ -156,7 +156,7 @@ class Relay {
 
   #onError(outgoing: ClientRequest, error: NodeJS.ErrnoException): void {
     if (this.#error || this.#response.headersSent || outgoing !== this.#outgoing) return;
-    const { request, target, network } = this.#passage;
+    const { request, target, network } = this.#proxied;
     request.unpipe(outgoing).resume();
     const wasKept = network.usedKeptConnection(outgoing);
     const isUnsent = !outgoing.writableEnded || error.syscall === "write";
@@ -196,7 +196,7 @@ class Relay {
       // What did arrive goes out first, and the missing end tells the agent of the cut.
       response.socket?.end(() => response.destroy());
     });
-    // The head shares a packet with a first chunk that is already here, and otherwise goes alone.
+    // The headers go out with the first chunk if that has arrived, and otherwise at once.
     setImmediate(() => reply.readableDidRead || response.writableEnded || response.flushHeaders());
   }
 
@@ -207,9 +207,9 @@ class Relay {
 
   /** A redirect within the upstream must stay on the proxy's route to it. */
   #replyHeaders({ rawHeaders, headers: { location } }: IncomingMessage): string[] {
-    const { request: { url = "" }, target: { upstream, path, route } } = this.#passage;
+    const { request: { url = "" }, target: { upstream, path, route } } = this.#proxied;
     const next = route && location && url.endsWith(`/${route.name}${path}`)
-      ? URL.parse(location, urlOf(this.#passage.target))
+      ? URL.parse(location, urlOf(this.#proxied.target))
       : null;
     if (next?.origin !== upstream.origin) return relayedHeaders(rawHeaders);
     const onRoute = url.slice(0, -path.length) + next.pathname + next.search;

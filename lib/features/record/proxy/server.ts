@@ -10,11 +10,11 @@ import { INTERCEPTED } from "../../../store/run_file/records.ts";
 import type { OpenCall, SentRequest } from "../exchange.ts";
 import { isResponsesSocket, type Route, type Target, urlOf } from "../routes.ts";
 import { forwardedTarget, mayTunnel, NEEDS_LOGIN, type Refusal, routedTarget } from "./access.ts";
-import { Chores } from "./chores.ts";
+import { DeferredWork } from "./deferred_work.ts";
 import { headerRecord } from "./headers.ts";
 import type { Interceptor } from "./intercept.ts";
 import { MAX_HEADER_SIZE, Network } from "./network.ts";
-import type { Passage, Sent, Steer } from "./passage.ts";
+import type { ProxiedRequest, Sent, Steer } from "./proxied_request.ts";
 import { refuse, relay } from "./relay.ts";
 import { refuseSocket } from "./sockets.ts";
 
@@ -43,7 +43,7 @@ export class ProxyServer {
   #sockets = new Set<Duplex>();
   #connections = new WeakMap<Duplex, number>();
   #connectionCount = 0;
-  #chores = new Chores();
+  #deferred = new DeferredWork();
   #unfinished = new Set<Promise<unknown>>();
 
   constructor(options: ProxyServerOptions) {
@@ -81,7 +81,7 @@ export class ProxyServer {
     this.#server.close();
     for (const socket of this.#sockets) socket.destroy();
     await Promise.all(this.#unfinished);
-    this.#chores.run();
+    this.#deferred.run();
     this.#network.close();
   }
 
@@ -89,25 +89,25 @@ export class ProxyServer {
     server.on("request", (request, response) => {
       const target = locate(request);
       if ("status" in target) refuse(response, target.status, target.message);
-      else this.#track(relay(this.#passage(request, target), response));
+      else this.#track(relay(this.#proxied(request, target), response));
     });
     server.on("upgrade", (request, socket, head) => {
       socket.on("error", () => {});
       const target = locate(request);
       if ("status" in target) refuseSocket(socket, target.status, target.message);
-      else this.#track(this.#upgrade(this.#passage(request, target), socket, head));
+      else this.#track(this.#upgrade(this.#proxied(request, target), socket, head));
     });
     return server;
   }
 
-  async #upgrade(passage: Passage, socket: Duplex, head: Buffer): Promise<void> {
+  async #upgrade(proxied: ProxiedRequest, socket: Duplex, head: Buffer): Promise<void> {
     const { steer, playsSockets } = this.#options;
     if (!steer) {
       const { relayWebSocket } = await import("./websocket.ts");
-      if (!socket.destroyed) await relayWebSocket(passage, socket, head);
-    } else if (passage.steer && playsSockets && isResponsesSocket(passage.target.path)) {
+      if (!socket.destroyed) await relayWebSocket(proxied, socket, head);
+    } else if (proxied.steer && playsSockets && isResponsesSocket(proxied.target.path)) {
       const { playWebSocket } = await import("./played_socket.ts");
-      if (!socket.destroyed) await playWebSocket(passage, steer, socket, head);
+      if (!socket.destroyed) await playWebSocket(proxied, steer, socket, head);
     } else refuseSocket(socket, 426, "This run is steered, which needs HTTP.");
   }
 
@@ -123,7 +123,7 @@ export class ProxyServer {
     });
   }
 
-  #passage(request: IncomingMessage, target: Target): Passage {
+  #proxied(request: IncomingMessage, target: Target): ProxiedRequest {
     const { steer, interceptor } = this.#options;
     const { socket } = request;
     const connection = this.#connections.get(socket) ?? this.#connectionCount++;
@@ -141,7 +141,7 @@ export class ProxyServer {
   }
 
   #record({ method, rawHeaders }: IncomingMessage, target: Target, sent: Sent): OpenCall {
-    this.#chores.run();
+    this.#deferred.run();
     const url = urlOf(target);
     const via = target.route?.variable ?? INTERCEPTED;
     const call = this.#options.record(
@@ -150,7 +150,7 @@ export class ProxyServer {
     );
     return {
       ...call,
-      close: (error, end = Date.now()) => void this.#chores.add(() => call.close(error, end)),
+      close: (error, end = Date.now()) => void this.#deferred.add(() => call.close(error, end)),
     };
   }
 

@@ -3,13 +3,13 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { messageOf } from "../../../model/error.ts";
 import { headerRecord, relayedHeaders, responseHead } from "./headers.ts";
-import type { Passage } from "./passage.ts";
+import type { ProxiedRequest } from "./proxied_request.ts";
 import { joinSockets, refuseSocket } from "./sockets.ts";
-import { recordTurns } from "./turns.ts";
+import { recordSocketCalls } from "./socket_calls.ts";
 
 /** Relays an upgrade and then every byte, and records each turn. It resolves when the agent's socket closes. */
-export function relayWebSocket(passage: Passage, client: Duplex, head: Buffer): Promise<unknown> {
-  const { request, target: { upstream, path }, host, network, record } = passage;
+export function relayWebSocket(proxied: ProxiedRequest, client: Duplex, head: Buffer): Promise<unknown> {
+  const { request, target: { upstream, path }, host, network, record } = proxied;
   const start = Date.now();
   const closed = new Promise((resolve) => client.once("close", resolve));
   // Declining compression keeps each frame readable alone. The messages are the same either way.
@@ -40,7 +40,7 @@ export function relayWebSocket(passage: Passage, client: Duplex, head: Buffer): 
       if (head.length > 0) client.unshift(head);
       if (serverHead.length > 0) server.unshift(serverHead);
       joinSockets(client, server);
-      recordTurns(passage, client, server);
+      recordSocketCalls(proxied, client, server);
     }).end();
     client.once("close", () => outgoing.destroy());
   } catch (error) {

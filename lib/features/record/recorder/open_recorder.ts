@@ -42,8 +42,8 @@ function checkTypes(options: RecorderOptions): void {
   }
 }
 
-/** A fault in a loop is told once, and a listener that throws does not reach the agent. */
-function teller(given: RecorderOptions["onWarning"]) {
+/** Each warning is given once, and a listener that throws does not reach the agent. */
+function warningOnce(given: RecorderOptions["onWarning"]) {
   const onWarning = typeof given === "function"
     ? given
     : (message: string) => console.warn(`hindcast: ${message}`);
@@ -123,7 +123,7 @@ export function openRecorder(options: RecorderOptions = {}): Recorder {
   if (unknown) throw new HindcastError(unknownOption(unknown, Object.keys(TYPES)));
   // Taken now, so that the recorder's own `fetch` can replace the global one.
   const send = typeof options.fetch === "function" ? options.fetch : fetch;
-  const tell = teller(options.onWarning);
+  const tell = warningOnce(options.onWarning);
   try {
     checkTypes(options);
     const enabled = options.enabled ??

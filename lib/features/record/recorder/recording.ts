@@ -186,7 +186,7 @@ export class Recording {
     throw this.#finish(id, error, this.#redact(errorType(error)));
   }
 
-  /** To the microsecond, and never backwards. */
+  /** The time to the microsecond, from a clock that never goes back. */
   #now(): number {
     return Math.round((this.#origin + performance.now()) * 1000) / 1000;
   }

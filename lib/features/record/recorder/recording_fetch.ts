@@ -1,7 +1,7 @@
 import { messageOf } from "../../../model/error.ts";
 import type { OpenCall, SentRequest } from "../exchange.ts";
 import { LABEL_HEADERS, readLabels } from "../labels.ts";
-import type { Edit } from "../proxy/passage.ts";
+import type { Edit } from "../proxy/proxied_request.ts";
 import type { Steerer } from "./steerer.ts";
 
 type Input = Parameters<typeof fetch>[0];
@@ -60,7 +60,7 @@ function edited({ sent, input, init }: Prepared, { url, body, fixes, hints, ...e
   };
 }
 
-function heardBy(listener: OpenCall, call: OpenCall): OpenCall {
+function withListener(listener: OpenCall, call: OpenCall): OpenCall {
   return {
     respond: (status, headers) => (listener.respond(status, headers), call.respond(status, headers)),
     add: (chunk) => (listener.add(chunk), call.add(chunk)),
@@ -133,7 +133,7 @@ export function recordingFetch(
     const outgoing = edit ? edited(prepared, edit) : prepared;
     // Sending first lets the request be stored while it is under way.
     const answer = send(outgoing.input, outgoing.init);
-    const call = listener ? heardBy(listener, open(outgoing.sent)) : open(outgoing.sent);
+    const call = listener ? withListener(listener, open(outgoing.sent)) : open(outgoing.sent);
     try {
       return recorded(await answer, call);
     } catch (error) {

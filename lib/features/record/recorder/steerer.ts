@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { messageOf } from "../../../model/error.ts";
 import type { RecorderHints } from "../live/recorder_hints.ts";
-import type { Steering } from "../proxy/passage.ts";
+import type { Steering } from "../proxy/proxied_request.ts";
 import type { SentRequest } from "../exchange.ts";
 import type { RecorderOptions } from "./types.ts";
 

@@ -29,7 +29,7 @@ export interface SentCall extends Origin, Pick<CapturedCall, "url" | "connection
 }
 
 /** A call whose step has its number and its past, and waits for its reply. */
-export interface OpenCall {
+export interface PendingReply {
   step: Step;
   /** The reply that the request continues by id alone. */
   continues?: Step;
@@ -58,7 +58,7 @@ function sameTools(before: Tool[], after: Tool[]): boolean {
 }
 
 /** Builds a run from its calls, one at a time and in the order that they opened, from a file or as they happen. */
-export class CapturedRun {
+export class CapturedRunBuilder {
   readonly builder: RunBuilder = new RunBuilder();
   #threads = new CapturedThreads(this.builder);
   #replies = new ReplyMatcher<ThreadedCall>("none");
@@ -73,7 +73,7 @@ export class CapturedRun {
   }
 
   /** Adds the messages that are new in the request, and a step for its reply. */
-  open(sent: SentCall): OpenCall {
+  open(sent: SentCall): PendingReply {
     const { url, body, connection, fixes, played } = sent;
     const dialect = recognise(url, body);
     const call: CapturedCall = withoutUndefined({
@@ -86,7 +86,7 @@ export class CapturedRun {
     const opened = dialect
       ? this.#openReply({ dialect, url, body }, sent, call)
       : this.#openOther(sent, call);
-    const close: OpenCall["close"] = (response) => {
+    const close: PendingReply["close"] = (response) => {
       if (response.end !== undefined) opened.step.end = response.end;
       if (response.status !== undefined) call.status = response.status;
       opened.close(response);
@@ -117,7 +117,7 @@ export class CapturedRun {
   }
 
   /** A call of an API that is not a model's is kept as a span. */
-  #openOther(sent: SentCall, call: CapturedCall): OpenCall {
+  #openOther(sent: SentCall, call: CapturedCall): PendingReply {
     const step = this.addSpan({ name: `${sent.method} ${pathOf(sent.url)}`, start: sent.start, call }, sent);
     const close = (response: WireResponse) => {
       const error = (response.status ?? 0) >= 400 ? httpError(response) : response.error;
@@ -126,7 +126,7 @@ export class CapturedRun {
     return { step, close };
   }
 
-  #openReply(request: ModelRequest, sent: SentCall, call: CapturedCall): OpenCall {
+  #openReply(request: ModelRequest, sent: SentCall, call: CapturedCall): PendingReply {
     const { agent, start, parent, hints } = sent;
     const history = new History(request);
     const clues = { system: systemOf(request), agent, opening: history.opening };

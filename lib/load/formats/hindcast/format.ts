@@ -4,28 +4,28 @@ import { withoutUndefined } from "../../../model/json.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import { isRunFile, readRunFile, type RunFile, type StoredCall } from "../../../store/run_file/reader.ts";
 import type { Format, Input } from "../../format.ts";
-import { CapturedRun, type Origin } from "./captured_run.ts";
-import { bodyOf, type Outline, outlineOf } from "./outline.ts";
+import { CapturedRunBuilder, type Origin } from "./captured_run.ts";
+import { bodyOf, type ParsedBody, parsePatch } from "./parsed_body.ts";
 
 /** The random id that `RunWriter` gives a run. */
 const WRITTEN_ID = /^[\da-f]{12}$/;
 
-/** Parses the requests of a file in order, keeping each outline only until the last patch against it. */
+/** Parses the requests of a file in order, keeping each parsed body only until the last patch against it. */
 function bodyParser({ entries }: RunFile): (call: StoredCall) => ReturnType<typeof bodyOf> {
   const lastUses = new Map<number | undefined, number>();
   for (const entry of entries) if (entry.kind === "call") lastUses.set(entry.request?.base, entry.id);
-  const outlines = new Map<number | undefined, Outline>();
+  const bases = new Map<number | undefined, ParsedBody>();
   return ({ id, request }) => {
     if (!request) return {};
-    const outline = outlineOf(request, outlines.get(request.base));
-    if (lastUses.get(request.base) === id) outlines.delete(request.base);
-    if (lastUses.has(id)) outlines.set(id, outline);
-    return bodyOf(outline);
+    const parsed = parsePatch(request, bases.get(request.base));
+    if (lastUses.get(request.base) === id) bases.delete(request.base);
+    if (lastUses.has(id)) bases.set(id, parsed);
+    return bodyOf(parsed);
   };
 }
 
 function readRun(input: Input): Trajectory {
-  const run = new CapturedRun();
+  const run = new CapturedRunBuilder();
   const file = readRunFile(input.records(run.builder.warn), run.builder.warn);
   const parseBody = bodyParser(file);
   const spans = new Map<number | undefined, Step>();

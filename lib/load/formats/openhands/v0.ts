@@ -57,7 +57,7 @@ export function stepsOfV0(events: JsonObject[], run: RunBuilder): StepDraft[] {
   return steps;
 }
 
-/** `llm_metrics` is a running total, and all that a reply without a call has. */
+/** `llm_metrics` is a running total. A reply without a tool call has no other record of its tokens. */
 function spentSince(before: JsonObject, after: JsonObject): UsageAndCost {
   const rise = (from: unknown, to: unknown) => Math.max((asNumber(to) ?? 0) - (asNumber(from) ?? 0), 0);
   const [earlier, later] = [before, after].map((metrics) => asObject(metrics.accumulated_token_usage));

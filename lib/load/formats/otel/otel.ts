@@ -17,7 +17,7 @@ export const otelGenAi: Format = {
   read,
 };
 
-/** The same envelope with other attributes.  */
+/** OpenTelemetry spans with OpenInference's attributes. */
 export const openInference: Format = {
   detect: (input) =>
     firstItems(input).filter(isTelemetry).some((document) => spansIn(document).some(isOpenInference)),

@@ -1,7 +1,7 @@
 import { isObject } from "../../../../model/json.ts";
 import type { Volatile } from "./volatile.ts";
 
-/** Fields that label a request for the provider's books, and do not reach the model. */
+/** Fields that label a request for the provider's own records, and do not reach the model. */
 const LABELS = /^(?:user|metadata|client_metadata|prompt_cache_key|safety_identifier)(?:$|[.[])/;
 
 /** Two values that differ in more than their dates and ids. Each is absent where its side has no such field. */
@@ -39,7 +39,7 @@ export function differenceOf(recorded: unknown, live: unknown, volatile: Volatil
         walk(recorded[key], live[key], path ? `${path}.${key}` : key);
       }
     } else if (LABELS.test(path)) difference.loose++;
-    // The date in a model's name is no accident.
+    // A date in a model's name is its version, so it must match.
     else if (isPrintable(recorded) && typeof live === typeof recorded && path !== "model") {
       const result = volatile.compare(String(recorded), String(live));
       if ("loose" in result) difference.loose += result.loose;

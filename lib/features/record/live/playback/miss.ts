@@ -1,7 +1,7 @@
 import { count } from "../../../../model/text.ts";
 import type { Redactor } from "../../../../redact/redact.ts";
 import { differenceOf, type Mismatch } from "./difference.ts";
-import { type Asked, comparedBody, type Track } from "./tape.ts";
+import { comparedBody, type ComparedRequest, type RecordedCall } from "./recorded_calls.ts";
 import type { Volatile } from "./volatile.ts";
 
 const [COUNTED, SHOWN] = [20, 3];
@@ -28,17 +28,17 @@ function linesOf({ path, recorded, live, at = [0, 0] }: Mismatch, redact: Redact
 
 /** Names the candidate that is nearest to a request which matched none, and shows how they differ. */
 export function describeMiss(
-  asked: Asked,
-  candidates: Track[],
+  asked: ComparedRequest,
+  candidates: RecordedCall[],
   volatile: Volatile,
   redact: Redactor,
 ): string {
-  const compared = candidates.map((track) => {
-    const { mismatches } = differenceOf(comparedBody(track.request()), asked.body, volatile, COUNTED);
-    if (track.endpoint !== asked.endpoint) {
-      mismatches.unshift({ path: "the endpoint", recorded: track.endpoint, live: asked.endpoint });
+  const compared = candidates.map((recorded) => {
+    const { mismatches } = differenceOf(comparedBody(recorded.request()), asked.body, volatile, COUNTED);
+    if (recorded.endpoint !== asked.endpoint) {
+      mismatches.unshift({ path: "the endpoint", recorded: recorded.endpoint, live: asked.endpoint });
     }
-    return { step: track.step.index, mismatches, agreed: mismatches[0]?.at?.[0] ?? 0 };
+    return { step: recorded.step.index, mismatches, agreed: mismatches[0]?.at?.[0] ?? 0 };
   });
   const [{ step, mismatches }] = compared.sort((a, b) =>
     a.mismatches.length - b.mismatches.length || b.agreed - a.agreed

@@ -5,11 +5,11 @@ import type { Trajectory } from "../../../../model/trajectory.ts";
 import type { Redactor } from "../../../../redact/redact.ts";
 import type { EditableRequest } from "../../../../wire/request.ts";
 import { errorAnswer } from "../../proxy/headers.ts";
-import type { Answer, HeldRequest } from "../../proxy/passage.ts";
+import type { Answer, HeldRequest } from "../../proxy/proxied_request.ts";
 import type { Applied } from "../fixer.ts";
 import { differenceOf } from "./difference.ts";
 import { describeMiss } from "./miss.ts";
-import { type Asked, askedOf, comparedBody, type Track } from "./tape.ts";
+import { comparedBody, type ComparedRequest, comparedRequest, type RecordedCall } from "./recorded_calls.ts";
 import type { Volatile } from "./volatile.ts";
 
 /** How many calls of each kind are compared in full to explain a miss. */
@@ -22,9 +22,9 @@ export interface Played {
 }
 
 /** What every try of a playback or a fork shares. */
-export interface Recording {
+export interface PlaybackSource {
   run: Trajectory;
-  tracks: Track[];
+  recordedCalls: RecordedCall[];
   volatile: Volatile;
   redact: Redactor;
 }
@@ -33,7 +33,7 @@ function textOf(bytes: Uint8Array): string {
   return Buffer.from(bytes).toString(isUtf8(bytes) ? "utf8" : "latin1");
 }
 
-function answerOf({ step, exchange }: Track): Answer {
+function answerOf({ step, exchange }: RecordedCall): Answer {
   const response = exchange.response();
   if (!response?.status) return errorAnswer(response?.error ?? "No reply was recorded.", 502);
   const { status, headers, body, error } = response;
@@ -44,31 +44,31 @@ function answerOf({ step, exchange }: Track): Answer {
 export class Player {
   /** How many requests matched nothing. */
   misses = 0;
-  #recording: Recording;
+  #recording: PlaybackSource;
   #until: number;
   #onNote: (message: string) => void;
-  #byShape: Map<string, Track[]>;
-  #unplayed: Set<Track>;
+  #byShape: Map<string, RecordedCall[]>;
+  #unplayed: Set<RecordedCall>;
   /** The model calls that lead to the fork. */
-  #ahead: Set<Track>;
-  #parsed = new Map<Track, unknown>();
+  #ahead: Set<RecordedCall>;
+  #parsed = new Map<RecordedCall, unknown>();
   #isLive = false;
 
   /** Calls from step `until` on go live. */
-  constructor(recording: Recording, onNote: (message: string) => void, until = Infinity) {
-    const { run, tracks } = this.#recording = recording;
+  constructor(recording: PlaybackSource, onNote: (message: string) => void, until = Infinity) {
+    const { run, recordedCalls } = this.#recording = recording;
     this.#until = until;
     this.#onNote = onNote;
-    this.#byShape = Map.groupBy(tracks, ({ shape }) => shape);
-    this.#unplayed = new Set(tracks);
-    const earlier = tracks.filter(({ step, isModelCall }) => isModelCall && step.index < until);
+    this.#byShape = Map.groupBy(recordedCalls, ({ shape }) => shape);
+    this.#unplayed = new Set(recordedCalls);
+    const earlier = recordedCalls.filter(({ step, isModelCall }) => isModelCall && step.index < until);
     // Calls on the side, such as for a title, may come later or never.
     const own = earlier.filter(({ step }) => step.thread === run.steps[until]?.thread);
     this.#ahead = new Set(own.length > 0 ? own : earlier);
   }
 
   get played(): number {
-    return this.#recording.tracks.length - this.#unplayed.size;
+    return this.#recording.recordedCalls.length - this.#unplayed.size;
   }
 
   /** Why the agent did not follow the recording. */
@@ -82,17 +82,20 @@ export class Player {
   }
 
   /** Nothing for a call that goes live. */
-  cue({ method, url, body }: HeldRequest, request?: EditableRequest): Played | { miss: string } | undefined {
+  replyTo(
+    { method, url, body }: HeldRequest,
+    request?: EditableRequest,
+  ): Played | { miss: string } | undefined {
     if (this.#isLive && this.#unplayed.values().every(({ step }) => step.index >= this.#until)) return;
     const text = request?.text ?? textOf(body());
-    const asked = askedOf(method, { url, body: text }, request?.body);
-    const track = this.#match(asked);
-    if (track && track.step.index < this.#until) return this.#play(track);
+    const asked = comparedRequest(method, { url, body: text }, request?.body);
+    const recorded = this.#match(asked);
+    if (recorded && recorded.step.index < this.#until) return this.#play(recorded);
     if (this.#until === Infinity) return { miss: this.#miss(asked) };
     if (!asked.isModelCall || this.#isLive) return;
-    if (!track && this.#ahead.size > 0) return { miss: this.#miss(asked) };
+    if (!recorded && this.#ahead.size > 0) return { miss: this.#miss(asked) };
     this.#isLive = true;
-    if (!track && this.#unplayed.values().some(({ isModelCall }) => isModelCall)) {
+    if (!recorded && this.#unplayed.values().some(({ isModelCall }) => isModelCall)) {
       this.#onNote(`The first live request is not as it was recorded. ${this.#nearest(asked)}`);
     }
   }
@@ -104,29 +107,34 @@ export class Player {
     );
   }
 
-  #play(track: Track): Played {
-    for (const tracks of [this.#unplayed, this.#ahead, this.#parsed]) tracks.delete(track);
-    const applied = { fixes: track.step.call?.fixes, hints: track.exchange.hints };
-    return { answer: { ...answerOf(track), played: true }, applied };
+  #play(recorded: RecordedCall): Played {
+    for (const recordedCalls of [this.#unplayed, this.#ahead, this.#parsed]) recordedCalls.delete(recorded);
+    const applied = { fixes: recorded.step.call?.fixes, hints: recorded.exchange.hints };
+    return { answer: { ...answerOf(recorded), played: true }, applied };
   }
 
   /** Of the calls that asked the same, the one with the most dates and ids in common, and then the earliest. */
-  #match({ shape, digest, body, isModelCall }: Asked): Track | undefined {
+  #match({ shape, digest, body, isModelCall }: ComparedRequest): RecordedCall | undefined {
     const alike = this.#byShape.get(shape) ?? [];
-    const unplayed = alike.filter((track) => this.#unplayed.has(track));
+    const unplayed = alike.filter((recorded) => this.#unplayed.has(recorded));
     // A list of models or a count of tokens may be asked for any number of times.
     const candidates = isModelCall ? unplayed : [...unplayed, ...alike.toReversed()];
-    let best = { track: candidates.find((track) => track.digest === digest), loose: Infinity };
-    if (best.track) return best.track;
-    for (const track of candidates) {
-      if (!this.#parsed.has(track)) this.#parsed.set(track, comparedBody(track.request()));
-      const { loose, mismatches } = differenceOf(this.#parsed.get(track), body, this.#recording.volatile, 1);
-      if (mismatches.length === 0 && loose < best.loose) best = { track, loose };
+    let best = { recorded: candidates.find((recorded) => recorded.digest === digest), loose: Infinity };
+    if (best.recorded) return best.recorded;
+    for (const recorded of candidates) {
+      if (!this.#parsed.has(recorded)) this.#parsed.set(recorded, comparedBody(recorded.request()));
+      const { loose, mismatches } = differenceOf(
+        this.#parsed.get(recorded),
+        body,
+        this.#recording.volatile,
+        1,
+      );
+      if (mismatches.length === 0 && loose < best.loose) best = { recorded, loose };
     }
-    return best.track;
+    return best.recorded;
   }
 
-  #miss(asked: Asked): string {
+  #miss(asked: ComparedRequest): string {
     const nearest = this.#nearest(asked);
     return this.#countMiss(
       `This request is not in run ${this.#recording.run.id}, and was not sent. ${nearest}`,
@@ -138,14 +146,14 @@ export class Player {
     return message;
   }
 
-  #nearest(asked: Asked): string {
-    const { tracks, volatile, redact } = this.#recording;
+  #nearest(asked: ComparedRequest): string {
+    const { recordedCalls, volatile, redact } = this.#recording;
     const alike = this.#byShape.get(asked.shape) ?? [];
     const near = new Set([
-      ...alike.filter((track) => this.#unplayed.has(track)).slice(0, MOST_NEAR),
+      ...alike.filter((recorded) => this.#unplayed.has(recorded)).slice(0, MOST_NEAR),
       ...this.#unplayed.values().take(MOST_NEAR),
       ...alike.slice(-MOST_NEAR),
-      ...tracks.slice(-1),
+      ...recordedCalls.slice(-1),
     ]);
     return describeMiss(asked, [...near], volatile, redact);
   }

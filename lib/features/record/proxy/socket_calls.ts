@@ -5,7 +5,7 @@ import { asObject, type JsonObject, parseIfJson } from "../../../model/json.ts";
 import { MAX_BODY_LENGTH } from "../../../store/run_file/records.ts";
 import type { OpenCall } from "../exchange.ts";
 import { isResponsesSocket } from "../routes.ts";
-import type { Passage } from "./passage.ts";
+import type { ProxiedRequest } from "./proxied_request.ts";
 
 const LAST_EVENT = /^(?:error|response\.(?:completed|failed|incomplete|cancelled))$/;
 
@@ -37,7 +37,7 @@ function onMessages(
  * Records a WebSocket as calls. In the Responses API a call runs from `response.create` to its last event, and
  * several may wait their turn. In any other, it runs from one message of the agent's to the next.
  */
-export function recordTurns({ target, record }: Passage, client: Duplex, server: Duplex): void {
+export function recordSocketCalls({ target, record }: ProxiedRequest, client: Duplex, server: Duplex): void {
   const isResponses = isResponsesSocket(target.path);
   let turns: Turn[] = [];
 

@@ -2,19 +2,19 @@ import { clearTimeout, setTimeout } from "node:timers";
 
 const LONGEST_WAIT_MS = 10;
 
-/** Work that would hold up an agent's next request if done at once. It waits until the upstream has that request. */
-export class Chores {
+/** Puts off writing a reply until the agent's next request has gone upstream, so that recording does not slow the agent. */
+export class DeferredWork {
   #waiting: (() => void)[] = [];
   #timer?: ReturnType<typeof setTimeout>;
 
-  add(chore: () => void): void {
-    this.#waiting.push(chore);
+  add(work: () => void): void {
+    this.#waiting.push(work);
     this.#timer ??= setTimeout(() => this.run(), LONGEST_WAIT_MS);
   }
 
   run(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    for (const chore of this.#waiting.splice(0)) chore();
+    for (const work of this.#waiting.splice(0)) work();
   }
 }

@@ -20,7 +20,7 @@ interface Piece {
   after: Nesting;
 }
 
-export interface Outline {
+export interface ParsedBody {
   pieces: Piece[];
   /** Where each piece starts, and then where the last one ends. */
   offsets: number[];
@@ -80,15 +80,15 @@ function readPiece(text: string, before: Nesting): Piece | undefined {
   return { text: text.slice(0, end), kind: "value", key, value, before, after: `${open},` };
 }
 
-class Outliner {
+class PatchParser {
   readonly patch: Patch;
-  readonly base: Outline;
-  readonly outline: Outline = { pieces: [], offsets: [0] };
+  readonly base: ParsedBody;
+  readonly parsed: ParsedBody = { pieces: [], offsets: [0] };
   #at = 0;
   #nesting = START;
   #partOffsets = [0];
 
-  constructor(patch: Patch, base: Outline) {
+  constructor(patch: Patch, base: ParsedBody) {
     this.patch = patch;
     this.base = base;
     for (const part of patch.parts) this.#partOffsets.push(this.#length + patchedLength({ parts: [part] }));
@@ -100,8 +100,8 @@ class Outliner {
   }
 
   #add(piece: Piece): void {
-    this.outline.pieces.push(piece);
-    this.outline.offsets.push(this.#at += piece.text.length);
+    this.parsed.pieces.push(piece);
+    this.parsed.offsets.push(this.#at += piece.text.length);
     this.#nesting = piece.after;
   }
 
@@ -151,12 +151,12 @@ class Outliner {
   }
 }
 
-export function outlineOf(patch: Patch, base: Outline = { pieces: [], offsets: [0] }): Outline {
-  return new Outliner(patch, base).outline;
+export function parsePatch(patch: Patch, base: ParsedBody = { pieces: [], offsets: [0] }): ParsedBody {
+  return new PatchParser(patch, base).parsed;
 }
 
 /** The parsed body, which shares its messages and tools with its base's. It is `{}` if the text is no JSON object. */
-export function bodyOf({ pieces }: Outline): JsonObject {
+export function bodyOf({ pieces }: ParsedBody): JsonObject {
   if (pieces.at(-1)?.after !== END) return {};
   const whole: unknown[] = [];
   const outer: (JsonObject | unknown[])[] = [];

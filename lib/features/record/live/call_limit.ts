@@ -1,5 +1,5 @@
 /** The calls that may still go upstream, shared by all tries. */
-export class Budget {
+export class CallLimit {
   calls = 0;
   /** Whether a call has been refused. */
   isExceeded = false;

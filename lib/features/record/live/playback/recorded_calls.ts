@@ -11,7 +11,7 @@ import { pathOf, recognise } from "../../../../wire/dialects.ts";
 import { isResponsesSocket } from "../../routes.ts";
 
 /** A request, as playback compares it. */
-export interface Asked {
+export interface ComparedRequest {
   /** Its API, without the host or the gateway's own prefix, which playback has no need of. */
   endpoint: string;
   /** Only requests of one shape can match. */
@@ -23,14 +23,14 @@ export interface Asked {
   isStoredConversation: boolean;
 }
 
-export interface Track extends Omit<Asked, "body"> {
+export interface RecordedCall extends Omit<ComparedRequest, "body"> {
   step: Step;
   exchange: Exchange;
   /** As the agent sent it. */
   request(): WireRequest;
 }
 
-export function isSocketTurn({ exchange }: Track): boolean {
+export function isSocketTurn({ exchange }: RecordedCall): boolean {
   return exchange.method === "WS";
 }
 
@@ -45,7 +45,11 @@ export function comparedBody({ body }: WireRequest): unknown {
   return parseIfJson(withoutBoundary(body));
 }
 
-export function askedOf(method: string, request: WireRequest, body = comparedBody(request)): Asked {
+export function comparedRequest(
+  method: string,
+  request: WireRequest,
+  body = comparedBody(request),
+): ComparedRequest {
   const { url, body: text } = request;
   const json = asObject(body);
   const dialect = recognise(url, json);
@@ -67,8 +71,8 @@ export function askedOf(method: string, request: WireRequest, body = comparedBod
 }
 
 /** Requests are not kept, since together they grow with the square of a run's length. */
-export function tracksOf(run: Trajectory): Track[] {
-  const tracks = run.steps.filter(({ call }) => call).map((step) => {
+export function recordedCallsOf(run: Trajectory): RecordedCall[] {
+  const recordedCalls = run.steps.filter(({ call }) => call).map((step) => {
     const exchange = exchangeAt(run, step.index);
     if (exchange.method === "WS" && !isResponsesSocket(exchange.call.url)) {
       throw new HindcastError(
@@ -77,10 +81,10 @@ export function tracksOf(run: Trajectory): Track[] {
       );
     }
     const request = exchange.original ?? (() => ({ url: exchange.call.url, body: exchange.requestBody() }));
-    const { body: _unkept, ...asked } = askedOf(exchange.method, request());
+    const { body: _unkept, ...asked } = comparedRequest(exchange.method, request());
     return { ...asked, step, exchange, request };
   });
-  if (tracks.length > 0) return tracks;
+  if (recordedCalls.length > 0) return recordedCalls;
   const what = run.format === "hindcast" ? "It holds no calls" : `It is a ${run.format} log`;
   throw new HindcastError(`Run ${run.id} cannot be played back. ${what}; record one with "hindcast run".`);
 }

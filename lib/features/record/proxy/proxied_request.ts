@@ -40,7 +40,7 @@ export interface Answer {
 export interface Steering {
   edit?: Edit;
   answer?: Answer;
-  /** Hears the reply as it passes. */
+  /** Is given the reply as it passes. */
   listener?: OpenCall;
 }
 
@@ -54,8 +54,8 @@ export type Steer = (request: HeldRequest) => Promise<Steering>;
 /** What a relay knows of a call. The rest comes from its request. */
 export type Sent = Pick<SentRequest, "start" | "body"> & Partial<SentRequest>;
 
-/** One request on its way through the proxy, and what carrying it takes. */
-export interface Passage {
+/** One request on its way through the proxy, with what is needed to send and record it. */
+export interface ProxiedRequest {
   request: IncomingMessage;
   target: Target;
   /** The `Host` header to send. */

@@ -6,8 +6,8 @@ import type { Step } from "../../../model/trajectory.ts";
 import type { Variables } from "../../../redact/variables.ts";
 import type { EditableRequest } from "../../../wire/request.ts";
 import { errorAnswer } from "../proxy/headers.ts";
-import type { HeldRequest, Steer, Steering } from "../proxy/passage.ts";
-import type { Budget } from "./budget.ts";
+import type { HeldRequest, Steer, Steering } from "../proxy/proxied_request.ts";
+import type { CallLimit } from "./call_limit.ts";
 import { Fixer, type FixerOptions } from "./fixer.ts";
 import type { Played, Player } from "./playback/player.ts";
 import { RequestParser } from "./request_parser.ts";
@@ -16,33 +16,33 @@ import { signedAgain } from "./sign_again.ts";
 /** A proxy that serves many runs follows only those that called most lately. */
 const MAX_RUNS = 256;
 
-export interface PilotOptions extends Omit<FixerOptions, "onFault"> {
+export interface RequestRewriterOptions extends Omit<FixerOptions, "onFault"> {
   variables: Variables;
   player?: Player;
-  budget?: Budget;
+  callLimit?: CallLimit;
 }
 
-export class Pilot {
+export class RequestRewriter {
   /** How many calls each fix changed. */
   readonly changed: Map<string, number> = new Map();
-  #options: PilotOptions;
+  #options: RequestRewriterOptions;
   #parser = new RequestParser();
   #fixers = new Map<string, Fixer>();
   #faults = new Map<string, string>();
   #lastLive?: Step;
 
-  constructor(options: PilotOptions) {
+  constructor(options: RequestRewriterOptions) {
     this.#options = options;
   }
 
   /** Why some of the agent's calls were refused, or never came. */
   get refusal(): string | undefined {
-    const { player, budget } = this.#options;
-    return budget?.isExceeded ? "It reached the cap on calls." : player?.fault;
+    const { player, callLimit } = this.#options;
+    return callLimit?.isExceeded ? "It reached the cap on calls." : player?.fault;
   }
 
   /** Why the try says nothing of its fixes: one of them failed, or the provider did. */
-  get mishap(): string | undefined {
+  get failure(): string | undefined {
     const error = this.#lastLive?.error;
     return this.#faults.values().next().value ?? (error && `Its last call failed: ${excerpt(error)}`);
   }
@@ -54,27 +54,27 @@ export class Pilot {
     });
 
   async #decide(held: HeldRequest): Promise<Steering> {
-    const { player, budget } = this.#options;
+    const { player, callLimit } = this.#options;
     const body = new TextDecoder().decode(held.body());
     const request = this.#parser.parse(held.url, body);
-    const cue = player?.cue(held, request);
-    if (cue && "miss" in cue) return { answer: errorAnswer(cue.miss) };
-    if (cue) return request ? this.#play(held, request, cue) : { answer: cue.answer };
-    if (held.method === "POST" && budget && !budget.take()) {
-      return { answer: errorAnswer(`Reached the cap of ${count(budget.maxCalls, "live call")}.`) };
+    const played = player?.replyTo(held, request);
+    if (played && "miss" in played) return { answer: errorAnswer(played.miss) };
+    if (played) return request ? this.#play(held, request, played) : { answer: played.answer };
+    if (held.method === "POST" && callLimit && !callLimit.take()) {
+      return { answer: errorAnswer(`Reached the cap of ${count(callLimit.maxCalls, "live call")}.`) };
     }
     return request ? await this.#send(held, request) : {};
   }
 
   #play(held: HeldRequest, request: EditableRequest, { answer, applied }: Played): Steering {
     const fixer = this.#fixerOf(held);
-    const turn = fixer.transcript.open(request, held.labels.agent);
+    const turn = fixer.liveRun.open(request, held.labels.agent);
     return { answer, edit: fixer.repeat(request, turn, applied), listener: turn.listener };
   }
 
   async #send(held: HeldRequest, request: EditableRequest): Promise<Steering> {
     const fixer = this.#fixerOf(held);
-    const turn = fixer.transcript.open(request, held.labels.agent);
+    const turn = fixer.liveRun.open(request, held.labels.agent);
     this.#lastLive = turn.reply;
     const edit = await fixer.edit(request, turn)
       .then((edit) => edit && signedAgain(edit, held, this.#options.variables))

@@ -1,7 +1,7 @@
 // The run so far, as `when` sees it: the agent's own messages, without what was injected.
 
 import { failureMarker } from "../../../load/failures.ts";
-import { CapturedRun } from "../../../load/formats/hindcast/captured_run.ts";
+import { CapturedRunBuilder } from "../../../load/formats/hindcast/captured_run.ts";
 import { pairResults } from "../../../load/run_builder.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import type { Place } from "../../../fix/fix_runner.ts";
@@ -12,7 +12,7 @@ import type { OpenCall } from "../exchange.ts";
 import { endOf, findMark, type Mark } from "./marks.ts";
 
 /** A model call whose reply is still to come. */
-export interface LiveTurn {
+export interface LiveCall {
   place: Place;
   /** Filled in when the reply ends. */
   reply: Step;
@@ -24,8 +24,8 @@ interface Pending {
   closeIfWhole(): void;
 }
 
-export class Transcript {
-  #captured = new CapturedRun();
+export class LiveRun {
+  #captured = new CapturedRunBuilder();
   #markFailure = failureMarker("hindcast");
   #pending = new Set<Pending>();
   /** A step is added once it is final, since an isolated hint is sent each step only once. */
@@ -39,7 +39,7 @@ export class Transcript {
     warnings: [],
   };
 
-  open(request: ModelRequest, agent?: string): LiveTurn {
+  open(request: ModelRequest, agent?: string): LiveCall {
     this.#closeQuoted(request);
     const { steps } = this.#captured.builder;
     const first = steps.length;
