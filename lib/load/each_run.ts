@@ -1,6 +1,6 @@
 import { HindcastError } from "../model/error.ts";
 import type { Trajectory } from "../model/trajectory.ts";
-import type { Input } from "./format.ts";
+import type { Format, Input, ReadOptions } from "./format.ts";
 
 /** One candidate for a run: a line of a file, or an element of the array that a line holds. */
 export interface Item {
@@ -29,6 +29,18 @@ export function eachRun(
   return withWarnings(runs, warnings);
 }
 
+/** A format whose every run is one JSON value, known by `isRun`. */
+export function formatOfValues<Value>(
+  isRun: (value: unknown) => value is Value,
+  readRun: (value: Value, name: string, input: Input, options: ReadOptions) => Trajectory,
+): Format {
+  return {
+    detect: (input) => firstItems(input).some(isRun),
+    read: (input, options) =>
+      eachRun(input, ({ value, name }) => isRun(value) ? [readRun(value, name, input, options)] : undefined),
+  };
+}
+
 /** Hands `warnings`, which grow as `runs` are read, to the next run, and what is left at the end to the last. */
 export function* withWarnings(runs: Iterable<Trajectory>, warnings: string[]): Generator<Trajectory> {
   let held: Trajectory | undefined;
@@ -46,16 +58,17 @@ export function firstItems({ head }: Input): unknown[] {
   return head.flatMap((value) => Array.isArray(value) ? value.slice(0, 8) : [value]);
 }
 
-/** The items of a file that pass a test. Any other gets a warning that it is not `what`. */
-export function* itemsThat<Value>(
-  test: (value: unknown) => value is Value,
+/** What `unpack` finds in each item of a file. An item that it gives nothing for is reported as `problem`. */
+export function* unpackItems<Part>(
   input: Input,
   warn: (message: string) => void,
-  what: string,
-): Generator<Value> {
+  problem: string,
+  unpack: (value: unknown, where: string) => Part[] | false,
+): Generator<Part> {
   for (const { value, where } of allItems(input, warn)) {
-    if (test(value)) yield value;
-    else warn(`${where}: not ${what}; skipped`);
+    const parts = unpack(value, where);
+    if (parts) yield* parts;
+    else warn(`${where}: ${problem}; skipped`);
   }
 }
 

@@ -16,9 +16,6 @@ const VERDICTS = new Map([
 /** Scores for which 1 is bad. Taking one as the outcome would swap passes and failures. */
 const FAULT_NAME = /hallucinat|toxic|harm|error|bias|violat|refus|latency|cost|tokens/i;
 
-/** A person's or a judge's rating from 0 to 1 passes from the middle up, unlike a benchmark's reward. */
-export const PASS_MARK_OF_RATINGS = 0.5;
-
 /** Benchmarks count a task as done only at the full reward. */
 export function outcomeOfReward(value: unknown): Outcome | undefined {
   const reward = rewardOf(value);

@@ -105,13 +105,10 @@ export function pairResults(steps: readonly Step[]): void {
   }
 }
 
-const RECENT_CALLS = 8;
-
 class OpenCalls {
   readonly #calls: ToolCall[] = [];
-  /** Ids can repeat, so this holds the nearest call of each. Most results answer a recent call, and need no index. */
+  /** Ids can repeat, so this holds the nearest call of each. */
   readonly #byId = new Map<string, ToolCall>();
-  #indexed = 0;
   /** Where the calls that a result without an id may answer begin, and those of them that have one. */
   #waitingFrom = 0;
   readonly #answered = new Set<ToolCall>();
@@ -124,27 +121,18 @@ class OpenCalls {
     toolCalls.forEach((call, position) => {
       call.id ||= madeUpCallId(index, position);
       this.#calls.push(call);
+      this.#byId.set(call.id, call);
     });
   }
 
   answer(result: Step): void {
     this.#answering = true;
-    const call = result.toolCallId ? this.#withId(result.toolCallId) : this.#firstWaiting(result.name);
+    const call = result.toolCallId ? this.#byId.get(result.toolCallId) : this.#firstWaiting(result.name);
     if (!call) return;
     if (call === this.#calls[this.#waitingFrom]) this.#waitingFrom++;
     else this.#answered.add(call);
     result.toolCallId = call.id;
     result.name = call.name;
-  }
-
-  #withId(id: string): ToolCall | undefined {
-    const calls = this.#calls;
-    const oldest = Math.max(0, calls.length - RECENT_CALLS);
-    for (let at = calls.length - 1; at >= oldest; at--) if (calls[at].id === id) return calls[at];
-    for (; this.#indexed < calls.length; this.#indexed++) {
-      this.#byId.set(calls[this.#indexed].id, calls[this.#indexed]);
-    }
-    return this.#byId.get(id);
   }
 
   #firstWaiting(name: string | undefined): ToolCall | undefined {

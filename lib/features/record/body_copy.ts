@@ -1,5 +1,6 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import zlib from "node:zlib";
+import { unzstd } from "../../load/zstd.ts";
 import { MAX_BODY_LENGTH } from "../../store/run_file/records.ts";
 
 /** The recorder's copy of a body that is passing by. */
@@ -54,24 +55,8 @@ function decompress(bytes: Buffer, encoding: string): Buffer {
         finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
       });
     case "zstd":
-      return unzstd(bytes);
+      return unzstd(bytes, MAX_BODY_LENGTH);
     default:
       throw new Error(`its encoding "${encoding.trim()}" is unknown`);
   }
-}
-
-/** A streaming server may end a frame at each event, and one call reads one frame. */
-function unzstd(bytes: Buffer): Buffer {
-  const frames = new BodyCopy();
-  while (bytes.length > 0 && frames.isWhole) {
-    const options = {
-      info: true,
-      maxOutputLength: MAX_BODY_LENGTH,
-      finishFlush: zlib.constants.ZSTD_e_flush,
-    };
-    const frame = zlib.zstdDecompressSync(bytes, options) as unknown as { buffer: Buffer; engine: zlib.Zlib };
-    frames.add(frame.buffer);
-    bytes = bytes.subarray(frame.engine.bytesWritten || bytes.length);
-  }
-  return frames.decoded();
 }

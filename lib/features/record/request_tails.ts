@@ -14,14 +14,17 @@ export interface RequestTail {
   text: string;
 }
 
-function sharedLength(a: Buffer, b: Uint8Array): number {
+/** Nearly the length of the longest stretch, up to `most`, for which `agree` holds. Whole slices compare fast. */
+export function agreement(most: number, agree: (from: number, to: number) => boolean): number {
   let length = 0;
-  for (let step = b.length; step >= 64; step >>= 1) {
-    const end = length + step;
-    if (end <= b.length && end <= a.length && a.compare(b, length, end, length, end) === 0) length = end;
-    if (length === b.length) break;
+  for (let step = most; step >= 16 && length < most; step >>= 1) {
+    if (length + step <= most && agree(length, length + step)) length += step;
   }
   return length;
+}
+
+function sharedLength(a: Buffer, b: Uint8Array): number {
+  return agreement(Math.min(a.length, b.length), (from, to) => a.compare(b, from, to, from, to) === 0);
 }
 
 /** The last offset within `json` that is surely outside every string, and so inside no secret. */

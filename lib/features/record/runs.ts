@@ -3,7 +3,7 @@ import type { Outcome } from "../../model/trajectory.ts";
 import type { SecretOptions } from "../../redact/find.ts";
 import { responseOf } from "../../store/run_file/reader.ts";
 import type { RunDetails } from "../../store/run_file/records.ts";
-import { RunWriter } from "../../store/run_file/writer.ts";
+import { type RecordedFile, RunWriter } from "../../store/run_file/writer.ts";
 import { BodyCopy } from "./body_copy.ts";
 import { CallRecorder, type OpenCall, type SentRequest } from "./exchange.ts";
 import { LABEL_HEADERS, readLabels } from "./labels.ts";
@@ -14,19 +14,13 @@ const MAX_ACTIVE_RUNS = 256;
 const CLOSED_AT_ONCE = 16;
 
 /** A run that was recorded. */
-export interface RecordedRun {
-  /** The run's id. */
-  id: string;
-  /** Its file; absent if it could not be written. */
-  path?: string;
+export interface RecordedRun extends RecordedFile {
   /** How many calls it holds, of any API. */
   calls: number;
   /** The task that it belongs to. */
   taskId?: string;
   /** What the check said. */
   outcome?: Outcome;
-  /** Why the file is missing or incomplete. */
-  failure?: string;
 }
 
 export interface OpenRunsOptions {

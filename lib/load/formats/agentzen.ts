@@ -9,13 +9,13 @@ import {
 } from "../../model/json.ts";
 import type { Decision } from "../../model/trajectory.ts";
 import { errorText } from "../../wire/message.ts";
-import { allItems, firstItems } from "../each_run.ts";
+import { firstItems, unpackItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseUsage } from "../messages/usage.ts";
 import { metadataOf } from "../metadata.ts";
 import type { ModelSpan, Span } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
-import { Traces } from "../spans/traces.ts";
+import { tracesOf } from "../spans/traces.ts";
 import { fromRandomId } from "../unique_id.ts";
 import { asId, asText } from "../values.ts";
 
@@ -24,35 +24,27 @@ const TOOL = "tool:";
 
 export const agentzen: Format = {
   detect: (input) => firstItems(input).some(isSpan),
-  *read(input) {
-    const traces = new Traces<Span>();
+  *read(input, options) {
     const roots = new Map<string, JsonObject>();
-    for (const { value, where } of allItems(input, traces.warn)) {
-      if (!isSpan(value)) {
-        traces.warn(`${where}: not a span; skipped`);
-        continue;
-      }
-      const [id, span] = [asId(value.trace_id) ?? "", spanOf(value)];
-      if (!value.parent_id && !roots.has(id)) roots.set(id, asObject(value.attributes));
-      const problem = span.kind === "step" && span.decision && problemWith(span.decision, value);
-      if (problem) traces.warn(`${where}: ${problem}`);
-      traces.add(id, span);
-    }
-    for (const { id, parts, warnings } of traces.take()) {
-      const root = roots.get(id);
-      const uniqueId = fromRandomId("agentzen", id);
-      const facts = {
+    const readSpans = (warn: (message: string) => void) =>
+      unpackItems(input, warn, "not a span", (value, where) => {
+        if (!isSpan(value)) return false;
+        const [traceId, span] = [asId(value.trace_id) ?? "", spanOf(value)];
+        if (!value.parent_id) roots.getOrInsert(traceId, asObject(value.attributes));
+        const problem = span.kind === "step" && span.decision && problemWith(span.decision, value);
+        if (problem) warn(`${where}: ${problem}`);
+        return [{ traceId, span }];
+      });
+    for (const { id, parts, warnings } of tracesOf(readSpans, ({ traceId }) => traceId, options)) {
+      const { task, task_id, ...custom } = roots.get(id) ?? {};
+      yield runOfSpans(parts.map(({ span }) => span), {
         id: id || input.stem,
-        uniqueId,
+        uniqueId: fromRandomId("agentzen", id),
         format: "agentzen",
-        task: asString(root?.task),
-        taskId: asId(root?.task_id),
-      };
-      yield runOfSpans(
-        parts,
-        { ...facts, metadata: metadataOf({}, { ...root, task_id: undefined }) },
-        warnings,
-      );
+        task: asString(task),
+        taskId: asId(task_id),
+        metadata: metadataOf({}, custom),
+      }, warnings);
     }
   },
 };

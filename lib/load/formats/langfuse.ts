@@ -1,4 +1,5 @@
 import {
+  asArray,
   asNumber,
   asObject,
   asObjects,
@@ -9,16 +10,16 @@ import {
 } from "../../model/json.ts";
 import type { Trajectory, Usage } from "../../model/trajectory.ts";
 import { usageOf } from "../../wire/message.ts";
-import { allItems, firstItems } from "../each_run.ts";
+import { firstItems, unpackItems } from "../each_run.ts";
 import type { Format, ReadOptions } from "../format.ts";
 import { parseReply } from "../messages/reply.ts";
 import { parseRequest, parseTask } from "../messages/request.ts";
 import { parseTools } from "../messages/tools.ts";
 import { metadataOf } from "../metadata.ts";
-import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../outcome.ts";
+import type { Score } from "../outcome.ts";
 import type { CodeSpan, ModelSpan, Span, SpanBase } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
-import { Traces } from "../spans/traces.ts";
+import { type Trace, tracesOf } from "../spans/traces.ts";
 import { fromRandomId } from "../unique_id.ts";
 import { asId, asNumeric, asText, asTime } from "../values.ts";
 import { toolsOf } from "./otel/model_content.ts";
@@ -30,18 +31,13 @@ const KINDS = new Map<unknown, CodeSpan["kind"]>([["AGENT", "agent"], ["RETRIEVE
 ]]);
 
 export const langfuse: Format = {
-  detect: (input) => firstItems(input).some((item) => recordsIn(item).length > 0),
-  *read(input, options) {
-    const traces = new Traces<JsonObject>();
-    for (const { value, where } of allItems(input, traces.warn)) {
-      const records = recordsIn(value);
-      if (records.length === 0) traces.warn(`${where}: not a trace or an observation; skipped`);
-      for (const record of records) {
-        traces.add(asId(isObservation(record) ? record.traceId : record.id) ?? input.stem, record);
-      }
-    }
-    for (const { id, parts, warnings } of traces.take()) yield readTrace(id, parts, warnings, options);
-  },
+  detect: (input) => firstItems(input).some(recordsIn),
+  read: (input, options) =>
+    tracesOf(
+      (warn) => unpackItems(input, warn, "not a trace or an observation", recordsIn),
+      (record) => asId(isObservation(record) ? record.traceId : record.id) ?? input.stem,
+      options,
+    ).map((trace) => readTrace(trace, options)),
 };
 
 function isObservation(value: JsonObject): boolean {
@@ -50,18 +46,22 @@ function isObservation(value: JsonObject): boolean {
 }
 
 /** Traces with their observations inside, and observations alone: from a download, the API or an export. */
-function recordsIn(value: unknown): JsonObject[] {
-  if (!isObject(value)) return [];
+function recordsIn(value: unknown): JsonObject[] | false {
+  if (!isObject(value)) return false;
   if (isObservation(value)) return [value];
-  if (Array.isArray(value.data)) return value.data.flatMap(recordsIn);
+  const listed = asArray(value.data).flatMap((item) => recordsIn(item) || []);
+  if (listed.length > 0) return listed;
   const trace = isObject(value.trace) ? { ...value, ...value.trace } : value;
   const observations = value.observations ?? trace.observations;
   const isTrace = Array.isArray(observations) && "id" in trace &&
     ("timestamp" in trace || asObjects(observations).some(isObservation));
-  return isTrace ? [{ ...trace, observations }] : [];
+  return isTrace && [{ ...trace, observations }];
 }
 
-function readTrace(id: string, records: JsonObject[], warnings: string[], options: ReadOptions): Trajectory {
+function readTrace(
+  { id, parts: records, warnings, outcomeOf }: Trace<JsonObject>,
+  options: ReadOptions,
+): Trajectory {
   const trace = records.findLast((record) => !isObservation(record)) ?? {};
   const observations = records.flatMap((record) =>
     isObservation(record) ? [record] : asObjects(record.observations)
@@ -89,7 +89,7 @@ function readTrace(id: string, records: JsonObject[], warnings: string[], option
     format: "langfuse",
     taskId: asId(dataset_item_id),
     metadata: metadataOf(stated, decoded(resourceAttributes), custom),
-    outcome: outcomeOfScores(scores, options, (message) => warnings.push(message), PASS_MARK_OF_RATINGS),
+    outcome: outcomeOf(scores),
   }, warnings);
 }
 

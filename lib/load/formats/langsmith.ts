@@ -9,18 +9,18 @@ import {
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { errorText, usageOf } from "../../wire/message.ts";
-import { allItems, firstItems } from "../each_run.ts";
-import type { Format, ReadOptions } from "../format.ts";
+import { firstItems, unpackItems } from "../each_run.ts";
+import type { Format, Input } from "../format.ts";
 import { parseReply } from "../messages/reply.ts";
 import { parseRequest, parseTask } from "../messages/request.ts";
 import { parseToolInput, parseToolOutput } from "../messages/tool_io.ts";
 import { parseTools } from "../messages/tools.ts";
 import { parseUsage } from "../messages/usage.ts";
 import { metadataOf } from "../metadata.ts";
-import { outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../outcome.ts";
+import type { Score } from "../outcome.ts";
 import type { ModelSpan, Span, SpanBase } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
-import { Traces } from "../spans/traces.ts";
+import { type Trace, tracesOf } from "../spans/traces.ts";
 import { fromRandomId } from "../unique_id.ts";
 import { asId, asNumeric, asText, asTime } from "../values.ts";
 
@@ -29,19 +29,19 @@ const UUID_LENGTH = 36;
 export const langSmith: Format = {
   detect: (input) =>
     firstItems(input).some((item) => runsIn(item).some((run) => "run_type" in run || "dotted_order" in run)),
-  *read(input, options) {
-    const traces = new Traces<JsonObject>();
-    const runs = new Map<string, JsonObject>();
-    for (const { value, where } of allItems(input, traces.warn)) {
-      const found = runsIn(value);
-      if (found.length === 0) traces.warn(`${where}: not a run; skipped`);
-      for (const run of found) merge(runs, run);
-    }
-    for (const run of runs.values()) traces.add(traceIdOf(run, runs), run);
-    runs.clear();
-    for (const { id, parts, warnings } of traces.take()) yield readTrace(id, parts, warnings, options);
-  },
+  read: (input, options) =>
+    tracesOf((warn) => mergedRuns(input, warn), (run) => String(run.trace_id), options).map(readTrace),
 };
+
+/** Each has its `trace_id`. */
+function mergedRuns(input: Input, warn: (message: string) => void): Iterable<JsonObject> {
+  const runs = new Map<string, JsonObject>();
+  for (
+    const run of unpackItems(input, warn, "not a run", (value) => runsIn(value).length > 0 && runsIn(value))
+  ) merge(runs, run);
+  for (const run of runs.values()) run.trace_id = traceIdOf(run, runs);
+  return runs.values();
+}
 
 /** A run, a batch of ingest operations, or a page of the API's. */
 function runsIn(value: unknown): JsonObject[] {
@@ -81,10 +81,10 @@ function traceIdOf(run: JsonObject, runs: Map<string, JsonObject>): string {
     const parent = link.trace_id ? undefined : runs.get(String(link.parent_run_id));
     if (parent) chain.add(parent);
   }
-  return String(run.trace_id = top.trace_id ?? pathOf(top)[0] ?? top.parent_run_id ?? top.id);
+  return String(top.trace_id ?? pathOf(top)[0] ?? top.parent_run_id ?? top.id);
 }
 
-function readTrace(id: string, runs: JsonObject[], warnings: string[], options: ReadOptions): Trajectory {
+function readTrace({ id, parts: runs, warnings, outcomeOf }: Trace<JsonObject>): Trajectory {
   const root = runs.find((run) => run.id === id) ?? runs[0];
   const scores = Object.entries(asObject(parseIfJson(root.feedback_stats))).map(scoreOf);
   const custom = asObject(asObject(root.extra).metadata);
@@ -96,7 +96,7 @@ function readTrace(id: string, runs: JsonObject[], warnings: string[], options: 
     format: "langsmith",
     taskId: asId(root.reference_example_id),
     metadata: metadataOf(stated, rest),
-    outcome: outcomeOfScores(scores, options, (message) => warnings.push(message), PASS_MARK_OF_RATINGS),
+    outcome: outcomeOf(scores),
   }, warnings);
 }
 

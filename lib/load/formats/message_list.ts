@@ -1,6 +1,6 @@
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import type { Outcome, Trajectory } from "../../model/trajectory.ts";
-import { allItems, eachRun } from "../each_run.ts";
+import { eachRun, unpackItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { isMessage } from "../messages/message.ts";
 import { conversationIn, parseRequest } from "../messages/request.ts";
@@ -42,11 +42,7 @@ function read(input: Input): Iterable<Trajectory> {
     );
   }
   const run = new RunBuilder();
-  const messages: unknown[] = [];
-  for (const { value, where } of allItems(input, run.warn)) {
-    if (isMessage(value)) messages.push(value);
-    else run.warn(`${where}: not a message; skipped`);
-  }
+  const messages = [...unpackItems(input, run.warn, "not a message", (value) => isMessage(value) && [value])];
   return [readConversation({ messages }, input.stem, run)];
 }
 

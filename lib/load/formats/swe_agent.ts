@@ -10,17 +10,14 @@ import {
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { usageOf } from "../../wire/message.ts";
-import { eachRun, firstItems } from "../each_run.ts";
+import { formatOfValues } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseMessages } from "../messages/message.ts";
 import { metadataOf } from "../metadata.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { asText, between } from "../values.ts";
 
-export const sweAgent: Format = {
-  detect: (input) => firstItems(input).some(isTraj),
-  read: (input) => eachRun(input, ({ value, name }) => isTraj(value) ? [readRun(value, name)] : undefined),
-};
+export const sweAgent: Format = formatOfValues(isTraj, readRun);
 
 function isTraj(value: unknown): value is JsonObject {
   return isObject(value) && Array.isArray(value.trajectory) &&

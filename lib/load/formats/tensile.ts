@@ -6,7 +6,7 @@ import {
   type JsonObject,
   withoutUndefined,
 } from "../../model/json.ts";
-import { firstItems, itemsThat } from "../each_run.ts";
+import { firstItems, unpackItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { asText, asTime } from "../values.ts";
 import { CapturedRunBuilder } from "./hindcast/captured_run.ts";
@@ -16,7 +16,9 @@ export const tensile: Format = {
   detect: (input) => firstItems(input).some(isCall),
   *read(input) {
     const run = new CapturedRunBuilder();
-    const calls = [...itemsThat(isCall, input, run.builder.warn, "a call")];
+    const calls = [
+      ...unpackItems(input, run.builder.warn, "not a call", (value) => isCall(value) && [value]),
+    ];
     // A call is numbered when it starts, and written when its stream ends.
     calls.sort((a, b) => Number(a.step) - Number(b.step)).forEach((call, id) => addCall(run, call, id));
     yield run.finish({ id: input.stem, format: "tensile" });

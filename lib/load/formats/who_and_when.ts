@@ -1,14 +1,11 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import { eachRun, firstItems } from "../each_run.ts";
+import { formatOfValues } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { asId, asText, exitError } from "../values.ts";
 
-export const whoAndWhen: Format = {
-  detect: (input) => firstItems(input).some(isCase),
-  read: (input) => eachRun(input, ({ value, name }) => isCase(value) ? [readRun(value, name)] : undefined),
-};
+export const whoAndWhen: Format = formatOfValues(isCase, readRun);
 
 function isCase(value: unknown): value is JsonObject {
   return isObject(value) && typeof value.question === "string" && Array.isArray(value.history) &&

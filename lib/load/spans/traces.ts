@@ -1,29 +1,31 @@
-/** What a file holds of each trace, in the order that the traces first appear. */
-export class Traces<Part> {
-  readonly #parts = new Map<string, Part[]>();
-  readonly #warnings: string[] = [];
-  #last?: { id: string; parts: Part[] };
+import type { Outcome } from "../../model/trajectory.ts";
+import type { ReadOptions } from "../format.ts";
+import { outcomeOfScores, type Score } from "../outcome.ts";
 
-  readonly warn = (message: string): void => {
-    this.#warnings.push(message);
-  };
+/** A person's or a judge's rating from 0 to 1 passes from the middle up, unlike a benchmark's reward. */
+const PASS_MARK = 0.5;
 
-  add(traceId: string, part: Part): void {
-    // Comparing an id with the last one is quicker than hashing it, and a trace's parts mostly come together.
-    if (traceId !== this.#last?.id) this.#last = { id: traceId, parts: this.#parts.getOrInsert(traceId, []) };
-    this.#last.parts.push(part);
-  }
+/** What a file holds of one trace. */
+export interface Trace<Part> {
+  id: string;
+  parts: Part[];
+  warnings: string[];
+  outcomeOf(scores: Score[]): Outcome | undefined;
+}
 
-  has(traceId: string): boolean {
-    return this.#parts.has(traceId);
-  }
-
-  /** Frees each trace as it is taken. An unreadable line names no trace, so the first gets the warnings. */
-  *take(): Generator<{ id: string; parts: Part[]; warnings: string[] }> {
-    this.#last = undefined;
-    for (const [id, parts] of this.#parts) {
-      this.#parts.delete(id);
-      yield { id, parts, warnings: this.#warnings.splice(0) };
-    }
+/** The traces of a file, in the order that they first appear. Each is freed once it has been taken. */
+export function* tracesOf<Part>(
+  readParts: (warn: (message: string) => void) => Iterable<Part>,
+  idOf: (part: Part) => string,
+  options: ReadOptions,
+): Generator<Trace<Part>> {
+  // An unreadable line names no trace, so the first gets its warning.
+  const unplaced: string[] = [];
+  const traces = Map.groupBy(readParts((message) => unplaced.push(message)), idOf);
+  for (const [id, parts] of traces) {
+    traces.delete(id);
+    const warnings = unplaced.splice(0);
+    const warn = (message: string) => warnings.push(message);
+    yield { id, parts, warnings, outcomeOf: (scores) => outcomeOfScores(scores, options, warn, PASS_MARK) };
   }
 }

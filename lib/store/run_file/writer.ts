@@ -27,10 +27,11 @@ export interface RunWriterOptions extends RunDetails {
   onFailure?: (message: string) => void;
 }
 
-/** How a run file was left. */
-export interface SavedRun {
+/** Where a recorder left its run. */
+export interface RecordedFile {
+  /** The run's id. Empty if the recorder was off. */
   id: string;
-  /** Absent if nothing was recorded, or if writing failed. */
+  /** The run's file. Absent if nothing was recorded, or if writing failed. */
   path?: string;
   /** Why the file is missing or incomplete. */
   failure?: string;
@@ -46,7 +47,7 @@ export class RunWriter {
   #originals?: Patcher;
   #nextId = 0;
   #held?: (RunHeader | RunRecord)[];
-  #closing?: Promise<SavedRun>;
+  #closing?: Promise<RecordedFile>;
 
   constructor(store: string, { onFailure, ...details }: RunWriterOptions = {}) {
     this.#header = { format: RUN_FORMAT, version: RUN_VERSION, id: this.id, start: Date.now(), ...details };
@@ -122,7 +123,7 @@ export class RunWriter {
   }
 
   /** Replaces the file by its gzip. Later records are ignored. */
-  close(): Promise<SavedRun> {
+  close(): Promise<RecordedFile> {
     return this.#closing ??= this.#save();
   }
 
@@ -135,7 +136,7 @@ export class RunWriter {
     else this.#file.append(JSON.stringify(record));
   }
 
-  async #save(): Promise<SavedRun> {
+  async #save(): Promise<RecordedFile> {
     this.flush();
     this.forgetRequests();
     const { id } = this;

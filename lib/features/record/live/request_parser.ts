@@ -5,6 +5,7 @@ import { bodyOf, type ParsedBody, parsePatch } from "../../../load/formats/hindc
 import type { Patch } from "../../../store/run_file/records.ts";
 import { recognise } from "../../../wire/dialects.ts";
 import type { EditableRequest } from "../../../wire/request.ts";
+import { agreement } from "../request_tails.ts";
 
 /** Enough for a few agents that take turns. */
 const REMEMBERED = 8;
@@ -12,15 +13,6 @@ const REMEMBERED = 8;
 interface Recent {
   text: string;
   parsed?: ParsedBody;
-}
-
-/** Nearly the length of the longest stretch, up to `most`, for which `agree` holds. Whole slices compare fast. */
-function agreement(most: number, agree: (from: number, to: number) => boolean): number {
-  let length = 0;
-  for (let step = most; step >= 16; step >>= 1) {
-    if (length + step <= most && agree(length, length + step)) length += step;
-  }
-  return length;
 }
 
 function sharedStart(a: string, b: string): number {

@@ -8,7 +8,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout } from "node:timers";
 import tls from "node:tls";
 import type { Variables } from "../../../redact/variables.ts";
-import { isSocks, userProxyFor } from "./user_proxy.ts";
+import { isSocks, portOf, userProxyFor } from "./user_proxy.ts";
 import { trustedCertificates } from "./trust.ts";
 
 // Servers drop idle connections after 5 s at the soonest; closing ours sooner keeps a call from using one as it closes.
@@ -26,10 +26,7 @@ export interface Outgoing {
 }
 
 export function addressOf(url: URL): { host: string; port: number } {
-  return {
-    host: url.hostname.replace(/^\[|\]$/g, ""),
-    port: Number(url.port) || (url.protocol === "https:" ? 443 : 80),
-  };
+  return { host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(portOf(url)) };
 }
 
 function loginHeader({ username, password }: URL): string[] {

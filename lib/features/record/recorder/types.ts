@@ -1,6 +1,9 @@
 import type { Metadata, Outcome } from "../../../model/trajectory.ts";
 import type { ProjectOptions } from "../../../store/project.ts";
+import type { RecordedFile } from "../../../store/run_file/writer.ts";
 import type { LiveFixes } from "../live/open_fixes.ts";
+
+export type { RecordedFile };
 
 /** Options of `openRecorder`. */
 export interface RecorderOptions extends ProjectOptions, LiveFixes {
@@ -28,16 +31,6 @@ export interface DecisionInput<Option extends string = string> {
   chosen: Option;
   /** From 0 to 1. Anything else is left out, with a warning. */
   confidence?: number;
-}
-
-/** Where a recorder left its run. */
-export interface RecordedFile {
-  /** The run's id. Empty if the recorder was off. */
-  id: string;
-  /** The run's file. Absent if nothing was recorded, or if writing failed. */
-  path?: string;
-  /** Why the file is missing or incomplete. */
-  failure?: string;
 }
 
 /** Records one run from inside the agent's process. Its functions need no `this`, and throw nothing of their own. */

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
-import type { Outcome, Trajectory } from "../../../model/trajectory.ts";
+import type { Trajectory } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
-import { eachRun, firstItems } from "../../each_run.ts";
+import { formatOfValues } from "../../each_run.ts";
 import type { Format, Input, ReadOptions } from "../../format.ts";
 import { metadataOf } from "../../metadata.ts";
 import { outcomeOfReward, outcomeOfScores } from "../../outcome.ts";
@@ -10,20 +10,13 @@ import { RunBuilder } from "../../run_builder.ts";
 import { fromRandomId } from "../../unique_id.ts";
 import { AtifSteps, totalsOf } from "./steps.ts";
 
-export const atif: Format = {
-  detect: (input) => firstItems(input).some(isAtif),
-  read: (input, options) =>
-    eachRun(
-      input,
-      ({ value, name }) => isAtif(value) ? [readRun(value, name, input.parts, options)] : undefined,
-    ),
-};
+export const atif: Format = formatOfValues(isAtif, readRun);
 
 function isAtif(value: unknown): value is JsonObject {
   return isObject(value) && String(value.schema_version).startsWith("ATIF") && Array.isArray(value.steps);
 }
 
-function readRun(main: JsonObject, name: string, parts: readonly Input[], options: ReadOptions): Trajectory {
+function readRun(main: JsonObject, name: string, { parts }: Input, options: ReadOptions): Trajectory {
   const run = new RunBuilder();
   const files = new Map<string, unknown>();
   for (const part of parts) {
@@ -36,12 +29,13 @@ function readRun(main: JsonObject, name: string, parts: readonly Input[], option
     run.add({ role: "span", name: "trial", error: `${exception_type}: ${exception_message}` });
   }
   const { name: agent, model_name: model, version } = asObject(main.agent);
+  const rewards = asObject(result.verifier_result).rewards ?? files.get("reward.json");
   return run.finish({
     id: asString(result.trial_name ?? main.trajectory_id ?? main.session_id) ?? name,
     uniqueId: uniqueIdOf(main),
     format: "atif",
     taskId: asString(result.task_name),
-    outcome: outcomeOf(asObject(result.verifier_result).rewards ?? files.get("reward.json"), options, run) ??
+    outcome: (isObject(rewards) ? outcomeOfScores(Object.entries(rewards), options, run.warn) : undefined) ??
       outcomeOfReward(files.get("reward.txt")),
     metadata: metadataOf({ agent, model, version, domain: result.source, ended: exception_type }),
     totals: run.steps.some(({ usage }) => usage) ? undefined : totalsOf(main),
@@ -54,8 +48,4 @@ function uniqueIdOf({ trajectory_id, session_id, steps }: JsonObject): string | 
     source !== "system" && !is_copied_context
   );
   return fromRandomId("atif", trajectory_id ?? session_id, first?.timestamp, first?.message);
-}
-
-function outcomeOf(rewards: unknown, options: ReadOptions, run: RunBuilder): Outcome | undefined {
-  return isObject(rewards) ? outcomeOfScores(Object.entries(rewards), options, run.warn) : undefined;
 }

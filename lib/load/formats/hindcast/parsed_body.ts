@@ -3,7 +3,7 @@
 
 import { asObject, isTooDeep, type JsonObject, MAX_NESTING } from "../../../model/json.ts";
 import type { Patch } from "../../../store/run_file/records.ts";
-import { patchedLength } from "../../../store/run_file/restore.ts";
+import { patchedLength, restoreText } from "../../../store/run_file/restore.ts";
 import { skipSpace, stringEnd, valueEnd } from "../../../wire/json_text.ts";
 
 /** The brackets that are open, then a comma if the innermost has a child already. */
@@ -37,20 +37,6 @@ function indexAt(offsets: number[], position: number): number {
   return low;
 }
 
-function sliceAcross(
-  offsets: number[],
-  start: number,
-  end: number,
-  slice: (index: number, from: number, to: number) => string,
-): string {
-  let text = "";
-  for (let index = indexAt(offsets, start); index < offsets.length - 1 && offsets[index] < end; index++) {
-    const offset = offsets[index];
-    text += slice(index, Math.max(start - offset, 0), Math.min(end, offsets[index + 1]) - offset);
-  }
-  return text;
-}
-
 /** The piece that `text` starts with, or nothing if more text is needed. Throws if it is not JSON. */
 function readPiece(text: string, before: Nesting): Piece | undefined {
   const open = before.replace(",", "");
@@ -81,16 +67,14 @@ function readPiece(text: string, before: Nesting): Piece | undefined {
 }
 
 class PatchParser {
-  readonly patch: Patch;
-  readonly base: ParsedBody;
   readonly parsed: ParsedBody = { pieces: [], offsets: [0] };
   #at = 0;
   #nesting = START;
   #partOffsets = [0];
+  #baseText: Patch;
 
-  constructor(patch: Patch, base: ParsedBody) {
-    this.patch = patch;
-    this.base = base;
+  constructor(readonly patch: Patch, readonly base: ParsedBody) {
+    this.#baseText = { parts: base.pieces.map(({ text }) => text) };
     for (const part of patch.parts) this.#partOffsets.push(this.#length + patchedLength({ parts: [part] }));
     while (this.#at < this.#length) if (!this.#reusePieces()) this.#add(this.#nextPiece());
   }
@@ -141,13 +125,7 @@ class PatchParser {
   }
 
   #ahead(size: number): string {
-    const { pieces, offsets } = this.base;
-    return sliceAcross(this.#partOffsets, this.#at, this.#at + size, (index, from, to) => {
-      const part = this.patch.parts[index];
-      if (typeof part === "string") return part.slice(from, to);
-      const ofPiece = (piece: number, from: number, to: number) => pieces[piece].text.slice(from, to);
-      return sliceAcross(offsets, part[0] + from, part[0] + to, ofPiece);
-    });
+    return restoreText(this.patch, () => this.#baseText, this.#at, this.#at + size);
   }
 }
 

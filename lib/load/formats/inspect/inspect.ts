@@ -12,9 +12,9 @@ const FIRST_MEMBER = /^(_journal\/|samples\/|(header|summaries|reductions)\.json
 
 export const inspect: Format = {
   detect: (input) => isArchive(input) || input.head.some((value) => isLog(value) || isSample(value)),
-  async *read(input, options) {
-    if (isArchive(input)) return yield* await readArchive(input, options);
-    yield* eachRun(input, ({ value }) => {
+  read(input, options) {
+    if (isArchive(input)) return readArchive(input, options);
+    return eachRun(input, ({ value }) => {
       if (isSample(value)) return [readSample(value, {}, options)];
       if (isLog(value)) {
         return asObjects(value.samples).values().map((sample) => readSample(sample, evalOf(value), options));
@@ -40,9 +40,9 @@ function evalOf(log: unknown): JsonObject {
   return asObject(asObject(log).eval);
 }
 
-async function readArchive(input: Input, options: ReadOptions): Promise<Iterable<Trajectory>> {
+function readArchive(input: Input, options: ReadOptions): Iterable<Trajectory> {
   const warnings: string[] = [];
-  const members = await openZip(input.bytes, (message) => warnings.push(message));
+  const members = openZip(input.bytes, (message) => warnings.push(message));
   const read = (name: string): unknown => {
     try {
       const bytes = members.get(name)?.();

@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
-import { allItems, eachRun, firstItems } from "../../each_run.ts";
+import { eachRun, firstItems, unpackItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { metadataOf } from "../../metadata.ts";
 import { RunBuilder, type RunFacts } from "../../run_builder.ts";
@@ -14,8 +14,7 @@ import { isV0Event, stepsOfV0 } from "./v0.ts";
 import { isV1Event, stepsOfV1 } from "./v1.ts";
 
 export const openHands: Format = {
-  detect: (input) =>
-    firstItems(input).some((item) => isEvent(item) || isState(item) || isResult(item) || isEventPage(item)),
+  detect: (input) => firstItems(input).some((item) => isResult(item) || recordsIn(item)),
   read: (input) =>
     firstItems(input).some(isResult)
       ? eachRun(input, ({ value }) => isResult(value) ? [readResult(value)] : undefined)
@@ -26,7 +25,7 @@ function isEvent(value: unknown): value is JsonObject {
   return isV0Event(value) || isV1Event(value);
 }
 
-function isState(value: unknown): value is JsonObject {
+function isState(value: unknown): boolean {
   return isObject(value) && isObject(asObject(value.agent).llm) && ("workspace" in value || "stats" in value);
 }
 
@@ -36,14 +35,12 @@ function isResult(value: unknown): value is JsonObject {
     ("test_result" in value || asArray(value.history).slice(0, 4).flat().some(isEvent));
 }
 
-/** How the servers hand out events. */
-function isEventPage(value: unknown): boolean {
-  return isEvent(eventsOfPage(value)[0]);
-}
-
-function eventsOfPage(value: unknown): unknown[] {
+/** An event, the state, or a page of events as the servers hand them out. */
+function recordsIn(value: unknown): JsonObject[] | false {
+  if (isEvent(value) || isState(value)) return [asObject(value)];
   const { events, items, trajectory } = asObject(value);
-  return asArray(events ?? items ?? trajectory);
+  const page = asArray(events ?? items ?? trajectory);
+  return isEvent(page[0]) && asObjects(page);
 }
 
 function readConversation(input: Input): Trajectory {
@@ -52,12 +49,9 @@ function readConversation(input: Input): Trajectory {
   let state: JsonObject = {};
   for (const file of [input, ...input.parts]) {
     const warn = file === input ? run.warn : warnIn(file, run.warn);
-    for (const { value, where } of allItems(file, warn)) {
-      if (isState(value)) state = value;
-      else if (isEvent(value)) events.set(value.id ?? value, value);
-      else if (isEventPage(value)) {
-        for (const event of asObjects(eventsOfPage(value))) events.set(event.id, event);
-      } else warn(`${where}: not an event; skipped`);
+    for (const record of unpackItems(file, warn, "not an event", recordsIn)) {
+      if (isState(record)) state = record;
+      else events.set(record.id ?? record, record);
     }
   }
   const folderName = input.parts.length > 0 ? basename(dirname(dirname(resolve(input.name)))) : undefined;

@@ -1,12 +1,13 @@
 import { Buffer } from "node:buffer";
+import { append } from "../../../model/append.ts";
 import { asString, type JsonObject } from "../../../model/json.ts";
 import { count } from "../../../model/text.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
-import { allItems, firstItems } from "../../each_run.ts";
+import { firstItems, unpackItems } from "../../each_run.ts";
 import type { Format, Input, ReadOptions } from "../../format.ts";
-import { givenOutcome, outcomeOfScores, PASS_MARK_OF_RATINGS, type Score } from "../../outcome.ts";
+import { givenOutcome, type Score } from "../../outcome.ts";
 import { runOfSpans } from "../../spans/trace.ts";
-import { Traces } from "../../spans/traces.ts";
+import { tracesOf } from "../../spans/traces.ts";
 import { fromRandomId } from "../../unique_id.ts";
 import { traceMetadata, withPrefix } from "./metadata.ts";
 import { isTelemetry, logsIn, type RawLog, type RawSpan, spansIn } from "./raw_spans.ts";
@@ -29,35 +30,30 @@ function isOpenInference({ attributes }: RawSpan): boolean {
 }
 
 function* read(input: Input, options: ReadOptions): Generator<Trajectory> {
-  const traces = new Traces<RawSpan>();
-  const records: RawLog[] = [];
+  const logsByTrace = new Map<string, RawLog[]>();
   let format = "otel-genai";
-  for (const { value, where } of allItems(input, traces.warn)) {
-    if (!isTelemetry(value)) {
-      traces.warn(`${where}: no spans or logs; skipped`);
-      continue;
-    }
-    const spans = spansIn(value);
+  const readSpans = (warn: (message: string) => void) => {
+    const spans = Array.from(unpackItems(input, warn, "no spans or logs", (value) => {
+      if (!isTelemetry(value)) return false;
+      for (const log of logsIn(value)) append(logsByTrace, log.traceId, log);
+      return spansIn(value);
+    }));
     if (spans.some(isOpenInference)) format = "openinference";
-    for (const span of spans) traces.add(span.traceId, span);
-    for (const log of logsIn(value)) records.push(log);
-  }
-  const logsByTrace = Map.groupBy(records, ({ traceId }) => traceId);
-  for (const [id, { length }] of logsByTrace) {
-    if (!traces.has(id)) traces.warn(`trace ${id} has ${count(length, "log record")} but no span; skipped`);
-  }
-  for (const { id, parts: raw, warnings } of traces.take()) {
+    const traced = new Set(spans.map(({ traceId }) => traceId));
+    for (const [id, { length }] of logsByTrace) {
+      if (!traced.has(id)) warn(`trace ${id} has ${count(length, "log record")} but no span; skipped`);
+    }
+    return spans;
+  };
+  for (
+    const { id, parts: raw, warnings, outcomeOf } of tracesOf(readSpans, ({ traceId }) => traceId, options)
+  ) {
     const logs = logsByTrace.get(id) ?? [];
     const logsBySpan = Map.groupBy(logs, ({ spanId }) => spanId);
     const scores = [...raw.flatMap(({ events }) => events), ...logs].flatMap(({ attributes }) =>
       scoreIn(attributes)
     );
-    const scored = outcomeOfScores(
-      scores,
-      options,
-      (message) => warnings.push(message),
-      PASS_MARK_OF_RATINGS,
-    );
+    const scored = outcomeOf(scores);
     const stated = (key: string) =>
       asString(raw.find(({ attributes }) => key in attributes)?.attributes[key]);
     yield runOfSpans(raw.map((span) => spanOf(span, logsBySpan.get(span.id) ?? [])), {
