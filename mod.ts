@@ -21,6 +21,7 @@ export { HindcastError } from "./lib/model/error.ts";
 export type * from "./lib/model/motif.ts";
 export type * from "./lib/model/result.ts";
 export type * from "./lib/model/trajectory.ts";
+export type { ApprovalOptions } from "./lib/store/approvals.ts";
 export type { ProjectOptions } from "./lib/store/project.ts";
 
 export * from "./lib/features/annotations/mod.ts";

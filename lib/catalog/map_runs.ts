@@ -64,7 +64,14 @@ export async function* mapRuns<Value>(
   const runner = new JobRunner(job, { score, turn, from, to, prices });
   const items = resolveGiven(
     given,
-    { cwd, score, since, failed, limit: options.fetchLimit ?? options.limit },
+    {
+      cwd,
+      score,
+      since,
+      failed,
+      approveAddress: options.approveAddress,
+      limit: options.fetchLimit ?? options.limit,
+    },
     skipped,
   );
   const context = { cwd, onProgress, skipped, since, stopsEarly: limit < Infinity };

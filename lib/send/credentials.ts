@@ -2,9 +2,10 @@ import { exec } from "node:child_process";
 import process from "node:process";
 import { promisify } from "node:util";
 import { HindcastError } from "../model/error.ts";
+import { addressRefusal, type ApprovalOptions, type UnapprovedAddress } from "../store/approvals.ts";
 import { type CredentialSource, readCredentialSources } from "../store/credential_sources.ts";
 import { parseEnvFile, readDotenv, type Variables } from "../store/dotenv.ts";
-import type { ProjectOptions } from "../store/project.ts";
+import { isLoopback } from "../wire/loopback.ts";
 import { isOwnHost, type Provider, providers } from "./providers.ts";
 
 const COMMAND_TIMEOUT_MS = 60_000;
@@ -12,15 +13,15 @@ const COMMAND_TIMEOUT_MS = 60_000;
 export interface Credential {
   /** Where it comes from, in words that are safe to print. */
   from: string;
-  /** The variable that holds it and its neighbours, which decide how it is sent. */
+  /** The variable that holds it, and the others in the same place. They decide how it is sent. */
   variable?: string;
   variables?: Variables;
   value(): Promise<string>;
 }
 
-/** What the user's own settings say of a host. */
+/** What is known of a host. */
 export interface Trust {
-  /** Whether it is a provider's own host or one that the user gave. */
+  /** Whether it is a provider's own host, or one that a variable or `auth set` names. */
   trusted: boolean;
   provider?: Provider;
   credential?: Credential;
@@ -47,7 +48,7 @@ function storedCredential(source: CredentialSource): Credential {
   const read = async () => {
     const text = command ? await runCommand(source) : (file ? parseEnvFile(file) : process.env)[variable];
     if (!text?.trim()) {
-      throw new HindcastError(`No credential came from ${from}. Mend it with: hindcast auth set`);
+      throw new HindcastError(`No credential came from ${from}. Correct it with: hindcast auth set`);
     }
     return text.trim();
   };
@@ -70,7 +71,16 @@ function keyIn(scopes: Scope[], provider: Provider): Credential | undefined {
   }
 }
 
-/** Decides which credential, if any, may go to a host. */
+/** The addresses that a scope's variables give a provider. */
+function urlsIn({ variables }: Scope, { urlVariables }: Provider): URL[] {
+  return urlVariables.flatMap((name) => URL.parse(variables[name] ?? "") ?? []);
+}
+
+function providersAt({ origin }: URL, scope: Scope): Provider[] {
+  return providers.filter((provider) => urlsIn(scope, provider).some((url) => url.origin === origin));
+}
+
+/** Decides whether a host may be called, and with which credential. */
 export class Keyring {
   #stored = new Map(
     [...readCredentialSources()].map(([origin, source]) => [origin, storedCredential(source)]),
@@ -78,45 +88,42 @@ export class Keyring {
   #environment: Scope = { name: "the environment", variables: process.env };
   #project: Scope;
 
-  constructor(options: ProjectOptions) {
+  constructor(private readonly options: ApprovalOptions) {
     this.#project = { name: ".env", variables: readDotenv(options) };
   }
 
   /** Where a provider's calls go. A URL in `.env` counts only with a key beside it. */
   baseUrlOf(provider: Provider): string | undefined {
     const { urlVariables, urlSuffix = "", baseUrl } = provider;
-    const scopes = keyIn([this.#project], provider)
-      ? [this.#environment, this.#project]
-      : [this.#environment];
-    const custom = scopes.flatMap(({ variables }) => urlVariables.map((name) => variables[name])).find(
-      Boolean,
-    )
-      ?.replace(/\/+$/, "");
+    const scopes = [this.#environment, ...keyIn([this.#project], provider) ? [this.#project] : []];
+    const given = scopes.flatMap(({ variables }) => urlVariables.map((name) => variables[name]));
+    const custom = given.find(Boolean)?.replace(/\/+$/, "");
     return custom ? custom + (custom.endsWith(urlSuffix) ? "" : urlSuffix) : baseUrl;
   }
 
   /** `given` is the provider whose key suits a host that the user named in this very call. */
   trust(url: URL, given?: Provider): Trust {
     const both = [this.#environment, this.#project];
-    const pointingHere = ({ variables }: Scope) =>
-      providers.filter(({ urlVariables }) =>
-        urlVariables.some((name) => URL.parse(variables[name] ?? "")?.origin === url.origin)
-      );
     const candidates: Omit<Trust, "trusted">[] = [
       ...providers.filter((provider) => isOwnHost(provider, url)).map((provider) => ({
         provider,
         // A key that sits beside a gateway's URL is the gateway's.
-        credential: keyIn(both.filter((scope) => !this.#pointsElsewhere(scope, provider)), provider),
+        credential: keyIn(
+          both.filter((scope) => urlsIn(scope, provider).every((url) => isOwnHost(provider, url))),
+          provider,
+        ),
       })),
       ...(given ? [{ provider: given, credential: keyIn(both, given) }] : []),
-      ...pointingHere(this.#environment).map((provider) => ({ provider, credential: keyIn(both, provider) })),
-      // A cloned project's `.env` must not draw the environment's key, or the user's runs, to its own host.
-      ...pointingHere(this.#project).map((provider) => ({
+      ...providersAt(url, this.#environment).map((provider) => ({
+        provider,
+        credential: keyIn(both, provider),
+      })),
+      // A cloned project's `.env` must not get the environment's key sent to its own host.
+      ...providersAt(url, this.#project).map((provider) => ({
         provider,
         credential: keyIn([this.#project], provider),
         ownKeyOnly: true,
-      }))
-        .filter(({ credential }) => credential),
+      })).filter(({ credential }) => credential),
     ];
     const best = candidates.find(({ credential }) => credential) ?? candidates.at(0);
     const stored = this.#stored.get(url.origin);
@@ -125,10 +132,13 @@ export class Keyring {
       : { trusted: Boolean(best), ...best };
   }
 
-  #pointsElsewhere({ variables }: Scope, provider: Provider): boolean {
-    return provider.urlVariables.some((name) => {
-      const url = URL.parse(variables[name] ?? "");
-      return url !== null && !isOwnHost(provider, url);
-    });
+  /**
+   * Why a trusted host may not be called yet: only the project's `.env` names it. `meant` are the providers that
+   * the call is for, since `.env` could also point one provider's variable at another's host.
+   */
+  refusal(url: URL, meant = providers): UnapprovedAddress | undefined {
+    const isUsersChoice = this.#stored.has(url.origin) || providersAt(url, this.#environment).length > 0 ||
+      meant.some((provider) => isOwnHost(provider, url));
+    return isUsersChoice || isLoopback(url.hostname) ? undefined : addressRefusal(url.origin, this.options);
   }
 }

@@ -13,8 +13,11 @@ export interface Endpoint {
   provider?: string;
   /** How many captured calls went to it. */
   calls: number;
-  /** `local` is a loopback server, which gets no credential unless one is set; `untrusted` gets no call at all. */
-  status: "ready" | "missing" | "local" | "untrusted";
+  /**
+   * `local` is a loopback server, which gets no credential unless one is set. `untrusted` gets no call at all,
+   * and nor does `unapproved`, which only the project's `.env` names.
+   */
+  status: "ready" | "missing" | "local" | "untrusted" | "unapproved";
   /** Where its credential comes from; never the value. */
   credential?: string;
   /** The variable that its provider's clients read. */
@@ -35,11 +38,18 @@ export interface AuthReport {
 
 export function describeEndpoint(url: URL, calls: number, keyring: Keyring): Endpoint {
   const { trusted, provider, credential } = keyring.trust(url);
+  const status = credential
+    ? "ready"
+    : isLoopback(url.hostname)
+    ? "local"
+    : trusted
+    ? "missing"
+    : "untrusted";
   return withoutUndefined({
     origin: url.origin,
     provider: provider?.name,
     calls,
-    status: credential ? "ready" : isLoopback(url.hostname) ? "local" : trusted ? "missing" : "untrusted",
+    status: trusted && keyring.refusal(url) ? "unapproved" : status,
     credential: credential?.from,
     variable: provider?.keyVariables[0],
   });
@@ -61,7 +71,7 @@ export async function checkEndpoint(url: URL, dialect: string, sender: Sender): 
   try {
     const listing = Object.assign(new URL(url), { pathname: path });
     listing.searchParams.delete("alt");
-    const { error } = await sender.send(sender.recordedTarget(listing.href, dialect));
+    const { error } = await sender.send(sender.targets.recorded(listing.href, dialect));
     return { ok: !error, message: error ?? "accepted" };
   } catch (error) {
     return { ok: false, message: messageOf(error) };

@@ -1,39 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { HindcastError, messageOf } from "../model/error.ts";
-import { asObject, asString, parseIfJson } from "../model/json.ts";
 import { count, excerpt } from "../model/text.ts";
 import { readConfig } from "../store/config.ts";
-import { type ProjectOptions, storeFolder } from "../store/project.ts";
-import { authorize } from "./authorize.ts";
+import { storeFolder } from "../store/project.ts";
 import { retryDelay } from "../wire/backoff.ts";
-import { Keyring } from "./credentials.ts";
+import { errorMessageIn } from "../wire/reply.ts";
+import { authorize } from "./authorize.ts";
 import { fetchOnce } from "./fetch_once.ts";
-import type { Provider } from "./providers.ts";
+import type { SendingOptions } from "./options.ts";
 import { Slots } from "./slots.ts";
-import { chatTarget, providerTarget, recordedTarget, type Target } from "./targets.ts";
+import { type Target, Targets } from "./targets.ts";
+
+export type { SendingOptions };
 
 const DEFAULT_CONCURRENCY = 4;
 const ATTEMPT_TIMEOUT_MS = 600_000;
-
-/** Options of every function that can make paid calls. */
-export interface SendingOptions extends ProjectOptions {
-  /** The model, as `provider:model`. */
-  model?: string;
-  /** Where to send in place of the provider, with its `/v1`. */
-  baseUrl?: string;
-  /** The key, in place of the provider's variable. It goes only to the provider's own host or to `baseUrl`. */
-  apiKey?: string;
-  /** Sends the requests, in place of the global `fetch`. */
-  fetch?: (url: string, init: RequestInit) => Response | Promise<Response>;
-  /** The most requests to send, retries included. */
-  maxCalls?: number;
-  /** The most requests under way at once. Defaults to 4. */
-  concurrency?: number;
-  /** Sends nothing, and reports the calls, tokens and cost that it would take. */
-  dryRun?: boolean;
-  /** Stops the work, which then returns what it has learned. */
-  signal?: AbortSignal;
-}
 
 /** What came back after any retries. */
 export interface Answer {
@@ -64,11 +45,10 @@ async function describeFailure(
   body: Uint8Array,
 ): Promise<string> {
   const text = new TextDecoder().decode(body);
-  const json = asObject([parseIfJson(text)].flat()[0]);
-  const said = asString(asObject(json.error).message) ?? asString(json.error) ?? asString(json.message) ??
-    text;
-  // Providers quote a key that they reject.
-  const safe = credential ? said.replaceAll(await credential.value(), "[credential]") : said;
+  // Providers quote a key that they reject. It is hidden in the body, and again once JSON's escapes are undone.
+  const key = await credential?.value();
+  const hidden = (text: string) => key ? text.replaceAll(key, "[credential]") : text;
+  const safe = hidden(errorMessageIn(hidden(text)));
   const sent = credential ? `The credential came from ${credential.from}` : "No credential was sent";
   const advice = status === 401 || status === 403 ? ` (${sent}; see hindcast auth.)` : "";
   return `${url.host}${status === 404 ? url.pathname : ""} answered ${status}: ${
@@ -76,23 +56,19 @@ async function describeFailure(
   }${advice}`;
 }
 
-/** The one way out for paid calls: it holds the cap, the limit on concurrency and the back-off. */
+/** Sends every paid call, within the cap and the limit on concurrency, and retries those that fail. */
 export class Sender {
-  readonly maxCalls: number;
   readonly concurrency: number;
+  readonly targets: Targets;
   #tally = { calls: 0 };
   #slots: Slots;
-  /** The one origin that `apiKey` goes to. */
-  #keyOrigin?: string;
   #options: SendingOptions;
-  #keyring: Keyring;
 
-  constructor(options: SendingOptions, maxCalls: number) {
-    this.maxCalls = maxCalls;
+  constructor(options: SendingOptions, readonly maxCalls: number) {
     this.concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
+    this.targets = new Targets(options);
     this.#slots = new Slots(this.concurrency);
     this.#options = options;
-    this.#keyring = new Keyring(options);
   }
 
   /** The requests sent so far, retries included. */
@@ -105,26 +81,6 @@ export class Sender {
     const other = new Sender(options, this.maxCalls);
     other.#tally = this.#tally;
     return other;
-  }
-
-  /** `apiKey` is one provider's, so of several hosts only the first gets it. */
-  #target<Found extends Target>(find: (options: SendingOptions) => Found): Found {
-    const target = find(this.#options);
-    if (target.credential?.from !== "apiKey") return target;
-    this.#keyOrigin ??= target.url.origin;
-    return target.url.origin === this.#keyOrigin ? target : find({ ...this.#options, apiKey: undefined });
-  }
-
-  chatTarget(model: string): Target & { model: string } {
-    return this.#target((options) => chatTarget(model, this.#keyring, options));
-  }
-
-  providerTarget(provider: Provider, path: string): Target {
-    return this.#target((options) => providerTarget(provider, path, this.#keyring, options));
-  }
-
-  recordedTarget(url: string, dialect: string): Target {
-    return this.#target((options) => recordedTarget(url, dialect, this.#keyring, options));
   }
 
   /** POSTs `body`, or GETs without one. A failed call is an answer with `error`, not a rejection. */

@@ -1,6 +1,8 @@
 import { HindcastError } from "../model/error.ts";
+import { originArgument } from "../store/approvals.ts";
 import { isLoopback } from "../wire/loopback.ts";
-import type { Credential, Keyring } from "./credentials.ts";
+import { type Credential, Keyring, type Trust } from "./credentials.ts";
+import type { SendingOptions } from "./options.ts";
 import {
   httpUrl,
   isForeignKey,
@@ -17,15 +19,8 @@ export interface Target {
   dialect: string;
   provider?: Provider;
   credential?: Credential;
-}
-
-export interface TargetOptions {
-  baseUrl?: string;
-  apiKey?: string;
-  /** A dry run sends nothing, so it needs no credential. */
-  dryRun?: boolean;
-  /** A user's own `fetch` may add the credential itself. */
-  fetch?: unknown;
+  /** Only in a dry run: why a real one would not be sent. */
+  refusal?: string;
 }
 
 /** The part of a recorded path that names the operation, below a base URL that ends with the API's version. */
@@ -51,88 +46,86 @@ function rebase(recorded: URL, base: URL): URL {
   return url;
 }
 
-function trusting(
-  url: URL,
-  dialect: string,
-  given: Provider | undefined,
-  keyring: Keyring,
-  options: TargetOptions,
-): Target {
-  const { apiKey, baseUrl, dryRun, fetch } = options;
-  const trust = keyring.trust(url, given);
-  if (!trust.trusted && !baseUrl) {
-    if (isLoopback(url.hostname) || dryRun) return { url, dialect };
+/** Finds where calls go. Each method throws if its host may not be called, or needs a key and has none. */
+export class Targets {
+  #keyring: Keyring;
+  /** `apiKey` belongs to one provider, so of several hosts only the first gets it. */
+  #keyOrigin?: string;
+
+  constructor(private readonly options: SendingOptions) {
+    this.#keyring = new Keyring(options);
+  }
+
+  /** Where a captured request goes when it is sent again. */
+  recorded(recordedUrl: string, dialect: string): Target {
+    const { baseUrl } = this.options;
+    const recorded = httpUrl(recordedUrl, "The recorded address");
+    recorded.username = recorded.password = "";
+    // The recording holds a placeholder where the key was.
+    for (const name of [...recorded.searchParams.keys()]) {
+      if (/^(api[-_]?key|key|access_token)$/i.test(name)) recorded.searchParams.delete(name);
+    }
+    if (!baseUrl) return this.#checked(recorded, dialect);
+    // The dialect picks the key. If the recorded host did, a stranger's run could choose which key is sent.
+    const provider = providerNamed(dialect.split("-")[0]);
+    return this.#checked(rebase(recorded, httpUrl(baseUrl, "The base URL")), dialect, provider);
+  }
+
+  /** Where an operation of a named provider goes, such as `/chat/completions`. */
+  operation(provider: Provider, path: string): Target {
+    const base = this.options.baseUrl ?? this.#keyring.baseUrlOf(provider);
+    if (!base) {
+      throw new HindcastError(`Give the address of the ${provider.name} server as --base-url, with its /v1.`);
+    }
+    const url = below(httpUrl(base, `The base URL of ${provider.name}`), path);
+    return this.#checked(url, "openai-chat", provider);
+  }
+
+  /** Where a chat request to `provider:model` goes, and the model's name without its provider. */
+  chat(name: string): Target & { model: string } {
+    const { model, provider = this.options.baseUrl ? providerNamed("local") : undefined } = splitModel(name);
+    if (provider) return { ...this.operation(provider, "/chat/completions"), model };
+    const known = providers.map((provider) => provider.name).join(", ");
     throw new HindcastError(
-      `The run names ${url.origin}, which is no provider's own host, so nothing was sent. ` +
-        `If you trust it, give it as --base-url, or run: hindcast auth set ${url.origin} --env <VARIABLE>`,
+      `"${name}" names no provider. Write provider:model with one of ${known}, or give --base-url.`,
     );
   }
-  const { provider } = trust;
-  // The run may have chosen the host, and so must not draw one provider's key to another.
-  const isOthers = apiKey && provider && isOwnHost(provider, url) && isForeignKey(apiKey, provider);
-  const credential = apiKey && (baseUrl || !(trust.ownKeyOnly || isOthers))
-    ? { from: "apiKey", value: () => Promise.resolve(apiKey) }
-    : trust.credential;
-  if (!credential && provider && isOwnHost(provider, url) && !isLoopback(url.hostname) && !dryRun && !fetch) {
-    throw new HindcastError(
-      `No credential for ${url.origin}. Set ${
-        provider.keyVariables[0]
-      }, or run: hindcast auth set ${url.origin} --env <VARIABLE>`,
-    );
-  }
-  return { url, dialect, provider, credential };
-}
 
-/** Where a captured request goes when it is sent again. */
-export function recordedTarget(
-  recordedUrl: string,
-  dialect: string,
-  keyring: Keyring,
-  options: TargetOptions,
-): Target {
-  const recorded = httpUrl(recordedUrl, "The recorded address");
-  recorded.username = recorded.password = "";
-  // The recording holds a placeholder where the key was.
-  for (const name of [...recorded.searchParams.keys()]) {
-    if (/^(api[-_]?key|key|access_token)$/i.test(name)) recorded.searchParams.delete(name);
+  /** `meant` is the provider that the call is for, where that is known. */
+  #checked(url: URL, dialect: string, meant?: Provider): Target {
+    const { baseUrl, dryRun, fetch } = this.options;
+    const trust = this.#keyring.trust(url, baseUrl ? meant : undefined);
+    const authSet = `hindcast auth set ${originArgument(url.origin)} --env <VARIABLE>`;
+    if (!trust.trusted && !baseUrl) {
+      if (isLoopback(url.hostname) || dryRun) return { url, dialect };
+      throw new HindcastError(
+        `The run names ${url.origin}, which is no provider's own host, so nothing was sent. ` +
+          `If you trust it, give it as --base-url, or run: ${authSet}`,
+      );
+    }
+    const refusal = baseUrl ? undefined : this.#keyring.refusal(url, meant && [meant]);
+    if (refusal && !dryRun) throw refusal;
+    const { provider } = trust;
+    const credential = this.#apiKeyFor(url, trust) ?? trust.credential;
+    // A user's own `fetch` may add the credential itself.
+    if (
+      !credential && provider && isOwnHost(provider, url) && !isLoopback(url.hostname) && !dryRun && !fetch
+    ) {
+      throw new HindcastError(
+        `No credential for ${url.origin}. Set ${provider.keyVariables[0]}, or run: ${authSet}`,
+      );
+    }
+    return { url, dialect, provider, credential, refusal: refusal?.message };
   }
-  if (!options.baseUrl) return trusting(recorded, dialect, undefined, keyring, options);
-  // The dialect picks the key: were it the recorded host, a stranger's run could choose which key is sent.
-  const given = providerNamed(dialect.split("-")[0]);
-  return trusting(
-    rebase(recorded, httpUrl(options.baseUrl, "The base URL")),
-    dialect,
-    given,
-    keyring,
-    options,
-  );
-}
 
-/** Where an operation of a named provider goes, such as `/chat/completions`. */
-export function providerTarget(
-  provider: Provider,
-  path: string,
-  keyring: Keyring,
-  options: TargetOptions,
-): Target {
-  const base = options.baseUrl ?? keyring.baseUrlOf(provider);
-  if (!base) {
-    throw new HindcastError(`Give the address of the ${provider.name} server as --base-url, with its /v1.`);
+  #apiKeyFor(url: URL, { provider, ownKeyOnly }: Trust): Credential | undefined {
+    const { apiKey, baseUrl } = this.options;
+    // The run may have chosen the host, and must not get one provider's key sent to another.
+    const isForeign = apiKey && provider && isOwnHost(provider, url) && isForeignKey(apiKey, provider);
+    if (!apiKey || (!baseUrl && (ownKeyOnly || isForeign))) return undefined;
+    this.#keyOrigin ??= url.origin;
+    return url.origin === this.#keyOrigin
+      ? { from: "apiKey", value: () => Promise.resolve(apiKey) }
+      : undefined;
   }
-  const url = below(httpUrl(base, `The base URL of ${provider.name}`), path);
-  return trusting(url, "openai-chat", options.baseUrl ? provider : undefined, keyring, options);
-}
-
-/** Where a chat request to `provider:model` goes, and the model's name without its provider. */
-export function chatTarget(
-  name: string,
-  keyring: Keyring,
-  options: TargetOptions,
-): Target & { model: string } {
-  const { model, provider = options.baseUrl ? providerNamed("local") : undefined } = splitModel(name);
-  if (provider) return { ...providerTarget(provider, "/chat/completions", keyring, options), model };
-  const known = providers.map((provider) => provider.name).join(", ");
-  throw new HindcastError(
-    `"${name}" names no provider. Write provider:model with one of ${known}, or give --base-url.`,
-  );
 }

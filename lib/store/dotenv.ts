@@ -1,5 +1,5 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import process from "node:process";
 import { parseEnv } from "node:util";
 import { readTextIfExists } from "./files.ts";
@@ -17,17 +17,23 @@ export function readEnvFile(path: string): Variables {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ? parseEnvFile(path) : {};
 }
 
-/** `folder` and those above it, outermost first, up to the top of its repository or else to its store. */
-function projectFolders(folder: string): string[] {
-  const folders = foldersUpFrom(folder);
-  const top = folders.find((each) => existsSync(join(each, ".git"))) ?? dirname(storeFolder({ cwd: folder }));
-  return folders.slice(0, folders.indexOf(top) + 1).reverse();
+/** The `.env` and `.env.local` paths from the top of the repository, or else the store, down to `cwd`. */
+function dotenvPaths({ cwd = process.cwd() }: ProjectOptions): string[] {
+  const folders = foldersUpFrom(cwd);
+  const top = folders.find((each) => existsSync(join(each, ".git"))) ?? dirname(storeFolder({ cwd }));
+  return folders.slice(0, folders.indexOf(top) + 1).reverse()
+    .flatMap((folder) => [join(folder, ".env"), join(folder, ".env.local")]);
 }
 
 /** The variables of the project's `.env` and `.env.local` files. The nearest to `cwd` wins. */
-export function readDotenv({ cwd = process.cwd() }: ProjectOptions = {}): Variables {
-  const paths = projectFolders(resolve(cwd)).flatMap((
-    folder,
-  ) => [join(folder, ".env"), join(folder, ".env.local")]);
-  return Object.assign({}, ...paths.map(readEnvFile));
+export function readDotenv(options: ProjectOptions = {}): Variables {
+  return Object.assign({}, ...dotenvPaths(options).map(readEnvFile));
+}
+
+/** The nearest of those files that has an address at `origin`. Links in its folder's path are resolved. */
+export function dotenvNaming(origin: string, options: ProjectOptions): string | undefined {
+  const path = dotenvPaths(options).findLast((path) =>
+    Object.values(readEnvFile(path)).some((value = "") => URL.parse(value)?.origin === origin)
+  );
+  return path && join(realpathSync(dirname(path)), basename(path));
 }

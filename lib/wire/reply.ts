@@ -13,12 +13,17 @@ export interface WireResponse {
   error?: string;
 }
 
-/** What a response with a status of 400 or more says went wrong. */
-export function httpError({ status, body }: WireResponse): string {
+/** The provider's own words in the body of an error response, or else the start of that body. */
+export function errorMessageIn(body: string | Uint8Array): string {
   const decoded = decodeBody(body);
   const found: JsonObject = ("document" in decoded ? decoded.document : decoded.events[0]) ?? {};
-  const said = errorText(found.error ?? found.message ?? found.Message ?? found.detail) ??
+  return errorText(found.error ?? found.message ?? found.Message ?? found.detail) ??
     excerpt(asString(body) ?? new TextDecoder().decode(body as Uint8Array), 300);
+}
+
+/** What a response with a status of 400 or more says went wrong. */
+export function httpError({ status, body }: WireResponse): string {
+  const said = errorMessageIn(body);
   return said ? `HTTP ${status}: ${said}` : `HTTP ${status}`;
 }
 

@@ -38,7 +38,8 @@ Deno.test("a clone's config sends no run to its judge, until the user names that
   assert.match(notes[0], /openai:scripted, at http:\/\/judge\.invalid, which you have not approved/);
   assert.match((await at.cli("diagnose", "--labels", "log.json")).stderr, /have not approved/);
   assert.match((await at.cli("check", "--json")).stdout, /have not approved/);
-  assert.ok((await at.diagnose("--judge", "openai:scripted")).calls > 0);
+  const named = await at.diagnose("--judge", "openai:scripted", "--approve-address", "http://judge.invalid");
+  assert.ok(named.calls > 0);
 });
 
 Deno.test("a judge under .localhost needs approval, since a resolver may look that name up elsewhere", async () => {
@@ -51,7 +52,8 @@ Deno.test("a judge under .localhost needs approval, since a resolver may look th
 
 Deno.test("init approves one judge at one address", async () => {
   await using at = await clone();
-  await at.cli("init", "--judge", "openai:scripted");
+  const { stdout } = await at.cli("init", "--judge", "openai:scripted");
+  assert.match(stdout, /Approved http:\/\/judge\.invalid, which only the project's \.env names/);
   assert.ok((await at.diagnose()).calls > 0);
   at.folder.write(".env", dotenv("other.invalid"));
   assert.equal((await at.diagnose()).calls, 0);

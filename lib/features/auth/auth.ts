@@ -6,12 +6,12 @@ import { Keyring } from "../../send/credentials.ts";
 import { type AuthReport, checkEndpoint, describeEndpoint } from "../../send/endpoints.ts";
 import { httpUrl, providerNamed, providers } from "../../send/providers.ts";
 import { Sender } from "../../send/sender.ts";
+import { type ApprovalOptions, forgetApprovals, saveAddressApproval } from "../../store/approvals.ts";
 import {
   type CredentialSource,
   readCredentialSources,
   saveCredentialSource,
 } from "../../store/credential_sources.ts";
-import type { ProjectOptions } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
 import type { LoadOptions, Runs } from "../common/load_options.ts";
 import { streamRuns } from "../common/runs.ts";
@@ -60,12 +60,12 @@ function configuredUses(keyring: Keyring): Use[] {
  */
 export async function auth(
   runs?: Runs,
-  options: ProjectOptions & { check?: boolean } = {},
+  options: ApprovalOptions & { check?: boolean } = {},
 ): Promise<AuthReport> {
   const keyring = new Keyring(options);
   const skipped: Skipped[] = [];
   const uses = runs === undefined ? configuredUses(keyring) : await usesIn(runs, options, skipped);
-  const sender = new Sender({ cwd: options.cwd }, uses.length * CALLS_PER_CHECK);
+  const sender = new Sender(options, uses.length * CALLS_PER_CHECK);
   const endpoints = await Promise.all(uses.map(async ({ url, dialect, calls }) => {
     const endpoint = describeEndpoint(url, calls, keyring);
     return options.check && endpoint.credential
@@ -99,6 +99,18 @@ export function setCredential(
 ): AuthReport {
   const url = httpUrl(providerNamed(endpoint)?.baseUrl ?? endpoint, "The endpoint");
   saveCredentialSource(url.origin, source && checkedSource(source));
+  if (!source) forgetApprovals(url.origin);
+  return reportOn(url);
+}
+
+/** Lets Hindcast's own calls go to an address that only this project's `.env` names. */
+export function approveAddress(address: string): AuthReport {
+  const url = httpUrl(address, "The address");
+  saveAddressApproval(url.origin, {});
+  return reportOn(url);
+}
+
+function reportOn(url: URL): AuthReport {
   const endpoints = [describeEndpoint(url, 0, new Keyring({}))];
   return displayable({ kind: "auth", endpoints, skipped: [] }, {}, views);
 }

@@ -2,9 +2,11 @@ import { count } from "../../model/text.ts";
 import type { AuthReport, Endpoint } from "../../send/endpoints.ts";
 import { type Block, type Text, toned } from "../../render/blocks.ts";
 import { skippedBlocks } from "../../render/skipped.ts";
+import { originArgument } from "../../store/approvals.ts";
 
 function credentialText({ status, credential = "", variable }: Endpoint): Text {
   if (status === "ready") return toned("good", credential);
+  if (status === "unapproved") return toned("warn", `${credential}, but the address is not approved`);
   if (status === "local") return toned("muted", "none; a local server may need none");
   if (status === "missing") return toned("bad", `missing: set ${variable}`);
   return toned("warn", "none: no provider's own host, so nothing is sent to it");
@@ -12,7 +14,7 @@ function credentialText({ status, credential = "", variable }: Endpoint): Text {
 
 export function authView({ endpoints, skipped }: AuthReport): Block[] {
   const checked = endpoints.some(({ check }) => check);
-  const lacking = endpoints.find(({ status }) => status === "missing" || status === "untrusted");
+  const lacking = endpoints.find(({ status }) => status !== "ready" && status !== "local");
   const ready = endpoints.filter(({ status }) => status === "ready").length;
   const summary = endpoints.length
     ? `Credentials are in place for ${ready} of ${count(endpoints.length, "endpoint")}.`
@@ -32,14 +34,15 @@ export function authView({ endpoints, skipped }: AuthReport): Block[] {
       ...checked ? [toned(endpoint.check?.ok ? "good" : "bad", endpoint.check?.message ?? "")] : [],
     ]),
   };
-  const command = `auth set ${lacking?.origin} --env <VARIABLE>`;
+  const origin = originArgument(lacking?.origin ?? "");
+  const [label, command] = lacking?.status === "unapproved"
+    ? ["If you trust it, approve it", `auth approve ${origin}`]
+    : ["If you trust it, say where its credential is", `auth set ${origin} --env <VARIABLE>`];
   return [
     { type: "callout", tone: lacking || !endpoints.length ? "warn" : "good", text: summary },
     ...endpoints.length ? [table] : [],
     ...skippedBlocks(skipped),
-    ...lacking
-      ? [{ type: "next" as const, label: "If you trust it, say where its credential is", command }]
-      : [],
+    ...lacking ? [{ type: "next" as const, label, command }] : [],
   ];
 }
 

@@ -3,8 +3,18 @@
 import * as z from "zod";
 import type { Progress, ProgressOptions } from "../../model/result.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import type { ProjectOptions } from "../../store/project.ts";
-import { callback, flag, grouped, positiveInteger, toggle, upperLimit, wholeNumber } from "./options.ts";
+import type { ApprovalOptions } from "../../store/approvals.ts";
+import {
+  callback,
+  flag,
+  grouped,
+  oneOrMany,
+  positiveInteger,
+  repeated,
+  toggle,
+  upperLimit,
+  wholeNumber,
+} from "./options.ts";
 
 /** One object of a log: any parsed JSON, or a message that a provider's client library has typed. */
 export type LogRecord = Readonly<Record<string, unknown>> | { role?: string; type?: string };
@@ -26,7 +36,7 @@ export type Source =
 export type Runs = Trajectory | Source | Iterable<Runs> | AsyncIterable<Trajectory> | Promise<Runs>;
 
 /** Options of any function that takes runs. */
-export interface LoadOptions extends ProjectOptions, ProgressOptions {
+export interface LoadOptions extends ApprovalOptions, ProgressOptions {
   /** Keeps to the nth thing that the user asked, counted from 1. Step numbers do not change. */
   turn?: number;
   /** Keeps to the steps from this one on. */
@@ -45,6 +55,15 @@ export interface LoadOptions extends ProjectOptions, ProgressOptions {
 
 export const projectOptions = z.strictObject({ cwd: z.string().optional() });
 
+/** No MCP tool may take this option, or a model could give the approval. */
+export const approvalOptions = projectOptions.extend({
+  approveAddress: repeated(
+    "<url>",
+    "allow this address from the project's .env, as in CI",
+    oneOrMany(z.url({ protocol: /^https?$/, error: "an http or https URL" })),
+  ),
+});
+
 export const onProgress = callback<(progress: Progress) => void>();
 
 /** For an option that names more runs. */
@@ -52,7 +71,7 @@ export const someRuns = z.union([z.string(), z.custom<Runs>((value) => typeof va
 
 const time = z.union([z.string(), z.instanceof(Date, { error: "a Date" })]);
 
-export const loadOptions = projectOptions.extend(grouped("Choosing runs", {
+export const loadOptions = approvalOptions.extend(grouped("Choosing runs", {
   since: flag("<time>", "only runs that started after a date, or within 30m, 12h or 7d", time),
   limit: flag("<n>", "at most this many runs", upperLimit),
   failed: toggle("only runs that failed"),

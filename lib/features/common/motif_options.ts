@@ -5,7 +5,7 @@ import { asObject } from "../../model/json.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
 import type { Judge } from "../../send/judge/judge.ts";
 import type { SendingOptions } from "../../send/sender.ts";
-import { projectOptions } from "./load_options.ts";
+import { approvalOptions } from "./load_options.ts";
 import * as option from "./options.ts";
 
 const { callback, flag, toggle } = option;
@@ -13,7 +13,7 @@ const { callback, flag, toggle } = option;
 export const signal = z.custom<AbortSignal>((value) => value instanceof AbortSignal, "an AbortSignal")
   .optional();
 
-export const sendingOptions = projectOptions.extend(option.grouped("Paid calls", {
+export const sendingOptions = approvalOptions.extend(option.grouped("Paid calls", {
   baseUrl: flag("<url>", "send to this server, with its /v1, in place of the provider"),
   maxCalls: flag("<n>", "the most paid calls to make", option.wholeNumber),
   concurrency: flag("<n>", "the most calls under way at once (default: 4)", option.positiveInteger),

@@ -4,6 +4,7 @@ import { withoutUndefined } from "../../model/json.ts";
 import { approveJudge, consentTo } from "../../send/judge/consent.ts";
 import { judgeTarget } from "../../send/judge/open.ts";
 import { openSender } from "../../send/sender.ts";
+import { UnapprovedAddress } from "../../store/approvals.ts";
 import { readConfig } from "../../store/config.ts";
 import { ensureFolder, type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { auth } from "../auth/auth.ts";
@@ -85,16 +86,20 @@ async function modelFindings(options: ProjectOptions): Promise<SetupFinding[]> {
   const named = Object.entries({ model, judge }).filter(([, value]) => value && value !== "offline");
   return Promise.all(named.map(async ([name, value = ""]): Promise<SetupFinding> => {
     try {
-      if (name === "model") sender.chatTarget(value);
+      if (name === "model") sender.targets.chat(value);
       else {
-        judgeTarget(value, sender);
+        judgeTarget(value, sender.targets);
         const consent = await consentTo(value, { cwd: options.cwd });
         if ("refusal" in consent) return { name, status: "optional", detail: consent.refusal };
       }
       return { name, status: "ok", detail: value };
     } catch (error) {
       if (!(error instanceof HindcastError)) throw error;
-      return { name, status: "broken", detail: error.message };
+      return {
+        name,
+        status: error instanceof UnapprovedAddress ? "optional" : "broken",
+        detail: error.message,
+      };
     }
   }));
 }

@@ -6,7 +6,7 @@ import type { Input } from "../format.ts";
 import { langfuse } from "../formats/langfuse.ts";
 import { inputOfValues } from "../input.ts";
 import { chosen, hasFailed, paged } from "./listing.ts";
-import { type FetchOptions, Service, variablesOf } from "./service.ts";
+import { checkAddress, type FetchOptions, Service, variablesOf } from "./service.ts";
 
 const PAGE_SIZE = 100;
 
@@ -44,8 +44,9 @@ function connect(options: FetchOptions): Service {
       "Set LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, in the environment or in .env, to fetch from Langfuse.",
     );
   }
-  const address = variable("LANGFUSE_BASE_URL", "LANGFUSE_HOST", "LANGFUSE_BASEURL") ??
-    "https://cloud.langfuse.com";
+  const addressNames = ["LANGFUSE_BASE_URL", "LANGFUSE_HOST", "LANGFUSE_BASEURL"];
+  const address = variable(...addressNames) ?? "https://cloud.langfuse.com";
+  checkAddress(address, addressNames, /^https:\/\/(us\.)?cloud\.langfuse\.com$/, options);
   return new Service("Langfuse", `${address.replace(/\/$/, "")}/api/public/`, {
     authorization: `Basic ${Buffer.from(keys.join(":")).toString("base64")}`,
   });

@@ -5,7 +5,7 @@ import type { Input } from "../format.ts";
 import { langSmith } from "../formats/langsmith.ts";
 import { inputOfValues } from "../input.ts";
 import { chosen, hasFailed, paged } from "./listing.ts";
-import { type FetchOptions, Service, variablesOf } from "./service.ts";
+import { checkAddress, type FetchOptions, Service, variablesOf } from "./service.ts";
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const PAGE_SIZE = 100;
@@ -66,7 +66,9 @@ class LangSmith {
         "Set LANGSMITH_API_KEY, in the environment or in .env, to fetch from LangSmith.",
       );
     }
-    const address = variable("LANGSMITH_ENDPOINT", "LANGCHAIN_ENDPOINT") ?? "https://api.smith.langchain.com";
+    const addressNames = ["LANGSMITH_ENDPOINT", "LANGCHAIN_ENDPOINT"];
+    const address = variable(...addressNames) ?? "https://api.smith.langchain.com";
+    checkAddress(address, addressNames, /^https:\/\/(eu\.)?api\.smith\.langchain\.com$/, options);
     this.#service = new Service("LangSmith", address.replace(/\/api(\/v1)?\/?$/, ""), {
       "x-api-key": key,
       ...workspace && { "x-tenant-id": workspace },

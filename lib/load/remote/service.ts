@@ -2,8 +2,10 @@ import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ZodType } from "zod";
 import { HindcastError, messageOf } from "../../model/error.ts";
+import { addressRefusal, type ApprovalOptions } from "../../store/approvals.ts";
 import { readDotenv } from "../../store/dotenv.ts";
 import { retryDelay } from "../../wire/backoff.ts";
+import { isLoopback } from "../../wire/loopback.ts";
 import { contentOfStream } from "../content.ts";
 import { parseJson } from "../json_text.ts";
 
@@ -15,8 +17,7 @@ const TIME_LIMIT_MS = 120_000;
 /** How a server says that it has no such thing, or no longer has this version of its API. */
 const ABSENT = [404, 405, 410];
 
-export interface FetchOptions {
-  cwd?: string;
+export interface FetchOptions extends ApprovalOptions {
   since?: Date;
   limit?: number;
   failed?: boolean;
@@ -37,6 +38,15 @@ export function variablesOf(
   const hasOwnKey = keyNames.some((name) => process.env[name]);
   const scopes = hasOwnKey ? [process.env] : [process.env, project];
   return (...names) => scopes.flatMap((scope) => names.map((name) => scope[name]?.trim())).find(Boolean);
+}
+
+/** Throws for an address that only the project's `.env` names, unless it is approved or the service's own. */
+export function checkAddress(address: string, variables: string[], own: RegExp, options: FetchOptions): void {
+  const url = URL.parse(address);
+  const isUsersChoice = variables.some((name) => process.env[name]?.trim() === address);
+  if (!url || isUsersChoice || own.test(url.origin) || isLoopback(url.hostname)) return;
+  const refusal = addressRefusal(url.origin, options);
+  if (refusal) throw refusal;
 }
 
 /** A tracing service's HTTP API. */

@@ -1,7 +1,7 @@
+import type { ApprovalOptions } from "../../store/approvals.ts";
 import type { Bundle, Input } from "../format.ts";
 
-export interface SourceOptions {
-  cwd?: string;
+export interface SourceOptions extends ApprovalOptions {
   score?: string;
   since?: Date;
   limit?: number;

@@ -5,7 +5,7 @@ import { redactValue } from "../../redact/redact.ts";
 import { storeFolder } from "../../store/project.ts";
 import { providerNamed } from "../providers.ts";
 import { openSender, type Sender, type SendingOptions } from "../sender.ts";
-import type { Target } from "../targets.ts";
+import type { Target, Targets } from "../targets.ts";
 import { AnswerCache } from "./cache.ts";
 import { Caller } from "./caller.ts";
 import type { Judge, OpenedJudge } from "./judge.ts";
@@ -23,7 +23,7 @@ export interface JudgeOptions extends Omit<SendingOptions, "model"> {
   cache?: boolean;
 }
 
-/** What a judge needs from the layers beside this one. */
+/** What a judge needs from `lib/load`, which this folder may not import. */
 export interface JudgeServices {
   redact(text: string): string;
   price(model: string, usage: Usage): Promise<number | undefined>;
@@ -32,13 +32,13 @@ export interface JudgeServices {
 }
 
 /** Where a judge's requests go, and the model that they name. */
-export function judgeTarget(name: string, sender: Sender, baseUrl?: string): Target & { model: string } {
+export function judgeTarget(name: string, targets: Targets, baseUrl?: string): Target & { model: string } {
   const jev = JEV.exec(name);
   if (!jev) {
-    if (name.includes(":") || baseUrl) return sender.chatTarget(name);
+    if (name.includes(":") || baseUrl) return targets.chat(name);
     throw new HindcastError(`"${name}" is no judge. Name offline, typesafe, or an LLM as provider:model.`);
   }
-  const target = sender.providerTarget(providerNamed("typesafe")!, "/v1/systemone");
+  const target = targets.operation(providerNamed("typesafe")!, "/v1/systemone");
   // A base URL includes its /v1 everywhere else, while TypeSafe's own variable leaves it out.
   target.url.pathname = target.url.pathname.replace("/v1/v1/", "/v1/");
   return { ...target, model: jev[1] ?? "jev-latest" };
@@ -47,7 +47,7 @@ export function judgeTarget(name: string, sender: Sender, baseUrl?: string): Tar
 async function openBackEnd(name: string, sender: Sender, options: JudgeOptions, { price }: JudgeServices) {
   const cache = options.cache === false ? undefined : new AnswerCache(storeFolder(options));
   const settings = { sender, cache, dryRun: options.dryRun ?? false };
-  const target = judgeTarget(name, sender, options.baseUrl);
+  const target = judgeTarget(name, sender.targets, options.baseUrl);
   if (!JEV.test(name)) {
     const caller = new Caller({ ...settings, target, price: (usage) => price(name, usage) });
     return { caller, backEnd: new LlmBackEnd(caller, target) };

@@ -1,4 +1,4 @@
-import { type JsonValue, noul, type Questions, score, TypeSafeClient } from "@typesafe-ai/sdk";
+import { noul, type Questions, score } from "@typesafe-ai/sdk";
 import * as z from "zod";
 import { asNumber, asObject, type JsonObject, parseIfJson } from "../../model/json.ts";
 import { groupDigits } from "../../model/text.ts";
@@ -10,8 +10,6 @@ const REQUEST_TOKENS = 64_000;
 const STATE_AND_QUESTION_TOKENS = 32_000;
 /** The field names and type around a question. */
 const QUESTION_OVERHEAD = 30;
-/** The sender has the timeout, and its queue and back-off happen inside the client's one attempt. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 type Entry = [id: string, question: Question];
 
@@ -64,42 +62,23 @@ export class TypeSafeBackEnd {
     const questions: Questions = Object.fromEntries(
       entries.map(([id, { ask, levels }]) => [id, levels ? score(ask, levels) : noul(ask)]),
     );
-    const request = { model: this.model, state: state as Record<string, JsonValue>, questions };
+    const request = JSON.stringify({ model: this.model, state, questions });
     const schema = z.object(
       Object.fromEntries(entries.map(([id, question]) => [id, answerSchema(question)])),
     );
     return this.caller.call({
-      request: JSON.stringify(request),
+      request,
       outputTokens: 0,
       send: () => this.#send(request),
       check: (text) => checkShape(schema, parseIfJson(text)),
     });
   }
 
-  async #send(request: Parameters<TypeSafeClient["systemOne"]>[0]): Promise<Reply> {
-    let failure: unknown;
-    let refusal: string | undefined;
-    const client = new TypeSafeClient({
-      // The sender picks the address and adds the credential, as for every paid call.
-      apiKey: "held-by-the-sender",
-      compression: false,
-      logLevel: "off",
-      retry: { maxRetries: 0 },
-      timeout: NO_TIMEOUT_MS,
-      fetch: async (_url, init) => {
-        const answer = await this.caller.post(String(init?.body)).catch((error) =>
-          Promise.reject(failure = error)
-        );
-        refusal = answer.error;
-        return new Response(new TextDecoder().decode(answer.body), {
-          headers: { "content-type": "application/json" },
-        });
-      },
-    });
-    // The client wraps whatever its fetch throws, and a body that it cannot read is a malformed answer.
-    const { answers, usage } = asObject(await client.systemOne(request).catch(() => undefined));
-    if (failure) throw failure;
-    if (refusal !== undefined) return { error: refusal };
+  /** The SDK's client is not used: the sender picks the address, adds the key and retries, as for every call. */
+  async #send(request: string): Promise<Reply> {
+    const { error, body } = await this.caller.post(request);
+    if (error !== undefined) return { error };
+    const { answers, usage } = asObject(parseIfJson(new TextDecoder().decode(body)));
     const { input_tokens, output_tokens } = asObject(usage);
     return {
       text: JSON.stringify(answers ?? null),

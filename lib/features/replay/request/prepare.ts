@@ -79,9 +79,9 @@ function addressed(
   // A fix's model that names no provider is one of the control's provider.
   const model = fixModel && splitModel(fixModel).provider ? fixModel : ownModel;
   if (site.step.call && !changesHost(request.url, model, setting)) {
-    return { request, headers, target: sender.recordedTarget(request.url, request.dialect.name) };
+    return { request, headers, target: sender.targets.recorded(request.url, request.dialect.name) };
   }
-  const target = sender.chatTarget(model as string);
+  const target = sender.targets.chat(model as string);
   const name = fixModel ? splitModel(fixModel).model : target.model;
   if (request.dialect === openaiChat) return { request: withModel(request, name), headers: {}, target };
   notes.add(
@@ -129,6 +129,9 @@ export async function prepareStep(site: Site, fixes: FixRunner[], setting: Setti
   ) => request.text !== control.request.text || target.url.href !== control.target.url.href);
 
   for (const note of notesOn(own, dropsReasoning)) setting.notes.add(note);
+  for (const { target } of [control, ...fixed.map(([, outgoing]) => outgoing)]) {
+    if (target.refusal) setting.notes.add(target.refusal);
+  }
   return { ...site, control, fixed: new Map(fixed) };
 }
 
