@@ -88,7 +88,9 @@ function precision(sample: Hit[]): string {
 }
 
 // The checks on recorded decisions are thresholds, and there is nothing in them to judge.
-const samples = builtinMotifs.filter((motif) => !recordedDecisionChecks.includes(motif)).map(({ name }) => ({
+const samples = builtinMotifs.filter((motif) =>
+  !recordedDecisionChecks().some(({ name }) => name === motif.name)
+).map(({ name }) => ({
   name,
   all: firstHits(name),
 }))

@@ -18,7 +18,7 @@ function isWork({ kind, programs }: Attempt): boolean {
   return !stopsProcess && kind !== "read" && kind !== "plan" && kind !== "wait" && kind !== "finish";
 }
 
-/** The last result that speaks for the work: looking around, planning and tidying up do not. */
+/** The last result of the work itself, and not of reading, planning or stopping a process. */
 function lastWork(results: Observation[]): Observation | undefined {
   const at = results.findIndex(({ attempt }) => !attempt || isWork(attempt));
   if (at < 0) return results.find(({ attempt }) => attempt?.kind === "read");

@@ -63,5 +63,5 @@ export const builtinMotifs: Motif[] = [
   unansweredCall,
   contextOverflow,
   brokenCache,
-  ...recordedDecisionChecks,
+  ...recordedDecisionChecks(),
 ];

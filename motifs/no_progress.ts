@@ -6,7 +6,7 @@ import { ends, lineMatching } from "../lib/signals/text.ts";
 import { isPolling } from "../lib/signals/waiting.ts";
 import type { Attempt } from "../lib/signals/types.ts";
 
-/** Shorter results are receipts, such as "ok" and "no matches", which many calls rightly share. */
+/** Many calls rightly give the same short result, such as "ok" or "no matches". */
 const SHORTEST = 120;
 const SAYS_STUCK =
   /\b(?:(?:I am|I'm|we are|we're|(?:I|we) seem to be|signs of being) (?:\w{1,12} ){0,2}(?:in an? (?:\w{1,12} )?loop|going (?:a?round )?in circles))\b(?<!\b(?:not|no|whether|if) [^.]{0,50})/i;

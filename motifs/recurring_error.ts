@@ -11,7 +11,7 @@ const GENERIC = /^exit code|^make\b|^\[ERROR\]|^npm |BUILD FAIL|^(?:error|failed
 
 /**
  * One call, made again after an edit, is a check; made again after nothing, it is `unchanged-retry`. That motif
- * waits longer where the fault may pass, so the third such failure counts here.
+ * allows more retries of a temporary failure, so the third of those counts here.
  */
 function isRerun(attempt: Attempt, earlier: Observation[], failure: string, ledger: Ledger): boolean {
   if (!attempt.previous || earlier.some((each) => each.attempt?.key !== attempt.key)) return false;

@@ -9,7 +9,7 @@ function retriesInVain({ previous }: Attempt, ledger: Ledger): boolean {
   if (previous?.failure === undefined || ledger.changedSince(previous) || isPolling(previous)) return false;
   // Reading is the cure for some errors, such as an edit of a file that was not read.
   if (previous.position < ledger.attempts.length - 1 && /\bread\b/i.test(previous.failure)) return false;
-  // A passing fault deserves two more tries.
+  // A temporary failure, such as a timeout, may be retried twice.
   return !isTransient(previous.failure) ||
     (previous.previous?.failure !== undefined && previous.previous.previous?.failure !== undefined);
 }

@@ -36,8 +36,8 @@ export async function rewritten(request: EditableRequest, fix: FixRunner): Promi
   return tools ? withTools(edited, tools) : edited;
 }
 
-/** Puts a fix's name on an error of its own code. */
-export function failureOf({ info }: FixRunner): (error: unknown) => never {
+/** A handler that rethrows an error from a fix's code, with the fix's name. */
+export function rethrowFor({ info }: FixRunner): (error: unknown) => never {
   return (error) => {
     throw error instanceof HindcastError
       ? error
@@ -48,7 +48,7 @@ export function failureOf({ info }: FixRunner): (error: unknown) => never {
 /** Applies a fix to a request of any dialect, whatever its `when` says, and leaves all else in it as it was. */
 export async function applyFix(original: EditableRequest, fix: FixRunner): Promise<FixedRequest> {
   const { rewrites, hint, model } = fix.info;
-  const edited = rewrites ? await rewritten(original, fix).catch(failureOf(fix)) : original;
+  const edited = rewrites ? await rewritten(original, fix).catch(rethrowFor(fix)) : original;
   let request = edited.text === original.text ? original : withoutSignedReasoning(edited);
   const droppedReasoning = request.text !== edited.text;
   if (hint) request = withHint(request, hint);

@@ -14,7 +14,7 @@ export interface SimpleEdits {
   fixModel?: string;
 }
 
-// Under a symbol, it survives a spread of the fix and is no field of a user's.
+// A symbol survives a spread of the fix, and cannot clash with a user's field.
 const IDLE_EDITS = Symbol("idle edits");
 
 function replacementsIn(texts: string[]): { old: string; fresh: string }[] {

@@ -12,16 +12,13 @@ const isOffline = (name: string) => name.trim().toLowerCase() === "offline";
 export async function namedJudge(options: JudgeOptions, beside?: Sender): Promise<OpenedJudge | undefined> {
   const { judge = "offline" } = options;
   if (typeof judge === "string" && isOffline(judge)) return undefined;
-  const [{ openJudge }, { openOwnJudge }, redact] = await Promise.all([
+  const [{ openJudge }, redact] = await Promise.all([
     import("../send/judge/open.ts"),
-    import("../send/judge/own_judge.ts"),
     projectRedactor(options),
   ]);
   const prices = new Prices();
   const services: JudgeServices = { beside, redact, price: (model, usage) => prices.of({ model, usage }) };
-  return typeof judge === "string"
-    ? openJudge(judge.trim(), options, services)
-    : openOwnJudge(judge, options, services);
+  return openJudge(typeof judge === "string" ? judge.trim() : judge, options, services);
 }
 
 /** The judge that the options name, or else the config's. `refusal` says why that one may not be asked. */

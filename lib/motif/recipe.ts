@@ -1,6 +1,6 @@
 // Any thread can make the same detector from a recipe.
 
-import { withThresholds } from "../../motifs/decisions/checks.ts";
+import { recordedDecisionChecks } from "../../motifs/decisions/checks.ts";
 import { builtinMotifs } from "../../motifs/mod.ts";
 import { type Stamped, stampOf } from "../load/stamp.ts";
 import { filesBelow, type UserFile } from "../store/user_files.ts";
@@ -32,8 +32,10 @@ async function detectorOf(recipe: Recipe, options: SandboxOptions): Promise<Dete
   if ("declared" in recipe) {
     return localDetector((await import("./declarative/compile.ts")).compileMotif(recipe.declared));
   }
-  const named = builtinMotifs.filter(({ name }) => name === recipe.bundled);
-  return localDetector((recipe.thresholds ? withThresholds(named, recipe.thresholds) : named)[0]);
+  const motifs = recipe.thresholds
+    ? [...recordedDecisionChecks(recipe.thresholds), ...builtinMotifs]
+    : builtinMotifs;
+  return localDetector(motifs.find(({ name }) => name === recipe.bundled)!);
 }
 
 export async function openRecipe(recipe: Recipe, options: SandboxOptions): Promise<Detector> {

@@ -32,7 +32,7 @@ const nextStart = wordSearch([...shapeByStart.keys()]);
 const WORD_START = /(?<=(?:^|[^A-Za-z\d_-]|\\[nrtbf]|(?:\x1b|\\u001[bB])\[[\d;]{0,12}m)[_-]{0,2})/y;
 const ESCAPED_ASCII = /\\u00[2-7]|\\\/|%[2-7][\dA-Fa-f]/;
 const BLOB_CHARACTER = /[\w+/=-]/;
-// Providers check these fields when they come back, so a chance likeness to a key must stay.
+// Providers check these fields when they come back, so text in them that happens to look like a key must stay.
 const OPAQUE_FIELD =
   /(?<=(?:"(?:signature|thought_?[sS]ignature|encrypted_(?:content|index)|redactedContent|call_id|tool_(?:use|call)_id|toolUseId)": ?"|;base64,))|(?<="(?:data|bytes)": ?")(?=[\w+/=-]{256})/y;
 
@@ -99,19 +99,19 @@ export function createKeyFinder(secrets: Iterable<string> = []): SecretFinder {
 /** A repetition with anything after it. Without one, a search takes time in step with the text. */
 const MAY_BACKTRACK = /(?:[*+]|,\d*\}|\)\{)./s;
 
-/** Gives a search that takes too long up. What it might have found is unknown, so the whole text is a secret. */
+/** Stops a search that takes too long. What it would have found is unknown, so the whole text is a secret. */
 function withinTime(find: SecretFinder): SecretFinder {
   // Importing `node:process` would add 10 ms to the start of every worker.
   const vm = globalThis.process.getBuiltinModule("node:vm");
   const [script, context] = [new vm.Script("find(text)"), vm.createContext({ find, text: "" })];
-  let patienceMs = 2000;
+  let timeLimitMs = 2000;
   return (text) => {
     try {
       context.text = text;
-      return script.runInContext(context, { timeout: patienceMs + (text.length >> 10) });
+      return script.runInContext(context, { timeout: timeLimitMs + (text.length >> 10) });
     } catch {
       // A pattern that was slow once will be again, and the waits must not add up.
-      patienceMs = 100;
+      timeLimitMs = 100;
       return [{ kind: "slow-pattern", start: 0, end: text.length }];
     }
   };

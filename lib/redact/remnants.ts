@@ -17,7 +17,7 @@ export function onOneLine(value: string): string {
   return value.replace(/\s+/g, " ");
 }
 
-/** Matches a text that ends inside a match of `pattern`: each part may meet the end instead. */
+/** Matches a text that ends inside a match of `pattern`: each part may match the end of the text instead. */
 function unfinished(pattern: string | RegExp): RegExp {
   const { source, flags } = new RegExp(pattern);
   const lenient = source.replace(REGEXP_PART, (part, syntax) => syntax ?? `(?:${part}|$)`);

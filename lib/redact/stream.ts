@@ -5,7 +5,7 @@ import { closingQuote } from "../model/json_string.ts";
 import { mergeSecrets, type Secret, type SecretFinder } from "./find.ts";
 
 /** The strings that continue each other: those of one field, in events of one type with the same indexes. */
-interface Lane {
+interface JoinedField {
   text: string;
   pieces: [start: number, end: number][];
 }
@@ -47,24 +47,24 @@ function* eventsOf(text: string): Generator<StreamEvent> {
   yield event;
 }
 
-function lanesOf(text: string): Iterable<Lane> {
-  const lanes = new Map<string, Lane>();
+function joinedFields(text: string): Iterable<JoinedField> {
+  const fields = new Map<string, JoinedField>();
   for (const { tag, strings } of eventsOf(text)) {
     const repeats = strings.length > 1 ? new Map<string, number>() : undefined;
     for (const [name, start, end] of strings) {
       const repeat = repeats?.get(name) ?? 0;
       repeats?.set(name, repeat + 1);
       const key = `${tag} ${name} ${repeat}`;
-      const lane = lanes.get(key) ?? lanes.set(key, { text: "", pieces: [] }).get(key)!;
-      lane.text += text.slice(start, end);
-      lane.pieces.push([start, end]);
+      const joined = fields.get(key) ?? fields.set(key, { text: "", pieces: [] }).get(key)!;
+      joined.text += text.slice(start, end);
+      joined.pieces.push([start, end]);
     }
   }
-  return lanes.values();
+  return fields.values();
 }
 
 /** The first piece of a secret takes its placeholder, and the others lose their part of it. */
-function* overPieces({ pieces }: Lane, secrets: Secret[]): Generator<Secret> {
+function* overPieces({ pieces }: JoinedField, secrets: Secret[]): Generator<Secret> {
   let next = 0;
   let offset = 0;
   for (const [start, end] of pieces) {
@@ -84,6 +84,6 @@ function* overPieces({ pieces }: Lane, secrets: Secret[]): Generator<Secret> {
 
 /** The secrets that span several events of a stream. */
 export function findAcrossEvents(text: string, findInString: SecretFinder): Secret[] {
-  const lanes = [...lanesOf(text)].filter(({ pieces }) => pieces.length > 1);
-  return mergeSecrets(lanes.flatMap((lane) => [...overPieces(lane, findInString(lane.text))]));
+  const fields = [...joinedFields(text)].filter(({ pieces }) => pieces.length > 1);
+  return mergeSecrets(fields.flatMap((joined) => [...overPieces(joined, findInString(joined.text))]));
 }

@@ -17,7 +17,12 @@ function keyHeader(url: URL, dialect: string, key: string, { variable }: Credent
   return isAzure && !isToken ? ["api-key", key] : ["authorization", `Bearer ${key}`];
 }
 
-async function signForAws(url: URL, init: Outgoing, secretAccessKey: string, { variables = {} }: Credential) {
+async function signForAws(
+  url: URL,
+  init: RequestToSign,
+  secretAccessKey: string,
+  { variables = {} }: Credential,
+) {
   const { AwsV4Signer } = await import("aws4fetch");
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SESSION_TOKEN: sessionToken, AWS_REGION } = variables;
   if (!accessKeyId) throw new HindcastError("AWS_SECRET_ACCESS_KEY is set, but AWS_ACCESS_KEY_ID is not.");
@@ -26,7 +31,7 @@ async function signForAws(url: URL, init: Outgoing, secretAccessKey: string, { v
   return (await new AwsV4Signer({ url: url.href, ...init, ...options }).sign()).headers;
 }
 
-export interface Outgoing {
+export interface RequestToSign {
   method: string;
   headers: Record<string, string>;
   body?: string;
@@ -36,7 +41,7 @@ export interface Outgoing {
 export async function authorize(
   url: URL,
   dialect: string,
-  request: Outgoing,
+  request: RequestToSign,
   credential?: Credential,
 ): Promise<Headers> {
   const headers: Record<string, string> = { "content-type": "application/json" };

@@ -1,6 +1,6 @@
-/** When a kept connection drops, Deno silently sends the request again, which is billed and not counted. */
+/** When a reused connection drops, Deno silently sends the request again, which is billed and not counted. */
 export async function fetchOnce(url: string, init: RequestInit): Promise<Response> {
-  // A client of its own has no kept connection. Closing it leaves the reply's body readable.
+  // A client of its own has no connection to reuse. Closing it leaves the reply's body readable.
   using client = globalThis.Deno?.createHttpClient({});
   return await fetch(url, { ...init, ...client && { client } });
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit, { type LimitFunction } from "p-limit";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { count, excerpt } from "../model/text.ts";
 import { readConfig } from "../store/config.ts";
@@ -8,7 +9,6 @@ import { errorMessageIn } from "../wire/reply.ts";
 import { authorize } from "./authorize.ts";
 import { fetchOnce } from "./fetch_once.ts";
 import type { SendingOptions } from "./options.ts";
-import { Slots } from "./slots.ts";
 import { type Target, Targets } from "./targets.ts";
 
 export type { SendingOptions };
@@ -20,7 +20,7 @@ const ATTEMPT_TIMEOUT_MS = 600_000;
 export interface Answer {
   /** Absent if no answer came. */
   status?: number;
-  headers: Record<string, string>;
+  headers?: Headers;
   body: Uint8Array;
   /** Set unless the status is 2xx, with the provider's own message. */
   error?: string;
@@ -61,14 +61,14 @@ export class Sender {
   readonly concurrency: number;
   readonly targets: Targets;
   #tally = { calls: 0 };
-  #slots: Slots;
-  #options: SendingOptions;
+  #limit: LimitFunction;
+  /** How many requests may be under way now. It has a fraction, so that it grows slowly. */
+  #pace: number;
 
-  constructor(options: SendingOptions, readonly maxCalls: number) {
-    this.concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
+  constructor(private readonly options: SendingOptions, readonly maxCalls: number) {
+    this.#pace = this.concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
+    this.#limit = pLimit(this.concurrency);
     this.targets = new Targets(options);
-    this.#slots = new Slots(this.concurrency);
-    this.#options = options;
   }
 
   /** The requests sent so far, retries included. */
@@ -85,35 +85,33 @@ export class Sender {
 
   /** POSTs `body`, or GETs without one. A failed call is an answer with `error`, not a rejection. */
   async send(target: Target, body?: string, headers: Record<string, string> = {}): Promise<Answer> {
-    if (this.#options.dryRun) throw new Error("A dry run must not send.");
-    await this.#slots.take();
-    try {
+    if (this.options.dryRun) throw new Error("A dry run must not send.");
+    return await this.#limit(async () => {
       for (let attempt = 1;; attempt++) {
         const answer = await this.#attempt(target, body, headers);
-        this.#slots.adaptTo(answer.status);
-        const delay = answer.error && retryDelay(attempt, answer.status, new Headers(answer.headers));
+        // Retries use up the cap, so a 429 halves the pace.
+        this.#pace = answer.status === 429
+          ? Math.max(1, this.#pace / 2)
+          : Math.min(this.concurrency, this.#pace + 1 / 4);
+        this.#limit.concurrency = Math.floor(this.#pace);
+        const delay = answer.error && retryDelay(attempt, answer.status, answer.headers);
         if (typeof delay !== "number" || this.calls >= this.maxCalls) return answer;
         // An abort ends the wait, and the next attempt reports it.
-        await sleep(delay, undefined, { signal: this.#options.signal }).catch(() => {});
+        await sleep(delay, undefined, { signal: this.options.signal }).catch(() => {});
       }
-    } finally {
-      this.#slots.release();
-    }
+    });
   }
 
   /** Does work that counts as one call, such as asking a user's own judge. */
-  async asCall<Result>(work: () => Promise<Result>): Promise<Result> {
-    await this.#slots.take();
-    try {
+  asCall<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#limit(() => {
       this.#countCall();
-      return await work();
-    } finally {
-      this.#slots.release();
-    }
+      return work();
+    });
   }
 
   #countCall(): void {
-    if (this.#options.signal?.aborted) throw new SendingStopped("aborted", this.maxCalls);
+    if (this.options.signal?.aborted) throw new SendingStopped("aborted", this.maxCalls);
     if (this.calls >= this.maxCalls) throw new SendingStopped("cap", this.maxCalls);
     this.#tally.calls++;
   }
@@ -123,7 +121,7 @@ export class Sender {
     body: string | undefined,
     recorded: Record<string, string>,
   ): Promise<Answer> {
-    const { signal, fetch: send = fetchOnce } = this.#options;
+    const { signal, fetch: send = fetchOnce } = this.options;
     const method = body === undefined ? "GET" : "POST";
     const headers = await authorize(
       target.url,
@@ -145,19 +143,12 @@ export class Sender {
       const { ok, status } = response;
       const bytes = await response.bytes();
       const error = ok ? undefined : await describeFailure(target, status, bytes);
-      return {
-        status,
-        headers: Object.fromEntries(response.headers),
-        body: bytes,
-        error,
-        start,
-        end: Date.now(),
-      };
+      return { status, headers: response.headers, body: bytes, error, start, end: Date.now() };
     } catch (failure) {
       if (signal?.aborted) throw new SendingStopped("aborted", this.maxCalls);
       const cause = failure instanceof Error && failure.cause ? failure.cause : failure;
       const error = `No answer from ${target.url.host}: ${messageOf(cause).split(": ").slice(-2).join(": ")}`;
-      return { headers: {}, body: new Uint8Array(), error, start, end: Date.now() };
+      return { body: new Uint8Array(), error, start, end: Date.now() };
     }
   }
 }

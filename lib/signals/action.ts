@@ -42,7 +42,7 @@ const PATH_FIELDS = [
 const EDITOR_COMMAND = /^(?:view|create|str_replace|insert|undo_edit)$/;
 const PATCHED_FILE = /^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b\/)?)(\S.*)/gm;
 
-/** The kind that a tool's name suggests: its first telling word, with a few nouns that outrank the verb. */
+/** The kind that a tool's name suggests: that of its first known verb, but for a few special names. */
 function kindOfTool(name: string): ActionKind {
   const words = name.slice(-80).split("__").at(-1)!.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(
     /[^a-z]+/,

@@ -4,7 +4,7 @@ import type { Attempt, Ledger } from "./types.ts";
 
 const LONGEST_CYCLE = 4;
 
-/** Whether two calls and their results are alike. In a trace that keeps no text, that cannot be told. */
+/** Whether two calls and their results are alike. False in a trace that keeps no text. */
 export function sameAgain(first: Attempt, second: Attempt): boolean {
   if (first.key !== second.key || !first.result || first.result.text !== second.result?.text) return false;
   return first.result.text !== "" || !/^(?:|\{\}|null)$/.test(inputText(first.call));

@@ -93,7 +93,7 @@ export function isDeclined({ text }: Step): boolean {
 
 function saysError(head: string): boolean {
   if (head[0] !== "{") return OPENS_WITH_ERROR.test(head);
-  // Only the outer object speaks for the call: a list of jobs may well hold a failed one.
+  // Only the outer object counts: a call that lists jobs has not failed if one of them has.
   const error = JSON_ERROR.exec(head);
   return error !== null && !/[{[]/.test(head.slice(1, error.index));
 }

@@ -9,7 +9,7 @@ function costOf({ text }: Step): number {
   return STEP_COST + text.length;
 }
 
-/** Searches may read the run only so many times over, which keeps a scan linear. */
+/** All searches together may read the run `READINGS` times, which keeps a scan linear. */
 const allowance = new StepTracker(
   () => ({ characters: 0, found: new Set<string>() }),
   (state, step) => void (state.characters += READINGS * costOf(step)),

@@ -1,24 +1,10 @@
-import { asArray, asNumber, asObject, isObject } from "../model/json.ts";
+import { asArray, asNumber, asObject, isObject, type JsonObject } from "../model/json.ts";
 
+/** A type that JSON Schema does not define fits any value. */
 function hasType(value: unknown, type: string): boolean {
-  switch (type.toLowerCase()) {
-    case "object":
-      return isObject(value);
-    case "array":
-      return Array.isArray(value);
-    case "integer":
-      return Number.isInteger(value);
-    case "null":
-      return value === null;
-    case "string":
-      return typeof value === "string";
-    case "number":
-      return typeof value === "number";
-    case "boolean":
-      return typeof value === "boolean";
-    default:
-      return true;
-  }
+  if (type === "integer") return Number.isInteger(value);
+  const actual = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  return type === actual || !/^(?:object|array|null|string|number|boolean)$/.test(type);
 }
 
 /**
@@ -26,21 +12,11 @@ function hasType(value: unknown, type: string): boolean {
  * providers and tools differ on them, and a doubtful hit is worse than none.
  */
 export function schemaFault(value: unknown, schema: unknown, path = ""): string | undefined {
-  const {
-    type,
-    enum: options,
-    minimum,
-    maximum,
-    items,
-    properties,
-    required,
-    additionalProperties,
-    patternProperties,
-  } = asObject(schema);
-  if (value === null && asObject(schema).nullable) return undefined;
+  const { type, nullable, enum: options, minimum, maximum, items } = asObject(schema);
+  if (value === null && nullable) return undefined;
   const name = path ? `\`${path}\`` : "the input";
   const types = [type ?? []].flat().map(String);
-  if (types.length && !types.some((each) => hasType(value, each))) {
+  if (types.length && !types.some((each) => hasType(value, each.toLowerCase()))) {
     return `${name} is not of type ${types.join(" or ")}`;
   }
   if (Array.isArray(options) && typeof value !== "object" && !options.includes(value)) {
@@ -55,7 +31,11 @@ export function schemaFault(value: unknown, schema: unknown, path = ""): string 
   if (Array.isArray(value)) {
     return value.map((item, at) => schemaFault(item, items, `${path}[${at}]`)).find(Boolean);
   }
-  if (!isObject(value)) return undefined;
+  return isObject(value) ? fieldFault(value, asObject(schema), path) : undefined;
+}
+
+function fieldFault(value: JsonObject, schema: JsonObject, path: string): string | undefined {
+  const { properties, required, additionalProperties, patternProperties } = schema;
   const inside = (field: unknown) => path ? `${path}.${field}` : String(field);
   const missing = asArray(required).find((field) => !Object.hasOwn(value, String(field)));
   if (missing !== undefined) return `the required \`${inside(missing)}\` is missing`;

@@ -13,7 +13,7 @@ function wordEdge(text: string, place: number, direction: 1 | -1): number {
 }
 
 /**
- * The start and the end of a text, where tools and models put their verdicts. It cuts between words, so that
+ * The start and the end of a text, where tools and models say how things went. It cuts between words, so that
  * evidence never holds a part of a secret that redaction would miss.
  */
 export function ends(text: string, head: number, tail: number): string {

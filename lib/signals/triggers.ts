@@ -1,21 +1,14 @@
-// Most motifs concern one kind of step. Each of these makes a `detect` that puts a test to that kind alone.
+// Most motifs concern one kind of step. Each of these makes a `detect` that runs a test only on that kind.
 
 import type { Motif, Past } from "../model/motif.ts";
-import type { Step } from "../model/trajectory.ts";
 import { failureOf } from "./failure.ts";
 import { ledgerOf } from "./ledger.ts";
-import type { Attempt, Ledger } from "./types.ts";
+import type { Attempt, Ledger, Observation } from "./types.ts";
 
 type Detect = Motif["detect"];
 type Evidence = string | false | undefined;
 type CallTest = (attempt: Attempt, ledger: Ledger, past: Past) => Evidence;
-
-/** A tool result that failed. */
-export interface Failed {
-  step: Step;
-  failure: string;
-  attempt?: Attempt;
-}
+type Failed = Observation & { failure: string };
 
 function onCallsThat(isWanted: (attempt: Attempt) => boolean, test: CallTest): Detect {
   return (step, past) => {

@@ -8,13 +8,13 @@ const NOT_READY = anyOf(
   /\bnot (?:yet\b|ready|done|finished|complete)|\bstill (?:\w{1,12}ing|in progress)\b/,
   /\b(?:done|ready|completed?|finished)["']?: ?false|\bstat(?:us|e)["']?: ?["']?(?:running|queued|in[ _-]?progress)/,
 );
-/** Says so only in a short report. */
+/** Words that mean the same, but only in a short result. */
 const UNFINISHED =
   /\b(?<!while )(?:pending|running|queued|scheduled|underway|in[ _-]?progress|processing|waiting|starting|building|deploying|provisioning|(?:container)?creating|initiali[sz]ing|no new|again later)\b|\b\d{1,2}% (?:complete|done)/i;
 const FINISHED = /\b(?:complete|done|finished|succe|fail|error|shipped|delivered|cancel|unknown|not found)/i;
 const RECEIPT = /^\W*(?:ok|done|success|scrolled)\b/i;
 const MONITORS = wordSet("curl kubectl gh docker aws gcloud az ps squeue systemctl tail");
-/** What these tools show is content, whatever words it has. */
+/** These tools show content, so a word such as "pending" in it is no status. */
 const FINDERS = /search|grep|glob|_dir|git_/i;
 const TRANSIENT = anyOf(
   "i",

@@ -10,7 +10,7 @@ export interface Stratum {
   after: readonly number[];
 }
 
-/** A stratum with its sides forgotten. */
+/** A stratum's values from both sides together. */
 interface Pool {
   /** Zeros add nothing to a sum, and most runs have none of most things. Sorted, so that order never counts. */
   nonZero: number[];

@@ -2,7 +2,7 @@ import type { Interval } from "../model/result.ts";
 
 const Z_95 = 1.959964;
 
-/** A rate with its Wilson interval, which stays honest for few trials and for rates near 0 or 1. */
+/** A rate with its Wilson interval, which stays accurate for few trials and for rates near 0 or 1. */
 export function wilson(successes: number, trials: number): Interval {
   if (trials === 0) return { value: 0, low: 0, high: 1 };
   const value = successes / trials;

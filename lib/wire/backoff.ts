@@ -19,9 +19,9 @@ export function retryDelay(
   headers?: Headers,
   attempts = MAX_ATTEMPTS,
 ): number | undefined {
-  const passing = status === undefined || status === 408 || status === 429 ||
+  const isTemporary = status === undefined || status === 408 || status === 429 ||
     (status >= 500 && status !== 501);
-  if (!passing || attempt >= attempts) return undefined;
+  if (!isTemporary || attempt >= attempts) return undefined;
   const wait = requestedWait(headers) ?? FIRST_DELAY_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 2);
   return wait <= LONGEST_WAIT_MS ? wait : undefined;
 }

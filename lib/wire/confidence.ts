@@ -6,7 +6,7 @@ import type { ToolCall } from "../model/trajectory.ts";
  * that is the probability of the name. Otherwise it is the geometric mean over all tokens, which does not fall
  * with length.
  */
-export function confidenceOf(logprobs: unknown, [call]: ToolCall[]): number | undefined {
+export function confidenceFromLogprobs(logprobs: unknown, [call]: ToolCall[]): number | undefined {
   const tokens = asObjects(logprobs).flatMap((entry) => {
     const logprob = asNumber(entry.logprob ?? entry.logProbability);
     return logprob === undefined ? [] : [{ text: asString(entry.token) ?? "", logprob }];

@@ -21,8 +21,8 @@ export function plainText(content: unknown, role: Role): string {
 }
 
 /**
- * Deals an edit of joined texts back out to them. Those at either end that the edit left alone stay as they
- * were, so their cache markers still hold; the last of the others takes the change, and the rest become empty.
+ * Splits an edit of joined texts back into as many texts. Unchanged ones at either end stay, and keep their cache
+ * markers. Of those in between, the last gets all of the edited text and the others become empty.
  */
 export function respread(texts: string[], edited: string, separator: string): string[] {
   let [first, last, rest] = [0, texts.length - 1, edited];
@@ -38,7 +38,7 @@ export function respread(texts: string[], edited: string, separator: string): st
 /** Edits the text in some content. Media and other blocks stay; a block left empty goes, as providers refuse it. */
 export function editContent(content: unknown, role: Role, edit: TextEdit): unknown {
   const [text, blocks] = [plainText(content, role), textBlocks(content)];
-  // A reply's empty text is only the place beside its tool calls.
+  // A reply that only calls tools has no text to edit.
   if (!text && (role === "assistant" || (content !== "" && !blocks.length))) return content;
   const edited = edit(text, role);
   if (edited === text) return content;
@@ -50,7 +50,7 @@ export function editContent(content: unknown, role: Role, edit: TextEdit): unkno
   });
 }
 
-/** Edits a tool result that is JSON through its text. `wrap` holds a text that the edit left as no JSON object. */
+/** Edits a tool result that is JSON through its text. If the edit is no JSON object, `wrap` makes it one. */
 export function editJsonResult(value: unknown, edit: TextEdit, wrap: (text: string) => unknown): unknown {
   const text = JSON.stringify(value);
   const edited = edit(text, "tool");

@@ -11,7 +11,7 @@ export function withBody(request: EditableRequest, body: JsonObject): EditableRe
   return { ...request, body, text: rewriteJson(request.text, request.body, body) };
 }
 
-/** `change` gives the entries that take the place of one. If it keeps each as it is, so does the request stay. */
+/** `change` replaces an entry, or drops it with `[]`. If it changes none, the same request is returned. */
 function withEachItem(
   request: EditableRequest,
   change: (item: JsonObject, index: number) => JsonObject | [],

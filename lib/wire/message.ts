@@ -41,11 +41,11 @@ export function toolResult(id: unknown, text: string, { name, failed }: ResultFa
 type ResultFacts = { name?: unknown; failed?: boolean };
 
 export function textOf(pieces: Piece[], role: Role = "user"): string {
-  return messageOf(role, pieces).text;
+  return joinPieces(role, pieces).text;
 }
 
 /** The pieces, other than tool results, as one message. It runs for every message of every log, so it is one loop. */
-export function messageOf(role: Role, pieces: Piece[]): Message {
+export function joinPieces(role: Role, pieces: Piece[]): Message {
   const message: Message = { role, text: "", toolCalls: [] };
   for (const { text, reasoning, call } of pieces) {
     if (text) message.text = message.text ? message.text + separatorFor(role) + text : text;
@@ -59,7 +59,7 @@ export function messageOf(role: Role, pieces: Piece[]): Message {
 export function messagesOf(role: Role, pieces: Piece[]): Message[] {
   const messages: Message[] = [];
   for (const { result } of pieces) if (result) messages.push(result);
-  const rest = messageOf(role, pieces);
+  const rest = joinPieces(role, pieces);
   if (!messages.length || rest.text || rest.toolCalls.length) messages.push(rest);
   return messages;
 }

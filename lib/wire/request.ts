@@ -12,7 +12,7 @@ export interface ModelRequest {
   body: JsonObject;
 }
 
-/** A request with the text that its body stands for, which edits keep in step. */
+/** A request with its body's JSON text. An edit updates both. */
 export interface EditableRequest extends ModelRequest {
   text: string;
 }

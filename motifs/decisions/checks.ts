@@ -13,18 +13,8 @@ export function allDecisionChecks(thresholds: Thresholds = {}): Motif[] {
   ];
 }
 
-function recordedChecks(thresholds?: Thresholds): Motif[] {
+/** The checks among the bundled motifs. They leave repeated tool calls to other motifs. */
+export function recordedDecisionChecks(thresholds?: Thresholds): Motif[] {
   const limits = limitsOf(thresholds);
   return [...repeatChecks(limits, recordedSeries), ...confidenceChecks(limits)];
-}
-
-/** The checks among the bundled motifs, where other motifs watch for repeated tool calls. */
-export const recordedDecisionChecks: readonly Motif[] = recordedChecks();
-
-/** The same motifs, with the bundled decision checks among them set to other limits. */
-export function withThresholds<Other>(motifs: readonly Other[], thresholds?: Thresholds): (Motif | Other)[] {
-  const adjusted = recordedChecks(thresholds);
-  return motifs.map((motif) =>
-    adjusted[recordedDecisionChecks.findIndex((check) => check === motif)] ?? motif
-  );
 }

@@ -14,7 +14,7 @@ export class Readings<Value> {
   }
 }
 
-/** Decisions that were made one after another. Workers that run side by side are not each other's past. */
+/** Decisions that were made one after another. Spans that overlap in time get lanes of their own. */
 export class Lane {
   /** The recorded decisions of each name. */
   readonly byName = new Map<string, { choices: Readings<string>; confidences: Readings<number> }>();

@@ -8,16 +8,16 @@ import { lanesOf } from "./lanes.ts";
 import type { Limits } from "./thresholds.ts";
 
 const LONGEST_CYCLE = 4;
-/** Polls and silent commands may be getting somewhere unseen, so they take this many times the rounds. */
-const PATIENCE = 3;
+/** Polls and silent commands may make progress that does not show, so a hit takes this many times the rounds. */
+const POLLING_FACTOR = 3;
 const SILENCE = /^\s{0,9}(?:$|\((?:\w{1,30} completed with )?no (?:output|content)\))/i;
 
-/** The occasions of one decision, in order. */
+/** The choices made for one decision, in order. */
 export interface Series {
   steps: readonly Step[];
-  /** Whether the occasions at two positions went the same way. */
+  /** Whether the choices at two positions went the same way. */
   same(a: number, b: number): boolean;
-  /** Whether the occasions in a range might make progress that their results do not show. */
+  /** Whether the choices in a range might make progress that their results do not show. */
   mayProgressUnseen?(first: number, end: number): boolean;
 }
 
@@ -29,33 +29,33 @@ export function recordedSeries(past: Past): Series[] {
 /** A healthy agent calls one tool many times running, so a reply repeats only with its arguments and results. */
 export function replySeries(past: Past): Series {
   const steps: Step[] = [];
-  const heard: string[][] = [];
+  const answers: string[][] = [];
   const isChoice = choiceTest(past.steps);
   for (const step of past.steps) {
     if (isChoice(step)) {
       steps.push(step);
-      heard.push([]);
-    } else if (heard.length && (step.role === "tool" || step.role === "user")) {
-      heard[heard.length - 1].push(step.text);
+      answers.push([]);
+    } else if (answers.length && (step.role === "tool" || step.role === "user")) {
+      answers[answers.length - 1].push(step.text);
     }
   }
   const said = ({ toolCalls, text }: Step) => toolCalls.length ? toolCalls.map(callKey).join() : text;
   // A trace that keeps no outputs cannot show that they were the same.
-  const isKnown = (at: number) => !isStandIn(steps[at]) || heard[at].some(Boolean);
+  const isKnown = (at: number) => !isStandIn(steps[at]) || answers[at].some(Boolean);
   const same = (a: number, b: number) =>
-    isKnown(a) && heard[a].length === heard[b].length && heard[a].every((text, at) =>
-      text === heard[b][at]
+    isKnown(a) && answers[a].length === answers[b].length && answers[a].every((text, at) =>
+      text === answers[b][at]
     ) &&
     said(steps[a]) === said(steps[b]);
   const mayProgressUnseen = (first: number, end: number) =>
-    heard.slice(first, end).flat().every((text) => SILENCE.test(text)) ||
+    answers.slice(first, end).flat().every((text) => SILENCE.test(text)) ||
     steps.slice(first, end).some(({ toolCalls }, at) =>
-      toolCalls.some((call) => mayProgress(actionOf(call), call, heard[first + at][0]))
+      toolCalls.some((call) => mayProgress(actionOf(call), call, answers[first + at][0]))
     );
   return { steps, same, mayProgressUnseen };
 }
 
-/** Whether the `period` occasions from `first` are a shorter cycle twice or more. */
+/** Whether the `period` choices from `first` are a shorter cycle twice or more. */
 function isShorterCycle({ same }: Series, first: number, period: number): boolean {
   const shorter = period === 4 ? 2 : 1;
   for (let at = first + shorter; at < first + period; at++) if (!same(at, at - shorter)) return false;
@@ -76,14 +76,15 @@ function describe({ steps }: Series, first: number, end: number, period: number)
     : `The model ${what}, with the same results (${where})`;
 }
 
-/** The stretches of `least` or more occasions that go round `period` choices, each where it became that long. */
+/** The stretches of `least` or more choices that go round `period` choices, each where it became that long. */
 function hitsOf(series: Series, period: number, least: number): { step: number; note: string }[] {
   const { steps, same, mayProgressUnseen } = series;
   const hits = [];
   for (let first = 0, end = period; end <= steps.length; end++) {
     if (end < steps.length && same(end, end - period)) continue;
     if (end - first >= least && !isShorterCycle(series, first, period)) {
-      const last = first + least * (mayProgressUnseen?.(first, first + period) ? PATIENCE * period : 1) - 1;
+      const last = first +
+        least * (mayProgressUnseen?.(first, first + period) ? POLLING_FACTOR * period : 1) - 1;
       if (last < end) hits.push({ step: steps[last].index, note: describe(series, first, end, period) });
     }
     first = end - period + 1;

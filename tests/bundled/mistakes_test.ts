@@ -450,7 +450,9 @@ Deno.test("the evidence of a leak does not repeat the secret", async () => {
 
 Deno.test("every bundled motif has its own name, advice and a row in the docs", () => {
   const docs = Deno.readTextFileSync(new URL("../../docs/bundled-motifs.md", import.meta.url));
-  const onSteps = builtinMotifs.filter((motif) => !recordedDecisionChecks.includes(motif));
+  const onSteps = builtinMotifs.filter((motif) =>
+    !recordedDecisionChecks().some(({ name }) => name === motif.name)
+  );
   assert.equal(new Set(builtinMotifs.map(({ name }) => name)).size, builtinMotifs.length);
   assert.deepEqual(onSteps.filter(({ name, advice }) => !advice || !docs.includes(`| \`${name}\``)), []);
 });

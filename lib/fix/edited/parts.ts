@@ -14,7 +14,7 @@ import { patchBetween } from "./patch.ts";
 
 const PARTS = Object.keys(PART_FILES) as Part[];
 
-type Edit = Pick<Fix, "system" | "tools" | "messages">;
+type PartEdit = Pick<Fix, "system" | "tools" | "messages">;
 
 interface PartFile {
   path: string;
@@ -34,11 +34,11 @@ function toolsIn(text: string, path: string): Tool[] {
   }
 }
 
-function systemEdit({ text, original }: PartFile): Edit {
+function systemEdit({ text, original }: PartFile): PartEdit {
   return { system: original === undefined ? () => text : patchBetween(original, text) };
 }
 
-function userEdit({ path, text, original }: PartFile): Edit {
+function userEdit({ path, text, original }: PartFile): PartEdit {
   if (original === undefined) {
     throw new HindcastError(
       `It is not known which message ${path} replaces. Start from the file that "hindcast extract --out" writes.`,
@@ -49,7 +49,7 @@ function userEdit({ path, text, original }: PartFile): Edit {
 }
 
 /** Only what was edited changes, so an agent with other tools keeps its own. */
-function toolsEdit({ path, text, original }: PartFile): Edit {
+function toolsEdit({ path, text, original }: PartFile): PartEdit {
   const edited = toolsIn(text, path);
   if (original === undefined) return { tools: () => edited };
   const before = new Map(toolsIn(original, path).map((tool) => [tool.name, canonicalJson(tool)]));
@@ -70,7 +70,7 @@ function toolsEdit({ path, text, original }: PartFile): Edit {
 }
 
 /** The description changes where the skill is offered, and the instructions where they were loaded. */
-function skillEdit({ path, text, original }: PartFile, options: ProjectOptions): Edit {
+function skillEdit({ path, text, original }: PartFile, options: ProjectOptions): PartEdit {
   const edited = parseSkill(text, path);
   const before = original === undefined
     ? findSkills(options).find((skill) => skill.name === edited.name && skill.path !== path)

@@ -3,7 +3,7 @@
 import { diffWordsWithSpace } from "diff";
 
 /** A change is found by this much of the text beside it. A shorter text could be anywhere by chance. */
-const [CONTEXT, TELLING_LENGTH] = [24, 12];
+const [CONTEXT, SHORTEST_MATCH] = [24, 12];
 /** More changed words than this are a rewrite, which fits only the text that it was made from. */
 const MOST_CHANGES = 2000;
 const LINE_NUMBER = /^ *\d+(?:\t|→|[:|] )/gm;
@@ -42,8 +42,8 @@ function placeOf({ at, old }: Change, original: string, text: string): number | 
   const [start, end] = [Math.max(0, at - CONTEXT), at + old.length + CONTEXT];
   for (const [from, to] of [[start, end], [start, at + old.length], [at, end]]) {
     const sought = original.slice(from, to);
-    const isTelling = sought.length >= TELLING_LENGTH && onlyPlace(original, sought) !== undefined;
-    const place = isTelling ? onlyPlace(text, sought) : undefined;
+    const isDistinct = sought.length >= SHORTEST_MATCH && onlyPlace(original, sought) !== undefined;
+    const place = isDistinct ? onlyPlace(text, sought) : undefined;
     if (place !== undefined) return place + at - from;
   }
 }
@@ -54,7 +54,7 @@ export function patchBetween(original: string, edited: string): (text: string) =
   const changes = changesBetween(original, edited);
   const patched = (text: string): string | undefined => {
     if (text.trim() === original.trim()) return text.replace(original.trim(), () => edited.trim());
-    if (original.length >= TELLING_LENGTH && text.includes(original)) {
+    if (original.length >= SHORTEST_MATCH && text.includes(original)) {
       return text.replaceAll(original, () => edited);
     }
     let [result, done] = ["", 0];

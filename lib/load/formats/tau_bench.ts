@@ -55,9 +55,7 @@ function factsOf({ id, task_id, trial }: JsonObject, reward: unknown): RunFacts 
 /** tau-bench 1. */
 function readTrial(trial: JsonObject): Trajectory {
   const run = new RunBuilder();
-  for (const step of run.addAll(parseMessages(asArray(trial.traj), run.warn))) {
-    if (step.role === "tool" && step.text.startsWith("Error")) step.error = step.text;
-  }
+  run.addAll(parseMessages(asArray(trial.traj), run.warn));
   const crash = asString(asObject(trial.info).error);
   if (crash) run.add({ role: "span", name: "trial", error: crash });
   return run.finish({ ...factsOf(trial, trial.reward), metadata: metadataOf({ trial: trial.trial }) });

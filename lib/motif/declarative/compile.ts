@@ -2,14 +2,14 @@ import type { Motif, Past, PastCall, Tracker } from "../../model/motif.ts";
 import { callText, stepExcerpt } from "../../model/steps.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Step, ToolCall } from "../../model/trajectory.ts";
-import { type CompiledPattern, compilePattern, type Occasion, occasionsOf } from "./pattern.ts";
+import { type CompiledPattern, compilePattern, testedIn, type TestedStep } from "./pattern.ts";
 import type { DeclarativeMotif } from "./types.ts";
 
 /** No reply makes more calls at once, so a call that is being answered lies within this many of the last. */
 const PARALLEL_CALL_LIMIT = 256;
 
-function matchesIn(step: Step, answered: ToolCall | undefined, pattern: CompiledPattern): Occasion[] {
-  return occasionsOf(step, answered, pattern).filter(pattern.matches);
+function matchesIn(step: Step, answered: ToolCall | undefined, pattern: CompiledPattern): TestedStep[] {
+  return testedIn(step, answered, pattern).filter(pattern.matches);
 }
 
 function counter(pattern: CompiledPattern): Tracker<{ matches: number }> {
@@ -25,14 +25,14 @@ function progress(patterns: CompiledPattern[]): Tracker<{ met: number }> {
     start: () => ({ met: 0 }),
     add(state, step, call) {
       if (state.met === patterns.length) return;
-      for (const occasion of occasionsOf(step, call, patterns[state.met])) {
-        if (patterns[state.met]?.matches(occasion)) state.met++;
+      for (const tested of testedIn(step, call, patterns[state.met])) {
+        if (patterns[state.met]?.matches(tested)) state.met++;
       }
     },
   };
 }
 
-function callsJustBefore({ step, call, result }: Occasion, past: Past, amount: number): PastCall[] {
+function callsJustBefore({ step, call, result }: TestedStep, past: Past, amount: number): PastCall[] {
   const recent = past.calls().slice(-amount - PARALLEL_CALL_LIMIT);
   const earlier = result && call ? recent.slice(0, Math.max(0, recent.lastIndexOf(call as PastCall))) : [
     ...recent,
@@ -44,17 +44,17 @@ function callsJustBefore({ step, call, result }: Occasion, past: Past, amount: n
 function conditionsOf(
   motif: DeclarativeMotif,
   match: CompiledPattern,
-): ((occasion: Occasion, past: Past) => boolean)[] {
+): ((tested: TestedStep, past: Past) => boolean)[] {
   const { after = [], directlyAfter = [], without, atLeast = 1 } = motif;
-  const conditions: ((occasion: Occasion, past: Past) => boolean)[] = [];
+  const conditions: ((tested: TestedStep, past: Past) => boolean)[] = [];
   if (after.length) {
     const order = progress(after.map(compilePattern));
     conditions.push((_, past) => past.track(order).met === after.length);
   }
   if (directlyAfter.length) {
     const patterns = directlyAfter.map(compilePattern);
-    conditions.push((occasion, past) => {
-      const calls = callsJustBefore(occasion, past, patterns.length);
+    conditions.push((tested, past) => {
+      const calls = callsJustBefore(tested, past, patterns.length);
       return patterns.every(({ matches, needsResult }, place) => {
         const call = calls.length === patterns.length ? calls[place] : undefined;
         const step = needsResult ? call?.result : call?.step;
@@ -75,7 +75,7 @@ function conditionsOf(
   return conditions;
 }
 
-function evidenceOf({ step, call, result }: Occasion): string {
+function evidenceOf({ step, call, result }: TestedStep): string {
   if (!call) return stepExcerpt(step) || "matched";
   return result ? `${excerpt(callText(call))} gave: ${stepExcerpt(result)}` : excerpt(callText(call), 300);
 }
@@ -93,7 +93,7 @@ export function compileMotif(motif: DeclarativeMotif): Motif {
     advice,
     detect(step, past) {
       const found = matchesIn(step, past.callOf(step), match)
-        .find((occasion) => conditions.every((holds) => holds(occasion, past)));
+        .find((tested) => conditions.every((holds) => holds(tested, past)));
       return found !== undefined && evidenceOf(found);
     },
     expect: expected && ((step, past) => matchesIn(step, past.callOf(step), expected).length > 0),

@@ -3,16 +3,16 @@ import { asObject } from "../../model/json.ts";
 import type { Step, ToolCall } from "../../model/trajectory.ts";
 import type { StepPattern } from "./types.ts";
 
-/** A step seen through one call: the reply that makes it, or its result. */
-export interface Occasion {
+/** What a pattern is tested on: a step, with one call that it makes or answers. */
+export interface TestedStep {
   step: Step;
   call?: ToolCall;
   result?: Step;
 }
 
 export interface CompiledPattern {
-  matches(occasion: Occasion): boolean;
-  /** Whether it can be told only once the call has its result. */
+  matches(tested: TestedStep): boolean;
+  /** Whether it tests a call's result, and not the reply that makes the call. */
   needsResult: boolean;
 }
 
@@ -46,9 +46,9 @@ function argumentsFinder(patterns: string | Record<string, string>): Test<unknow
 export function compilePattern(pattern: StepPattern): CompiledPattern {
   const { role, text, tool, arguments: input, result, failed } = pattern;
   const needsResult = result !== undefined || failed !== undefined || role === "tool";
-  const tests: Test<Occasion>[] = [];
+  const tests: Test<TestedStep>[] = [];
   if (role) tests.push(({ step }) => step.role === role);
-  if (needsResult) tests.push((occasion) => occasion.result !== undefined);
+  if (needsResult) tests.push((tested) => tested.result !== undefined);
   if (tool !== undefined) {
     const isTool = finder(`^(?:${tool})$`, RE2JS.CASE_INSENSITIVE);
     tests.push(({ call, result }) => Boolean(call ?? result) && isTool(call?.name ?? result?.name ?? ""));
@@ -60,21 +60,21 @@ export function compilePattern(pattern: StepPattern): CompiledPattern {
   }
   if (result !== undefined) {
     const find = finder(result);
-    tests.push((occasion) => find(occasion.result?.text || occasion.result?.error || ""));
+    tests.push((tested) => find(tested.result?.text || tested.result?.error || ""));
   }
   if (text !== undefined) {
     const find = finder(text);
     tests.push(({ step }) => find(step.text));
   }
-  return { needsResult, matches: (occasion) => tests.every((test) => test(occasion)) };
+  return { needsResult, matches: (tested) => tests.every((test) => test(tested)) };
 }
 
 /** The ways in which a step can match. `answered` is the call that it is the result of. */
-export function occasionsOf(
+export function testedIn(
   step: Step,
   answered: ToolCall | undefined,
   pattern: CompiledPattern,
-): Occasion[] {
+): TestedStep[] {
   if (step.role === "tool") return [pattern.needsResult ? { step, result: step, call: answered } : { step }];
   return step.toolCalls.length ? step.toolCalls.map((call) => ({ step, call })) : [{ step }];
 }

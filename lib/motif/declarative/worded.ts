@@ -8,12 +8,12 @@ import { scoreReply } from "../score_reply.ts";
 
 const YES = 0.5;
 
-/** A motif asked in words. `candidates` narrows the steps for free, and only those go to the judge. */
-export function wordedDetector(candidates: Motif, question: string, judge: OpenedJudge): Detector {
+/** A motif asked in words. Only the steps that `pattern` hits go to the judge. */
+export function wordedDetector(pattern: Motif, question: string, judge: OpenedJudge): Detector {
   return {
-    info: infoOf(candidates),
+    info: infoOf(pattern),
     async scan(run) {
-      const { hits, errors } = scanRun(run, [candidates]);
+      const { hits, errors } = scanRun(run, [pattern]);
       const { answers, problems } = await askAboutSteps(judge, run, hits.map(({ step }) => step), question);
       const chances = new Map(answers.map(({ step, probability }) => [step, probability]));
       return {
@@ -25,12 +25,12 @@ export function wordedDetector(candidates: Motif, question: string, judge: Opene
         }),
         errors: [
           ...errors,
-          ...problems.map((problem) => ({ trajectory: run.id, motif: candidates.name, ...problem })),
+          ...problems.map((problem) => ({ trajectory: run.id, motif: pattern.name, ...problem })),
         ],
       };
     },
     async score(run, index, sample) {
-      const score = scoreReply(run, index, sample, candidates);
+      const score = scoreReply(run, index, sample, pattern);
       if (!score.mistake) return score;
       const steps = [...run.steps.slice(0, index), { ...sample, index, thread: run.steps[index].thread }];
       const { answers, problems } = await askAboutSteps(judge, { ...run, steps }, [index], question);

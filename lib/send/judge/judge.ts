@@ -36,7 +36,7 @@ export interface Judge {
   write?(task: WritingTask): unknown;
 }
 
-/** An answer as far as it held up, with what was wrong with the rest. */
+/** The valid part of an answer, and what was wrong with the rest. */
 export interface Checked<Value> {
   value?: Value;
   faults: string[];
@@ -80,6 +80,9 @@ export interface OpenedJudge {
   write?<Raw, Value>(prompt: JudgePrompt<Raw, Value>): Promise<Checked<Value>>;
   spending(): Spending;
 }
+
+/** The part of a judge that differs between its kinds. */
+export type BackEnd = Pick<OpenedJudge, "ask" | "write" | "spending">;
 
 /** Checks a value against a schema, with faults that a person or a model can act on. */
 export function checkShape<Value>(schema: z.ZodType<Value>, answer: unknown): Checked<Value> {

@@ -1,15 +1,13 @@
 import { HindcastError } from "../../model/error.ts";
-import type { JsonObject } from "../../model/json.ts";
 import type { Usage } from "../../model/trajectory.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { storeFolder } from "../../store/project.ts";
 import { providerNamed } from "../providers.ts";
 import { openSender, type Sender, type SendingOptions } from "../sender.ts";
 import type { Target, Targets } from "../targets.ts";
-import { AnswerCache } from "./cache.ts";
-import { Caller } from "./caller.ts";
-import type { Judge, OpenedJudge } from "./judge.ts";
+import type { BackEnd, Judge, OpenedJudge } from "./judge.ts";
 import { LlmBackEnd } from "./llm.ts";
+import { ownBackEnd } from "./own_judge.ts";
 
 export const DEFAULT_MAX_CALLS = 100;
 const JEV = /^typesafe(?::(.+))?$/i;
@@ -44,39 +42,41 @@ export function judgeTarget(name: string, targets: Targets, baseUrl?: string): T
   return { ...target, model: jev[1] ?? "jev-latest" };
 }
 
-async function openBackEnd(name: string, sender: Sender, options: JudgeOptions, { price }: JudgeServices) {
-  const cache = options.cache === false ? undefined : new AnswerCache(storeFolder(options));
-  const settings = { sender, cache, dryRun: options.dryRun ?? false };
+async function namedBackEnd(
+  name: string,
+  sender: Sender,
+  options: JudgeOptions,
+  { price }: JudgeServices,
+): Promise<BackEnd> {
   const target = judgeTarget(name, sender.targets, options.baseUrl);
-  if (!JEV.test(name)) {
-    const caller = new Caller({ ...settings, target, price: (usage) => price(name, usage) });
-    return { caller, backEnd: new LlmBackEnd(caller, target) };
-  }
-  const caller = new Caller({ ...settings, target, price: ({ input }) => input * JEV_DOLLARS_PER_TOKEN });
+  const store = options.cache === false ? undefined : storeFolder(options);
+  const settings = { sender, target, store, dryRun: options.dryRun ?? false };
+  if (!JEV.test(name)) return new LlmBackEnd({ ...settings, price: (usage) => price(name, usage) });
   const { TypeSafeBackEnd } = await import("./typesafe.ts");
-  return { caller, backEnd: new TypeSafeBackEnd(caller, target.model) };
+  return new TypeSafeBackEnd({ ...settings, price: ({ input }) => input * JEV_DOLLARS_PER_TOKEN });
 }
 
-/** Opens `typesafe` or `provider:model`. A missing key is an error here, before anything is sent. */
+/** Opens `typesafe`, `provider:model` or a user's own. A missing key is an error here, before anything is sent. */
 export async function openJudge(
-  name: string,
+  judge: string | Judge,
   options: JudgeOptions,
   services: JudgeServices,
 ): Promise<OpenedJudge> {
-  const sender = services.beside?.sharingCap(options) ?? await openSender(options, DEFAULT_MAX_CALLS);
-  const { caller, backEnd } = await openBackEnd(name, sender, options, services);
-  const { redact } = services;
-  const redacted = (data: JsonObject) => redactValue(data, redact);
+  const { beside, redact } = services;
+  const { dryRun = false } = options;
+  const sender = beside?.sharingCap(options) ?? await openSender(options, DEFAULT_MAX_CALLS);
+  const backEnd = typeof judge === "string"
+    ? await namedBackEnd(judge, sender, options, services)
+    : ownBackEnd(judge, sender, dryRun, redact);
   return {
-    name,
-    dryRun: options.dryRun ?? false,
+    name: typeof judge === "string" ? judge : judge.name,
+    dryRun,
     concurrency: sender.concurrency,
     maxCalls: sender.maxCalls,
     redact,
-    ask: (data, questions) => backEnd.ask(redacted(data), questions),
-    write: "write" in backEnd
-      ? (prompt) => backEnd.write({ ...prompt, data: redacted(prompt.data) })
-      : undefined,
-    spending: () => caller.spending(),
+    ask: (data, questions) => backEnd.ask(redactValue(data, redact), questions),
+    write: backEnd.write &&
+      ((prompt) => backEnd.write!({ ...prompt, data: redactValue(prompt.data, redact) })),
+    spending: () => backEnd.spending(),
   };
 }

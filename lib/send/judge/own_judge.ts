@@ -1,20 +1,13 @@
 import * as z from "zod";
 import { messageOf } from "../../model/error.ts";
 import { estimateTokens } from "../../model/text.ts";
-import { redactValue } from "../../redact/redact.ts";
-import { openSender } from "../sender.ts";
-import { type Checked, checkShape, type Judge, type OpenedJudge } from "./judge.ts";
+import { type Redactor, redactValue } from "../../redact/redact.ts";
+import type { Sender } from "../sender.ts";
+import { type BackEnd, type Checked, checkShape, type Judge } from "./judge.ts";
 import { scoresOf } from "./llm.ts";
-import { DEFAULT_MAX_CALLS, type JudgeOptions, type JudgeServices } from "./open.ts";
 
 /** Puts a user's judge behind the same redaction, cap and checks as a named one. */
-export async function openOwnJudge(
-  judge: Judge,
-  options: JudgeOptions,
-  { beside, redact }: JudgeServices,
-): Promise<OpenedJudge> {
-  const sender = beside?.sharingCap(options) ?? await openSender(options, DEFAULT_MAX_CALLS);
-  const { dryRun = false } = options;
+export function ownBackEnd(judge: Judge, sender: Sender, dryRun: boolean, redact: Redactor): BackEnd {
   const used = { calls: 0, input: 0 };
 
   async function call<Given, Value>(given: Given, send: (given: Given) => unknown, schema: z.ZodType<Value>) {
@@ -32,11 +25,6 @@ export async function openOwnJudge(
   }
 
   return {
-    name: judge.name,
-    dryRun,
-    concurrency: sender.concurrency,
-    maxCalls: sender.maxCalls,
-    redact,
     ask: (data, questions) =>
       call({ data, questions }, (given) => judge.ask(given.data, given.questions), scoresOf(questions)),
     write: judge.write && (async ({ instructions, data, schema, check }) => {

@@ -2,7 +2,7 @@ import { noul, type Questions, score } from "@typesafe-ai/sdk";
 import * as z from "zod";
 import { asNumber, asObject, type JsonObject, parseIfJson } from "../../model/json.ts";
 import { groupDigits } from "../../model/text.ts";
-import type { Caller, Reply } from "./caller.ts";
+import { Caller, type JudgeReply } from "./caller.ts";
 import { type Checked, checkShape, type Question } from "./judge.ts";
 import { tokensAtMost } from "./quote.ts";
 
@@ -38,9 +38,7 @@ function answerSchema({ levels }: Question): z.ZodType<number> {
 }
 
 /** A judge's back end for TypeSafe's Jev, which answers with probabilities and writes no text. */
-export class TypeSafeBackEnd {
-  constructor(private readonly caller: Caller, private readonly model: string) {}
-
+export class TypeSafeBackEnd extends Caller {
   async ask(data: JsonObject, questions: Record<string, Question>): Promise<Checked<Record<string, number>>> {
     const entries = Object.entries(questions);
     const state = tokensAtMost(JSON.stringify(data));
@@ -62,11 +60,11 @@ export class TypeSafeBackEnd {
     const questions: Questions = Object.fromEntries(
       entries.map(([id, { ask, levels }]) => [id, levels ? score(ask, levels) : noul(ask)]),
     );
-    const request = JSON.stringify({ model: this.model, state, questions });
+    const request = JSON.stringify({ model: this.settings.target.model, state, questions });
     const schema = z.object(
       Object.fromEntries(entries.map(([id, question]) => [id, answerSchema(question)])),
     );
-    return this.caller.call({
+    return this.call({
       request,
       outputTokens: 0,
       send: () => this.#send(request),
@@ -75,8 +73,8 @@ export class TypeSafeBackEnd {
   }
 
   /** The SDK's client is not used: the sender picks the address, adds the key and retries, as for every call. */
-  async #send(request: string): Promise<Reply> {
-    const { error, body } = await this.caller.post(request);
+  async #send(request: string): Promise<JudgeReply> {
+    const { error, body } = await this.post(request);
     if (error !== undefined) return { error };
     const { answers, usage } = asObject(parseIfJson(new TextDecoder().decode(body)));
     const { input_tokens, output_tokens } = asObject(usage);

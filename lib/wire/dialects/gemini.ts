@@ -2,7 +2,7 @@
 
 import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
 import type { Tool, Usage } from "../../model/trajectory.ts";
-import { confidenceOf } from "../confidence.ts";
+import { confidenceFromLogprobs } from "../confidence.ts";
 import { editContent, editJsonResult, hintPosition, mapObjects } from "../content.ts";
 import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
 import {
@@ -109,7 +109,7 @@ function readReply(body: JsonObject): Reply {
     model: asString(body.modelVersion),
     stopReason: asString(field(candidate, "finishReason")) ?? blocked,
     usage: readUsage(field(body, "usageMetadata")),
-    confidence: confidenceOf(chosenTokens(candidate), messages[0].toolCalls),
+    confidence: confidenceFromLogprobs(chosenTokens(candidate), messages[0].toolCalls),
     error: blocked && `The prompt was blocked: ${blocked}.`,
   });
 }

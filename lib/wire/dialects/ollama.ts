@@ -2,7 +2,7 @@
 
 import { asArray, asObject, asString, type JsonObject } from "../../model/json.ts";
 import type { Usage } from "../../model/trajectory.ts";
-import { confidenceOf } from "../confidence.ts";
+import { confidenceFromLogprobs } from "../confidence.ts";
 import type { Dialect, Reply } from "../dialect.ts";
 import { replyOf, usageOf } from "../message.ts";
 import { openaiChat } from "./openai_chat.ts";
@@ -18,7 +18,7 @@ function readReply(body: JsonObject): Reply {
     model: asString(body.model),
     stopReason: asString(body.done_reason),
     usage: readUsage(body),
-    confidence: confidenceOf(body.logprobs, messages[0].toolCalls),
+    confidence: confidenceFromLogprobs(body.logprobs, messages[0].toolCalls),
   });
 }
 

@@ -2,13 +2,13 @@
 
 import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
 import type { Usage } from "../../model/trajectory.ts";
-import { confidenceOf } from "../confidence.ts";
+import { confidenceFromLogprobs } from "../confidence.ts";
 import { editContent, hintPosition } from "../content.ts";
 import type { Dialect, Message, Reply } from "../dialect.ts";
 import {
   errorText,
+  joinPieces,
   mediaPlaceholder,
-  messageOf,
   type Piece,
   replyOf,
   roleOf,
@@ -60,7 +60,7 @@ function readItem(message: JsonObject): Message[] {
     pieces.push({ call: toolCall(call.id, name, json ?? input) });
   }
   const name = asString(message.name);
-  return [{ ...messageOf(role, pieces), ...(name && { name }) }];
+  return [{ ...joinPieces(role, pieces), ...(name && { name }) }];
 }
 
 function readUsage(value: unknown): Usage | undefined {
@@ -93,7 +93,7 @@ function readReply(body: JsonObject): Reply {
     stopReason: asString(choice.finish_reason),
     usage: readUsage(body.usage),
     cost: asNumber(asObject(body.usage).cost),
-    confidence: confidenceOf(asObject(choice.logprobs).content, messages[0].toolCalls),
+    confidence: confidenceFromLogprobs(asObject(choice.logprobs).content, messages[0].toolCalls),
     error: asObjects(body.choices).length ? errorText(choice.error) : "The reply has no choices.",
   });
 }

@@ -2,10 +2,10 @@
 
 import { asArray, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
 import type { Tool, Usage } from "../../model/trajectory.ts";
-import { confidenceOf } from "../confidence.ts";
+import { confidenceFromLogprobs } from "../confidence.ts";
 import { editContent, hintPosition } from "../content.ts";
 import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
-import { errorText, messageOf, replyOf, roleOf, textOf, toolCall, toolResult, usageOf } from "../message.ts";
+import { errorText, joinPieces, replyOf, roleOf, textOf, toolCall, toolResult, usageOf } from "../message.ts";
 import { readToolList, toolOf, type ToolShape, withToolList, writeToolList } from "../tools.ts";
 import { readContent } from "./openai_chat.ts";
 
@@ -19,11 +19,11 @@ function resultText({ output }: JsonObject): string {
 
 function readItem(item: JsonObject): Message[] {
   const type = asString(item.type) ?? (item.role ? "message" : "item_reference");
-  if (type === "message") return [messageOf(roleOf(item.role), readContent(item.content))];
-  if (type === "item_reference") return [{ ...messageOf("assistant", []), reference: asString(item.id) }];
+  if (type === "message") return [joinPieces(roleOf(item.role), readContent(item.content))];
+  if (type === "item_reference") return [{ ...joinPieces("assistant", []), reference: asString(item.id) }];
   if (type === "reasoning") {
     const parts = [...asObjects(item.summary), ...asObjects(item.content)];
-    return [messageOf("assistant", parts.map((part) => ({ reasoning: asString(part.text) })))];
+    return [joinPieces("assistant", parts.map((part) => ({ reasoning: asString(part.text) })))];
   }
   if (type.endsWith("_call_output")) {
     return [toolResult(item.call_id ?? item.id, resultText(item), { failed: item.status === "failed" })];
@@ -32,7 +32,7 @@ function readItem(item: JsonObject): Message[] {
   const name = isDefinedByUser ? item.name : CLIENT_TOOLS.find((tool) => type === `${tool}_call`);
   if (name === undefined) return [];
   const input = item.arguments ?? item.input ?? item.action ?? item.actions ?? item.operation;
-  return [messageOf("assistant", [{ call: toolCall(item.call_id ?? item.id, name, input) }])];
+  return [joinPieces("assistant", [{ call: toolCall(item.call_id ?? item.id, name, input) }])];
 }
 
 function editItem(item: JsonObject, edit: TextEdit): JsonObject {
@@ -63,7 +63,7 @@ function readReply(body: JsonObject): Reply {
     model: asString(body.model),
     stopReason: asString(asObject(body.incomplete_details).reason ?? body.status),
     usage: readUsage(body.usage),
-    confidence: confidenceOf(logprobs, []),
+    confidence: confidenceFromLogprobs(logprobs, []),
     error: errorText(body.error),
   });
 }

@@ -9,7 +9,7 @@ import { openaiChat } from "../../../wire/dialects.ts";
 import { withModel, withoutSignedReasoning } from "../../../wire/edit.ts";
 import { isLoopback } from "../../../wire/loopback.ts";
 import { type EditableRequest, modelOf } from "../../../wire/request.ts";
-import { applyFix, failureOf } from "../../../fix/apply_fix.ts";
+import { applyFix, rethrowFor } from "../../../fix/apply_fix.ts";
 import { capturedRequest } from "./captured.ts";
 import { asChatRequest, importedRequest } from "./imported.ts";
 import { checkIsReply, type Site, type StepRequest, type Supplied } from "./replayable.ts";
@@ -111,7 +111,7 @@ export async function prepareStep(site: Site, fixes: FixRunner[], setting: Setti
   const own = stepRequest(site, setting);
   const applied = [];
   for (const fix of fixes) {
-    const holds = await fix.holds(site.run, site.step).catch(failureOf(fix));
+    const holds = await fix.holds(site.run, site.step).catch(rethrowFor(fix));
     if (holds) applied.push({ fix, ...await applyFix(own.request, fix) });
   }
   // Were thinking dropped from some arms only, the test would measure that and not the fix.
