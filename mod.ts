@@ -37,6 +37,7 @@ export * from "./lib/features/list/mod.ts";
 export * from "./lib/features/load/mod.ts";
 export * from "./lib/features/mine/mod.ts";
 export * from "./lib/features/motifs/mod.ts";
+export * from "./lib/features/query/mod.ts";
 export * from "./lib/features/record/mod.ts";
 export * from "./lib/features/replay/mod.ts";
 export * from "./lib/features/report/mod.ts";

@@ -12,6 +12,7 @@ const features = [
   "label",
   "list",
   "search",
+  "query",
   "skills",
   "stats",
   "hints",

@@ -1,68 +1,85 @@
-// Sorting and filtering the rows of a list by the names of its columns.
+// Sorting, filtering and grouping runs by the names of their fields.
 
 import { HindcastError } from "../model/error.ts";
-import type { RunRow } from "../model/listing.ts";
 import { totalTokens } from "../model/summary.ts";
+import type { Member } from "./member.ts";
 
-/** What a list of runs can be sorted and filtered by. */
-export type RunField =
-  | "start"
-  | "steps"
-  | "calls"
-  | "tokens"
-  | "cost"
-  | "duration"
-  | "errors"
-  | "reward"
-  | "outcome"
-  | "task"
-  | "id"
-  | "model"
-  | "format";
-
-type Field =
-  | { number: (row: RunRow) => number | undefined; units?: Record<string, number> }
-  | { texts: (row: RunRow) => (string | undefined)[] };
+interface Field {
+  number?(run: Member): number | undefined;
+  units?: Record<string, number>;
+  /** The first is the one to sort and group by. */
+  texts?(run: Member): (string | undefined)[];
+}
 
 const COUNTS = { "": 1, k: 1e3, m: 1e6, b: 1e9 };
 
-const fields: Record<RunField, Field> = {
-  start: { number: (row) => row.start },
-  steps: { number: (row) => row.steps, units: COUNTS },
-  calls: { number: (row) => row.toolCalls, units: COUNTS },
-  tokens: { number: (row) => totalTokens(row.usage), units: COUNTS },
-  cost: { number: (row) => row.cost, units: { "": 1 } },
-  duration: { number: (row) => row.duration, units: { "": 1e3, ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 } },
-  errors: { number: (row) => row.errors, units: COUNTS },
-  reward: { number: (row) => row.outcome?.reward, units: { "": 1 } },
+const fields: Record<string, Field> = {
+  start: { number: (run) => run.own("start") },
+  steps: { number: (run) => run.own("steps"), units: COUNTS },
+  calls: { number: (run) => run.own("toolCalls"), units: COUNTS },
+  tokens: { number: (run) => totalTokens(run.own("usage")), units: COUNTS },
+  cost: { number: (run) => run.own("cost"), units: { "": 1 } },
+  duration: {
+    number: (run) => run.own("duration"),
+    units: { "": 1e3, ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 },
+  },
+  errors: { number: (run) => run.own("errors"), units: COUNTS },
+  reward: { number: (run) => run.outcome?.reward, units: { "": 1 } },
   outcome: { texts: ({ outcome }) => [outcome ? outcome.success ? "pass" : "fail" : "unknown"] },
-  task: { texts: (row) => [row.task, row.taskId] },
-  id: { texts: (row) => [row.id] },
-  model: { texts: (row) => row.models },
-  format: { texts: (row) => [row.format] },
+  task: { texts: (run) => [run.own("task"), run.taskId] },
+  id: { texts: (run) => [run.id, run.own("id")] },
+  name: { texts: (run) => [run.own("name")] },
+  model: { texts: (run) => [run.own("metadata")?.model?.toString(), ...run.own("models")] },
+  format: { texts: (run) => [run.own("format")] },
+  source: { texts: (run) => [run.source] },
 };
 
-export const runFields = Object.keys(fields) as RunField[];
+export const runFields: string[] = Object.keys(fields);
 
-function fieldNamed(name: string): Field {
-  if (Object.hasOwn(fields, name)) return fields[name as RunField];
-  throw new HindcastError(`Runs have no field "${name}". Use one of: ${runFields.join(", ")}.`);
+function metadataField(name: string): Field {
+  const valueOf = (run: Member) =>
+    Object.hasOwn(run.own("metadata") ?? {}, name) ? run.own("metadata")![name] : undefined;
+  return {
+    number: (run) => Number.isNaN(Number(valueOf(run))) ? undefined : Number(valueOf(run)),
+    units: COUNTS,
+    texts: (run) => name === "tags" ? valueOf(run)?.toString().split(",") ?? [] : [valueOf(run)?.toString()],
+  };
 }
 
-/** Numbers go from the largest down and texts from A to Z. Rows with no value come last either way. */
-export function rowOrder(by: string, reverse = false): (a: RunRow, b: RunRow) => number {
-  const field = fieldNamed(by);
-  const keyOf = "number" in field
-    ? field.number
-    : (row: RunRow) => field.texts(row).find(Boolean)?.toLowerCase();
-  const direction = ("number" in field) === reverse ? 1 : -1;
-  return (a, b) => {
-    const [first, second] = [keyOf(a), keyOf(b)];
-    if (first === undefined || second === undefined) {
-      return Number(first === undefined) - Number(second === undefined);
-    }
-    return first === second ? 0 : first < second ? -direction : direction;
-  };
+/** A name that no run has is far more often a typo than a question. Part of a stream cannot show that. */
+function fieldNamed(name: string, runs?: Member[]): Field {
+  if (Object.hasOwn(fields, name.toLowerCase())) return fields[name.toLowerCase()];
+  const key = name.replace(/^metadata\./, "");
+  if (!runs?.length || runs.some((run) => Object.hasOwn(run.own("metadata") ?? {}, key))) {
+    return metadataField(key);
+  }
+  const known = new Set([
+    ...runFields,
+    "motif",
+    ...runs.flatMap((run) => Object.keys(run.own("metadata") ?? {})),
+  ]);
+  throw new HindcastError(`Runs have no field "${name}". Use one of: ${[...known].slice(0, 60).join(", ")}.`);
+}
+
+/** Numbers go from the largest down and texts from A to Z. Runs with no value come last either way. */
+export function sorted(runs: Member[], by: string, reverse = false): Member[] {
+  const { number, texts } = fieldNamed(by, runs);
+  const isNumeric = number !== undefined && (!texts || runs.some((run) => number(run) !== undefined));
+  const keyOf = isNumeric ? number : (run: Member) => texts!(run).find(Boolean)?.toLowerCase();
+  const direction = isNumeric === reverse ? 1 : -1;
+  const keys = runs.map<string | number | undefined>(keyOf);
+  const places = [...runs.keys()];
+  return places.filter((place) => keys[place] !== undefined)
+    .sort((a, b) => keys[a] === keys[b] ? 0 : keys[a]! < keys[b]! ? -direction : direction)
+    .concat(places.filter((place) => keys[place] === undefined)).map((place) => runs[place]);
+}
+
+/** A run's value of a field, as text. */
+export function valueBy(name: string, runs: Member[]): (run: Member) => string | undefined {
+  const { number, texts } = fieldNamed(name, runs);
+  if (name === "task") return (run) => texts!(run).findLast(Boolean);
+  if (name === "tags") return (run) => texts!(run).join(",") || undefined;
+  return (run) => texts ? texts(run).find(Boolean) : number!(run)?.toString();
 }
 
 const comparisons: Record<string, (value: number, bound: number) => boolean> = {
@@ -74,30 +91,46 @@ const comparisons: Record<string, (value: number, bound: number) => boolean> = {
   "!=": (value, bound) => value !== bound,
 };
 
-/** A test from a condition such as `cost>1`, `duration>=10m`, `outcome=fail` or `task~login`. */
-export function rowTest(condition: string): (row: RunRow) => boolean {
-  const refuse = (why: string) => new HindcastError(`Cannot filter by "${condition}": ${why}.`);
-  const [, name, operator, rest] = condition.trim().match(/^(\w+) *([<>!]=|[<>=~])=?(.*)$/s) ?? [];
-  if (!name) {
-    throw refuse("write a field, a comparison and a value, as in 'cost>1' or 'task~login', in quotes");
-  }
-  const field = fieldNamed(name.toLowerCase());
-  const wanted = rest.trim().toLowerCase();
-  if ("texts" in field) {
-    if (!["=", "!=", "~"].includes(operator)) throw refuse(`${name} is text, so use =, != or ~ (contains)`);
+/** Such as `cost>1`, `duration>=10m`, `outcome=fail`, `task~login` or `agent=support`. */
+export interface Condition {
+  name: string;
+  operator: string;
+  value: string;
+}
+
+export function refusal({ name, operator, value }: Condition, why: string): HindcastError {
+  return new HindcastError(`Cannot filter by "${name}${operator}${value}": ${why}.`);
+}
+
+export function parseCondition(text: string): Condition {
+  const [, name, operator, rest] = text.trim().match(/^([\p{L}\p{N}_./:-]+) *([<>!]=|[<>=~])=?(.*)$/su) ?? [];
+  if (name) return { name, operator, value: rest.trim() };
+  const advice = "write a field, a comparison and a value, as in 'cost>1' or 'task~login', in quotes";
+  throw refusal({ name: text, operator: "", value: "" }, advice);
+}
+
+export function testOf(condition: Condition, runs?: Member[]): (run: Member) => boolean {
+  const { name, operator } = condition;
+  const field = fieldNamed(name, runs);
+  const { number, texts, units } = field;
+  const wanted = condition.value.toLowerCase();
+  if (texts && ["=", "!=", "~"].includes(operator)) {
     if (field === fields.outcome && !["pass", "fail", "unknown"].includes(wanted)) {
-      throw refuse("an outcome is pass, fail or unknown");
+      throw refusal(condition, "an outcome is pass, fail or unknown");
     }
-    const fits = (text = "") =>
-      operator === "~" ? text.toLowerCase().includes(wanted) : text.toLowerCase() === wanted;
-    return (row) => field.texts(row).some(fits) !== (operator === "!=");
+    const fits = (text?: string) =>
+      operator === "~" ? text?.toLowerCase().includes(wanted) : text?.toLowerCase() === wanted;
+    return (run) => texts(run).some(fits) !== (operator === "!=");
   }
-  if (!field.units) throw refuse("use --since for times");
+  if (!number) throw refusal(condition, `${name} is text, so use =, != or ~ (contains)`);
+  if (!units) throw refusal(condition, "use --since for times");
   const [, amount, unit = ""] = wanted.match(/^\$?(-?(?:\d+(?:\.\d*)?|\.\d+)) *([a-z]*)$/) ?? [];
-  const bound = Number(amount) * field.units[unit];
-  if (Number.isNaN(bound) || operator === "~") throw refuse(`${name} is a number, as in '${name}>10'`);
-  return (row) => {
-    const value = field.number(row);
+  const bound = Number(amount) * units[unit];
+  if (Number.isNaN(bound) || operator === "~") {
+    throw refusal(condition, `${name} is a number, as in '${name}>10'`);
+  }
+  return (run) => {
+    const value = number(run);
     return value !== undefined && comparisons[operator](value, bound);
   };
 }

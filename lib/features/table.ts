@@ -42,6 +42,11 @@ export const features: Record<string, Feature[]> = {
     tools: () => import("./search/tools.ts"),
     views: () => import("./search/view.ts"),
   }, {
+    summaries: { sql: "Ask anything about runs, in SQL" },
+    commands: () => import("./query/commands.ts"),
+    tools: () => import("./query/tools.ts"),
+    views: () => import("./query/view.ts"),
+  }, {
     summaries: { extract: "Get a run's prompts, tools and summary" },
     commands: () => import("./extract/commands.ts"),
     views: () => import("./extract/view.ts"),

@@ -17,6 +17,11 @@ export function fingerprintOf({ steps }: Pick<Trajectory, "steps">, length: numb
   return `${length}.${digestOf(contentOf(steps.slice(0, length)), 12)}`;
 }
 
+/** A run that is in a set twice has a number after its key the second time. */
+export function isKey(text: string): boolean {
+  return /^[\da-f]{10}-?[\da-f]{10}(~\d+)?$/.test(text);
+}
+
 /** The part of a key that stays when the run moves. A key from a globally unique id has none. */
 export function openingOf(key: string): string | undefined {
   return key[10] === "-" ? key.slice(0, 10) : undefined;

@@ -1,9 +1,9 @@
 import { withoutUndefined } from "./json.ts";
-import type { Skipped } from "./result.ts";
+import type { Interval, Skipped } from "./result.ts";
 import { focusedSteps } from "./steps.ts";
 import { isUnpriced, type RunSummary, summarizeRun, totalSpending, type UsageAndCost } from "./summary.ts";
 import { excerpt } from "./text.ts";
-import type { Outcome, Trajectory } from "./trajectory.ts";
+import type { Metadata, Outcome, Trajectory } from "./trajectory.ts";
 
 const TASK_LIMIT = 200;
 
@@ -11,6 +11,10 @@ const TASK_LIMIT = 200;
 export interface RunRow extends RunSummary {
   /** The run's id. */
   id: string;
+  /** The run's key. */
+  key: string;
+  /** What its recorder called it. */
+  name?: string;
   /** Its format. */
   format: string;
   /** Its file or URL; `source#id` opens it. */
@@ -21,6 +25,10 @@ export interface RunRow extends RunSummary {
   taskId?: string;
   /** Whether the task was done, where that is known. */
   outcome?: Outcome;
+  /** Facts to filter and group by. */
+  metadata?: Metadata;
+  /** Tells it from another run that takes its place. A run with a globally unique id needs none. */
+  fingerprint?: string;
   /** What was skipped while loading it. */
   warnings?: string[];
 }
@@ -41,6 +49,16 @@ export interface ListTotals extends UsageAndCost {
   unpriced: number;
 }
 
+/** The runs that share a value of some field. */
+export interface RunGroup extends ListTotals {
+  /** The value; null for the runs that have none. */
+  value: string | null;
+  /** The share that passed, of those with an outcome, with its Wilson interval. */
+  passRate?: Interval;
+  /** The share of `cost` that went on runs which failed. */
+  failedCostShare?: number;
+}
+
 /** A list of runs with their totals. */
 export interface RunList {
   /** Names the result's view. */
@@ -49,6 +67,10 @@ export interface RunList {
   runs: RunRow[];
   /** The sums over the rows. */
   totals: ListTotals;
+  /** The field that it is grouped by. */
+  by?: string;
+  /** One for each value of that field, the largest first. */
+  groups?: RunGroup[];
   /** The inputs that did not load. */
   skipped: Skipped[];
 }
@@ -61,15 +83,18 @@ function taskInFocus(run: Trajectory): string | undefined {
 }
 
 export function rowOf(run: Trajectory): RunRow {
-  const { id, format, source, taskId, outcome, warnings } = run;
+  const { id, key, name, format, source, taskId, outcome, metadata, warnings } = run;
   const task = taskInFocus(run);
   return withoutUndefined({
     id,
+    key,
+    name,
     format,
     source,
     task: task && excerpt(task, TASK_LIMIT),
     taskId,
     outcome,
+    metadata,
     ...summarizeRun(run),
     warnings: warnings?.length ? warnings : undefined,
   });
@@ -101,7 +126,7 @@ export interface LabelResult {
   /** Names the result's view. */
   kind: "labels";
   /** Each run, with what was set on it. One with neither outcome nor task id had its label removed. */
-  labels: { id: string; source: string; outcome?: Outcome; taskId?: string }[];
+  labels: { id: string; key?: string; source?: string; outcome?: Outcome; taskId?: string }[];
   /** The inputs that did not load. */
   skipped: Skipped[];
 }

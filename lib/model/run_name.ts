@@ -1,3 +1,5 @@
+import type { RunCitation, StepRef } from "./trajectory.ts";
+
 interface Named {
   id: string;
   source?: string;
@@ -8,6 +10,14 @@ export function ownId({ id, source }: Named): string {
   return source !== undefined && id[source.length] === "#" && id.startsWith(source)
     ? id.slice(source.length + 1)
     : id;
+}
+
+export function citationOf({ id, key, source }: Named & { key: string }): RunCitation {
+  return source === undefined ? { trajectory: id, key } : { trajectory: id, key, source };
+}
+
+export function stepRefOf(run: Named & { key: string }, step: number): StepRef {
+  return { ...citationOf(run), step };
 }
 
 /** The name that opens a run again, wherever runs are named. */

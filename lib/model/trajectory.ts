@@ -29,7 +29,7 @@ export interface Trajectory {
   /** Tokens and cost for the whole run, from logs that have them only as totals. */
   totals?: { usage?: Usage; cost?: number };
   /** The run and step that this one was forked from. */
-  forkedFrom?: StepRef;
+  forkedFrom?: { trajectory: string; key?: string; step: number };
   /** What crossed the wire for each captured step, packed as in the run file. `requestAt`, replay and playback read it. */
   exchanges?: Record<number, unknown>;
   /** The part that analyses and views keep to. All steps stay, so that numbers do not change. */
@@ -176,10 +176,18 @@ export interface CapturedCall {
   played?: boolean;
 }
 
-/** Points at a step from outside its run. */
-export interface StepRef {
-  /** The run's id. */
+/** Points at a run from a result. */
+export interface RunCitation {
+  /** The run's id in that result. */
   trajectory: string;
+  /** The run's key. */
+  key: string;
+  /** The run's file or URL, with which it can be opened again. */
+  source?: string;
+}
+
+/** Points at a step from outside its run. */
+export interface StepRef extends RunCitation {
   /** The step's index. */
   step: number;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { oneLine, Sandbox, type SandboxOptions } from "../isolate/sandbox.ts";
 import { messageOf } from "../model/error.ts";
+import { citationOf } from "../model/run_name.ts";
 import { severities } from "../model/severity.ts";
 import type { UserFile } from "../store/user_files.ts";
 import type { Detector } from "./detector.ts";
@@ -24,7 +25,7 @@ export async function isolatedDetector(file: UserFile, options: SandboxOptions):
   return {
     info,
     async scan(run) {
-      const from = { trajectory: run.id, motif: info.name };
+      const from = { ...citationOf(run), motif: info.name };
       try {
         const { hits, errors } = await sandbox.call("scan", findings, run);
         if (hits.some(({ step }) => step >= run.steps.length)) {

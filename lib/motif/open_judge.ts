@@ -1,10 +1,9 @@
 import { Prices } from "../load/prices.ts";
-import { projectRedactor } from "../load/project_redactor.ts";
+import { projectRedactor } from "../load/project.ts";
 import type { OpenedJudge } from "../send/judge/judge.ts";
 import type { JudgeOptions, JudgeServices } from "../send/judge/open.ts";
 import type { Sender } from "../send/sender.ts";
-import { readConfig } from "../store/config.ts";
-import { storeFolder } from "../store/project.ts";
+import { configOf } from "../store/config.ts";
 
 const isOffline = (name: string) => name.trim().toLowerCase() === "offline";
 
@@ -26,7 +25,7 @@ export async function judgeOrDefault(
   options: JudgeOptions,
 ): Promise<{ judge?: OpenedJudge; refusal?: string }> {
   if (options.judge !== undefined) return { judge: await namedJudge(options) };
-  const { judge = "offline" } = await readConfig(storeFolder(options));
+  const { judge = "offline" } = await configOf(options);
   if (isOffline(judge)) return {};
   const { consentTo } = await import("../send/judge/consent.ts");
   const consent = await consentTo(judge.trim(), options);

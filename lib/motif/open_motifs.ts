@@ -2,6 +2,7 @@
 
 import process from "node:process";
 import { builtinMotifs } from "../../motifs/mod.ts";
+import type { IsolationOptions } from "../isolate/sandbox.ts";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { isObject } from "../model/json.ts";
 import type { Motif } from "../model/motif.ts";
@@ -10,12 +11,11 @@ import type { Thresholds } from "../model/thresholds.ts";
 import type { Judge, OpenedJudge } from "../send/judge/judge.ts";
 import type { JudgeOptions } from "../send/judge/open.ts";
 import type { Sender } from "../send/sender.ts";
-import { readConfig } from "../store/config.ts";
+import { configOf } from "../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
 import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
 import { type Detector, localDetector } from "./detector.ts";
-import type { IsolationOptions } from "../isolate/sandbox.ts";
 import { fileRecipe, openRecipe } from "./recipe.ts";
 import { infoOf, type MotifError, type MotifInfo } from "./scan_run.ts";
 import { checkMotif } from "./shape.ts";
@@ -104,14 +104,14 @@ export async function openMotif(
   replays?: Sender,
 ): Promise<Detector> {
   const judge = await givenJudge(options, replays);
-  const { thresholds } = await readConfig(storeFolder(options));
+  const { thresholds } = await configOf(options);
   return openWith(source, options, judge, thresholds, replays && options.dryRun);
 }
 
 /** The default of every function that takes motifs: the bundled ones and the project's own, less the disabled. */
 export async function projectMotifs(options: ProjectOptions = {}): Promise<string[]> {
   const store = storeFolder(options);
-  const { disabledMotifs = [] } = await readConfig(store);
+  const { disabledMotifs = [] } = await configOf(options);
   const names = new Set([...builtinMotifs.map(({ name }) => name), ...userNames(store, "motif")]);
   return [...names].filter((name) => !disabledMotifs.includes(name));
 }
@@ -123,7 +123,7 @@ export async function openMotifs(
   thresholds?: Thresholds,
 ): Promise<MotifSet> {
   const sources = [...new Set([given ?? await projectMotifs(options)].flat())];
-  const [judge, config] = await Promise.all([givenJudge(options), readConfig(storeFolder(options))]);
+  const [judge, config] = await Promise.all([givenJudge(options), configOf(options)]);
   const opened = await Promise.allSettled(
     sources.map((source) => openWith(source, options, judge, thresholds ?? config.thresholds)),
   );

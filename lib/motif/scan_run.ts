@@ -1,10 +1,11 @@
 import { synchronous } from "../isolate/checks.ts";
 import { messageOf } from "../model/error.ts";
 import type { Hit, Motif, Past, Severity } from "../model/motif.ts";
+import { RunPasts } from "../model/past.ts";
+import { stepRefOf } from "../model/run_name.ts";
 import { inFocus, stepExcerpt } from "../model/steps.ts";
 import { excerpt } from "../model/text.ts";
 import type { Step, StepRef, Trajectory } from "../model/trajectory.ts";
-import { RunPasts } from "../model/past.ts";
 
 const NOTE_LIMIT = 400;
 
@@ -46,12 +47,12 @@ export function scanRun(run: Trajectory, motifs: readonly Motif[]): Findings {
   const errors = new Map<Motif, MotifError>();
   const addHit = ({ name, severity = "warning" }: Motif, step: Step, evidence: unknown) => {
     const note = evidence && typeof evidence === "string" ? excerpt(evidence, NOTE_LIMIT) : stepExcerpt(step);
-    hits.push({ trajectory: run.id, step: step.index, motif: name, severity, note });
+    hits.push({ ...stepRefOf(run, step.index), motif: name, severity, note });
   };
   const addError = (motif: Motif, { index }: Step, error: unknown) => {
     if (errors.has(motif)) return;
     const message = excerpt(messageOf(error), NOTE_LIMIT);
-    errors.set(motif, { trajectory: run.id, step: index, motif: motif.name, message });
+    errors.set(motif, { ...stepRefOf(run, index), motif: motif.name, message });
   };
   const endThread = (motif: Motif, past: Past) => {
     try {

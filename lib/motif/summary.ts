@@ -3,7 +3,6 @@ import { withoutUndefined } from "../model/json.ts";
 import type { Hit, Severity } from "../model/motif.ts";
 import type { Interval, Skipped } from "../model/result.ts";
 import { severities } from "../model/severity.ts";
-import type { Trajectory } from "../model/trajectory.ts";
 import type { Spending } from "../send/judge/judge.ts";
 import { wilson } from "../stats/wilson.ts";
 import type { Findings, MotifError, MotifInfo } from "./scan_run.ts";
@@ -14,6 +13,8 @@ const EXAMPLES = 3;
 export interface ScannedRun {
   /** The id that its hits cite. */
   id: string;
+  /** Its key. */
+  key: string;
   /** Its file or URL. */
   source?: string;
   /** How many steps it has. */
@@ -66,20 +67,9 @@ export interface ScanResult {
   judge?: Spending & { name: string; dryRun: boolean };
 }
 
-/** One run's part of a scan: plain data, so that it can cross threads and be cached. */
+/** One run's part of a scan. */
 export interface RunScan extends Findings {
   run: ScannedRun;
-}
-
-export function runScanOf({ id, source, steps, outcome, warnings }: Trajectory, findings: Findings): RunScan {
-  const run = {
-    id,
-    source,
-    steps: steps.length,
-    success: outcome?.success,
-    warnings: warnings?.length ? warnings : undefined,
-  };
-  return { run: withoutUndefined(run), ...findings };
 }
 
 export function atLeast(severity: Severity, floor: Severity): boolean {

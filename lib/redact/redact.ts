@@ -44,3 +44,14 @@ export function redactValue<Value>(value: Value, redact: Redactor): Value {
   const fields = Object.entries(value).map(([key, field]) => [redact(key), redactValue(field, redact)]);
   return Object.fromEntries(fields);
 }
+
+/** Most strings of a run are the same few keys, roles and names. */
+export function withShortMemory(redact: Redactor): Redactor {
+  const known = new Map<string, string>();
+  return (text) => {
+    if (text.length > 32) return redact(text);
+    let clean = known.get(text);
+    if (clean === undefined) known.set(text, clean = redact(text));
+    return clean;
+  };
+}

@@ -3,12 +3,15 @@ import type { Role, StepRef } from "../model/trajectory.ts";
 
 export type Tone = "good" | "warn" | "bad" | "accent" | "muted" | "strong" | "code";
 
+/** Within one result, an id is enough to name a run. */
+export type StepLink = Pick<StepRef, "trajectory" | "step">;
+
 export interface Span {
   text: string;
   tone?: Tone;
   /** Marks prompts, outputs and evidence taken from a run, which `--no-text` leaves out. */
   quoted?: boolean;
-  link?: StepRef;
+  link?: StepLink;
   /** From 0 to 1: draws a small bar beside the text, for shares in a table. */
   meter?: number;
   /** Marks an id or a path, which is told by its ends: where it must be shortened, its middle goes. */
@@ -108,7 +111,7 @@ export interface HistogramBlock {
 
 /** A step as one line that unfolds. */
 export interface TranscriptEntry {
-  step: StepRef;
+  step: StepLink;
   role: Role;
   /** Who spoke or ran. */
   label: string;
@@ -165,12 +168,12 @@ export function named(text: string): Span {
   return { text, name: true };
 }
 
-export function stepLink({ trajectory, step }: StepRef, text = `step ${step}`): Span {
+export function stepLink({ trajectory, step }: StepLink, text = `step ${step}`): Span {
   return { text, link: { trajectory, step } };
 }
 
 /** A link that reads `7`, where a column or a list already says that it is a step. */
-export function stepNumber(ref: StepRef): Span {
+export function stepNumber(ref: StepLink): Span {
   return stepLink(ref, String(ref.step));
 }
 

@@ -2,8 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { count, excerpt } from "../model/text.ts";
-import { readConfig } from "../store/config.ts";
-import { storeFolder } from "../store/project.ts";
+import { configOf } from "../store/config.ts";
 import { retryDelay } from "../wire/backoff.ts";
 import { errorMessageIn } from "../wire/reply.ts";
 import { authorize } from "./authorize.ts";
@@ -155,6 +154,6 @@ export class Sender {
 
 /** `defaultMaxCalls` is the cap when neither the options nor the config set one. */
 export async function openSender(options: SendingOptions, defaultMaxCalls: number): Promise<Sender> {
-  const maxCalls = options.maxCalls ?? (await readConfig(storeFolder(options))).maxCalls ?? defaultMaxCalls;
+  const maxCalls = options.maxCalls ?? (await configOf(options)).maxCalls ?? defaultMaxCalls;
   return new Sender(options, maxCalls);
 }

@@ -1,21 +1,17 @@
-import { join } from "node:path";
-import { asObject, parseIfJson } from "../model/json.ts";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { asObject, parseIfJson, withoutUndefined } from "../model/json.ts";
+import type { StepRef } from "../model/trajectory.ts";
 import { appendRecords, readTextIfExists } from "./files.ts";
 import { ensureFolder } from "./project.ts";
+import { fromStored, isRemote, isRunRef, type RunRef } from "./run_refs.ts";
 import { userFolder } from "./user_files.ts";
 import { checkVersion } from "./versioned.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 export const ANNOTATIONS_FILE = "annotations.jsonl";
 
-/** A saved judgement of whether a motif should fire on a step. It holds none of the run's text. */
+/** A judgement of whether a motif should fire on a step. It holds none of the run's text. */
 export interface Annotation {
-  /** The run's id. */
-  trajectory: string;
-  /** The run's file, from the project's folder. */
-  source?: string;
-  /** The step's index. */
-  step: number;
   /** A hash of the step, which notices when it has moved or changed. */
   digest: string;
   /** Whether the motif should fire. */
@@ -26,20 +22,42 @@ export interface Annotation {
   at: string;
 }
 
-/** An annotation that was saved. */
-export interface Annotated extends Annotation {
+/** An annotation that was saved or removed. */
+export interface Annotated extends Annotation, StepRef {
   /** Names the result's view. */
   kind: "annotation";
   /** The motif's name. */
   motif: string;
-  /** The file that it was added to. */
+  /** The file that holds the motif's annotations. */
   path: string;
+  /** Set if it was removed. */
+  removed?: boolean;
 }
 
-export function appendAnnotation(store: string, motif: string, annotation: Annotation): string {
+export interface SavedAnnotation extends Annotation, RunRef {
+  step: number;
+  /** A digest of the run's task. */
+  task?: string;
+  /** A later record with this set takes an annotation back. */
+  removed?: boolean;
+}
+
+/** Annotations are committed, so a path is always relative. A recorded run is found without one. */
+function portable(source: string | undefined, store: string): string | undefined {
+  if (source === undefined || isRemote(source)) return source;
+  return resolve(source).startsWith(store + sep)
+    ? undefined
+    : relative(dirname(store), source).replaceAll(sep, "/");
+}
+
+/** Gives the file's path. */
+export function appendAnnotations(store: string, motif: string, annotations: SavedAnnotation[]): string {
   const path = join(userFolder(store, "motif", motif), ANNOTATIONS_FILE);
   ensureFolder(store, "motifs", motif);
-  appendRecords(path, [{ version: VERSION, ...annotation }], 0o644);
+  const records = annotations.map(({ id, ...fields }) => (
+    { version: VERSION, trajectory: id, ...fields, source: portable(fields.source, store) }
+  ));
+  appendRecords(path, records, 0o644);
   return path;
 }
 
@@ -47,20 +65,20 @@ export function appendAnnotation(store: string, motif: string, annotation: Annot
 export function readAnnotations(
   store: string,
   motif: string,
-): { annotations: Annotation[]; warnings: string[] } {
+): { annotations: SavedAnnotation[]; warnings: string[] } {
   const path = join(userFolder(store, "motif", motif), ANNOTATIONS_FILE);
-  const latest = new Map<string, Annotation>();
+  const latest = new Map<string, SavedAnnotation>();
   const warnings: string[] = [];
   for (const [index, line] of (readTextIfExists(path) ?? "").split("\n").entries()) {
     if (!line.trim()) continue;
-    const { version, ...fields } = asObject(parseIfJson(line));
+    const { version, trajectory: id, ...fields } = asObject(parseIfJson(line));
     checkVersion({ version }, VERSION, `${path}:${index + 1}`);
-    const { trajectory, source, step, digest, hit } = fields;
-    if (
-      typeof trajectory === "string" && typeof digest === "string" && Number.isInteger(step) &&
-      typeof hit === "boolean"
-    ) {
-      latest.set(JSON.stringify([trajectory, source, step]), fields as unknown as Annotation);
+    const { key, source, fingerprint, step, digest, hit, removed } = fields;
+    const saved = withoutUndefined({ id, ...fields });
+    if (isRunRef(saved) && typeof digest === "string" && Number.isInteger(step) && typeof hit === "boolean") {
+      const name = JSON.stringify([key ?? [id, source], fingerprint, step]);
+      latest.delete(name);
+      if (!removed) latest.set(name, fromStored(store, saved as SavedAnnotation));
     } else warnings.push(`${path}:${index + 1}: not an annotation, so it was left out.`);
   }
   return { annotations: [...latest.values()], warnings };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Thresholds } from "../model/thresholds.ts";
 import { readTextIfExists } from "./files.ts";
+import { oncePerCall, type ProjectOptions, storeFolder } from "./project.ts";
 
 /** The settings in `.hindcast/config.yaml`. Options and flags override them. */
 export interface Config {
@@ -29,4 +30,8 @@ export async function readConfig(store: string): Promise<Config> {
   if (text.split(/[\r\n]/).every((line) => /^(?:#|(?:version: 1)?$)/.test(line))) return {};
   const { parseConfig } = await import("./config_schema.ts");
   return parseConfig(text, path);
+}
+
+export function configOf(options: ProjectOptions): Promise<Config> {
+  return oncePerCall(options, "config", () => readConfig(storeFolder(options)));
 }

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { Config } from "./config.ts";
 import { thresholdsSchema } from "./thresholds_schema.ts";
 import { parseYaml } from "./yaml.ts";
 
@@ -35,6 +34,6 @@ const configSchema = z.strictObject({
   ),
 }).partial();
 
-export function parseConfig(text: string, path: string): Config {
+export function parseConfig(text: string, path: string): z.output<typeof configSchema> {
   return parseYaml(text, path, configSchema);
 }

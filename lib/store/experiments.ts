@@ -9,7 +9,8 @@ import { appendRecords, readTextIfExists, writeAtomically } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 import { checkVersion } from "./versioned.ts";
 
-const VERSION = 1;
+const VERSION = 2;
+const SAMPLE_VERSION = 1;
 /** The lists without which a result cannot be shown. */
 const LISTS = { experiment: ["fixes", "steps", "notes"], replay: ["samples", "notes"] };
 
@@ -18,7 +19,7 @@ export type SavedKind = keyof typeof LISTS;
 /** Gives the file's path. */
 export function appendSample(store: string, id: string, sample: object): string {
   const path = join(ensureFolder(store, "samples"), `${id}.jsonl`);
-  appendRecords(path, [{ version: VERSION, ...sample }]);
+  appendRecords(path, [{ version: SAMPLE_VERSION, ...sample }]);
   return path;
 }
 

@@ -4,8 +4,20 @@ import { dirname, join, resolve } from "node:path";
 import process from "node:process";
 
 /** Node, where the recorder runs too, has no such permission. */
+function isGranted(permission: Parameters<typeof globalThis.Deno.permissions.querySync>[0]): boolean {
+  return (globalThis.Deno?.permissions.querySync(permission).state ?? "granted") === "granted";
+}
+
 export function mayRead(path: string): boolean {
-  return (globalThis.Deno?.permissions.querySync({ name: "read", path }).state ?? "granted") === "granted";
+  return isGranted({ name: "read", path });
+}
+
+export function mayReadEnvironment(): boolean {
+  return isGranted({ name: "env" });
+}
+
+export function mayWrite(path: string): boolean {
+  return mayRead(path) && isGranted({ name: "write", path });
 }
 
 /** A folder and those above it, as far as they may be read. */

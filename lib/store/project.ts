@@ -38,3 +38,22 @@ export function ensureFolder(store: string, ...names: string[]): string {
   if (!existsSync(ignore)) writeAtomically(ignore, GITIGNORE, 0o644);
   return folder;
 }
+
+const CALL = Symbol("call");
+
+/** What one call of a public function has resolved so far. It travels with the call's options. */
+type CallOptions = ProjectOptions & { [CALL]?: { cwd?: string; resolved: Map<string, unknown> } };
+
+/** Makes `options` a part of the call that `outer` belongs to, or else of a new call. */
+export function inCall<Options extends object>(options: Options, outer: object = {}): Options {
+  const call = (outer as CallOptions)[CALL] ?? { cwd: (options as CallOptions).cwd, resolved: new Map() };
+  return Object.assign(options, { [CALL]: call });
+}
+
+/** So that all parts of one call see the same project, even if its files change meanwhile. */
+export function oncePerCall<Value>(options: CallOptions, name: string, resolve: () => Value): Value {
+  const call = options[CALL];
+  if (!call || call.cwd !== options.cwd) return resolve();
+  if (!call.resolved.has(name)) call.resolved.set(name, resolve());
+  return call.resolved.get(name) as Value;
+}

@@ -3,13 +3,13 @@
 import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { HindcastError } from "../model/error.ts";
-import { asObject, isObject, parseIfJson } from "../model/json.ts";
+import { asObject, parseIfJson } from "../model/json.ts";
 import { readTextIfExists, writeAtomically } from "./files.ts";
 import { ensureFolder } from "./project.ts";
-import { fromStored, keyText, type RunKey, toStored } from "./run_keys.ts";
+import { fromStored, isRunRef, refTo, type RunRef, toStored } from "./run_refs.ts";
 import { checkVersion } from "./versioned.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 const FILE = "session.json";
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
 
@@ -20,7 +20,7 @@ export interface Session {
   /** When it was saved, in milliseconds since the Unix epoch. */
   created: number;
   /** Its runs. */
-  runs: RunKey[];
+  runs: RunRef[];
 }
 
 export function sessionFolder(store: string, name: string): string {
@@ -65,13 +65,13 @@ function claimName(store: string, name: string, text: string): string {
 /** Saves runs under a name, by default a new petname. */
 export async function createSession(
   store: string,
-  runs: readonly { id: string; source?: string }[],
+  runs: readonly RunRef[],
   name?: string,
 ): Promise<Session> {
-  const stored = runs.map(({ id, source }) => {
-    if (source !== undefined) return toStored(store, { id, source });
+  const stored = runs.map((run) => {
+    if (run.source !== undefined) return toStored(store, refTo(run));
     throw new HindcastError(
-      `Run ${id} has no file, so a session could not open it again; save it to one first.`,
+      `Run ${run.id} has no file, so a session could not open it again; save it to one first.`,
     );
   });
   const created = Date.now();
@@ -80,17 +80,13 @@ export async function createSession(
   return { name: claimed, created, runs: stored.map((run) => fromStored(store, run)) };
 }
 
-function isRunKey(value: unknown): value is RunKey {
-  return isObject(value) && typeof value.id === "string" && typeof value.source === "string";
-}
-
 export function readSession(store: string, name: string): Session | undefined {
   const path = join(sessionFolder(store, name), FILE);
   const text = NAME.test(name) ? readTextIfExists(path) : undefined;
   if (text === undefined) return undefined;
   const saved = asObject(parseIfJson(text));
   checkVersion(saved, VERSION, path);
-  if (!Array.isArray(saved.runs) || !saved.runs.every(isRunKey) || typeof saved.created !== "number") {
+  if (!Array.isArray(saved.runs) || !saved.runs.every(isRunRef) || typeof saved.created !== "number") {
     throw new HindcastError(`${path}: damaged; delete the session's folder and start it again.`);
   }
   return { name, created: saved.created, runs: saved.runs.map((run) => fromStored(store, run)) };
@@ -101,10 +97,4 @@ export function readSessions(store: string): Session[] {
   const folder = join(store, "sessions");
   const names = existsSync(folder) ? readdirSync(folder) : [];
   return names.flatMap((name) => readSession(store, name) ?? []).sort((a, b) => b.created - a.created);
-}
-
-/** A test for the runs that no session holds. */
-export function unseenTest(store: string): (run: { id: string; source?: string }) => boolean {
-  const seen = new Set(readSessions(store).flatMap(({ runs }) => runs.map(keyText)));
-  return ({ id, source }) => source === undefined || !seen.has(keyText({ id, source }));
 }

@@ -55,7 +55,7 @@ Deno.test("labels of format version 1 open past a torn line, and newer ones say 
     '{"version":1,"id":"a","sou\n{"version":1,"id":"a","source":"logs/a.json","success":true,"taskId":"t1"}\n';
   using folder = tempFolder({ ...files, ".hindcast/labels.jsonl": saved });
   assert.deepEqual((await labelsIn(folder))[0], [true, "t1"]);
-  folder.write(".hindcast/labels.jsonl", '{"version":2}');
+  folder.write(".hindcast/labels.jsonl", '{"version":3}');
   await assert.rejects(labelsIn(folder), /upgrade/);
 });
 

@@ -74,7 +74,8 @@ Deno.test("source#id picks one run of many", async () => {
   assert.equal((await open("logs/one.jsonl#ab")).id, "ab");
   assert.equal((await open("logs/one.jsonl#x")).id, "xy");
   assert.equal((await open("logs#z")).source, folder.at("logs/two.jsonl"));
-  await assert.rejects(open("logs#a"), /2 runs whose id starts with "a": ab, abc/);
+  await assert.rejects(open("logs/one.jsonl#a"), /2 runs whose id starts with "a": ab, abc/);
+  await assert.rejects(open("logs#ab"), /2 runs whose id starts with "ab": .*one.jsonl#ab, .*two.jsonl#ab/);
   await assert.rejects(open("logs#q"), /no run whose id/);
   await assert.rejects(open("logs"), /holds several runs.*one\.jsonl#ab/);
 });
@@ -83,7 +84,11 @@ Deno.test("the run of every hit can be opened, though files share ids", async ()
   using folder = tempFolder({ "one.jsonl": many("1", "1"), "two.jsonl": many("1") });
   const everywhere = { name: "asked", description: "", detect: ({ role }) => role === "user" };
   const { hits, runs } = await scanMotif(folder.path, everywhere);
-  assert.deepEqual(hits.map(({ trajectory }) => trajectory), ["1", "1~2", `${folder.at("two.jsonl")}#1`]);
+  assert.deepEqual(hits.map(({ trajectory }) => trajectory), [
+    `${folder.at("one.jsonl")}#1`,
+    "1~2",
+    `${folder.at("two.jsonl")}#1`,
+  ]);
   for (const { id, source } of runs) {
     assert.equal((await loadTrajectory(`${source}#${id}`)).source, source);
     assert.equal((await loadTrajectory(`${folder.path}#${id}`)).source, source);
@@ -215,7 +220,7 @@ Deno.test("a session of format version 1 opens, and a newer one says to upgrade"
   using folder = tempFolder({
     "a.json": chat("A"),
     ".hindcast/sessions/old/session.json": { version: 1, created: 1, runs: [{ id: "a", source: "a.json" }] },
-    ".hindcast/sessions/new/session.json": { version: 2 },
+    ".hindcast/sessions/new/session.json": { version: 3 },
   });
   assert.equal((await loadTrajectory("old", { cwd: folder.path })).task, "A");
   await assert.rejects(loadTrajectory("new", { cwd: folder.path }), /upgrade/);

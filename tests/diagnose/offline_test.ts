@@ -145,7 +145,9 @@ Deno.test("the answer does not depend on the run's name, format or outcome", asy
     taskId: "9",
     outcome: { success: false },
   };
-  assert.deepEqual((await diagnose(renamed, offline)).suspects, (await diagnose(run, offline)).suspects);
+  const suspectsOf = async (run) =>
+    (await diagnose(run, offline)).suspects.map((each) => ({ ...each, trajectory: "" }));
+  assert.deepEqual(await suspectsOf(renamed), await suspectsOf(run));
 });
 
 Deno.test("how much of a file a step reads is no value that spreads", async () => {

@@ -46,6 +46,7 @@ Deno.test("rows are flat, join on the run's id, and pair each call with its resu
   );
   const hits = [{
     trajectory: "build/1",
+    key: (await runRows(run))[0].key,
     step: 3,
     motif: "failure",
     severity: "warning",

@@ -38,7 +38,11 @@ Deno.test("a fork plays back to its step, goes live with the fix, and names its 
   const flags = ["--fork", "last:3", "--append-system", "Rule.", "--setup", "echo reset > world"];
   const { code, stderr } = await hindcast(["run", ...flags, "--", ...command], at.options);
   const fork = await loadTrajectory("last", { cwd: at.options.cwd });
-  assert.deepEqual([code, fork.forkedFrom, fork.taskId], [0, { trajectory: at.run.id, step: 3 }, "choose"]);
+  assert.deepEqual([code, fork.forkedFrom, fork.taskId], [0, {
+    trajectory: at.run.id,
+    key: at.run.key,
+    step: 3,
+  }, "choose"]);
   assert.deepEqual(
     fork.steps.filter(({ call }) => call).map(({ call, text }) => [call.played, call.fixes, text]),
     [

@@ -1,31 +1,16 @@
 import assert from "node:assert/strict";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { recordExamples } from "../../examples/recordings.ts";
 import { startScriptedModel } from "../../examples/scripted_model.ts";
 import { upstream } from "../capture/support.ts";
-import { cliCommand } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
+import { connect } from "./support.ts";
 
 const KEY = `sk-ant-api03-${"aB3x".repeat(20)}`;
 const stuck = conversation(
   ...Array(4).fill(["search", { query: "x" }, "Error: index missing"]),
   "Done, it all works.",
 );
-
-async function connect(folder, { flags = [], name = "test", env: extra = {} } = {}) {
-  const client = new Client({ name, version: "1" });
-  const env = { ...Deno.env.toObject(), CLAUDE_CONFIG_DIR: folder.at("claude"), ...extra };
-  const [command, ...args] = [...cliCommand, "mcp", ...flags];
-  await client.connect(new StdioClientTransport({ command, args, env, cwd: folder.path }));
-  const { tools } = await client.listTools();
-  const call = async (name, input, _meta = undefined) => {
-    const { isError, content, structuredContent } = await client.callTool({ name, arguments: input, _meta });
-    return isError ? { error: content[0].text } : structuredContent;
-  };
-  return { tools, call, [Symbol.asyncDispose]: () => client.close() };
-}
 
 Deno.test("the free tools are typed, and answer with run text marked as data", async () => {
   using folder = tempFolder({ "logs/stuck.json": stuck, "logs/fine.json": conversation("Hello.") });
@@ -34,6 +19,7 @@ Deno.test("the free tools are typed, and answer with run text marked as data", a
     "list_runs",
     "inspect",
     "search",
+    "sql",
     "scan",
     "diagnose",
     "diff",

@@ -308,7 +308,7 @@ Deno.test("thinking that one fix invalidates is dropped from every arm", async (
 });
 
 Deno.test("an experiment is saved, and a file of a newer version says to upgrade", async () => {
-  using folder = tempFolder({ ".hindcast/experiments/future.json": { version: 2 } });
+  using folder = tempFolder({ ".hindcast/experiments/future.json": { version: 3 } });
   const cwd = folder.path;
   const result = await tryFixes(await faultyRun(), ["fix"], scripted(certain), { save: true, cwd });
   assert.deepEqual(loadExperiment(result.id.slice(0, 6), { cwd }), result);

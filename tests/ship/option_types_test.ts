@@ -85,6 +85,8 @@ const before = {
   assertNoRegression: [run, run],
   assertSameDecisions: [run, run],
   labelRuns: [run, null],
+  query: [run, "select 1"],
+  removeAnnotation: [run, 1, "blind-edit"],
   cusum: [[1]],
   pickSuspects: [[]],
   importLabels: ["labels.csv"],
@@ -130,8 +132,8 @@ Deno.test("no error quotes the value of an option", async () => {
     );
   }
   await assert.rejects(
-    hc.listRuns(run, { sort: key }),
-    ({ message }) => /"cost"/.test(message) && !message.includes(key),
+    hc.exportRuns(run, { format: key }),
+    ({ message }) => /"csv"/.test(message) && !message.includes(key),
   );
 });
 

@@ -32,8 +32,8 @@ await hc.scanMotif(Promise.resolve(1));
 await hc.scanMotif(new Date());
 // @ts-expect-error a function,
 await hc.scanMotif(() => run);
-// @ts-expect-error a diagnosis,
-await hc.scanMotif(diagnosis);
+// @ts-expect-error a chart's sums,
+await hc.scanMotif(diagnosis.cusum);
 // @ts-expect-error or a list of numbers.
 await hc.scanMotif([1, 2]);
 
@@ -43,8 +43,8 @@ console.log(diff, hc.diffDecisions(run, run).material);
 
 // @ts-expect-error The option is `dryRun`.
 await hc.replay(run, 1, { dryrun: true });
-// @ts-expect-error There is no such field to sort by.
-await hc.listRuns(runs, { sort: "size" });
+// @ts-expect-error There is no such format.
+await hc.exportRuns(runs, { format: "xml" });
 
 const judge: hc.Judge = {
   name: "mine",
@@ -67,3 +67,13 @@ checkOptions({} as { side?: "old" | "new" }, schema.extend({ top: z.number().opt
 checkOptions({} as { side?: string }, schema);
 // @ts-expect-error It takes less.
 checkOptions({} as { side?: "old" }, schema);
+
+// Results go into the next function as they are.
+const listed = await hc.listRuns(runs, { where: "agent=support", by: "model" });
+const { hits: found } = await hc.scanMotif(listed);
+await hc.diagnose(listed.runs[0]);
+await hc.replay(found[0], { dryRun: true });
+await hc.annotate(diagnosis.suspects[0], "blind-edit");
+const asked: hc.QueryResult = await hc.query(listed.runs, "select key from runs");
+hc.chart(asked);
+await hc.scanMotif(asked);

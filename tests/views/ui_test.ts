@@ -123,7 +123,8 @@ testNeeding("chromium", "a user filters, moves by keyboard, annotates and search
   await panel("Step 5: assistant");
   await page.keyboard.press("j");
   await panel("Answers the call in step 5");
-  assert.equal(page.url(), `${ui.url}runs/stuck/steps/6`);
+  const [{ key, fingerprint }] = (await hc.listRuns(folder.at("logs/stuck.json"))).runs;
+  assert.equal(page.url(), `${ui.url}runs/${key}.${fingerprint}/steps/6`);
   await page.keyboard.press("p");
   await panel("Step 5: assistant");
 

@@ -1,38 +1,37 @@
-// Every thread, the main one too, claims the next bundle from one shared counter, so that none waits while work is left.
+// Every thread, the main one too, claims the next file from one shared counter, so that none waits while work is left.
 
-import type { Bundle } from "../../load/format.ts";
-import { type BundleResult, type Job, type JobOptions, JobRunner } from "./job.ts";
+import type { ProjectSecrets } from "../../load/project.ts";
+import type { LogFiles } from "../member.ts";
+import type { Job } from "./job.ts";
+import { type FileResult, type Reading, RunReader } from "./reader.ts";
 
 /** How long a thread works before it reports, and lets its event loop turn. */
 const BATCH_MS = 25;
 
 interface Assignment {
-  bundles: Bundle[];
-  options: JobOptions;
+  files: LogFiles[];
+  reading: Reading;
+  secrets: ProjectSecrets;
   settings: unknown;
   counter: Int32Array;
 }
 
+type Batch = [place: number, result: FileResult][];
+
 /** A batch, a note of the job's, or `null` once the worker has cleaned up. */
-type Report = string | { note: string } | null;
+type Report = Batch | string | null;
 
-type Batch<Value> = [place: number, result: BundleResult<Value>][];
-
-/** A batch is JSON text. That crosses threads faster than objects, and keeps no piece of a run's text in memory. */
-async function* claimBatches<Value>(
-  runner: JobRunner<Value>,
-  { bundles, counter }: Assignment,
-): AsyncGenerator<string> {
-  let batch: string[] = [];
+async function* claimBatches(reader: RunReader, job: Job<unknown>, { files, counter }: Assignment) {
+  let batch: Batch = [];
   let due = performance.now() + BATCH_MS;
-  for (let place; (place = Atomics.add(counter, 0, 1)) < bundles.length;) {
-    batch.push(JSON.stringify([place, await runner.mapBundle(bundles[place])]));
+  for (let place; (place = Atomics.add(counter, 0, 1)) < files.length;) {
+    batch.push([place, await reader.resultOf(files[place], job)]);
     if (performance.now() < due) continue;
-    yield `[${batch}]`;
+    yield batch;
     batch = [];
     due = performance.now() + BATCH_MS;
   }
-  yield `[${batch}]`;
+  yield batch;
 }
 
 /** What a worker offers its job. */
@@ -52,10 +51,13 @@ export function serveJob<Settings, Value>(
   const scope = globalThis as unknown as Worker;
   const post = (report: Report) => scope.postMessage(report);
   const work = async (assignment: Assignment) => {
+    const { settings, reading, secrets } = assignment;
     await using held = new AsyncDisposableStack();
-    const job = await jobOf(assignment.settings as Settings, { held, onNote: (note) => post({ note }) });
+    const job = await jobOf(settings as Settings, { held, onNote: post });
     if (!job) return;
-    for await (const batch of claimBatches(new JobRunner(job, assignment.options), assignment)) post(batch);
+    for await (const batch of claimBatches(new RunReader(reading, () => secrets), job, assignment)) {
+      post(batch);
+    }
   };
   scope.onmessage = async ({ data }: MessageEvent<Assignment>) => {
     await work(data);
@@ -63,38 +65,45 @@ export function serveJob<Settings, Value>(
   };
 }
 
-/** The result of each bundle, in order. If a worker fails, this thread does what it left. */
-export async function shareBundles<Value>(
-  runner: JobRunner<Value>,
-  bundles: Bundle[],
+/** The result of each file, in order. If a worker fails, this thread does what it left. */
+export async function shareFiles(
+  reader: RunReader,
+  job: Job<unknown>,
+  files: LogFiles[],
   workerCount: number,
   onDone: (done: number) => void,
-): Promise<BundleResult<Value>[]> {
-  const { pure } = runner.job;
+): Promise<FileResult[]> {
+  const { shared } = job;
   const counter = new Int32Array(new SharedArrayBuffer(4));
-  const assignment = { bundles, options: runner.options, settings: pure?.settings, counter };
-  const results = new Array<BundleResult<Value>>(bundles.length);
+  const assignment = {
+    files,
+    reading: reader.reading,
+    secrets: reader.secrets(),
+    settings: shared?.handover ?? shared?.settings,
+    counter,
+  };
+  const results = new Array<FileResult>(files.length);
   const settled = Promise.withResolvers<void>();
   let done = 0;
-  const accept = (text: string) => {
-    const batch: Batch<Value> = JSON.parse(text);
+  const accept = (batch: Batch) => {
     for (const [place, result] of batch) results[place] = result;
     onDone(done += batch.length);
-    if (done === bundles.length) settled.resolve();
+    if (done === files.length) settled.resolve();
   };
+
   await using workers = new AsyncDisposableStack();
-  for (let started = 0; pure && started < workerCount; started++) {
+  for (let started = 0; shared && started < workerCount; started++) {
     const ended = Promise.withResolvers<void>();
-    const worker = workers.adopt(pure.startWorker(), async (worker) => {
-      // After a fault here, bundles may be left to claim.
-      Atomics.store(counter, 0, bundles.length);
-      if (pure.startsProcesses) await ended.promise;
+    const worker = workers.adopt(shared.startWorker(), async (worker) => {
+      // After a fault here, files may be left to claim.
+      Atomics.store(counter, 0, files.length);
+      if (shared.startsProcesses) await ended.promise;
       worker.terminate();
     });
     worker.onmessage = ({ data }: MessageEvent<Report>) => {
       if (data === null) ended.resolve();
-      else if (typeof data === "string") accept(data);
-      else pure.onNote?.(data.note);
+      else if (typeof data === "string") shared.onNote?.(data);
+      else accept(data);
     };
     worker.onerror = (event) => {
       event.preventDefault();
@@ -103,11 +112,27 @@ export async function shareBundles<Value>(
     };
     worker.postMessage(assignment);
   }
-  for await (const batch of claimBatches(runner, assignment)) {
+  for await (const batch of claimBatches(reader, job, assignment)) {
     accept(batch);
-    if (done < bundles.length) await new Promise((resolve) => setImmediate(resolve));
+    if (done < files.length) await new Promise((resolve) => setImmediate(resolve));
   }
   await settled.promise;
-  for (const [place, bundle] of bundles.entries()) results[place] ??= await runner.mapBundle(bundle);
+  for (const [place, file] of files.entries()) results[place] ??= await reader.resultOf(file, job);
   return results;
+}
+
+/** Declares a shared job that needs nothing but its settings. `module` is its file's `import.meta`. */
+export function sharedJob<Value, Settings = void>(
+  module: ImportMeta,
+  make: (settings: Settings) => Pick<Job<Value>, "map"> & { names: string[]; redacts?: boolean },
+): (settings: Settings) => Job<Value> {
+  const jobOf = (settings: Settings): Job<Value> => {
+    const { map, ...shared } = make(settings);
+    return {
+      map,
+      shared: { ...shared, settings, startWorker: () => new Worker(module.url, { type: "module" }) },
+    };
+  };
+  if (module.main) serveJob(jobOf);
+  return jobOf;
 }

@@ -1,6 +1,7 @@
 import type { Hit } from "../../model/motif.ts";
 import type { Step, Trajectory } from "../../model/trajectory.ts";
-import { type Redactor, redactValue } from "../../redact/redact.ts";
+import { type Redactor, redactValue, withShortMemory } from "../../redact/redact.ts";
+import type { Member } from "../member.ts";
 
 /** How text may leave. */
 export interface Cleaning {
@@ -17,6 +18,7 @@ export function cleanedRun(
   const kept: Trajectory = text ? { ...run, warnings: [] } : {
     ...run,
     task: undefined,
+    outcome: run.outcome && { ...run.outcome, reason: undefined },
     steps: run.steps.map(withoutText),
     tools: run.tools.map(({ name }) => ({ name })),
     warnings: [],
@@ -39,13 +41,16 @@ function withoutText(step: Step): Step {
   };
 }
 
-/** Most strings of a run are the same few keys, roles and names. */
-function withShortMemory(redact: Redactor): Redactor {
-  const known = new Map<string, string>();
-  return (text) => {
-    if (text.length > 32) return redact(text);
-    let clean = known.get(text);
-    if (clean === undefined) known.set(text, clean = redact(text));
-    return clean;
+/** The columns that depend on the set that a run is in, in the order of `SET_COLUMNS`. */
+export function setColumnsOf({ id, key, source, taskId, outcome }: Member, { redact, text }: Cleaning) {
+  const clean = (value: string | undefined) => value === undefined ? null : redact(value);
+  return {
+    trajectory: redact(id),
+    key,
+    source: clean(source),
+    task_id: clean(taskId),
+    success: outcome?.success ?? null,
+    reward: outcome?.reward ?? null,
+    reason: text ? clean(outcome?.reason) : null,
   };
 }

@@ -21,7 +21,7 @@ export interface TableWriter {
 }
 
 const time = { started_at: "time", duration_ms: "number" } as const;
-const spending = {
+export const spending = {
   input_tokens: "integer",
   output_tokens: "integer",
   cache_read_tokens: "integer",
@@ -47,6 +47,10 @@ export const columnsOf: { [Table in keyof Rows]: Record<keyof Rows[Table], Colum
     errors: "integer",
     ...time,
     ...spending,
+    key: "name",
+    name: "name",
+    reason: "text",
+    metadata: "name",
   },
   steps: {
     trajectory: "name",
@@ -70,6 +74,7 @@ export const columnsOf: { [Table in keyof Rows]: Record<keyof Rows[Table], Colum
     error: "text",
     ...time,
     ...spending,
+    key: "name",
   },
   calls: {
     trajectory: "name",
@@ -83,8 +88,9 @@ export const columnsOf: { [Table in keyof Rows]: Record<keyof Rows[Table], Colum
     failed: "boolean",
     error: "text",
     ...time,
+    key: "name",
   },
-  hits: { trajectory: "name", step: "integer", motif: "name", severity: "name", note: "text" },
+  hits: { trajectory: "name", step: "integer", motif: "name", severity: "name", note: "text", key: "name" },
 };
 
 /** Empties the columns of text, in place. */

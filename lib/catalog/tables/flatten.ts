@@ -4,7 +4,7 @@ import { summarizeRun, type UsageAndCost } from "../../model/summary.ts";
 import type { Step, Trajectory } from "../../model/trajectory.ts";
 import type { FlatCall, FlatHit, FlatRun, FlatStep, SpendingColumns, TimeColumns } from "./row_types.ts";
 
-export function runRowOf(run: Trajectory): FlatRun {
+function runRowOf(run: Trajectory): FlatRun {
   const summary = summarizeRun(run);
   return {
     trajectory: run.id,
@@ -22,10 +22,14 @@ export function runRowOf(run: Trajectory): FlatRun {
     started_at: isoTime(summary.start),
     duration_ms: summary.duration ?? null,
     ...spendingOf(summary),
+    key: run.key,
+    name: run.name ?? null,
+    reason: run.outcome?.reason ?? null,
+    metadata: run.metadata ? JSON.stringify(run.metadata) : null,
   };
 }
 
-export function stepRowsOf(run: Trajectory): FlatStep[] {
+function stepRowsOf(run: Trajectory): FlatStep[] {
   return focusedSteps(run).map((step) => ({
     trajectory: run.id,
     step: step.index,
@@ -48,10 +52,11 @@ export function stepRowsOf(run: Trajectory): FlatStep[] {
     error: step.error ?? null,
     ...timesOf(step),
     ...spendingOf(step),
+    key: run.key,
   }));
 }
 
-export function callRowsOf(run: Trajectory): FlatCall[] {
+function callRowsOf(run: Trajectory): FlatCall[] {
   const results = resultsOf(run.steps);
   return focusedSteps(run).flatMap(({ index, thread, toolCalls }) =>
     toolCalls.map((call) => {
@@ -68,14 +73,22 @@ export function callRowsOf(run: Trajectory): FlatCall[] {
         failed: result ? result.error !== undefined : null,
         error: result?.error ?? null,
         ...timesOf(result),
+        key: run.key,
       };
     })
   );
 }
 
-export function hitRowOf({ trajectory, step, motif, severity, note }: Hit): FlatHit {
-  return { trajectory, step, motif, severity, note };
+export function hitRowOf({ trajectory, step, motif, severity, note, key }: Hit): FlatHit {
+  return { trajectory, step, motif, severity, note, key };
 }
+
+/** A cleaned run's rows in the tables that need no scan. */
+export const rowMakers = {
+  runs: (run: Trajectory) => [runRowOf(run)],
+  steps: stepRowsOf,
+  calls: callRowsOf,
+} as const;
 
 function isoTime(time: number | undefined): string | null {
   return new Date(time ?? NaN).toJSON();
@@ -88,7 +101,7 @@ function timesOf({ start, end }: Partial<Step> = {}): TimeColumns {
   };
 }
 
-function spendingOf({ usage, cost }: UsageAndCost): SpendingColumns {
+export function spendingOf({ usage, cost }: UsageAndCost): SpendingColumns {
   return {
     input_tokens: usage?.input ?? null,
     output_tokens: usage?.output ?? null,

@@ -1,6 +1,14 @@
 import type { Severity } from "../../model/motif.ts";
 import type { Role } from "../../model/trajectory.ts";
 
+/** The columns that join the tables. */
+export interface RunColumns {
+  /** The run's id, which is unique among these rows. */
+  trajectory: string;
+  /** The run's key, which is the same in every export. */
+  key: string;
+}
+
 /** The columns for tokens and their price. `null` is unknown, never zero. */
 export interface SpendingColumns {
   /** All prompt tokens, cached ones included. */
@@ -26,9 +34,7 @@ export interface TimeColumns {
 }
 
 /** One run as a flat row. */
-export interface FlatRun extends TimeColumns, SpendingColumns {
-  /** The run's id, which joins the tables. */
-  trajectory: string;
+export interface FlatRun extends RunColumns, TimeColumns, SpendingColumns {
   /** The format that it was read from. */
   format: string;
   /** The file or URL that it was read from. */
@@ -51,12 +57,16 @@ export interface FlatRun extends TimeColumns, SpendingColumns {
   tool_calls: number;
   /** How many steps failed. */
   errors: number;
+  /** What its recorder called it. */
+  name: string | null;
+  /** Why it passed or failed, in the check's own words. */
+  reason: string | null;
+  /** Its metadata, as JSON. */
+  metadata: string | null;
 }
 
 /** One step as a flat row. */
-export interface FlatStep extends TimeColumns, SpendingColumns {
-  /** The run's id. */
-  trajectory: string;
+export interface FlatStep extends RunColumns, TimeColumns, SpendingColumns {
   /** The step's number. */
   step: number;
   /** Its thread's number. */
@@ -96,9 +106,7 @@ export interface FlatStep extends TimeColumns, SpendingColumns {
 }
 
 /** One tool call and its result as a flat row. Its times are those of the tool's running. */
-export interface FlatCall extends TimeColumns {
-  /** The run's id. */
-  trajectory: string;
+export interface FlatCall extends RunColumns, TimeColumns {
   /** The number of the reply that made the call. */
   step: number;
   /** That reply's thread. */
@@ -120,9 +128,7 @@ export interface FlatCall extends TimeColumns {
 }
 
 /** One hit of a motif as a flat row. */
-export interface FlatHit {
-  /** The run's id. */
-  trajectory: string;
+export interface FlatHit extends RunColumns {
   /** The step where the motif fired. */
   step: number;
   /** The motif's name. */

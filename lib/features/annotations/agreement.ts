@@ -1,9 +1,10 @@
+import type { PlacedAnnotation } from "../../catalog/annotations.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Hit } from "../../model/motif.ts";
 import type { Interval, Skipped } from "../../model/result.ts";
+import { stepRefOf } from "../../model/run_name.ts";
 import { stepExcerpt } from "../../model/steps.ts";
 import type { StepRef, Trajectory } from "../../model/trajectory.ts";
-import type { PlacedAnnotation } from "../../motif/annotations.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import { wilson } from "../../stats/wilson.ts";
 import type { Experiment } from "../replay/types.ts";
@@ -50,7 +51,7 @@ export function judgeSteps(run: Trajectory, hits: Hit[], placed: PlacedAnnotatio
   return [...latest].flatMap(([step, { hit: annotated, note }]) => {
     if (step === undefined) return [];
     const excerpt = hitAt.get(step)?.note ?? stepExcerpt(run.steps[step]);
-    return [withoutUndefined({ trajectory: run.id, step, annotated, fired: hitAt.has(step), excerpt, note })];
+    return [withoutUndefined({ ...stepRefOf(run, step), annotated, fired: hitAt.has(step), excerpt, note })];
   });
 }
 

@@ -1,25 +1,21 @@
-import { dirname, resolve } from "node:path";
-import { projectRedactor } from "../../load/project_redactor.ts";
-import { HindcastError, messageOf } from "../../model/error.ts";
-import type { Hit } from "../../model/motif.ts";
-import type { Skipped } from "../../model/result.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
-import { annotationOf, placeAnnotations } from "../../motif/annotations.ts";
-import { findMotif, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
-import type { MotifError } from "../../motif/scan_run.ts";
+import { annotatedRuns, annotationOf } from "../../catalog/annotations.ts";
+import { projectRedactor } from "../../load/project.ts";
+import { HindcastError } from "../../model/error.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import { stepRefOf } from "../../model/run_name.ts";
+import type { StepRef } from "../../model/trajectory.ts";
+import { findMotif, type MotifSource } from "../../motif/open_motifs.ts";
 import {
   type Annotated,
-  type Annotation,
-  appendAnnotation,
+  appendAnnotations,
   readAnnotations,
+  type SavedAnnotation,
 } from "../../store/annotations.ts";
 import { storeFolder } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import { type LoadOptions, loadOptions, type Runs, someRuns } from "../common/load_options.ts";
-import { checkOptions, flag, optionsFor, toggle, wholeNumber } from "../common/options.ts";
-import { oneRun, streamRuns } from "../common/runs.ts";
-import { experiment, type ExperimentOptions, experimentOptions } from "../replay/experiment.ts";
-import { agreementOf, type JudgedStep, judgeSteps, type MotifTest } from "./agreement.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, flag, toggle } from "../common/options.ts";
+import { openOneRun, stepIn, withStep } from "../common/runs.ts";
 
 const views = () => import("./view.ts");
 
@@ -47,113 +43,108 @@ export const annotateOptions = loadOptions.extend({
  * await annotate(run, 1, "false-success", { note: "It ran no test.", cwd: await Deno.makeTempDir() });
  * ```
  */
-export async function annotate(
+export function annotate(
   run: Runs,
-  step: number,
+  step: number | StepRef,
   motif: MotifSource,
-  options: AnnotateOptions = {},
-): Promise<Annotated> {
-  options = checkOptions(options, annotateOptions);
-  const { name } = typeof motif === "string" ? findMotif(motif, options) : motif;
-  const store = storeFolder(options);
-  const note = options.note && (await projectRedactor(options))(options.note);
-  const annotation = annotationOf(store, await oneRun(run, options), step, options.hit ?? true, note);
-  const path = appendAnnotation(store, name, annotation);
-  return displayable({ kind: "annotation", motif: name, ...annotation, path }, options, views);
-}
-
-/** Options of {@link testMotif}. */
-export interface TestMotifOptions extends Omit<ExperimentOptions, "fixes" | "samples"> {
-  /** Defaults to the files that the annotations were made on. */
-  runs?: Runs;
-  /** Also replays each of the motif's steps this often, which is paid, for how often the mistake comes back. */
-  samples?: number;
-}
-
-export const testMotifOptions = experimentOptions.omit({ fixes: true }).extend({
-  runs: someRuns.optional(),
-  samples: flag(
-    "-n, --samples <n>",
-    "also replay each of its steps this often, for the baseline rate; paid",
-    wholeNumber,
-  ),
-});
-
-/** The runs that annotations point at. A cloned project's file may name any URL, so only local ones are opened. */
-async function* annotatedRuns(
-  annotations: Annotation[],
-  options: LoadOptions,
-  skipped: Skipped[],
-): AsyncGenerator<Trajectory> {
-  const project = dirname(storeFolder(options));
-  const names = annotations.filter(({ source = "", trajectory }) =>
-    !/^(\w{2,}:|-$)/.test(source || trajectory)
-  )
-    .map(({ source, trajectory }) => source ? resolve(project, source) : trajectory);
-  for (const name of new Set(names)) {
-    try {
-      yield* streamRuns(name, options, skipped);
-    } catch (error) {
-      if (!(error instanceof HindcastError)) throw error;
-      skipped.push({ source: name, reason: messageOf(error) });
-    }
-  }
-}
-
+  options?: AnnotateOptions,
+): Promise<Annotated>;
 /**
- * Measures a motif's precision and recall against its annotations, and lists where they disagree.
+ * Annotates the step that a hit or a suspect cites.
  *
  * @example
  * ```ts
- * import { annotate, testMotif } from "@hindcast/toolkit";
+ * import { annotate, scanMotif } from "@hindcast/toolkit";
  *
- * const cwd = await Deno.makeTempDir();
- * const run = [{ role: "user", content: "Say hello." }, { role: "assistant", content: "Hello." }];
- * await annotate(run, 1, "false-success", { hit: false, cwd });
- * const { disagreements } = await testMotif("false-success", { runs: run, cwd });
- * console.log(disagreements.length);
+ * for (const hit of (await scanMotif("recorded:")).hits) await annotate(hit, hit.motif);
  * ```
  */
-export async function testMotif(
+export function annotate(step: StepRef, motif: MotifSource, options?: AnnotateOptions): Promise<Annotated>;
+export async function annotate(run: Runs, ...rest: unknown[]): Promise<Annotated> {
+  const [step, motif, given = {}] = withStep<[MotifSource, AnnotateOptions?]>(run, rest, 2);
+  const options = checkOptions(given, annotateOptions);
+  const name = nameOf(motif, options);
+  const { loaded, index, earlier } = await annotationsAt(run, step, name, options);
+  const note = options.note && (await projectRedactor(options))(options.note);
+  return save(
+    name,
+    earlier,
+    annotationOf(loaded, index, options.hit ?? true, note),
+    stepRefOf(loaded, index),
+    options,
+  );
+}
+
+/**
+ * Takes back a step's annotation for a motif. If its run has changed or gone, name it as `testMotif` does.
+ *
+ * @example
+ * ```ts
+ * import { annotate, removeAnnotation } from "@hindcast/toolkit";
+ *
+ * const cwd = await Deno.makeTempDir();
+ * const run = [{ role: "user", content: "Fix it." }, { role: "assistant", content: "All tests pass." }];
+ * await annotate(run, 1, "false-success", { cwd });
+ * await removeAnnotation(run, 1, "false-success", { cwd });
+ * ```
+ */
+export async function removeAnnotation(
+  run: Runs,
+  step: number | StepRef,
   motif: MotifSource,
-  options: TestMotifOptions = {},
-): Promise<MotifTest> {
-  options = checkOptions(options, testMotifOptions);
-  await using detector = await openMotif(motif, options);
-  const { name } = detector.info;
-  const store = storeFolder(options);
-  const { annotations, warnings } = readAnnotations(store, name);
-  const skipped: Skipped[] = warnings.map((reason) => ({ source: name, reason }));
-  const reasons = new Map(annotations.map((annotation) => [annotation, "its run is not among those read"]));
-  const judged: JudgedStep[][] = [];
-  const unannotated: Hit[][] = [];
-  const errors: MotifError[] = [];
-  const runs = options.runs
-    ? streamRuns(options.runs, options, skipped)
-    : annotatedRuns(annotations, options, skipped);
-  const replayable: Trajectory[] = [];
-  for await (const run of runs) {
-    if (options.samples) replayable.push(run);
-    const placed = placeAnnotations(store, annotations, run);
-    if (!placed.length) continue;
-    const findings = await detector.scan({ ...run, focus: undefined });
-    for (const { annotation, index } of placed) {
-      if (index === undefined) reasons.set(annotation, "the step has changed since it was annotated");
-      else reasons.delete(annotation);
-    }
-    judged.push(judgeSteps(run, findings.hits, placed));
-    unannotated.push(findings.hits.filter(({ step }) => !placed.some(({ index }) => index === step)));
-    errors.push(...findings.errors);
-  }
-  for (const [{ trajectory, step }, reason] of reasons) {
-    skipped.push({ source: `${trajectory}, step ${step}`, reason });
-  }
-  if (options.samples && !replayable.length) {
-    throw new HindcastError(`${name} has no annotated runs to replay. Name some runs after it.`);
-  }
-  const baseline = options.samples &&
-    await experiment(replayable, motif, optionsFor(experimentOptions, options));
-  const found = { ...agreementOf(judged.flat()), unannotated: unannotated.flat(), errors, skipped };
-  const test: MotifTest = { kind: "motif-test", motif: name, ...found, ...baseline && { baseline } };
-  return displayable(test, options, views);
+  options: LoadOptions = {},
+): Promise<Annotated> {
+  options = checkOptions(options, loadOptions);
+  const name = nameOf(motif, options);
+  const named = readAnnotations(storeFolder(options), name).annotations
+    .filter((saved) => saved.step === step && annotatedName(saved) === run);
+  const earlier = named.length ? named : (await annotationsAt(run, step, name, options)).earlier;
+  if (earlier.length === 0) throw new HindcastError(`That step has no annotation for ${name}.`);
+  const [{ id: trajectory, key = "", source }] = earlier;
+  const cited = withoutUndefined({
+    trajectory,
+    key,
+    source,
+    step: typeof step === "number" ? step : step.step,
+  });
+  return save(name, earlier, undefined, cited, options);
+}
+
+/** What names an annotation's run even when that is gone. */
+export function annotatedName({ key, id, source }: SavedAnnotation): string {
+  return key ?? (source === undefined ? id : `${source}#${id}`);
+}
+
+function nameOf(motif: MotifSource, options: LoadOptions): string {
+  return (typeof motif === "string" ? findMotif(motif, options) : motif).name;
+}
+
+/** A step, with the annotations that it has now. */
+async function annotationsAt(run: Runs, step: number | StepRef, motif: string, options: LoadOptions) {
+  const [opened, loaded] = await openOneRun(run, options);
+  using set = opened;
+  const { index } = stepIn(loaded, step);
+  const placed = (await annotatedRuns(set, readAnnotations(set.project.store, motif).annotations)).place(
+    loaded,
+  );
+  const here = placed.filter((each) => (each.index ?? each.annotation.step) === index);
+  return { loaded, index, earlier: here.map(({ annotation }) => annotation) };
+}
+
+/** An earlier annotation may be saved under a key or a step that its run no longer has, so it is taken back by name. */
+function save(
+  motif: string,
+  earlier: SavedAnnotation[],
+  added: SavedAnnotation | undefined,
+  cited: StepRef,
+  options: LoadOptions,
+): Annotated {
+  const removals = earlier.map((annotation) => ({ ...annotation, note: undefined, removed: true }));
+  const path = appendAnnotations(storeFolder(options), motif, [...removals, ...added ? [added] : []]);
+  const { digest, hit, note, at, removed } = added ?? removals[0];
+  return displayable(
+    withoutUndefined({ kind: "annotation", motif, ...cited, digest, hit, note, at, path, removed }),
+    options,
+    views,
+  );
 }

@@ -1,18 +1,25 @@
 import { command, nameArg, runArg, runsOr, stepArg } from "../common/command.ts";
 import { toggle } from "../common/options.ts";
-import { annotate, annotateOptions, testMotif, testMotifOptions } from "./annotations.ts";
+import { annotate, annotateOptions, removeAnnotation } from "./annotations.ts";
+import { testMotif, testMotifOptions } from "./test_motif.ts";
 
 export const commands = {
   "motif annotate": command({
     description: "Save whether a motif should fire on a step",
     args: { motif: nameArg, run: runArg, step: stepArg },
     options: annotateOptions.pick({ hit: true, note: true }),
-    flags: { hit: toggle("it should fire here (the default)") },
+    flags: {
+      hit: toggle("it should fire here (the default)"),
+      remove: toggle("take the step's annotation back"),
+    },
+    conflicts: { remove: ["hit", "note"] },
     examples: [
       "motif annotate unchanged-retry last 12",
       'motif annotate unchanged-retry last 30 --no-hit --note "polling"',
+      "motif annotate unchanged-retry last 12 --remove",
     ],
-    run: ({ motif, run, step }, options) => annotate(run, step, motif, options),
+    run: ({ motif, run, step, remove }, options) =>
+      (remove ? removeAnnotation : annotate)(run, step, motif, options),
   }),
   "motif test": command({
     description: "Measure a motif's precision and recall against its annotations",

@@ -8,11 +8,13 @@ import { experimentView } from "../replay/view/experiment.ts";
 import { hitTable, motifErrorBlocks } from "../scan/view.ts";
 import type { MotifTest } from "./agreement.ts";
 
-export function annotationView({ motif, trajectory, step, hit }: Annotated): Block[] {
+export function annotationView({ motif, trajectory, step, hit, removed }: Annotated): Block[] {
   return [
     {
       type: "text",
-      text: `Step ${step} of ${trajectory} is saved as ${hit ? "a hit" : "a non-hit"} of ${motif}.`,
+      text: removed
+        ? `Removed the annotation of step ${step} of ${trajectory} for ${motif}.`
+        : `Step ${step} of ${trajectory} is saved as ${hit ? "a hit" : "a non-hit"} of ${motif}.`,
     },
     { type: "next", label: "Check the motif against its annotations", command: `motif test ${motif}` },
   ];

@@ -1,4 +1,4 @@
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
 import { cleanLine } from "../../render/clean.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
 import type { Severity } from "../../model/motif.ts";
 import type { ScanResult } from "../../motif/summary.ts";

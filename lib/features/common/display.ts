@@ -18,7 +18,7 @@ export async function displayOf(
 ): Promise<Record<string, string>> {
   const [{ bundleOf }, { projectRedactor }] = await Promise.all([
     import("../../render/notebook_output.ts"),
-    import("../../load/project_redactor.ts"),
+    import("../../load/project.ts"),
   ]);
   return bundleOf(blocks, { redact: await projectRedactor(options), text: options.text });
 }

@@ -32,8 +32,21 @@ export type Source =
   | readonly LogRecord[]
   | { messages: readonly LogRecord[] };
 
+/** Anything in a result that names a run: a row of a list, a hit, a suspect. */
+export interface Cited {
+  /** The run's key. */
+  key: string;
+}
+
 /** One run or many, loaded or still to load. */
-export type Runs = Trajectory | Source | Iterable<Runs> | AsyncIterable<Trajectory> | Promise<Runs>;
+export type Runs =
+  | Trajectory
+  | Source
+  | Cited
+  | { kind: string; runs: readonly Cited[] }
+  | Iterable<Runs>
+  | AsyncIterable<Trajectory>
+  | Promise<Runs>;
 
 /** Options of any function that takes runs. */
 export interface LoadOptions extends ApprovalOptions, ProgressOptions {
@@ -51,6 +64,8 @@ export interface LoadOptions extends ApprovalOptions, ProgressOptions {
   limit?: number;
   /** Only runs that failed. */
   failed?: boolean;
+  /** Conditions that must all hold: on a field (`cost>1`), on metadata (`agent=support`) or `motif=NAME`. */
+  where?: string | readonly string[];
 }
 
 export const projectOptions = z.strictObject({ cwd: z.string().optional() });
@@ -75,6 +90,11 @@ export const loadOptions = approvalOptions.extend(grouped("Choosing runs", {
   since: flag("<time>", "only runs that started after a date, or within 30m, 12h or 7d", time),
   limit: flag("<n>", "at most this many runs", upperLimit),
   failed: toggle("only runs that failed"),
+  where: repeated(
+    "<condition>",
+    "only runs such as 'cost>1', 'agent=support' or 'motif=blind-edit'",
+    oneOrMany(z.string()),
+  ),
   score: flag("<name>", "the score that is the outcome, where a log has several"),
   turn: flag("<n>", "keep to the nth thing that the user asked, counted from 1", positiveInteger),
   from: flag("<step>", "keep to the steps from this one on", wholeNumber),

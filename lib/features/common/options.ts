@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
 import { isObject } from "../../model/json.ts";
+import { inCall } from "../../store/project.ts";
 import { unknownOption, withoutUnset } from "./option_names.ts";
 
 /** How the command line spells an option. */
@@ -140,7 +141,7 @@ export function checkOptions<Options extends object, Schema extends z.ZodObject>
   // Compiling a schema would take longer than the one check that most get.
   const { error } = schema.safeParse(set, { error: explainIssue, reportInput: true, jitless: true });
   // Not the parsed copy: motifs and runs are known by their identity.
-  if (!error) return set as Options;
+  if (!error) return inCall(set, given) as Options;
   const [{ code, path, message, input }] = error.issues;
   const name = path.map(String).join(".");
   if (code === "unrecognized_keys") throw new HindcastError(name ? `In ${name}: ${message}` : message);
@@ -152,5 +153,8 @@ export function optionsFor<Schema extends z.ZodObject>(
   { shape }: Schema,
   options: z.output<Schema>,
 ): z.output<Schema> {
-  return Object.fromEntries(Object.entries(options).filter(([name]) => name in shape)) as z.output<Schema>;
+  return inCall(
+    Object.fromEntries(Object.entries(options).filter(([name]) => name in shape)),
+    options,
+  ) as z.output<Schema>;
 }

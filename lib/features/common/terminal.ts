@@ -1,6 +1,6 @@
 // What commands print with. Secrets are removed from all of it.
 
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { codeOf } from "../../model/error.ts";
 import type { Progress } from "../../model/result.ts";
 import type { Block } from "../../render/blocks.ts";

@@ -1,11 +1,11 @@
 import type { Skipped } from "../../model/result.ts";
-import type { Role, StepRange, Usage } from "../../model/trajectory.ts";
+import type { Role, RunCitation, StepRange, Usage } from "../../model/trajectory.ts";
 import type { Spending } from "../../send/judge/judge.ts";
 import type { RatedChapter } from "./chapter.ts";
 import type { Lead } from "./lead.ts";
 
 /** A step to read first. */
-export interface Suspect extends Lead {
+export interface Suspect extends Lead, RunCitation {
   /** The position in `chapters` of the first chapter that holds it. */
   chapter: number;
   /** Who it comes from. */
@@ -35,9 +35,7 @@ export interface JudgeAccount {
 }
 
 /** What every result about one run holds. */
-export interface RunFindings extends JudgeAccount {
-  /** The run's id. */
-  trajectory: string;
+export interface RunFindings extends JudgeAccount, RunCitation {
   /** What the reader should know about this result. */
   notes: string[];
   /** Whatever was skipped while loading the run. */
@@ -94,8 +92,6 @@ export interface Cusum extends Required<CusumOptions> {
 export interface Diagnosis extends RunFindings {
   /** Always `diagnosis`. */
   kind: "diagnosis";
-  /** The file or URL that the run was read from. */
-  source?: string;
   /** The steps that were examined. */
   steps: StepRange;
   /** Their estimated size. */

@@ -1,4 +1,5 @@
 import type { ProgressOptions } from "../../model/result.ts";
+import { citationOf } from "../../model/run_name.ts";
 import { focusedSteps } from "../../model/steps.ts";
 import { groupDigits } from "../../model/text.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -95,7 +96,7 @@ export class Examination {
   summary(): RunFindings {
     const { run, session } = this;
     return {
-      trajectory: run.id,
+      ...citationOf(run),
       notes: [...this.#notes, ...session?.notes ?? []],
       warnings: run.warnings,
       ...accountOf(session?.judge, session?.problems),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { argumentsLine } from "../../model/arguments.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { citationOf } from "../../model/run_name.ts";
 import { stepAt, stepExcerpt } from "../../model/steps.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -57,6 +58,7 @@ function suspectOf(lead: Lead, run: Trajectory, chapters: Chapter[]): Suspect {
   const { role, name } = step;
   const calls = step.toolCalls.map((call) => `${call.name} ${argumentsLine(call)}`);
   return withoutUndefined({
+    ...citationOf(run),
     ...lead,
     chapter: chapterOf(chapters, lead.step),
     role,
@@ -80,7 +82,6 @@ export async function runStages(
   const suspects = stages.pickSuspects(leads, { top }).map((lead) => suspectOf(lead, run, chapters));
   return withoutUndefined({
     kind: "diagnosis",
-    source: run.source,
     steps: run.focus ?? { first: 0, last: Math.max(0, run.steps.length - 1) },
     tokens,
     judge: own?.lookBack ? "custom" : examination.answeredBy,

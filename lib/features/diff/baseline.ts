@@ -1,4 +1,4 @@
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { displayable } from "../common/display.ts";

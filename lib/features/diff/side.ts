@@ -1,8 +1,9 @@
+import type { Member } from "../../catalog/member.ts";
 import type { Hit, Severity } from "../../model/motif.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import type { Findings, MotifError } from "../../motif/scan_run.ts";
-import { labelled, profileOf, type RunProfile } from "./profile.ts";
+import { labelled, type RunProfile } from "./profile.ts";
 import { type Course, courseOf, withoutText } from "./runs/course.ts";
 import type { DiffBase } from "./types.ts";
 
@@ -44,17 +45,6 @@ export interface SideRun {
   examples: Hit[];
 }
 
-/** What a side takes from a run's file alone, and so can come from a worker or the index. */
-export interface Tally extends Pick<SideRun, "profile" | "examples"> {
-  errors: MotifError[];
-  warnings: string[];
-}
-
-export function tallyOf(run: Trajectory, { hits, errors }: Findings): Tally {
-  const examples = [...Map.groupBy(hits, ({ motif }) => motif).values()].map(([first]) => first);
-  return { profile: profileOf(run, hits), examples, errors, warnings: run.warnings ?? [] };
-}
-
 /** One side of a diff, which keeps only a summary of each run, so that a large set can stream through. */
 export class Side {
   readonly runs: SideRun[] = [];
@@ -72,20 +62,18 @@ export class Side {
     return side;
   }
 
-  add(run: Trajectory, findings: Findings): void {
-    this.addTally(run, tallyOf(run, findings));
-    this.#course = this.runs.length === 1 ? () => courseOf(run) : undefined;
+  /** `hits` are the first of each motif. */
+  add(run: Member, profile: RunProfile, { hits, errors }: Findings): void {
+    const { id, taskId, warnings } = run;
+    this.runs.push({ profile: labelled(profile, run), id, taskId, examples: hits });
+    this.errors.push(...errors);
+    if (warnings) this.warnings.push({ id, warnings });
+    this.#course = undefined;
   }
 
-  addTally(
-    head: Pick<Trajectory, "id" | "taskId" | "outcome">,
-    { profile, examples, errors, warnings }: Tally,
-  ): void {
-    const { id, taskId } = head;
-    for (const found of [...examples, ...errors]) found.trajectory &&= id;
-    this.runs.push({ profile: labelled(profile, head), id, taskId, examples });
-    this.errors.push(...errors);
-    if (warnings.length) this.warnings.push({ id, warnings });
+  /** A lone run is compared step by step. */
+  setLoneRun(run: Trajectory): void {
+    this.#course = () => courseOf(run);
   }
 
   /** The motifs whose counts can be trusted: one that threw may have missed hits. */

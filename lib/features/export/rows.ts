@@ -1,19 +1,19 @@
-import { cleanedHit, cleanedRun, type Cleaning } from "../../catalog/tables/cleaned.ts";
+import { cleanedHit, type Cleaning, setColumnsOf } from "../../catalog/tables/cleaned.ts";
 import { blankText, columnsOf, type Rows } from "../../catalog/tables/columns.ts";
 import { hitRowOf } from "../../catalog/tables/flatten.ts";
 import type { FlatCall, FlatHit, FlatRun, FlatStep } from "../../catalog/tables/row_types.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { asObject } from "../../model/json.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
 import type { ScanResult } from "../../motif/summary.ts";
-import { notebookProgress } from "../common/display.ts";
+import { skippedBy } from "../common/findings.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { motifs } from "../common/motif_options.ts";
 import { checkOptions, optionsFor, toggle } from "../common/options.ts";
-import { streamRuns } from "../common/runs.ts";
-import { scanMotif, scanOptions, skippedBy } from "../scan/scan.ts";
-import { rowsOf } from "./sinks.ts";
+import { mapRuns } from "../common/runs.ts";
+import { scanMotif, scanOptions } from "../scan/scan.ts";
+import { rowsJob } from "./rows_job.ts";
 
 /** Options of the functions that give rows. */
 export interface RowOptions extends LoadOptions {
@@ -45,7 +45,7 @@ function tableOf<Row>(rows: Row[], skipped: Skipped[]): Table<Row> {
   return Object.defineProperty(rows, "skipped", { value: skipped }) as Table<Row>;
 }
 
-async function collect<Name extends keyof Rows>(
+async function collect<Name extends Exclude<keyof Rows, "hits">>(
   table: Name,
   runs: Runs,
   options: RowOptions,
@@ -54,8 +54,13 @@ async function collect<Name extends keyof Rows>(
   const cleaning = await cleaningOf(options);
   const rows: Rows[Name][] = [];
   const skipped: Skipped[] = [];
-  for await (const run of streamRuns(runs, { onProgress: notebookProgress(), ...options }, skipped)) {
-    for (const row of rowsOf(table, cleanedRun(run, cleaning), [], cleaning.text)) rows.push(row);
+  for await (const pairs of mapRuns(runs, rowsJob({ table, text: cleaning.text }), options, skipped)) {
+    for (const [member, own] of pairs) {
+      const { trajectory, key, ...others } = setColumnsOf(member, cleaning);
+      for (const row of own) {
+        rows.push(Object.assign(row, { trajectory, key }, table === "runs" && others) as Rows[Name]);
+      }
+    }
   }
   return tableOf(rows, skipped);
 }

@@ -2,31 +2,14 @@ import type { Hit } from "../../model/motif.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import type { Output } from "./output.ts";
 import type { ExportFormat, ExportTable } from "./plan.ts";
-import { callRowsOf, hitRowOf, runRowOf, stepRowsOf } from "../../catalog/tables/flatten.ts";
-import { blankText, columnsOf, type Row, type Rows } from "../../catalog/tables/columns.ts";
+import { hitRowOf, rowMakers } from "../../catalog/tables/flatten.ts";
+import { blankText, columnsOf, type Row } from "../../catalog/tables/columns.ts";
 
 /** One file of an export. */
 export interface Sink {
   /** Takes a cleaned run and its hits, and says how many rows or lines they made. */
   add(run: Trajectory, hits: Hit[]): number;
   finish(): void;
-}
-
-const makers: { [Table in ExportTable]: (run: Trajectory, hits: Hit[]) => Rows[Table][] } = {
-  runs: (run) => [runRowOf(run)],
-  steps: stepRowsOf,
-  calls: callRowsOf,
-  hits: (_, hits) => hits.map(hitRowOf),
-};
-
-export function rowsOf<Table extends ExportTable>(
-  table: Table,
-  run: Trajectory,
-  hits: Hit[],
-  withText: boolean,
-): Rows[Table][] {
-  const rows = makers[table](run, hits);
-  return withText ? rows : blankText(rows, columnsOf[table]);
 }
 
 export async function openSink(
@@ -42,8 +25,8 @@ export async function openSink(
     const writer = open(output, columnsOf[table]);
     return {
       add(run, hits) {
-        const rows = rowsOf(table, run, hits, withText);
-        writer.write(rows as unknown as Row[]);
+        const rows: object[] = table === "hits" ? hits.map(hitRowOf) : rowMakers[table](run);
+        writer.write((withText ? rows : blankText(rows, columnsOf[table])) as Row[]);
         return rows.length;
       },
       finish: writer.finish,

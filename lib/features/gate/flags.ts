@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { HindcastError, messageOf } from "../../model/error.ts";
 import { flag } from "../common/options.ts";
 import { junitOf } from "./junit.ts";

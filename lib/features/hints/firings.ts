@@ -5,6 +5,7 @@ import type { Skipped } from "../../model/result.ts";
 import { focusedSteps, stepExcerpt } from "../../model/steps.ts";
 import type { Step, StepRef, Trajectory } from "../../model/trajectory.ts";
 import type { FixRunner } from "../../fix/fix_runner.ts";
+import { stepRefOf } from "../../model/run_name.ts";
 
 /** A reply that a hint would have come before. */
 export interface Firing extends StepRef {
@@ -59,7 +60,7 @@ export async function addFirings(test: HintTest, run: Trajectory, hint: FixRunne
     if (role !== "span" && !step.injected) lastSteps.set(thread, step);
     if (role !== "assistant") continue;
     test.replies++;
-    const at = { trajectory: run.id, step: index };
+    const at = stepRefOf(run, index);
     const holds = await hint.holds(run, step)
       .catch((error) => void errors.push({ ...at, message: messageOf(error) }));
     if (!holds || (isSaidOnce && told.has(thread))) continue;

@@ -1,14 +1,16 @@
 import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
+import { asNumber, asObject } from "../../model/json.ts";
 import type { Hit } from "../../model/motif.ts";
+import { citationOf } from "../../model/run_name.ts";
 import { focusedSteps, stepAt } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { detectAll } from "../../motif/detector.ts";
 import { openMotifs } from "../../motif/open_motifs.ts";
 import type { ProjectOptions } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
-import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
-import { checkOptions, flag, wholeNumber } from "../common/options.ts";
+import { type LoadOptions, loadOptions, projectOptions, type Runs } from "../common/load_options.ts";
+import { checkOptions, flag, optionsFor, wholeNumber } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
 import type { Suspect } from "../diagnose/diagnosis.ts";
 import { scanMotif } from "../scan/scan.ts";
@@ -66,6 +68,7 @@ function threadsNamed({ id, threads }: Trajectory, name: number | string): numbe
 
 /**
  * A run, one of its threads or one of its steps, marked with what the project's motifs found there.
+ * Given a hit or a suspect, it gives that step.
  *
  * @example
  * ```ts
@@ -81,12 +84,13 @@ export async function inspectRun(
 ): Promise<RunInspection | StepsInspection | StepInspection> {
   options = checkOptions(options, inspectOptions);
   const run = await oneRun(source, options);
-  const { step, thread, cwd } = options;
-  const hitsOf = async (run: Trajectory) => (await scanMotif(run, undefined, { cwd })).hits;
+  const { thread, step = thread === undefined ? asNumber(asObject(source).step) : undefined } = options;
+  const hitsOf = async (run: Trajectory) =>
+    (await scanMotif(run, undefined, optionsFor(projectOptions, options))).hits;
   if (step !== undefined) {
     const found = stepAt(run, step);
     const hits = await hitsOf({ ...run, focus: { first: step, last: step } });
-    return displayable({ kind: "step", trajectory: run.id, ...found, hits }, options, views);
+    return displayable({ kind: "step", ...citationOf(run), ...found, hits }, options, views);
   }
   const { exchanges: _packed, ...shown } = run;
   const whole: RunInspection = { kind: "run", ...shown, hits: await hitsOf(run) };
@@ -94,5 +98,5 @@ export async function inspectRun(
   const wanted = threadsNamed(run, thread);
   const steps = focusedSteps(run).filter((step) => wanted.includes(step.thread));
   const hits = whole.hits.filter((hit) => wanted.includes(run.steps[hit.step].thread));
-  return displayable({ kind: "steps", trajectory: run.id, steps, hits }, options, views);
+  return displayable({ kind: "steps", ...citationOf(run), steps, hits }, options, views);
 }

@@ -5,12 +5,13 @@ import { withoutUndefined } from "../../model/json.ts";
 import type { LabelResult } from "../../model/listing.ts";
 import type { Skipped } from "../../model/result.ts";
 import { readTextIfExists } from "../../store/files.ts";
-import { type Label, type LabelledRun, saveLabels } from "../../store/labels.ts";
+import { type SavedLabel, saveLabels } from "../../store/labels.ts";
 import { storeFolder } from "../../store/project.ts";
 import { displayable } from "../common/display.ts";
 import { type LoadOptions, loadOptions, type Runs, someRuns } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
-import { findLabelTargets, resolveSheet } from "./targets.ts";
+import { openRuns } from "../common/runs.ts";
+import { findLabelTargets, labelTargetsIn, resolveSheet } from "./targets.ts";
 
 /** What to set on runs. Whatever is left out stays as it was. */
 export interface RunLabel {
@@ -35,14 +36,14 @@ export interface ImportLabelsOptions extends LoadOptions {
   among?: Runs;
 }
 
-function save(labels: (LabelledRun & Label)[], skipped: Skipped[], options: LoadOptions): LabelResult {
+function save(labels: SavedLabel[], skipped: Skipped[], options: LoadOptions): LabelResult {
   if (labels.length === 0) {
     throw new HindcastError(
       `There is no run to label.${skipped[0] ? ` ${skipped[0].source}: ${skipped[0].reason}` : ""}`,
     );
   }
   saveLabels(storeFolder(options), labels);
-  const saved = labels.map(({ start: _start, ...label }) => label);
+  const saved = labels.map(({ id, key, source, label }) => ({ id, key, source, ...label }));
   return displayable({ kind: "labels", labels: saved, skipped }, options, () => import("./view.ts"));
 }
 
@@ -71,9 +72,10 @@ export async function labelRuns(
   }
   const outcome = success === undefined ? undefined : withoutUndefined({ success, reward });
   const fields = withoutUndefined({ outcome, taskId: taskId ? String(taskId) : undefined });
-  const skipped: Skipped[] = [];
-  const targets = await findLabelTargets(runs, options, skipped);
-  return save(targets.map((run) => ({ ...run, ...fields })), skipped, options);
+  using set = await openRuns(runs, options);
+  // Clearing a file's labels also clears those whose runs it has lost.
+  const targets = [...labelTargetsIn(set), ...label === null ? set.lostLabels : []];
+  return save(targets.map((run) => ({ ...run, label: fields })), set.skipped, options);
 }
 
 /**

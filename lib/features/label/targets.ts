@@ -1,45 +1,52 @@
 // Finds the runs that the rows of a label sheet name.
 
 import { basename, dirname, resolve } from "node:path";
+import type { RunSet } from "../../catalog/run_set.ts";
+import { statOf } from "../../load/folder.ts";
+import { recordedBundles } from "../../load/sources/schemes.ts";
 import { HindcastError, messageOf } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
 import { ownId, runName } from "../../model/run_name.ts";
-import type { Label, LabelledRun } from "../../store/labels.ts";
-import { keyText } from "../../store/run_keys.ts";
-import { statOf } from "../../load/folder.ts";
-import { summaryJob } from "../../catalog/jobs/summary_job.ts";
+import type { Label, SavedLabel } from "../../store/labels.ts";
+import { refTo, type RunRef } from "../../store/run_refs.ts";
+import type { LoadOptions, Runs } from "../common/load_options.ts";
+import { openRuns } from "../common/runs.ts";
 import type { SheetRow } from "./sheet.ts";
-import { type MapOptions, mapRuns } from "../../catalog/map_runs.ts";
-import { recordedBundles } from "../../load/sources/schemes.ts";
+
+/** A run that a label can find again. */
+export type LabelledRun = RunRef & { key: string; source: string };
+
+export function labelTargetsIn({ members }: RunSet): LabelledRun[] {
+  return members.map((run) => {
+    if (run.source !== undefined) return refTo(run) as LabelledRun;
+    throw new HindcastError(
+      `Run ${run.id} has no file, so a label could not find it again; save it to one first.`,
+    );
+  });
+}
 
 export async function findLabelTargets(
-  given: unknown,
-  options: MapOptions,
+  given: Runs,
+  options: LoadOptions,
   skipped: Skipped[],
 ): Promise<LabelledRun[]> {
-  const targets: LabelledRun[] = [];
-  for await (const { head: { id, source, start } } of mapRuns(given, summaryJob, options, skipped)) {
-    if (source === undefined) {
-      throw new HindcastError(
-        `Run ${id} has no file, so a label could not find it again; save it to one first.`,
-      );
-    }
-    targets.push({ id, source, start });
-  }
-  return targets;
+  using set = await openRuns(given, options);
+  for (const row of set.skipped) skipped.push(row);
+  return labelTargetsIn(set);
 }
 
 /** The start of an id is looked for only among the runs that share this much of it. */
 const START = 6;
 
-/** Looks runs up by id, by file name, or by the start of an id. */
+/** Looks runs up by key, by id, by file name, or by the start of an id. */
 function lookUpIn(runs: LabelledRun[]): (name: string) => LabelledRun[] {
   const byId = Map.groupBy(runs, (run) => ownId(run).normalize());
+  const byKey = Map.groupBy(runs, ({ key }) => key);
   // An accent can be typed in one way and stored in another.
   const byFile = Map.groupBy(runs, ({ source }) => basename(source).normalize());
   const byStart = Map.groupBy(runs, (run) => ownId(run).slice(0, START));
   return (name) => {
-    const exact = byFile.get(name.normalize());
+    const exact = byKey.get(name) ?? byFile.get(name.normalize());
     if (exact) return exact;
     const found = byId.get(name.normalize()) ??
       (byStart.get(name.slice(0, START)) ?? (name.length < START ? runs : []))
@@ -50,7 +57,7 @@ function lookUpIn(runs: LabelledRun[]): (name: string) => LabelledRun[] {
 }
 
 /** Runs by their files' paths, and recorded ones by id. One at a time, each would read the whole store again. */
-async function readTogether(names: string[], options: MapOptions): Promise<Map<string, LabelledRun[]>> {
+async function readTogether(names: string[], options: LoadOptions): Promise<Map<string, LabelledRun[]>> {
   const wanted = new Set(names);
   const recorded = recordedBundles({ cwd: options.cwd }).map(({ main }) => main)
     .filter((path) => wanted.has(basename(path).split(".")[0]));
@@ -67,9 +74,9 @@ export async function resolveSheet(
   rows: SheetRow[],
   path: string,
   among: LabelledRun[],
-  options: MapOptions,
+  options: LoadOptions,
   skipped: Skipped[],
-): Promise<(LabelledRun & Label)[]> {
+): Promise<SavedLabel[]> {
   const inScope = lookUpIn(among);
   const places = new Map<string, (name: string) => LabelledRun[]>();
   const pathOf = (name: string) =>
@@ -98,13 +105,13 @@ export async function resolveSheet(
       throw new HindcastError(`${path}:${line}: ${messageOf(error)}`);
     });
     for (const run of runs) {
-      const earlier = labelled.get(keyText(run));
+      const earlier = labelled.get(run.key);
       const merged = { ...earlier?.label, ...label };
       if (earlier && JSON.stringify({ ...merged, ...earlier.label }) !== JSON.stringify(merged)) {
         throw new HindcastError(`${path}:${line}: run ${run.id} has another label on line ${earlier.line}.`);
       }
-      labelled.set(keyText(run), { line, run, label: merged });
+      labelled.set(run.key, { line, run, label: merged });
     }
   }
-  return [...labelled.values()].map(({ run, label }) => ({ ...run, ...label }));
+  return [...labelled.values()].map(({ run, label }) => ({ ...run, label }));
 }

@@ -18,6 +18,7 @@ export const commands = {
     examples: [
       "ls claude: --since 7d",
       "ls logs/ --sort cost --limit 10",
+      "ls logs/ --by model",
       "ls logs/ --where 'errors>0' --where 'duration>5m' --json",
     ],
     async run({ runs, all, json }, options) {
@@ -27,7 +28,7 @@ export const commands = {
       const rows = all || options.limit !== undefined ? Infinity : usual;
       await printBlocks(listView(list, { rows, charts: false }));
       // On stderr, where `grep` cannot hide it.
-      if (list.runs.length > rows) {
+      if (list.runs.length > rows && !list.groups) {
         await printNote(
           `Showing ${rows} of ${count(list.runs.length, "run")}; --all or --json gives them all.`,
         );

@@ -1,4 +1,4 @@
-import type { ListTotals, RunList, RunRow } from "../../model/listing.ts";
+import type { ListTotals, RunGroup, RunList, RunRow } from "../../model/listing.ts";
 import { ownId, runArgument } from "../../model/run_name.ts";
 import { totalTokens } from "../../model/summary.ts";
 import { count, excerpt, groupDigits } from "../../model/text.ts";
@@ -11,7 +11,7 @@ import {
   type Text,
   toned,
 } from "../../render/blocks.ts";
-import { dateTime, dollars, duration, tokens, UNKNOWN } from "../../render/format.ts";
+import { dateTime, dollars, duration, interval, percent, tokens, UNKNOWN } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/skipped.ts";
 import { warningBlocks } from "../../render/warnings.ts";
 
@@ -55,6 +55,7 @@ function columnsFor(rows: RunRow[]): RowColumn[] {
       fit: ids.values().every((id) => id.length <= LONGEST_KEPT_ID) ? "keep" : undefined,
       cell: (row) => ({ ...named(ids.get(row) ?? row.id), link: { trajectory: row.id, step: 0 } }),
     },
+    { title: "name", has: (row) => row.name, cell: (row) => named(row.name ?? "") },
     { title: "file", has: () => sharesIds, cell: (row) => named(fileName(row)) },
     {
       title: "task",
@@ -117,11 +118,49 @@ function distributions(rows: RunRow[]): Block[] {
   });
 }
 
+function groupTable(by: string, groups: RunGroup[]): Block {
+  const columns: (Column & { cell(group: RunGroup): Text | undefined })[] = [
+    {
+      title: by,
+      fit: "cut",
+      cell: ({ value }) => value === null ? toned("muted", "(none)") : quoted(excerpt(value, 100)),
+    },
+    { title: "runs", align: "right", cell: ({ runs }) => groupDigits(runs) },
+    {
+      title: "pass rate (95%)",
+      cell: ({ passRate }) => passRate && { text: interval(passRate, "percent"), meter: passRate.value },
+    },
+    {
+      title: "cost",
+      align: "right",
+      cell: ({ cost, unpriced }) => cost === undefined ? cost : `${unpriced ? "over " : ""}${dollars(cost)}`,
+    },
+    {
+      title: "spent on failures",
+      align: "right",
+      cell: ({ failedCostShare: share }) => share === undefined ? share : percent(share),
+    },
+  ];
+  return {
+    type: "table",
+    columns: columns.map(({ title, align, fit }) => ({ title, align, fit })),
+    rows: groups.map((group) => columns.map(({ cell }) => cell(group) ?? UNKNOWN)),
+  };
+}
+
 export function listView(
-  { runs, totals, skipped }: RunList,
+  { runs, totals, skipped, by, groups }: RunList,
   { rows = Infinity, charts = true } = {},
 ): Block[] {
   if (runs.length === 0) return [{ type: "text", text: "No runs." }, ...skippedBlocks(skipped)];
+  if (by && groups) {
+    return [
+      ...totalBlocks(totals),
+      groupTable(by, groups),
+      ...warningBlocks(runs),
+      ...skippedBlocks(skipped),
+    ];
+  }
   const columns = columnsFor(runs);
   const shown = runs.slice(0, rows);
   return [

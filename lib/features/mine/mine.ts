@@ -1,4 +1,4 @@
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
 import { count } from "../../model/text.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";

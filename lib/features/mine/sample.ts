@@ -36,7 +36,7 @@ export class Sample {
       return { runs, of, rate: wilson(runs, of) };
     };
     const examples = firstHits.flatMap((hit, at) => hit && this.#failed[at] ? hit : []).slice(0, EXAMPLES)
-      .map(({ trajectory, step, note }) => ({ trajectory, step, note }));
+      .map(({ motif: _motif, severity: _severity, ...example }) => example);
     return { members, failed: share(true), succeeded: share(false), examples };
   }
 }

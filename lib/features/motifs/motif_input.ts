@@ -1,12 +1,11 @@
-import type { Role, Step, Tool, ToolCall, Trajectory } from "../../model/trajectory.ts";
+import type { Role, RunCitation, Step, Tool, ToolCall, Trajectory } from "../../model/trajectory.ts";
 import { pastsBefore } from "../../model/past.ts";
+import { citationOf } from "../../model/run_name.ts";
 
 /** What `detect` receives at one step, with the answers of `past` written out as data. */
-export interface MotifInput {
+export interface MotifInput extends RunCitation {
   /** Names the result's view. */
   kind: "motif-input";
-  /** The run's id. */
-  trajectory: string;
   /** The first argument. */
   step: Step;
   /** The second argument. Steps within it are given by index. */
@@ -25,7 +24,7 @@ export function motifInputAt(run: Trajectory, step: Step): MotifInput {
   const answered = past.callOf(step);
   return {
     kind: "motif-input",
-    trajectory: run.id,
+    ...citationOf(run),
     step,
     past: {
       task: past.task,

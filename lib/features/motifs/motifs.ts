@@ -12,7 +12,7 @@ import {
 } from "../../motif/open_motifs.ts";
 import type { MotifError, MotifInfo } from "../../motif/scan_run.ts";
 import { readAnnotations } from "../../store/annotations.ts";
-import { readConfig } from "../../store/config.ts";
+import { configOf } from "../../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { type Created, createUserFolder, userNames } from "../../store/user_files.ts";
 import { displayable } from "../common/display.ts";
@@ -63,7 +63,7 @@ async function describeMotif(name: string, options: MotifOptions): Promise<Motif
 export async function listMotifs(options: MotifOptions = {}): Promise<MotifList> {
   options = checkOptions(options, motifOptions);
   const store = storeFolder(options);
-  const { disabledMotifs = [] } = await readConfig(store);
+  const { disabledMotifs = [] } = await configOf(options);
   const names = new Set([...userNames(store, "motif"), ...builtinMotifs.map(({ name }) => name)]);
   const rows = await Promise.all([...names].map(async (name): Promise<ListedMotif | MotifError> => {
     try {

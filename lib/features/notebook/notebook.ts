@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import * as z from "zod";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { RECORDED } from "../../load/sources/resolve.ts";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";

@@ -6,6 +6,7 @@ import type { FixRunner } from "../../fix/fix_runner.ts";
 import { SendingStopped } from "../../send/sender.ts";
 import { wilson } from "../../stats/wilson.ts";
 import type { PreparedStep } from "./request/prepare.ts";
+import { savedStepRef } from "./request/replayable.ts";
 import type { Sampler } from "./sampler.ts";
 import type { ArmResult, Example, Grade } from "./types.ts";
 
@@ -35,7 +36,7 @@ export class Arm {
     if (reply.error) return void this.#errors.push(reply.error);
     try {
       const grade = await this.grader(site, reply);
-      this.graded.push({ trajectory: site.run.id, step: site.step.index, grade, reply });
+      this.graded.push({ ...savedStepRef(site), grade, reply });
       return grade === "good";
     } catch (error) {
       if (error instanceof SendingStopped) throw error;

@@ -1,16 +1,19 @@
 import * as z from "zod";
+import { annotatedRuns } from "../../catalog/annotations.ts";
 import type { FixRunner } from "../../fix/fix_runner.ts";
 import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
-import { annotationsFor } from "../../motif/annotations.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
 import { type MotifOptions, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
 import { seededRandom } from "../../stats/random.ts";
+import { readAnnotations } from "../../store/annotations.ts";
 import { storeFolder } from "../../store/project.ts";
+import { isName } from "../../store/user_files.ts";
 import { displayable } from "../common/display.ts";
 import type { LoadOptions, Runs } from "../common/load_options.ts";
 import { checkOptions, flag, positiveInteger, repeated, toggle, wholeNumber } from "../common/options.ts";
-import { streamRuns } from "../common/runs.ts";
+import { setsOf } from "../common/runs.ts";
 import { scanOptions } from "../scan/scan.ts";
 import { someFixes } from "./fix_options.ts";
 import { openSampler, type SamplingOptions, samplingOptions } from "./open_sampler.ts";
@@ -97,10 +100,27 @@ export async function experiment(
     await openMotif(motif, { ...options, apiKey: options.baseUrl && options.apiKey }, sender),
   );
   const skipped: Skipped[] = [];
+  const { name } = detector.info;
+  const saved = isName(name) ? readAnnotations(storeFolder(options), name).annotations : [];
+  const annotated = new WeakMap<Trajectory, { step: number; hit: boolean }[]>();
+  async function* annotatedStream() {
+    for await (const set of setsOf(runs, options, skipped, { whole: "each" })) {
+      const { place } = await annotatedRuns(set, saved);
+      for await (const run of set) {
+        annotated.set(
+          run,
+          place(run).flatMap(({ annotation: { hit }, index: step }) =>
+            step === undefined ? [] : { step, hit }
+          ),
+        );
+        yield run;
+      }
+    }
+  }
   const plan = {
     detector,
     fixes: await openFixes(options, stack),
-    annotations: annotationsFor(storeFolder(options), detector.info.name),
+    annotations: (run: Trajectory) => annotated.get(run) ?? [],
     samples: options.samples ?? 5,
     healthySamples: options.healthySamples ?? 6,
     random: seededRandom(seed),
@@ -109,6 +129,6 @@ export async function experiment(
     signal,
     skipped,
   };
-  const result = await runExperiment(streamRuns(runs, options, skipped), plan, sampler);
+  const result = await runExperiment(annotatedStream(), plan, sampler);
   return displayable(result, options, () => import("./view/views.ts"));
 }

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { FixSource } from "../../fix/open_fix.ts";
 import { idleEditsOf } from "../../fix/simple_fix.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { located } from "../../load/sources/paths.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import type { Tool } from "../../model/trajectory.ts";
 import { openSender, type SendingOptions } from "../../send/sender.ts";
-import { readConfig } from "../../store/config.ts";
+import { configOf } from "../../store/config.ts";
 import { storeFolder } from "../../store/project.ts";
 import { notebookProgress } from "../common/display.ts";
 import { onProgress, type Runs, someRuns } from "../common/load_options.ts";
@@ -61,7 +61,7 @@ export async function openSampler(
     sender: await openSender(options, defaultMaxCalls),
     supplied: { system, tools },
     model,
-    defaultModel: (await readConfig(store)).model,
+    defaultModel: (await configOf(options)).model,
     baseUrl,
     redact: await projectRedactor(options),
     notes: new Set<string>(),

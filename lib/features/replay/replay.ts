@@ -2,16 +2,16 @@ import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import type { IsolationOptions } from "../../isolate/sandbox.ts";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { stepAt } from "../../model/steps.ts";
-import type { Step } from "../../model/trajectory.ts";
+import type { Step, StepRef } from "../../model/trajectory.ts";
 import { displayable } from "../common/display.ts";
-import type { Runs } from "../common/load_options.ts";
+import { projectOptions, type Runs } from "../common/load_options.ts";
 import { isolationOptions } from "../common/motif_options.ts";
-import { checkOptions, flag, positiveInteger } from "../common/options.ts";
-import { oneRun } from "../common/runs.ts";
+import { checkOptions, flag, optionsFor, positiveInteger } from "../common/options.ts";
+import { oneRun, stepIn, withStep } from "../common/runs.ts";
 import { aFix } from "./fix_options.ts";
 import { openSampler, type SamplingOptions, samplingOptions } from "./open_sampler.ts";
 import { changesNothing, noteIdleModel, prepareStep } from "./request/prepare.ts";
+import { savedStepRef } from "./request/replayable.ts";
 import type { Replay } from "./types.ts";
 
 const DEFAULT_MAX_CALLS = 50;
@@ -49,11 +49,24 @@ export const replayOptions = samplingOptions.extend({
  * console.log(samples.map((sample) => sample.text));
  * ```
  */
-export async function replay(run: Runs, step: number, options: ReplayOptions = {}): Promise<Replay> {
-  options = checkOptions(options, replayOptions);
-  const { cwd, samples = 1, dryRun } = options;
-  const loaded = await oneRun(run, { cwd });
-  const site = { run: loaded, step: stepAt(loaded, step) };
+export function replay(run: Runs, step: number | StepRef, options?: ReplayOptions): Promise<Replay>;
+/**
+ * Replays the step that a hit or a suspect cites, from its run's file.
+ *
+ * @example
+ * ```ts
+ * import { replay, scanMotif } from "@hindcast/toolkit";
+ *
+ * for (const hit of (await scanMotif("recorded:")).hits) await replay(hit, { dryRun: true });
+ * ```
+ */
+export function replay(step: StepRef, options?: ReplayOptions): Promise<Replay>;
+export async function replay(run: Runs, ...rest: unknown[]): Promise<Replay> {
+  const [step, given = {}] = withStep<[ReplayOptions?]>(run, rest, 1);
+  const options = checkOptions(given, replayOptions);
+  const { samples = 1, dryRun } = options;
+  const loaded = await oneRun(run, optionsFor(projectOptions, options));
+  const site = { run: loaded, step: stepIn(loaded, step) };
   await using fix = options.fix === undefined ? undefined : await openFix(options.fix, options);
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fix);
   const prepared = await prepareStep(site, fix ? [fix] : [], sampler.setting);
@@ -66,8 +79,7 @@ export async function replay(run: Runs, step: number, options: ReplayOptions = {
   if (!dryRun) await sampler.untilStopped(sampler.turns().map(take));
   const result = await sampler.saved<Replay>(withoutUndefined({
     kind: "replay",
-    trajectory: loaded.id,
-    step: site.step.index,
+    ...savedStepRef(site),
     fix: fix?.info.name,
     original: site.step,
     samples: replies,

@@ -9,7 +9,7 @@ import { Candidate } from "./candidate.ts";
 import { gradeOf } from "./grade.ts";
 import { HarmCheck } from "./harm.ts";
 import { changesNothing, noteIdleModel, type PreparedStep, prepareStep } from "./request/prepare.ts";
-import { NotReplayable, type Site } from "./request/replayable.ts";
+import { NotReplayable, savedStepRef, type Site } from "./request/replayable.ts";
 import type { Sampler } from "./sampler.ts";
 import { type SelectionPlan, selectSteps } from "./select.ts";
 import type { Experiment, TestedStep } from "./types.ts";
@@ -54,7 +54,7 @@ async function prepareFaulty(runs: Site[][], { fixes, skipped }: ExperimentPlan,
 function testedStep({ run, step }: Site, control: Arm): TestedStep {
   const here = control.graded.filter((sample) => sample.trajectory === run.id && sample.step === step.index);
   const mistakes = here.filter(({ grade }) => grade === "mistake").length;
-  const place = { trajectory: run.id, step: step.index, source: run.source };
+  const place = savedStepRef({ run, step });
   return withoutUndefined({ ...place, excerpt: stepExcerpt(step), samples: here.length, mistakes });
 }
 

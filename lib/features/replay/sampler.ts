@@ -3,17 +3,20 @@ import { RunBuilder } from "../../load/run_builder.ts";
 import { messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { ProgressOptions } from "../../model/result.ts";
+import { stepRefOf } from "../../model/run_name.ts";
 import { totalSpending } from "../../model/summary.ts";
 import { estimateTokens } from "../../model/text.ts";
 import type { Step } from "../../model/trajectory.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { SendingStopped } from "../../send/sender.ts";
 import { appendSample, type SavedKind, writeResult } from "../../store/experiments.ts";
+import { toStored } from "../../store/run_refs.ts";
 import { readReply } from "../../wire/reply.ts";
 import { modelOf } from "../../wire/request.ts";
+import { changeSources } from "./cited_steps.ts";
 import type { Outgoing, PreparedStep, Setting } from "./request/prepare.ts";
 import type { Site } from "./request/replayable.ts";
-import type { Estimate, SavedResult, Spent } from "./types.ts";
+import type { Estimate, Experiment, Replay, SavedResult, Spent } from "./types.ts";
 
 export interface SamplerOptions extends ProgressOptions {
   /** Where samples are saved; absent if they are not. */
@@ -53,7 +56,7 @@ export class Sampler {
     });
     await this.#prices.addTo(builder.finish({ id: this.id, format: "replay" }));
     this.#samples.push(Object.assign(step, { index, thread }));
-    const sample = { trajectory: site.run.id, step: index, fix, reply: step };
+    const sample = { ...stepRefOf(site.run, index), fix, reply: step };
     this.#saved = this.#save("The samples", sample, appendSample) ?? this.#saved;
     this.options.onProgress?.({
       unit: "calls",
@@ -79,7 +82,12 @@ export class Sampler {
 
   /** Saves a result that took any calls. A failure to do so is one more of its notes. */
   saved<Result extends Spent & { kind: SavedKind }>(result: Result): Result {
-    if (result.calls) this.#save(`The ${result.kind}`, result, writeResult);
+    const write = (store: string, id: string, saved: Result) => {
+      const portable = structuredClone(saved) as unknown as Experiment | Replay;
+      changeSources(portable, (step) => toStored(store, step));
+      writeResult(store, id, portable);
+    };
+    if (result.calls) this.#save(`The ${result.kind}`, result, write);
     return { ...result, ...this.spent() };
   }
 

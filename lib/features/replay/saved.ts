@@ -2,9 +2,11 @@ import { HindcastError, messageOf } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
 import { readResult, resultIds, type SavedKind } from "../../store/experiments.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
+import { addEmptyKeys, fromStored } from "../../store/run_refs.ts";
 import { displayable } from "../common/display.ts";
 import { projectOptions } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
+import { changeSources, citedSteps } from "./cited_steps.ts";
 import type { Experiment, ExperimentList, Replay, ReplayList } from "./types.ts";
 
 const views = () => import("./view/views.ts");
@@ -12,7 +14,13 @@ const views = () => import("./view/views.ts");
 type Saved = { experiment: Experiment; replay: Replay };
 
 function read<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOptions): Saved[Kind] {
-  return displayable(readResult(storeFolder(options), kind, id) as unknown as Saved[Kind], options, views);
+  const result = readResult(storeFolder(options), kind, id) as unknown as Saved[SavedKind];
+  if (result.kind === "replay" && result.key === undefined) addEmptyKeys([result], []);
+  if (result.kind === "experiment" && result.steps[0]?.key === undefined) {
+    addEmptyKeys(citedSteps(result), result.steps.map(({ trajectory: id, source }) => ({ id, source })));
+  }
+  changeSources(result, (step) => fromStored(storeFolder(options), step));
+  return displayable(result as Saved[Kind], options, views);
 }
 
 function readAll<Kind extends SavedKind>(kind: Kind, options: ProjectOptions): [Saved[Kind][], Skipped[]] {

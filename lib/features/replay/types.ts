@@ -37,8 +37,14 @@ export interface SavedResult extends Spent {
   start: number;
 }
 
+/** A step that a saved result cites. */
+export interface SavedStepRef extends StepRef {
+  /** Tells its run from another that takes its place. */
+  fingerprint?: string;
+}
+
 /** Fresh replies in the place of one step. */
-export interface Replay extends StepRef, SavedResult {
+export interface Replay extends SavedStepRef, SavedResult {
   /** Always `replay`. */
   kind: "replay";
   /** The fix that was applied. */
@@ -56,7 +62,7 @@ export interface Replay extends StepRef, SavedResult {
 export type Grade = "good" | "mistake" | "unexpected" | "idle";
 
 /** A sample, to read. */
-export interface Example extends StepRef {
+export interface Example extends SavedStepRef {
   /** How it was judged. */
   grade: Grade;
   /** The reply. */
@@ -135,9 +141,7 @@ export interface FixResult extends Comparison, ArmResult {
 }
 
 /** A step that an experiment drew from. */
-export interface TestedStep extends StepRef {
-  /** The file that its run was read from. */
-  source?: string;
+export interface TestedStep extends SavedStepRef {
   /** The recorded reply, on one line. */
   excerpt: string;
   /** The control's replies here. */

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { mkdirSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { statOf } from "../../load/folder.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
 import { count } from "../../model/text.ts";

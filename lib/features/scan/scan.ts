@@ -1,25 +1,30 @@
-import type { RunHead } from "../../catalog/jobs/job.ts";
-import { mapRuns } from "../../catalog/map_runs.ts";
+import type { Member } from "../../catalog/member.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Skipped } from "../../model/result.ts";
 import { type MotifOptions, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
-import type { RunScan, ScanResult } from "../../motif/summary.ts";
-import { displayable, notebookProgress } from "../common/display.ts";
+import type { RunScan, ScannedRun, ScanResult } from "../../motif/summary.ts";
+import { displayable } from "../common/display.ts";
+import { findingsOf, scanJob } from "../common/findings.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { motifOptions } from "../common/motif_options.ts";
 import { checkOptions } from "../common/options.ts";
-import { motifJob } from "./motif_job.ts";
-import { scanTask } from "./scan_task.ts";
+import { mapRuns } from "../common/runs.ts";
 
 /** Options of {@link scanMotif}. */
 export interface ScanOptions extends LoadOptions, MotifOptions {}
 
 export const scanOptions = loadOptions.extend(motifOptions.shape);
 
-/** Cached scans predate labels, and the id that the run has in this set, so both are applied here. */
-function withHead({ run, hits, errors }: RunScan, { id, outcome }: RunHead): RunScan {
-  for (const found of [...hits, ...errors]) if (found.trajectory === run.id) found.trajectory = id;
-  return { run: withoutUndefined({ ...run, id, success: outcome?.success }), hits, errors };
+function scannedRun(member: Member): ScannedRun {
+  const { id, key, source, outcome, warnings } = member;
+  return withoutUndefined({
+    id,
+    key,
+    source,
+    steps: member.own("length"),
+    success: outcome?.success,
+    warnings,
+  });
 }
 
 /**
@@ -48,22 +53,12 @@ export async function scanMotif(
 ): Promise<ScanResult> {
   options = checkOptions(options, scanOptions);
   await using opened = await openMotifs(motifs, options);
-  const job = motifJob(scanTask, opened.detectors, options);
   const skipped: Skipped[] = [];
   const scans: RunScan[] = [];
-  for await (
-    const { head, value } of mapRuns(runs, job, { onProgress: notebookProgress(), ...options }, skipped)
-  ) {
-    scans.push(withHead(value, head));
+  for await (const pairs of mapRuns(runs, scanJob(opened.detectors, options), options, skipped)) {
+    for (const [member, found] of pairs) {
+      scans.push({ run: scannedRun(member), ...findingsOf(member, found) });
+    }
   }
   return displayable(opened.summarize(scans, skipped), options, () => import("./view.ts"));
-}
-
-/** What a scan left out, and its motifs that failed, which would otherwise seem to have found nothing. */
-export function skippedBy({ skipped, errors }: Pick<ScanResult, "skipped" | "errors">): Skipped[] {
-  const firstErrors = Map.groupBy(errors, ({ motif }) => motif).values().map(([first]) => first);
-  return [
-    ...skipped,
-    ...firstErrors.map(({ motif, message }) => ({ source: `motif ${motif}`, reason: message })),
-  ];
 }

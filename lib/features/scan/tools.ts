@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { runName } from "../../model/run_name.ts";
+import { skippedBy } from "../common/findings.ts";
 import {
   intervalOutput,
   offset,
@@ -10,7 +11,7 @@ import {
   skippedOutput,
   tool,
 } from "../common/tool.ts";
-import { scanMotif, scanOptions, skippedBy } from "./scan.ts";
+import { scanMotif, scanOptions } from "./scan.ts";
 
 const share = z.object({ runs: z.int(), of: z.int(), rate: intervalOutput });
 

@@ -1,2 +1,2 @@
-export type { SearchMatch, SearchResult } from "./matches.ts";
+export type { SearchMatch, SearchResult } from "./types.ts";
 export { type SearchOptions, searchRuns } from "./search.ts";

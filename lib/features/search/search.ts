@@ -1,12 +1,13 @@
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { findSteps } from "../../catalog/tables/search.ts";
 import { HindcastError } from "../../model/error.ts";
-import { withoutUndefined } from "../../model/json.ts";
-import { focusedSteps } from "../../model/steps.ts";
-import { displayable, notebookProgress } from "../common/display.ts";
+import { stepRefOf } from "../../model/run_name.ts";
+import { displayable } from "../common/display.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { checkOptions, upperLimit } from "../common/options.ts";
-import { streamRuns } from "../common/runs.ts";
-import { type SearchResult, snippetOf } from "./matches.ts";
+import { openRuns } from "../common/runs.ts";
+import type { SearchMatch, SearchResult } from "./types.ts";
+
+const [BEFORE, AFTER] = [50, 130];
 
 /** Options of {@link searchRuns}. */
 export interface SearchOptions extends LoadOptions {
@@ -35,20 +36,18 @@ export async function searchRuns(
 ): Promise<SearchResult> {
   options = checkOptions(options, searchOptions);
   if (!phrase.trim()) throw new HindcastError("There is nothing to search for: the phrase is empty.");
-  const pattern = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "i");
-  const [redact, top] = [await projectRedactor(options), options.top ?? 200];
-  const result: SearchResult = { kind: "search", matches: [], more: false, skipped: [] };
-  displayable(result, options, () => import("./view.ts"));
-  for await (const run of streamRuns(runs, { onProgress: notebookProgress(), ...options }, result.skipped)) {
-    for (const step of focusedSteps(run)) {
-      const snippet = snippetOf(step, pattern, redact);
-      if (!snippet) continue;
-      if (result.matches.length >= top) return Object.assign(result, { more: true });
-      const from = step.name ?? step.role;
-      result.matches.push(
-        withoutUndefined({ trajectory: run.id, source: run.source, step: step.index, from, snippet }),
-      );
-    }
-  }
-  return result;
+  const { top = 200 } = options;
+  using set = await openRuns(runs, options);
+  const found = await findSteps(set, phrase, top + 1);
+  const matches = found.slice(0, top).map(({ member, step, speaker, match }) => (
+    { ...stepRefOf(member, step), from: speaker, snippet: snippetOf(match) }
+  ));
+  const result: SearchResult = { kind: "search", matches, more: found.length > top, skipped: set.skipped };
+  return displayable(result, options, () => import("./view.ts"));
+}
+
+function snippetOf({ 0: match, index: start, input: text }: RegExpExecArray): SearchMatch["snippet"] {
+  const end = start + match.length;
+  const before = `${start > BEFORE ? "…" : ""}${text.slice(Math.max(0, start - BEFORE), start)}`;
+  return [before, match, `${text.slice(end, end + AFTER)}${text.length > end + AFTER ? "…" : ""}`];
 }

@@ -1,7 +1,7 @@
 import { count } from "../../model/text.ts";
 import { type Block, named, quoted, stepLink } from "../../render/blocks.ts";
 import { skippedBlocks } from "../../render/skipped.ts";
-import type { SearchResult } from "./matches.ts";
+import type { SearchResult } from "./types.ts";
 
 export function searchView({ matches, more, skipped }: SearchResult): Block[] {
   const rows = matches.map(({ snippet: [before, match, after], ...found }) => [

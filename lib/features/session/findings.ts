@@ -1,14 +1,17 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { RunSet } from "../../catalog/run_set.ts";
 import { asObject, parseIfJson } from "../../model/json.ts";
 import type { RunList } from "../../model/listing.ts";
+import type { ScanResult } from "../../motif/summary.ts";
 import { readTextIfExists, writeAtomically, writing } from "../../store/files.ts";
 import { writeNewParts, writeParts } from "../../store/parts.ts";
+import { addEmptyKeys } from "../../store/run_refs.ts";
 import { type Session, sessionFolder } from "../../store/sessions.ts";
 import { checkVersion } from "../../store/versioned.ts";
-import type { ScanResult } from "../../motif/summary.ts";
+import { extractJob } from "./extract_job.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 const DRAFT = ".runs-";
 
 /** A saved group of runs, with what was found in them when it was saved. */
@@ -64,28 +67,24 @@ export function readFindings(store: string, name: string): SessionFindings | und
   const path = findingsPath(store, name);
   const saved = asObject(parseIfJson(readTextIfExists(path)));
   checkVersion(saved, VERSION, path);
-  return saved.list && saved.scan
-    ? { list: saved.list as RunList, scan: saved.scan as ScanResult }
-    : undefined;
+  if (!saved.list || !saved.scan) return undefined;
+  const [list, scan] = [saved.list as RunList, saved.scan as ScanResult];
+  if (saved.version === 1) {
+    addEmptyKeys([...list.runs, ...scan.runs], []);
+    addEmptyKeys([...scan.hits, ...scan.motifs.flatMap(({ examples }) => examples)], scan.runs);
+  }
+  return { list, scan };
 }
 
-/** One run's id, and its files by name. */
-export type Artefacts = [id: string, files: Record<string, string>];
-
-async function writeEach(
-  folder: string,
-  runs: AsyncIterable<Artefacts>,
-  write: typeof writeParts,
-): Promise<void> {
-  let place = 0;
-  for await (const [id, files] of runs) {
+async function writeEach(folder: string, set: RunSet, write: typeof writeParts): Promise<void> {
+  for (const [place, [{ id }, files]] of (await set.map(extractJob())).entries()) {
     // An id is untrusted text, so the folder is named by its place and a plain form of it.
-    write(join(folder, `${++place}-${id.replace(/[^\w-]+/g, "-").slice(-60)}`), files);
+    write(join(folder, `${place + 1}-${set.project.redact(id).replace(/[^\w-]+/g, "-").slice(-60)}`), files);
   }
 }
 
 /** A session that was cut short may have some already, which the user may have edited since. */
-export async function saveArtefacts(session: string, runs: AsyncIterable<Artefacts>): Promise<void> {
+export async function saveArtefacts(session: string, runs: RunSet): Promise<void> {
   const folder = join(session, "runs");
   if (existsSync(folder)) return await writeEach(folder, runs, writeParts);
   const draft = join(session, DRAFT + crypto.randomUUID().slice(0, 8));

@@ -1,9 +1,10 @@
-import { projectRedactor } from "../../load/project_redactor.ts";
-import { SESSION } from "../../load/sources/resolve.ts";
+import { StoredRefs } from "../../load/sources/given.ts";
+import { RECORDED } from "../../load/sources/schemes.ts";
 import { HindcastError } from "../../model/error.ts";
+import { listOfRows } from "../../model/listing.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { MotifOptions } from "../../motif/open_motifs.ts";
-import { redactValue } from "../../redact/redact.ts";
+import { redactValue, withShortMemory } from "../../redact/redact.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import {
   createSession,
@@ -13,14 +14,13 @@ import {
   sessionFolder,
 } from "../../store/sessions.ts";
 import { displayable } from "../common/display.ts";
-import { type LoadOptions, loadOptions, projectOptions, type Runs } from "../common/load_options.ts";
+import { type LoadOptions, projectOptions, type Runs } from "../common/load_options.ts";
 import { checkOptions, flag, optionsFor, toggle } from "../common/options.ts";
-import { streamRuns } from "../common/runs.ts";
-import { extractFiles, extractOf } from "../extract/parts.ts";
-import { listRuns } from "../list/list.ts";
+import { openRuns } from "../common/runs.ts";
+import { chooseRuns } from "../list/list.ts";
 import { scanMotif, scanOptions } from "../scan/scan.ts";
+import { extractJob } from "./extract_job.ts";
 import {
-  type Artefacts,
   readFindings,
   saveArtefacts,
   saveFindings,
@@ -47,24 +47,21 @@ export const sessionOptions = scanOptions.omit({ turn: true, from: true, to: tru
 
 /** Extracts and scans a session's runs, and saves both without secrets. */
 async function examine(
-  { name }: Session,
+  { name, runs }: Session,
   given: SessionOptions,
   skipped: Skipped[],
 ): Promise<SessionFindings> {
-  const options = { ...given, since: undefined, limit: undefined, failed: undefined };
-  const store = storeFolder(options);
-  const redact = await projectRedactor(options);
-  // A path in the project could have the same name as the session.
-  const source = SESSION + name;
-  async function* artefacts(): AsyncGenerator<Artefacts> {
-    for await (const run of streamRuns(source, options, [])) {
-      yield [redact(run.id), extractFiles(redactValue(extractOf(run), redact))];
-    }
-  }
-  await saveArtefacts(sessionFolder(store, name), artefacts());
-  const scan = await scanMotif(source, undefined, optionsFor(scanOptions, options));
-  const list = await listRuns(source, optionsFor(loadOptions, options));
-  const findings = redactValue({ list, scan: { ...scan, skipped: [...skipped, ...scan.skipped] } }, redact);
+  const { since: _since, limit: _limit, failed: _failed, where: _where, ...options } = given;
+  using set = await openRuns(new StoredRefs(runs), options);
+  const { store, redact } = set.project;
+  const scan = await scanMotif(
+    set.with(set.members, [...skipped, ...set.skipped]),
+    undefined,
+    optionsFor(scanOptions, options),
+  );
+  await saveArtefacts(sessionFolder(store, name), set);
+  const list = listOfRows(set.members.map((member) => member.row()), []);
+  const findings = redactValue({ list, scan }, withShortMemory(redact));
   saveFindings(store, name, findings);
   return findings;
 }
@@ -94,20 +91,17 @@ function resultOf(
 export async function startSession(runs?: Runs, options: SessionOptions = {}): Promise<SessionResult> {
   options = checkOptions(options, sessionOptions);
   const onlyNew = options.new ?? runs === undefined;
-  const { runs: rows, skipped } = await listRuns(runs, {
-    ...optionsFor(loadOptions, options),
-    new: onlyNew,
-    reverse: options.limit === undefined,
-  });
-  if (!rows.length) {
+  const chosen = { ...options, new: onlyNew, reverse: options.limit === undefined };
+  using set = await chooseRuns(runs ?? RECORDED, chosen, extractJob());
+  if (!set.members.length) {
     throw new HindcastError(
       `There are no ${
         onlyNew ? "new " : ""
       }runs to save. Record one with hindcast run, or name a folder of logs.`,
     );
   }
-  const session = await createSession(storeFolder(options), rows, options.name);
-  return resultOf(session, await examine(session, options, skipped), options);
+  const session = await createSession(storeFolder(options), set.members, options.name);
+  return resultOf(session, await examine(session, options, set.skipped), options);
 }
 
 /**

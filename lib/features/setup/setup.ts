@@ -5,7 +5,7 @@ import { approveJudge, consentTo } from "../../send/judge/consent.ts";
 import { judgeTarget } from "../../send/judge/open.ts";
 import { openSender } from "../../send/sender.ts";
 import { UnapprovedAddress } from "../../store/approvals.ts";
-import { readConfig } from "../../store/config.ts";
+import { configOf } from "../../store/config.ts";
 import { ensureFolder, type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { auth } from "../auth/auth.ts";
 import { displayable } from "../common/display.ts";
@@ -81,7 +81,7 @@ export function uninstall(options: Changing & { remove?: StoredData[] }): SetupR
 
 /** Whether the model and the judge that the config names could be called. */
 async function modelFindings(options: ProjectOptions): Promise<SetupFinding[]> {
-  const { model, judge } = await readConfig(storeFolder(options));
+  const { model, judge } = await configOf(options);
   const sender = await openSender(options, 0);
   const named = Object.entries({ model, judge }).filter(([, value]) => value && value !== "offline");
   return Promise.all(named.map(async ([name, value = ""]): Promise<SetupFinding> => {

@@ -55,7 +55,7 @@ export function anyBlocks(value: unknown): Block[] {
   if ((value.length > 0 || skipped) && value.every(isTrajectory)) return listView(listingOf(value, skipped));
   if (value.length === 0) return [{ type: "text", text: "Nothing to show." }];
   if (value.every(isRow)) return partsView(value);
-  if (value.every(isStep)) return stepsView({ trajectory: "", steps: value, hits: [] });
+  if (value.every(isStep)) return stepsView({ trajectory: "", key: "", steps: value, hits: [] });
   return value.flatMap((item, at): Block[] => at ? [{ type: "rule" }, ...anyBlocks(item)] : anyBlocks(item));
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { isObject } from "../../model/json.ts";
+import { ownId } from "../../model/run_name.ts";
 import { isTrajectory } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import type { ScanResult } from "../../motif/summary.ts";
@@ -46,20 +47,28 @@ function listed(value: unknown): unknown {
   return fields.length > 0 && fields.flat().every(isResult) ? listed(fields) : value;
 }
 
+/** A scan numbers the keys of runs that a caller has made of one, and those differ in their ids. */
+function isSameRun(scanned: Pick<Trajectory, "id" | "key" | "source">, run: Trajectory): boolean {
+  return scanned.key.split("~")[0] === run.key?.split("~")[0] && ownId(scanned) === ownId(run);
+}
+
 /** Gives each run its hits: those of the scans that are shown with it, else those of the project's motifs. */
 async function withHits(given: unknown, options: ProjectOptions): Promise<unknown> {
   const value = listed(given);
   const items: unknown[] = [value].flat(Infinity);
   const scans = items.filter(isScan);
-  const scanned = (run: Trajectory) => scans.filter(({ runs }) => runs.some(({ id }) => id === run.id));
+  const scanned = (run: Trajectory) => scans.filter(({ runs }) => runs.some((each) => isSameRun(each, run)));
   const marked = await markRuns(items.filter(isTrajectory).filter((run) => !scanned(run).length), options);
   const mark = (item: unknown): unknown => {
     if (isList(item)) return Object.assign(item, item.map(mark));
     if (!isTrajectory(item) || "hits" in item) return item;
-    const hits = scanned(item).flatMap((scan) =>
-      scan.hits.filter(({ trajectory }) => trajectory === item.id)
+    const [{ id = item.id } = {}] = scanned(item).flatMap(({ runs }) =>
+      runs.filter((each) => isSameRun(each, item))
     );
-    return marked.get(item) ?? { ...item, hits };
+    const hits = scanned(item).flatMap((scan) =>
+      scan.hits.filter((hit) => isSameRun({ ...hit, id: hit.trajectory }, item))
+    );
+    return marked.get(item) ?? { ...item, id, hits };
   };
   return mark(value);
 }

@@ -1,5 +1,6 @@
 import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
+import { stepRefOf } from "../../model/run_name.ts";
 import type { SkillList, SkillOptions, SkillScan, SkillText, SkillUse } from "../../model/skill.ts";
 import { displayable } from "../common/display.ts";
 import { type LoadOptions, loadOptions, projectOptions, type Runs } from "../common/load_options.ts";
@@ -76,7 +77,7 @@ export async function scanSkills(runs: Runs, options: SkillOptions & LoadOptions
   for await (const run of streamRuns(runs, options, skipped)) {
     count++;
     for (const { name, use, step } of skillsIn(run, known)) {
-      useOf(name)[use].push({ trajectory: run.id, step });
+      useOf(name)[use].push(stepRefOf(run, step));
     }
   }
   const used = ({ invoked, loaded }: SkillUse) => invoked.length + loaded.length;

@@ -1,5 +1,6 @@
 // Where the time, tokens and money of some runs went.
 
+import { sharedJob } from "../../catalog/jobs/workers.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Skipped } from "../../model/result.ts";
 import { elapsed, focusedSteps } from "../../model/steps.ts";
@@ -71,6 +72,11 @@ class Tally {
     });
   }
 
+  /** As they can be added to another tally. */
+  unrounded(): StatsRow[] {
+    return [...this.#rows.values()];
+  }
+
   /** The dearest first. */
   rows(): StatsRow[] {
     return [...this.#rows.values()].map(({ usage, ...row }) =>
@@ -88,63 +94,64 @@ class Tally {
   }
 }
 
-/** Adds up runs one at a time. */
-export class Breakdown {
-  readonly #runs: string[] = [];
-  readonly #total = new Tally();
-  readonly #tools = new Tally();
-  readonly #threads = new Tally();
-  readonly #models = new Tally();
+const TABLES = ["total", "byTool", "byThread", "byModel"] as const;
 
-  add(run: Trajectory): void {
-    const { replies, errors, duration, usage, cost } = summarizeRun(run);
-    this.#runs.push(run.id);
-    this.#total.add("total", { calls: replies, errors, time: duration, usage, cost });
-    const calledAt = new Map<string | undefined, number | undefined>();
-    for (const step of focusedSteps(run)) {
-      const errors = Number(step.error !== undefined);
-      const thread = run.threads[step.thread]?.label ?? (step.thread ? `thread ${step.thread}` : "main");
-      if (step.role === "tool") {
-        // Many logs time a result only by when it arrived.
-        const time = elapsed(step.start, step.end) ||
-          elapsed(calledAt.get(step.toolCallId), step.end ?? step.start);
-        this.#tools.add(step.name ?? "(unknown)", { errors, time, resultTokens: estimateTokens(step.text) });
-        this.#threads.add(thread, { errors, time });
-      } else if (step.role === "assistant" || step.usage) {
-        const share = {
-          calls: 1,
-          errors,
-          time: elapsed(step.start, step.end),
-          usage: step.usage,
-          cost: step.cost,
-        };
-        this.#threads.add(thread, share);
-        this.#models.add(step.model ?? (errors ? "(failed calls)" : "(unknown)"), share);
-        this.#shareAmongTools(step);
-        for (const { id } of step.toolCalls) calledAt.set(id, step.end ?? step.start);
-      } else if (errors) this.#threads.add(thread, { errors });
-    }
-  }
+type Tables<Value> = Record<typeof TABLES[number], Value>;
 
-  #shareAmongTools({ toolCalls, usage, cost }: Step): void {
-    const names = toolCalls.length ? toolCalls.map(({ name }) => name) : [NO_TOOL];
-    const share = {
-      calls: 1,
-      usage: usage && eachCount(usage, (tokens) => tokens / names.length),
-      cost: cost && cost / names.length,
-    };
-    for (const name of names) this.#tools.add(name, share);
-  }
+function eachTable<Value>(make: (table: typeof TABLES[number]) => Value): Tables<Value> {
+  return Object.fromEntries(TABLES.map((table) => [table, make(table)])) as Tables<Value>;
+}
 
-  result(skipped: Skipped[]): RunStats {
-    return {
-      kind: "stats",
-      runs: this.#runs,
-      total: this.#total.rows()[0] ?? { name: "total", calls: 0, errors: 0 },
-      byTool: this.#tools.rows(),
-      byThread: this.#threads.rows(),
-      byModel: this.#models.rows(),
-      skipped,
-    };
+function shareAmongTools({ toolCalls, usage, cost }: Step, tools: Tally): void {
+  const names = toolCalls.length ? toolCalls.map(({ name }) => name) : [NO_TOOL];
+  const share = {
+    calls: 1,
+    usage: usage && eachCount(usage, (tokens) => tokens / names.length),
+    cost: cost && cost / names.length,
+  };
+  for (const name of names) tools.add(name, share);
+}
+
+function breakDown(run: Trajectory): Tables<StatsRow[]> {
+  const tallies = eachTable(() => new Tally());
+  const { total, byTool, byThread, byModel } = tallies;
+  const { replies, errors, duration, usage, cost } = summarizeRun(run);
+  total.add("total", { calls: replies, errors, time: duration, usage, cost });
+  const calledAt = new Map<string | undefined, number | undefined>();
+  for (const step of focusedSteps(run)) {
+    const errors = Number(step.error !== undefined);
+    const thread = run.threads[step.thread]?.label ?? (step.thread ? `thread ${step.thread}` : "main");
+    if (step.role === "tool") {
+      // Many logs time a result only by when it arrived.
+      const time = elapsed(step.start, step.end) ||
+        elapsed(calledAt.get(step.toolCallId), step.end ?? step.start);
+      byTool.add(step.name ?? "(unknown)", { errors, time, resultTokens: estimateTokens(step.text) });
+      byThread.add(thread, { errors, time });
+    } else if (step.role === "assistant" || step.usage) {
+      const share = {
+        calls: 1,
+        errors,
+        time: elapsed(step.start, step.end),
+        usage: step.usage,
+        cost: step.cost,
+      };
+      byThread.add(thread, share);
+      byModel.add(step.model ?? (errors ? "(failed calls)" : "(unknown)"), share);
+      shareAmongTools(step, byTool);
+      for (const { id } of step.toolCalls) calledAt.set(id, step.end ?? step.start);
+    } else if (errors) byThread.add(thread, { errors });
   }
+  return eachTable((table) => tallies[table].unrounded());
+}
+
+export const statsJob = sharedJob(import.meta, () => ({ names: ["stats"], map: breakDown }));
+
+/** Adds up the breakdowns of some runs. */
+export function sumOf(breakdowns: Tables<StatsRow[]>[]): Pick<RunStats, typeof TABLES[number]> {
+  const { total, ...tables } = eachTable((table) => {
+    const tally = new Tally();
+    for (const breakdown of breakdowns) for (const row of breakdown[table]) tally.add(row.name, row);
+    return tally.rows();
+  });
+  return { total: total[0] ?? { name: "total", calls: 0, errors: 0 }, ...tables };
 }

@@ -1,9 +1,9 @@
 import type { Skipped } from "../../model/result.ts";
-import { displayable, notebookProgress } from "../common/display.ts";
+import { displayable } from "../common/display.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
-import { streamRuns } from "../common/runs.ts";
-import { Breakdown, type RunStats } from "./breakdown.ts";
+import { mapRuns } from "../common/runs.ts";
+import { type RunStats, statsJob, sumOf } from "./breakdown.ts";
 
 /**
  * Breaks the time, tokens, cache hits and cost of one run or many down by tool, thread and model.
@@ -22,9 +22,13 @@ import { Breakdown, type RunStats } from "./breakdown.ts";
 export async function runStats(runs: Runs, options: LoadOptions = {}): Promise<RunStats> {
   options = checkOptions(options, loadOptions);
   const skipped: Skipped[] = [];
-  const breakdown = new Breakdown();
-  for await (const run of streamRuns(runs, { onProgress: notebookProgress(), ...options }, skipped)) {
-    breakdown.add(run);
-  }
-  return displayable(breakdown.result(skipped), options, () => import("./view.ts"));
+  const found = await Array.fromAsync(
+    mapRuns(runs, statsJob(), options, skipped),
+    (pairs) => pairs.map(([{ id }, breakdown]) => ({ id, breakdown })),
+  );
+  const [ids, tables] = [
+    found.flat().map(({ id }) => id),
+    sumOf(found.flat().map(({ breakdown }) => breakdown)),
+  ];
+  return displayable({ kind: "stats", runs: ids, ...tables, skipped }, options, () => import("./view.ts"));
 }

@@ -2,8 +2,7 @@ import { allDecisionChecks } from "../../../motifs/decisions/checks.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
 import { infoOf } from "../../motif/scan_run.ts";
-import { readConfig } from "../../store/config.ts";
-import { storeFolder } from "../../store/project.ts";
+import { configOf } from "../../store/config.ts";
 import { displayable } from "../common/display.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { checkOptions, flag, toggle, upperLimit } from "../common/options.ts";
@@ -48,7 +47,7 @@ export const traceOptions = loadOptions.extend({
  */
 export async function trace(runs: Runs, options: TraceOptions = {}): Promise<TraceResult> {
   options = checkOptions(options, traceOptions);
-  const { thresholds, disabledMotifs = [] } = await readConfig(storeFolder(options));
+  const { thresholds, disabledMotifs = [] } = await configOf(options);
   const checks = allDecisionChecks({ ...thresholds, ...withoutUndefined(options.thresholds ?? {}) })
     .filter(({ name }) => options.analyze !== false && !disabledMotifs.includes(name));
   const result: TraceResult = {

@@ -10,6 +10,8 @@ import { type TraceNode, traceNodes } from "./tree.ts";
 export interface TracedRun {
   /** The id that findings cite. */
   id: string;
+  /** Its key. */
+  key: string;
   /** Its file or URL. */
   source?: string;
   /** How it ended, where that is known. */
@@ -55,6 +57,7 @@ export function addTrace(
   const decisions = decisionsOf(run);
   result.runs.push(withoutUndefined({
     id,
+    key: run.key,
     source,
     outcome,
     decisions: decisions.length,

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { explainIssue } from "../../features/common/options.ts";
 import type { McpTool, ToolContext } from "../../features/common/tool.ts";
 import { features } from "../../features/table.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
+import { projectRedactor } from "../../load/project.ts";
 import { messageOf } from "../../model/error.ts";
 import { asString } from "../../model/json.ts";
 import { VERSION } from "../../model/release.ts";

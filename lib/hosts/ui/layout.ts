@@ -1,7 +1,7 @@
 import { type Content, h } from "../../render/html/markup.ts";
 import { documentOf, styleOf } from "../../render/html/page.ts";
 import { UI_STYLE } from "./style.ts";
-import type { Visit } from "./visit.ts";
+import type { PageRequest } from "./page_request.ts";
 
 const SECTIONS = {
   Runs: "/",
@@ -10,6 +10,7 @@ const SECTIONS = {
   Sessions: "/sessions",
   Diff: "/diff",
   Experiments: "/experiments",
+  SQL: "/sql",
 };
 
 const KEYS = {
@@ -29,14 +30,14 @@ export interface Page {
   content: Content;
 }
 
-function header({ section }: Page, visit: Visit): Content {
+function header({ section }: Page, request: PageRequest): Content {
   const links = Object.entries(SECTIONS).map(([name, href]) =>
     h("a", { href, "aria-current": name === section && "page", "data-key": href === "/" && "u" }, name)
   );
   const search = h("input", {
     type: "search",
     name: "text",
-    value: visit.clean(visit.param("text")),
+    value: request.clean(request.param("text")),
     placeholder: "Search all text",
     "aria-label": "Search the text of all runs",
     "data-key": "/",
@@ -44,11 +45,11 @@ function header({ section }: Page, visit: Visit): Content {
   return h("header", h("b", "Hindcast"), h("nav", links), h("form", { action: "/search" }, search));
 }
 
-export function pageText(page: Page, visit: Visit): string {
+export function pageText(page: Page, request: PageRequest): string {
   const keys = Object.entries(KEYS).map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`));
   return documentOf(
-    `${visit.clean(page.title)} · Hindcast`,
+    `${request.clean(page.title)} · Hindcast`,
     [styleOf(UI_STYLE), h("script", { type: "module", src: "/script.js" })],
-    [header(page, visit), h(page.wide ? "main.wide" : "main", page.content), h("footer", keys)],
+    [header(page, request), h(page.wide ? "main.wide" : "main", page.content), h("footer", keys)],
   );
 }

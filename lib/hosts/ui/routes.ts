@@ -1,12 +1,13 @@
 import { annotate } from "../../features/annotations/annotations.ts";
-import { projectMotifs } from "../../motif/open_motifs.ts";
+import { openRuns } from "../../features/common/runs.ts";
 import { requestAt } from "../../features/replay/mod.ts";
-import { projectRedactor } from "../../load/project_redactor.ts";
 import { HindcastError, messageOf } from "../../model/error.ts";
+import { projectMotifs } from "../../motif/open_motifs.ts";
 import { h } from "../../render/html/markup.ts";
+import { inCall } from "../../store/project.ts";
 import { refusalOf, SAFETY_HEADERS } from "./guard.ts";
 import { type Page, pageText } from "./layout.ts";
-import { type Library, listVersion, NotFound } from "./library.ts";
+import type { Library } from "./library.ts";
 import { diffPage } from "./pages/diff.ts";
 import { experimentPage, experimentsPage } from "./pages/experiments.ts";
 import { findingsPage, motifPage, motifsPage } from "./pages/motifs.ts";
@@ -15,20 +16,23 @@ import { runsPage } from "./pages/runs.ts";
 import { searchPage } from "./pages/search.ts";
 import { sessionsPage } from "./pages/sessions.ts";
 import { UI_SCRIPT } from "./script.ts";
-import { stepPath, Visit } from "./visit.ts";
+import { PageRequest, pathOf } from "./page_request.ts";
+import { sqlPage } from "./pages/sql.ts";
+import { NotFound, ServedRuns } from "./served_runs.ts";
 
 /** Each `*` in a route matches one segment, which is passed on. A string is answered as plain text. */
-type Route = (visit: Visit, ...segments: string[]) => Promise<Page | string>;
+type Route = (request: PageRequest, ...segments: string[]) => Promise<Page | string>;
 
 const ROUTES: Record<string, Route> = {
   "/": runsPage,
-  "/version": async ({ library }) => listVersion(await library.refresh()),
+  "/version": ({ runs }) => Promise.resolve(runs.version()),
   "/runs/*": runPage,
-  "/runs/*/version": ({ library }, id) => library.version(id),
+  "/runs/*/version": ({ runs }, address) => runs.versionAt(address),
   "/runs/*/steps/*": runPage,
-  "/runs/*/steps/*/request": async ({ library, redact }, id, step) =>
-    redact(requestAt(await library.open(id), Number(step)).body),
+  "/runs/*/steps/*/request": async ({ runs, redact }, address, step) =>
+    redact(requestAt(await runs.open(await runs.at(address)), Number(step)).body),
   "/search": searchPage,
+  "/sql": sqlPage,
   "/findings": findingsPage,
   "/motifs": motifsPage,
   "/motifs/*": motifPage,
@@ -51,40 +55,43 @@ function reply(status: number, type: string, body: string, headers = {}): Respon
   });
 }
 
-async function saveAnnotation({ library, url }: Visit, request: Request): Promise<Response> {
-  const [trajectory, step] = matched("/runs/*/steps/*/annotations", url) ?? [];
-  if (request.method !== "POST" || trajectory === undefined) {
+async function saveAnnotation({ runs, url }: PageRequest, incoming: Request): Promise<Response> {
+  const [address, step] = matched("/runs/*/steps/*/annotations", url) ?? [];
+  if (incoming.method !== "POST" || address === undefined) {
     return reply(405, "plain", "This page can only be read.");
   }
-  const { motif, hit, note } = Object.fromEntries(new URLSearchParams(await request.text()));
-  const { cwd } = library.options;
-  if (!(await projectMotifs({ cwd })).includes(motif)) throw new HindcastError(`There is no motif ${motif}.`);
-  await annotate(await library.open(trajectory), Number(step), motif, {
-    cwd,
-    hit: hit !== "no",
-    note: note || undefined,
-  });
-  return reply(303, "plain", "Saved.", { location: stepPath({ trajectory, step: Number(step) }) });
+  const { motif, hit, note } = Object.fromEntries(new URLSearchParams(await incoming.text()));
+  if (!(await projectMotifs(runs.call)).includes(motif)) {
+    throw new HindcastError(`There is no motif ${motif}.`);
+  }
+  const options = { ...runs.call, hit: hit !== "no", note: note || undefined };
+  await annotate(runs.set.with([await runs.at(address)]), Number(step), motif, options);
+  return reply(303, "plain", "Saved.", { location: pathOf("runs", address, "steps", step) });
 }
 
-async function answer(visit: Visit, request: Request): Promise<Response> {
-  if (request.method !== "GET" && request.method !== "HEAD") return saveAnnotation(visit, request);
-  if (visit.url.pathname === "/script.js") return reply(200, "javascript", UI_SCRIPT);
+async function answer(request: PageRequest, incoming: Request): Promise<Response> {
+  if (incoming.method !== "GET" && incoming.method !== "HEAD") return saveAnnotation(request, incoming);
   for (const [route, respond] of Object.entries(ROUTES)) {
-    const segments = matched(route, visit.url);
+    const segments = matched(route, request.url);
     if (!segments) continue;
-    const page = await respond(visit, ...segments);
-    return typeof page === "string" ? reply(200, "plain", page) : reply(200, "html", pageText(page, visit));
+    const page = await respond(request, ...segments);
+    return typeof page === "string" ? reply(200, "plain", page) : reply(200, "html", pageText(page, request));
   }
   throw new NotFound("There is no such page.");
 }
 
-export async function handle(request: Request, library: Library): Promise<Response> {
-  const refusal = refusalOf(request);
+export async function handle(incoming: Request, library: Library): Promise<Response> {
+  const refusal = refusalOf(incoming);
   if (refusal) return reply(403, "plain", refusal);
-  const visit = new Visit(library, new URL(request.url), await projectRedactor(library.options));
+  const url = new URL(incoming.url);
+  if (url.pathname === "/script.js") return reply(200, "javascript", UI_SCRIPT);
+  const call = inCall({ cwd: library.options.cwd });
+  using stack = new DisposableStack();
+  // An error's page needs only the project, so it starts with no runs.
+  let request = new PageRequest(new ServedRuns(library, stack.use(await openRuns([], call)), call), url);
   try {
-    return await answer(visit, request);
+    request = new PageRequest(new ServedRuns(library, stack.use(await library.open(call)), call), url);
+    return await answer(request, incoming);
   } catch (error) {
     const status = error instanceof NotFound
       ? 404
@@ -92,7 +99,7 @@ export async function handle(request: Request, library: Library): Promise<Respon
       ? 400
       : 500;
     const title = status === 404 ? "Not found" : "That did not work";
-    const content = [h("h1", title), h("p", visit.clean(messageOf(error)))];
-    return reply(status, "html", pageText({ title, content }, visit));
+    const content = [h("h1", title), h("p", request.clean(messageOf(error)))];
+    return reply(status, "html", pageText({ title, content }, request));
   }
 }

@@ -1,7 +1,9 @@
 import type { LoadOptions, Runs } from "../../features/common/load_options.ts";
 import { HindcastError } from "../../model/error.ts";
+import { inCall } from "../../store/project.ts";
 import { Library } from "./library.ts";
 import { handle } from "./routes.ts";
+import { ServedRuns } from "./served_runs.ts";
 
 const USUAL_PORT = 4747;
 
@@ -15,9 +17,10 @@ export async function serveUi(
   source: Runs,
   { port, onProgress, ...options }: LoadOptions & { port?: number },
 ): Promise<Ui> {
-  const library = await Library.of(source, options);
-  const { runs } = await library.refresh(onProgress);
-  await library.hits(onProgress);
+  const library = await Library.of(source, { ...options, onProgress });
+  const call = inCall({ cwd: options.cwd });
+  using set = await library.open({ ...call, onProgress });
+  await new ServedRuns(library, set, call).hitCounts();
   const listen = (port: number) =>
     Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, (request) => handle(request, library));
   let server: Deno.HttpServer<Deno.NetAddr>;
@@ -32,7 +35,7 @@ export async function serveUi(
   }
   return {
     url: `http://127.0.0.1:${server.addr.port}/`,
-    runs: runs.length,
+    runs: set.members.length,
     [Symbol.asyncDispose]: () => server.shutdown(),
   };
 }

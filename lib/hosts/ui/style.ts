@@ -9,14 +9,15 @@ header>b{font-size:15px;letter-spacing:-.01em}
 header nav{display:flex;gap:18px;overflow-x:auto;flex:1}
 header nav a{padding:13px 0 11px;color:var(--dim);border-bottom:2px solid transparent}
 header nav a:is(:hover,[aria-current]){color:inherit}header nav a[aria-current]{border-color:var(--accent)}
-input,select,button{font:inherit;color:inherit;padding:4px 10px;border:1px solid var(--rule);border-radius:6px;
+input,select,textarea,button{font:inherit;color:inherit;padding:4px 10px;border:1px solid var(--rule);border-radius:6px;
 background:var(--soft);min-width:0;max-width:100%;box-sizing:border-box}
 button{cursor:pointer}button:hover{border-color:var(--accent)}
 kbd{font:11px var(--mono,monospace);padding:0 4px;border:1px solid var(--rule);border-radius:4px;color:var(--dim)}
 main{padding-top:22px}main.wide,main.wide>.hc,main.wide [data-live]>.hc{max-width:1480px}
 [data-live]{display:grid;grid-template-columns:minmax(0,1fr);gap:16px;align-content:start}
 .bar{display:flex;flex-wrap:wrap;align-items:center;gap:8px 12px;font-size:13px}
-.bar>input:first-of-type{flex:0 1 280px}.bar select{max-width:15em}.bar .end{margin-left:auto}.dim{color:var(--dim)}
+.bar>input:first-of-type{flex:0 1 280px}.bar textarea{flex:1 1 100%;font-family:ui-monospace,monospace}
+.bar select{max-width:15em}.bar .end{margin-left:auto}.dim{color:var(--dim)}
 .hc.hc table.list{width:100%}
 .hc.hc .list th a[href]:not(.hc-line){color:inherit}
 .hc.hc tbody tr:focus-within{background:var(--wash)}

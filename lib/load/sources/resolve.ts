@@ -54,22 +54,20 @@ function whyNotFound(name: string): string {
   return `no such file, folder, session or recorded run. Name a run of a log as logs/#${name} or claude:${name}.`;
 }
 
-async function resolveName(name: string, options: SourceOptions, skipped: Skipped[]): Promise<Selection[]> {
+async function resolveName(name: string, options: SourceOptions, skipped: Skipped[]): Promise<Selection> {
   if (!name.trim()) throw new HindcastError("A run's name is empty; give a path, an id or last.");
   const isPicked = name.includes("#") && (name.startsWith("file:") || !statOf(located(name, options)));
   const place = (isPicked ? await resolvePick(name, options, skipped) : undefined) ??
     await resolvePlace(name, options, skipped);
-  if (place) return [place];
-  const saved = name === "last"
-    ? [resolveRecorded(name, options)]
-    : await resolveSaved(name.startsWith(SESSION) ? name.slice(SESSION.length) : name, options, skipped);
+  if (place) return place;
+  if (name === "last") return resolveRecorded(name, options);
+  const saved = resolveSaved(name.startsWith(SESSION) ? name.slice(SESSION.length) : name, options);
   if (saved) return saved;
   throw new HindcastError(`${name}: ${whyNotFound(name)}`);
 }
 
 function isPlain(selection: Selection | undefined): selection is Selection & FileSelection {
-  return selection !== undefined && "bundles" in selection && !selection.pick && !selection.only &&
-    !selection.newest;
+  return selection !== undefined && "bundles" in selection && !selection.pick && !selection.newest;
 }
 
 /** The files of one or more selections with their parts, less those that are a part of another. */
@@ -92,11 +90,10 @@ export async function resolveSources(
 ): Promise<Selection[]> {
   const groups: Selection[][] = [];
   for (const name of names) {
-    for (const selection of await resolveName(name, options, skipped)) {
-      const group = groups.at(-1) ?? [];
-      if (isPlain(selection) && isPlain(group[0])) group.push(selection);
-      else groups.push([selection]);
-    }
+    const selection = await resolveName(name, options, skipped);
+    const group = groups.at(-1) ?? [];
+    if (isPlain(selection) && isPlain(group[0])) group.push(selection);
+    else groups.push([selection]);
   }
   return groups.map((group) => {
     const files = group.filter((selection) => "bundles" in selection);

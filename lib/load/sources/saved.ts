@@ -1,56 +1,33 @@
-// Names that the store knows: sessions, and the ids of recorded or saved runs.
+// Names that the store knows: sessions, keys, and the ids and names of recorded or saved runs.
 
 import { basename } from "node:path";
-import type { Skipped } from "../../model/result.ts";
 import { storeFolder } from "../../store/project.ts";
-import { isRemote, type RunKey } from "../../store/run_keys.ts";
 import { readSession, readSessions } from "../../store/sessions.ts";
-import { findWithParts } from "../find.ts";
-import { existing } from "./paths.ts";
-import { recordedBundles, resolveScheme } from "./schemes.ts";
+import type { Bundle } from "../format.ts";
+import { isKey } from "../identity.ts";
+import { peekString } from "../peek.ts";
+import { recordedBundles } from "./schemes.ts";
 import type { Selection, SourceOptions } from "./selection.ts";
 
-async function selectionsOf(
-  name: string,
-  runs: RunKey[],
-  options: SourceOptions,
-  skipped: Skipped[],
-): Promise<Selection[]> {
-  const only = new Map<string, Set<string>>();
-  const remote: Selection[] = [];
-  for (const [source, group] of Map.groupBy(runs, (run) => run.source)) {
-    const ids = new Set(group.map(({ id }) => id));
-    const service = isRemote(source) && await resolveScheme(source, options);
-    const path = !service && existing(source);
-    if (service) remote.push({ ...service, only: new Map([[source, ids]]) });
-    else if (path) only.set(path, ids);
-    else skipped.push({ source, reason: "it was saved in a session, but no longer exists." });
-  }
-  return only.size
-    ? [{ name, bundles: findWithParts([...only.keys()]), named: false, only }, ...remote]
-    : remote;
-}
+/** A whole id needs no look at the names of the other runs. */
+const ID_LENGTH = 12;
 
-export async function resolveSaved(
-  name: string,
-  options: SourceOptions,
-  skipped: Skipped[],
-): Promise<Selection[] | undefined> {
+export function resolveSaved(name: string, options: SourceOptions): Selection | undefined {
   const store = storeFolder(options);
   const [sessionName, idInSession] = name.split(/#(.+)/s);
   const session = readSession(store, sessionName);
-  if (session && idInSession === undefined) return selectionsOf(name, session.runs, options, skipped);
+  if (session) return { name: sessionName, refs: session.runs, pick: idInSession };
+  if (isKey(name)) return { name, refs: [{ id: name, key: name }], mustExist: true };
 
-  const pick = session ? idInSession : name;
-  const recorded = session
-    ? []
-    : recordedBundles(options).filter(({ main }) => basename(main).startsWith(pick));
-  if (recorded.length) return [{ name, bundles: recorded, named: recorded.length === 1, pick }];
+  const all = recordedBundles(options);
+  const byId = all.filter(({ main }) => basename(main).startsWith(name));
+  // The header is the first line, and only the name of a span could be taken for the run's: the pick decides.
+  const isNamed = ({ main }: Bundle) => peekString(main, "name") === name;
+  const recorded = byId.length && name.length >= ID_LENGTH ? byId : all.filter(isNamed).concat(byId);
+  if (recorded.length) {
+    return { name, bundles: [...new Set(recorded)], named: recorded.length === 1, pick: name };
+  }
 
-  const matches = (session ? [session] : readSessions(store)).flatMap(({ runs }) => runs).filter(({ id }) =>
-    id.startsWith(pick)
-  );
-  if (matches.length === 0) return undefined;
-  const [selection] = await selectionsOf(session?.name ?? "The saved sessions", matches, options, skipped);
-  return selection ? [{ ...selection, pick }] : [];
+  const refs = readSessions(store).flatMap(({ runs }) => runs).filter(({ id }) => id.startsWith(name));
+  return refs.length ? { name: "The saved sessions", refs, pick: name } : undefined;
 }

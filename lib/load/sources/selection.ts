@@ -1,4 +1,5 @@
 import type { ApprovalOptions } from "../../store/approvals.ts";
+import type { RunRef } from "../../store/run_refs.ts";
 import type { Bundle, Input } from "../format.ts";
 
 export interface SourceOptions extends ApprovalOptions {
@@ -9,16 +10,21 @@ export interface SourceOptions extends ApprovalOptions {
 }
 
 /** What a source name stands for. */
-export type Selection = (FileSelection | InputSelection) & {
+export type Selection = (FileSelection | InputSelection | RefSelection) & {
   /** As the user gave it. */
   name: string;
-  /** Keeps the one run whose id is this, or else starts with it. */
+  /** Keeps the run with this id or key, else the runs with this name, else the one whose id starts with it. */
   pick?: string;
   /** Keeps the first run that loads. */
   newest?: boolean;
-  /** Keeps the runs with these ids, by source. */
-  only?: Map<string, Set<string>>;
 };
+
+/** Runs that a session or a result refers to. */
+export interface RefSelection {
+  refs: RunRef[];
+  /** Set if it is an error to find none of them. */
+  mustExist?: boolean;
+}
 
 export interface FileSelection {
   bundles: Bundle[];

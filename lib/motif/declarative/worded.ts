@@ -1,5 +1,6 @@
 import { HindcastError } from "../../model/error.ts";
 import type { Motif } from "../../model/motif.ts";
+import { citationOf } from "../../model/run_name.ts";
 import { askAboutSteps } from "../../send/judge/ask_steps.ts";
 import type { OpenedJudge } from "../../send/judge/judge.ts";
 import type { Detector } from "../detector.ts";
@@ -25,7 +26,7 @@ export function wordedDetector(pattern: Motif, question: string, judge: OpenedJu
         }),
         errors: [
           ...errors,
-          ...problems.map((problem) => ({ trajectory: run.id, motif: pattern.name, ...problem })),
+          ...problems.map((problem) => ({ ...citationOf(run), motif: pattern.name, ...problem })),
         ],
       };
     },

@@ -1,5 +1,4 @@
-import type { StepRef } from "../../model/trajectory.ts";
-import type { Block } from "../blocks.ts";
+import type { Block, StepLink } from "../blocks.ts";
 import { cleanLine, type Privacy } from "../clean.ts";
 import { h, Markup } from "./markup.ts";
 import { pageOf } from "./page.ts";
@@ -9,7 +8,7 @@ import { renderHtml } from "./render.ts";
 export function reportPage(title: string, blocks: Block[], options: Privacy & { budget?: number }): string {
   // Runs are numbered, as an id may hold anything.
   const numbers = new Map<string, number>();
-  const anchor = ({ trajectory, step }: StepRef) =>
+  const anchor = ({ trajectory, step }: StepLink) =>
     `run-${numbers.getOrInsert(trajectory, numbers.size + 1)}-step-${step}`;
   const { html } = renderHtml(blocks, {
     ...options,

@@ -1,6 +1,5 @@
 import { count } from "../../model/text.ts";
-import type { StepRef } from "../../model/trajectory.ts";
-import { type Block, type ChartBlock, type Span, spansOf, type Text } from "../blocks.ts";
+import { type Block, type ChartBlock, type Span, spansOf, type StepLink, type Text } from "../blocks.ts";
 import { cleanLine, type cleanText, type Privacy, withoutMiddle } from "../clean.ts";
 import { type Content, h, htmlOf, Markup } from "./markup.ts";
 
@@ -13,8 +12,8 @@ export interface Sheet extends Privacy {
   /** The characters still to spend. Below zero the attempt has failed, and drawing stops. */
   room: number;
   /** Where a step is to be read. Without `anchor` that is another page, and a transcript only links there. */
-  href?(step: StepRef): string;
-  anchor?(step: StepRef): string;
+  href?(step: StepLink): string;
+  anchor?(step: StepLink): string;
   figure(block: ChartBlock): Markup;
   elements(blocks: Block[]): Content;
 }

@@ -1,6 +1,6 @@
 // The lines of a run file. Times are milliseconds since the Unix epoch.
 
-import type { Decision, Metadata, Outcome, StepRef } from "../../model/trajectory.ts";
+import type { Decision, Metadata, Outcome, Trajectory } from "../../model/trajectory.ts";
 
 export const RUN_FORMAT = "hindcast";
 export const RUN_VERSION = 1;
@@ -15,7 +15,7 @@ export interface RunDetails {
   name?: string;
   metadata?: Metadata;
   command?: string[];
-  forkedFrom?: StepRef;
+  forkedFrom?: Trajectory["forkedFrom"];
 }
 
 export interface RunHeader extends RunDetails {

@@ -36,7 +36,7 @@ const header = shape({
   name: optional(text),
   metadata,
   command: optional(listOf(text)),
-  forkedFrom: optional(shape({ trajectory: text, step: whole })),
+  forkedFrom: optional(shape({ trajectory: text, key: optional(text), step: whole })),
 });
 
 const recordShapes: ReadonlyMap<unknown, Check> = new Map(Object.entries({

@@ -24,8 +24,11 @@ export interface RunInspection extends Trajectory {
 const FIRST_STEPS = 4;
 
 function heading(run: Trajectory, { models, start }: RunSummary): Block[] {
-  const { id, format, task, focus, forkedFrom } = run;
+  const { id, name, format, task, taskId, outcome, metadata = {}, focus, forkedFrom } = run;
+  const facts = Object.entries({ "task id": taskId, ...metadata, reason: outcome?.reason })
+    .flatMap(([name, value]) => value === undefined ? [] : `${name}: ${excerpt(String(value))}`);
   const about = [
+    name,
     format,
     ...models.slice(0, 3),
     start !== undefined && dateTime(start),
@@ -37,6 +40,7 @@ function heading(run: Trajectory, { models, start }: RunSummary): Block[] {
   return [
     { type: "heading", text: `Run ${id}`, note: [about.filter(Boolean).join(" · "), ...fork] },
     ...task ? [{ type: "text" as const, text: quoted(excerpt(task, 320)) }] : [],
+    ...facts.length ? [{ type: "text" as const, text: quoted(facts.join(" · "), "muted") }] : [],
   ];
 }
 

@@ -2,17 +2,15 @@ import { argumentsText } from "../../../model/arguments.ts";
 import type { Hit } from "../../../model/motif.ts";
 import { elapsed } from "../../../model/steps.ts";
 import { groupDigits } from "../../../model/text.ts";
-import type { Step, Usage } from "../../../model/trajectory.ts";
+import type { RunCitation, Step, Usage } from "../../../model/trajectory.ts";
 import { type Block, quoted, type Text, toned } from "../../../render/blocks.ts";
 import { dateTime, dollars, duration, percent } from "../../../render/format.ts";
 import { marksOf, type Remarks } from "./marks.ts";
 
 /** One step in full, as `inspect --step` gives it. */
-export interface StepInspection extends Step {
+export interface StepInspection extends Step, RunCitation {
   /** Always `step`. */
   kind: "step";
-  /** The run's id. */
-  trajectory: string;
   /** The motifs that fired here. */
   hits: Hit[];
 }

@@ -1,18 +1,16 @@
 import { argumentsLine } from "../../../model/arguments.ts";
 import type { Hit } from "../../../model/motif.ts";
 import { excerpt } from "../../../model/text.ts";
-import type { Step, Thread } from "../../../model/trajectory.ts";
+import type { RunCitation, Step, Thread } from "../../../model/trajectory.ts";
 import { type Block, quoted, type Span, toned, type TranscriptEntry } from "../../../render/blocks.ts";
 import { tokens } from "../../../render/format.ts";
 import { type MarkedRun, marksOf, type Remarks } from "./marks.ts";
 import { stepBody, timeTaken } from "./step.ts";
 
 /** Some of a run's steps under their own numbers, as `inspect --thread` gives them. */
-export interface StepsInspection {
+export interface StepsInspection extends RunCitation {
   /** Always `steps`. */
   kind: "steps";
-  /** The run's id. */
-  trajectory: string;
   /** The steps that were asked for. */
   steps: Step[];
   /** The motifs that fired on them. */

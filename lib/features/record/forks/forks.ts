@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HindcastError } from "../../../model/error.ts";
+import { stepRefOf } from "../../../model/run_name.ts";
 import { stepAt } from "../../../model/steps.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { displayable } from "../../common/display.ts";
@@ -54,7 +55,7 @@ export async function testForks(
     ...fixes.map((fix) => ({ name: fix.info.name, step, fix })),
   ]);
   const fixes = candidates.map(({ arm, comparison }) => ({ ...arm, ...comparison }));
-  const test: ForkTest = { kind: "forks", trajectory: fork.run.id, step, control, fixes, ...spent };
+  const test: ForkTest = { kind: "forks", ...stepRefOf(fork.run, step), control, fixes, ...spent };
   return displayable(test, options, views);
 }
 
@@ -101,6 +102,6 @@ export async function testSuspect(
     () => [{ name: "after", step: index + 1 }, { name: "before", step: index }],
   );
   const finding = judgeSuspect(before, after, comparison, isAlike);
-  const place = { trajectory: parent.id, step: index };
+  const place = stepRefOf(parent, index);
   return displayable({ kind: "suspect", ...place, ...finding, before, after, ...spent }, options, views);
 }

@@ -17,6 +17,7 @@ import { Volatile } from "./playback/volatile.ts";
 import type { TryPlan } from "../tries.ts";
 import { createRedactor } from "../../../redact/redact.ts";
 import { idleEditsOf } from "../../../fix/simple_fix.ts";
+import { ownId } from "../../../model/run_name.ts";
 import { readConfig } from "../../../store/config.ts";
 import type { ProjectOptions } from "../../../store/project.ts";
 import { oneRun } from "../../common/runs.ts";
@@ -92,7 +93,9 @@ export class Live implements AsyncDisposable {
     const details = {
       ...plan.details,
       taskId: plan.details.taskId ?? recording?.run.taskId,
-      forkedFrom: recording && step !== undefined ? { trajectory: recording.run.id, step } : undefined,
+      forkedFrom: recording && step !== undefined
+        ? { trajectory: ownId(recording.run), key: recording.run.key, step }
+        : undefined,
     };
     return {
       rewriter,

@@ -1,6 +1,9 @@
+import { fingerprintOf, openingOf } from "../../../load/identity.ts";
 import { HindcastError } from "../../../model/error.ts";
+import { stepRefOf } from "../../../model/run_name.ts";
 import type { Step, Tool, Trajectory } from "../../../model/trajectory.ts";
 import type { EditableRequest } from "../../../wire/request.ts";
+import type { SavedStepRef } from "../types.ts";
 
 /** A reply, in its run. */
 export interface Site {
@@ -55,4 +58,9 @@ export function checkIsReply(site: Site): void {
   ];
   const advice = others.filter(Boolean).join(", and ");
   throw new NotReplayable(site, `it is a ${step.role} step, not a model's reply${advice && `; ${advice}`}`);
+}
+
+/** Cites a step in a result that is saved, by when another run may have taken the place of its own. */
+export function savedStepRef({ run, step }: Site): SavedStepRef {
+  return { ...stepRefOf(run, step.index), ...openingOf(run.key) && { fingerprint: fingerprintOf(run) } };
 }

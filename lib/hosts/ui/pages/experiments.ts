@@ -1,26 +1,35 @@
 import { blocksOf } from "../../../features/common/display.ts";
+import { citedSteps } from "../../../features/replay/cited_steps.ts";
 import { listExperiments } from "../../../features/replay/mod.ts";
-import type { Experiment, TestedStep } from "../../../features/replay/types.ts";
+import type { Experiment } from "../../../features/replay/types.ts";
+import { refIn } from "../../../load/sources/given.ts";
 import { dateTime } from "../../../render/format.ts";
 import { h } from "../../../render/html/markup.ts";
 import { emptyState, link, list } from "../controls.ts";
 import type { Page } from "../layout.ts";
-import { NotFound } from "../library.ts";
-import { pathOf, type Visit } from "../visit.ts";
+import { type PageRequest, pathOf } from "../page_request.ts";
+import { NotFound } from "../served_runs.ts";
 
-/** An experiment quotes the runs that it replayed, so it is served only if all of them were given. */
-async function servedExperiments({ library }: Visit): Promise<Experiment[]> {
-  const [find, { runs }] = [await library.finder(), await library.list()];
-  const isGiven = ({ trajectory: id, source }: TestedStep) =>
-    source ? find({ id, source }) : runs.some((row) => row.id === id);
-  return listExperiments(library.options).experiments.filter(({ steps }) => steps.every(isGiven));
+/**
+ * An experiment quotes the runs that it replayed, so it is served only if all of them were given. Its steps get the
+ * ids that their runs have here.
+ */
+async function servedExperiments({ runs }: PageRequest): Promise<Experiment[]> {
+  const { experiments } = listExperiments(runs.call);
+  const refs = new Map(experiments.flatMap(citedSteps).map((step) => [step, refIn(step)!]));
+  const found = await runs.locate([...refs.values()]);
+  const served = experiments.filter((experiment) =>
+    citedSteps(experiment).every((step) => found.has(refs.get(step)!))
+  );
+  for (const step of served.flatMap(citedSteps)) step.trajectory = found.get(refs.get(step)!)!.id;
+  return served;
 }
 
-export async function experimentsPage(visit: Visit): Promise<Page> {
-  const rows = (await servedExperiments(visit)).map(({ id, start, motif, fixes, calls }) => [
+export async function experimentsPage(request: PageRequest): Promise<Page> {
+  const rows = (await servedExperiments(request)).map(({ id, start, motif, fixes, calls }) => [
     link(pathOf("experiments", id), dateTime(start)),
-    visit.clean(motif),
-    visit.clean(fixes.map(({ name, verdict }) => `${name}: ${verdict}`).join(", ")),
+    request.clean(motif),
+    request.clean(fixes.map(({ name, verdict }) => `${name}: ${verdict}`).join(", ")),
     calls,
   ]);
   const table = rows.length
@@ -29,13 +38,13 @@ export async function experimentsPage(visit: Visit): Promise<Page> {
   return { title: "Experiments", section: "Experiments", content: [h("h1", "Experiments"), table] };
 }
 
-export async function experimentPage(visit: Visit, id: string): Promise<Page> {
-  const experiment = (await servedExperiments(visit)).find((saved) => saved.id === id);
+export async function experimentPage(request: PageRequest, id: string): Promise<Page> {
+  const experiment = (await servedExperiments(request)).find((saved) => saved.id === id);
   if (!experiment) throw new NotFound(`There is no experiment ${id} on the runs that this server was given.`);
   const title = `Experiment on ${experiment.motif}`;
   return {
     title,
     section: "Experiments",
-    content: visit.view(await blocksOf(experiment)),
+    content: request.view(await blocksOf(experiment)),
   };
 }

@@ -1,3 +1,5 @@
+import { sorted } from "../../../catalog/row_query.ts";
+import type { RunSet } from "../../../catalog/run_set.ts";
 import { listOfRows, type RunRow } from "../../../model/listing.ts";
 import { totalTokens } from "../../../model/summary.ts";
 import { groupDigits } from "../../../model/text.ts";
@@ -9,8 +11,9 @@ import { known } from "../../../features/inspect/view/step.ts";
 import { skippedBlocks } from "../../../render/skipped.ts";
 import { choice, emptyState, link, list, live } from "../controls.ts";
 import type { Page } from "../layout.ts";
-import { isBeingRecorded, listVersion } from "../library.ts";
-import { pathOf, type Visit } from "../visit.ts";
+import { isBeingRecorded } from "../library.ts";
+import { type PageRequest, pathOf } from "../page_request.ts";
+import { addressOf } from "../served_runs.ts";
 
 type Row = RunRow & { hits: number };
 
@@ -38,18 +41,28 @@ const FILTERS = new Map<string, (row: Row) => boolean>([
   ["with errors", (row) => row.errors > 0],
 ]);
 
-function sortingOf(visit: Visit): { by: string; isUp: boolean } {
-  return { by: visit.param("sort") || "started", isUp: visit.param("order") === "up" };
+function sortingOf(request: PageRequest): { by: string; isUp: boolean } {
+  return { by: request.param("sort") || "started", isUp: request.param("order") === "up" };
 }
 
-function chosenRows(rows: Row[], visit: Visit): Row[] {
-  const words = visit.param("q").toLowerCase().split(/\s+/);
-  const model = visit.param("model");
-  const chosen = rows.filter(FILTERS.get(visit.param("show")) ?? Boolean).filter((row) => {
-    const text = [row.id, row.task, row.taskId, row.format, row.source].join(" ").toLowerCase();
+function chosenRows(rows: Row[], request: PageRequest): Row[] {
+  const words = request.param("q").toLowerCase().split(/\s+/);
+  const model = request.param("model");
+  const isFiltered = model || words.some(Boolean);
+  const chosen = rows.filter(FILTERS.get(request.param("show")) ?? Boolean).filter((row) => {
+    if (!isFiltered) return true;
+    const text = [
+      row.id,
+      row.name,
+      row.task,
+      row.taskId,
+      row.format,
+      row.source,
+      ...Object.values(row.metadata ?? {}),
+    ].join(" ").toLowerCase();
     return words.every((word) => text.includes(word)) && (!model || row.models.includes(model));
   });
-  const { by, isUp } = sortingOf(visit);
+  const { by, isUp } = sortingOf(request);
   const [measure] = MEASURES.get(by) ?? [() => undefined];
   const sign = isUp ? 1 : -1;
   // An unknown value comes last in either order.
@@ -62,32 +75,32 @@ function outcomeOf(row: Row): Content {
   return row.outcome && (row.outcome.success ? h("span.hc-good", "passed") : h("span.hc-bad", "failed"));
 }
 
-function table(rows: Row[], visit: Visit): Content {
+function table(rows: Row[], request: PageRequest): Content {
   const measures = [...MEASURES].filter(([, [of]]) => rows.some((row) => of(row) !== undefined));
-  const { by, isUp } = sortingOf(visit);
+  const { by, isUp } = sortingOf(request);
   const sorters = measures.map(([name]): [Content, string] => {
-    const address = visit.changed({ sort: name, order: name === by && !isUp ? "up" : "", page: "" });
+    const address = request.changed({ sort: name, order: name === by && !isUp ? "up" : "", page: "" });
     return [link(address, [name, name === by && (isUp ? " ↑" : " ↓")]), "hc-right"];
   });
   const cells = rows.map((row) => [
-    link(pathOf("runs", row.id), withoutMiddle(visit.clean(row.id), 28)),
+    link(pathOf("runs", addressOf(row)), withoutMiddle(request.clean(row.name ?? row.id), 28)),
     outcomeOf(row),
-    visit.clean(row.task ?? ""),
+    request.clean(row.task ?? ""),
     ...measures.map(([, [of, write]]) => write(of(row))),
   ]);
   return list([["run"], ["outcome"], ["task", "hc-cut"], ...sorters], cells);
 }
 
-function pagedTable(rows: Row[], visit: Visit): Content {
+function pagedTable(rows: Row[], request: PageRequest): Content {
   const pages = Math.ceil(rows.length / PAGE_SIZE);
-  const page = Math.max(1, Math.min(pages, parseInt(visit.param("page")) || 1));
+  const page = Math.max(1, Math.min(pages, parseInt(request.param("page")) || 1));
   const pager = h(
     "div.bar",
     h("span.dim", `Page ${page} of ${pages}`),
-    page > 1 && link(visit.changed({ page: page - 1 }), "Previous", "k"),
-    page < pages && link(visit.changed({ page: page + 1 }), "Next", "j"),
+    page > 1 && link(request.changed({ page: page - 1 }), "Previous", "k"),
+    page < pages && link(request.changed({ page: page + 1 }), "Next", "j"),
   );
-  return [table(rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), visit), pages > 1 && pager];
+  return [table(rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), request), pages > 1 && pager];
 }
 
 function totalsOf(rows: Row[]): Block {
@@ -103,42 +116,49 @@ function totalsOf(rows: Row[]): Block {
   return { type: "figures", items };
 }
 
-function filters(rows: Row[], visit: Visit): Content {
+function filters(rows: Row[], request: PageRequest): Content {
   const models = [...new Set(rows.flatMap((row) => row.models))].sort().slice(0, MOST_MODELS);
-  const [within, placeholder] = [visit.param("in"), "Filter by task, id or file"];
-  const value = visit.clean(visit.param("q"));
+  const [within, placeholder] = [request.param("in"), "Filter by task, id or file"];
+  const value = request.clean(request.param("q"));
   return h(
     "form.bar",
     { "data-instant": true },
     h("input", { type: "search", name: "q", value, placeholder, "aria-label": placeholder, "data-key": "f" }),
-    ["in", "sort", "order"].map((name) => h("input", { type: "hidden", name, value: visit.param(name) })),
-    choice("show", visit.param("show"), [["", "all runs"], ...FILTERS.keys()]),
+    ["in", "sort", "order"].map((name) => h("input", { type: "hidden", name, value: request.param(name) })),
+    choice("show", request.param("show"), [["", "all runs"], ...FILTERS.keys()]),
     models.length > 1 &&
-      choice("model", visit.param("model"), [["", "any model"], ...models.map((name) => visit.clean(name))]),
+      choice("model", request.param("model"), [
+        ["", "any model"],
+        ...models.map((name) => request.clean(name)),
+      ]),
     within &&
-      h("span.end", `In ${visit.clean(within)} · `, link(visit.changed({}, "/findings"), "its findings")),
+      h("span.end", `In ${request.clean(within)} · `, link(request.changed({}, "/findings"), "its findings")),
   );
 }
 
-export async function runsPage(visit: Visit): Promise<Page> {
-  const { library } = visit;
-  const listing = await library.refresh();
-  const hits = await library.hits();
-  const given = visit.param("in") ? await library.select(visit.param("in")) : listing.runs;
-  const all = given.map((row) => ({ ...row, hits: hits.get(row.id)?.length ?? 0 }));
-  const rows = chosenRows(all, visit);
+export async function runsPage(request: PageRequest): Promise<Page> {
+  const { runs } = request;
+  const [version, hits] = [runs.version(), await runs.hitCounts()];
+  const rowsOf = ({ members }: RunSet) =>
+    sorted(members, "start").map((member) =>
+      Object.assign(member.row(), { hits: hits.get(member.key) ?? 0 })
+    );
+  const all = request.param("in")
+    ? rowsOf(await runs.select(request.param("in")))
+    : await runs.library.remembered("rows", version, () => Promise.resolve(rowsOf(runs.set)));
+  const rows = chosenRows(all, request);
   const nothing = all.length
     ? h("p.dim", "No run matches.")
     : emptyState("No runs yet. One shows here as soon as it starts:", "run -- <command>");
   const changing = [
-    visit.view([totalsOf(rows)]),
-    rows.length ? pagedTable(rows, visit) : nothing,
-    visit.view(skippedBlocks(listing.skipped).map((fold) => ({ ...fold, open: false }))),
+    request.view([totalsOf(rows)]),
+    rows.length ? pagedTable(rows, request) : nothing,
+    request.view(skippedBlocks(runs.set.skipped).map((fold) => ({ ...fold, open: false }))),
   ];
   return {
     title: "Runs",
     section: "Runs",
     wide: true,
-    content: [filters(all, visit), live("/version", listVersion(listing), changing)],
+    content: [filters(all, request), live("/version", version, changing)],
   };
 }

@@ -5,17 +5,18 @@ import { dateTime, dollars } from "../../../render/format.ts";
 import { h } from "../../../render/html/markup.ts";
 import { emptyState, link, list } from "../controls.ts";
 import type { Page } from "../layout.ts";
-import type { Visit } from "../visit.ts";
+import type { PageRequest } from "../page_request.ts";
 
 /** The sessions that hold any of the given runs, each counted over those alone. */
-export async function sessionsPage(visit: Visit): Promise<Page> {
-  const find = await visit.library.finder();
-  const rows = readSessions(visit.library.store).flatMap(({ name, created, runs }) => {
-    const { totals } = listOfRows(runs.flatMap((run) => find(run) ?? []), []);
+export async function sessionsPage(request: PageRequest): Promise<Page> {
+  const sessions = readSessions(request.runs.set.project.store);
+  const found = await request.runs.locate(sessions.flatMap(({ runs }) => runs));
+  const rows = sessions.flatMap(({ name, created, runs }) => {
+    const { totals } = listOfRows(runs.flatMap((run) => found.get(run)?.row() ?? []), []);
     if (totals.runs === 0) return [];
     const query = encodeURIComponent(name);
     return [[
-      link(`/?in=${query}`, visit.clean(name)),
+      link(`/?in=${query}`, request.clean(name)),
       dateTime(created),
       `${groupDigits(totals.runs)}${totals.runs < runs.length ? ` of ${groupDigits(runs.length)}` : ""}`,
       totals.failed,

@@ -7,7 +7,8 @@ import { type Content, h } from "../../../render/html/markup.ts";
 import { type MarkedRun, marksOf } from "../../../features/inspect/view/marks.ts";
 import { stepView } from "../../../features/inspect/view/step.ts";
 import { choice, link } from "../controls.ts";
-import { stepPath, type Visit } from "../visit.ts";
+import { type PageRequest, pathOf } from "../page_request.ts";
+import { addressOf } from "../served_runs.ts";
 
 /** JSON laid out for reading. Numbers keep their text, since parsing would round a 64-bit seed. */
 function indented(body: string): string {
@@ -41,18 +42,18 @@ function callBlocks(run: MarkedRun, { index, toolCallId, thread }: Step): Block[
   return [{ type: "text", text: title }, { type: "quote", text: argumentsText(call) || "no arguments" }];
 }
 
-function toolbar(run: MarkedRun, { index, call }: Step, visit: Visit): Content {
-  const path = (step: number) => stepPath({ trajectory: run.id, step });
+function toolbar(run: MarkedRun, { index, call }: Step, request: PageRequest): Content {
+  const path = (step: number) => request.stepPath({ trajectory: run.id, step });
   const marked = marksOf(run).map(({ step }) => step).sort((a, b) => a - b);
   const jump = (step: number | undefined, label: string, key: string) =>
-    step !== undefined && link(visit.changed({ raw: "" }, path(step)), label, key);
-  const isRaw = Boolean(visit.param("raw"));
+    step !== undefined && link(request.changed({ raw: "" }, path(step)), label, key);
+  const isRaw = Boolean(request.param("raw"));
   return h(
     "div.bar",
-    link(path(index), "Link"),
+    link(pathOf("runs", addressOf(request.runs.withId(run.id)!), "steps", index), "Link"),
     call &&
       link(
-        visit.changed({ raw: isRaw ? "" : "1" }, path(index)),
+        request.changed({ raw: isRaw ? "" : "1" }, path(index)),
         isRaw ? "Back to the step" : "Raw request",
         "r",
       ),
@@ -63,23 +64,23 @@ function toolbar(run: MarkedRun, { index, call }: Step, visit: Visit): Content {
   );
 }
 
-async function annotationForm(run: MarkedRun, { index }: Step, visit: Visit): Promise<Content> {
+async function annotationForm(run: MarkedRun, { index }: Step, request: PageRequest): Promise<Content> {
   const fired = run.hits?.find(({ step }) => step === index)?.motif ?? "";
   return h(
     "form.bar",
-    { method: "post", action: `${stepPath({ trajectory: run.id, step: index })}/annotations` },
+    { method: "post", action: `${request.stepPath({ trajectory: run.id, step: index })}/annotations` },
     choice("hit", "yes", [["yes", "Is"], ["no", "Is not"]]),
-    choice("motif", fired, (await projectMotifs(visit.library.options)).sort()),
+    choice("motif", fired, (await projectMotifs(request.runs.call)).sort()),
     h("input", { name: "note", maxlength: 2000, placeholder: "Why", "aria-label": "Note", "data-key": "a" }),
     h("button", "Annotate"),
   );
 }
 
 /** One step in full, with what can be done to it. */
-export async function stepPanel(run: MarkedRun, step: Step, visit: Visit): Promise<Content> {
+export async function stepPanel(run: MarkedRun, step: Step, request: PageRequest): Promise<Content> {
   const { hits, suspects, annotations } = run;
-  const blocks = visit.param("raw") && step.call
+  const blocks = request.param("raw") && step.call
     ? requestBlocks(run, step)
     : [...stepView({ ...step, hits, suspects, annotations }), ...callBlocks(run, step)];
-  return [toolbar(run, step, visit), visit.view(blocks), await annotationForm(run, step, visit)];
+  return [toolbar(run, step, request), request.view(blocks), await annotationForm(run, step, request)];
 }

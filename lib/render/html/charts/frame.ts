@@ -1,7 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { count } from "../../../model/text.ts";
-import type { StepRef } from "../../../model/trajectory.ts";
-import type { Axis } from "../../blocks.ts";
+import type { Axis, StepLink } from "../../blocks.ts";
 import { formats } from "../../format.ts";
 import type { Domain } from "../../scales.ts";
 
@@ -9,7 +8,7 @@ export interface Canvas {
   width: number;
   /** Makes a label safe, and at most `length` characters long. */
   label(text: string, length?: number): string;
-  href?(step: StepRef): string;
+  href?(step: StepLink): string;
 }
 
 export interface Chart {

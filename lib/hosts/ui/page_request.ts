@@ -1,22 +1,32 @@
-import type { StepRef } from "../../model/trajectory.ts";
 import type { Redactor } from "../../redact/redact.ts";
-import type { Block } from "../../render/blocks.ts";
+import type { Block, StepLink } from "../../render/blocks.ts";
 import { cleanLine } from "../../render/clean.ts";
 import type { Markup } from "../../render/html/markup.ts";
 import { type HtmlOptions, renderHtml } from "../../render/html/render.ts";
-import type { Library } from "./library.ts";
+import { addressOf, type ServedRuns } from "./served_runs.ts";
 
 export function pathOf(...segments: (string | number)[]): string {
   return segments.map((segment) => `/${encodeURIComponent(String(segment).toWellFormed())}`).join("");
 }
 
-export function stepPath({ trajectory, step }: StepRef): string {
-  return pathOf("runs", trajectory, "steps", step);
-}
-
 /** One request, with what a page needs to answer it. */
-export class Visit {
-  constructor(readonly library: Library, readonly url: URL, readonly redact: Redactor) {}
+export class PageRequest {
+  /** A page keeps the address by which it was opened in the links to its own run, as that grows. */
+  shown?: { id: string; address: string };
+
+  constructor(readonly runs: ServedRuns, readonly url: URL) {}
+
+  get redact(): Redactor {
+    return this.runs.set.project.redact;
+  }
+
+  /** The path of a run by its id among the served runs. */
+  runPath(id: string): string {
+    const member = id === this.shown?.id ? undefined : this.runs.withId(id);
+    return pathOf("runs", member ? addressOf(member) : id === this.shown?.id ? this.shown.address : id);
+  }
+
+  readonly stepPath = ({ trajectory, step }: StepLink): string => `${this.runPath(trajectory)}/steps/${step}`;
 
   /** A query parameter; empty if it was not given. */
   param(name: string): string {
@@ -38,6 +48,6 @@ export class Visit {
   }
 
   view(blocks: Block[], options: Partial<HtmlOptions> = {}): Markup {
-    return renderHtml(blocks, { redact: this.redact, href: stepPath, ...options });
+    return renderHtml(blocks, { redact: this.redact, href: this.stepPath, ...options });
   }
 }

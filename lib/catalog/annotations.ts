@@ -1,0 +1,91 @@
+import { statOf } from "../load/folder.ts";
+import { fingerprintOf, openingOf, statedId, stemOf } from "../load/identity.ts";
+import { digestOf } from "../model/digest.ts";
+import { canonicalJson } from "../model/json.ts";
+import { ownId } from "../model/run_name.ts";
+import { stepAt } from "../model/steps.ts";
+import type { Step, Trajectory } from "../model/trajectory.ts";
+import type { SavedAnnotation } from "../store/annotations.ts";
+import { placeName, refTo } from "../store/run_refs.ts";
+import type { RunSet } from "./run_set.ts";
+
+/** An annotation with the index that its step has now, which is absent if the step is gone. */
+export interface PlacedAnnotation<Saved = SavedAnnotation> {
+  annotation: Saved;
+  index?: number;
+}
+
+function stepDigest({ role, text, toolCalls, decision }: Step): string {
+  return digestOf(
+    canonicalJson([role, text, toolCalls.map(({ name, input }) => [name, input]), decision]),
+    16,
+  );
+}
+
+function taskDigest({ task = "" }: Trajectory): string {
+  return digestOf(task, 6);
+}
+
+export function annotationOf(run: Trajectory, step: number, hit: boolean, note?: string): SavedAnnotation {
+  const content = openingOf(run.key) && { fingerprint: fingerprintOf(run) };
+  const digest = stepDigest(stepAt(run, step));
+  return {
+    ...refTo({ ...run, ...content }),
+    step,
+    digest,
+    task: taskDigest(run),
+    hit,
+    ...note && { note },
+    at: new Date().toISOString(),
+  };
+}
+
+/** Which runs of a set some annotations belong to. */
+export interface AnnotatedRuns<Saved> {
+  /** The keys of the runs that may have any. */
+  keys: Set<string>;
+  /** Those whose file is in the set, but no longer holds their run. */
+  lost: Saved[];
+  /** Finds each one's step in its run, following it if it has moved to one certain place. */
+  place(run: Trajectory): PlacedAnnotation<Saved>[];
+}
+
+export async function annotatedRuns<Saved extends SavedAnnotation>(
+  set: RunSet,
+  annotations: Saved[],
+): Promise<AnnotatedRuns<Saved>> {
+  const { found, lost } = await set.finder.locate(annotations, annotations.length ? set.members : []);
+  const byKey = Map.groupBy(annotations, (annotation) => found.get(annotation)?.key);
+  const isOld = ({ key, source }: Saved) => !key && !(source && statOf(source));
+  const adrift = Map.groupBy([...byKey.get(undefined)?.filter(isOld) ?? [], ...lost], ({ id }) => id);
+  const others = adrift.size ? set.members.filter((member) => adrift.has(ownId(member))) : [];
+  // An id that only counts the runs of a file passes from one to another.
+  const keptIds = new Set(
+    others.filter((run) => run.log.heads.length === 1 || statedId(ownId(run), stemOf(run.source ?? ""))).map((
+      { key },
+    ) => key),
+  );
+  return {
+    keys: new Set([...found.values(), ...others].map(({ key }) => key)),
+    lost,
+    place(run) {
+      let digests: string[] | undefined;
+      const placed = (annotation: Saved): PlacedAnnotation<Saved> => {
+        const { step, digest } = annotation;
+        if (run.steps[step] && stepDigest(run.steps[step]) === digest) return { annotation, index: step };
+        const index = (digests ??= run.steps.map(stepDigest)).indexOf(digest);
+        return index >= 0 && index === digests.lastIndexOf(digest) ? { annotation, index } : { annotation };
+      };
+      // One of format version 1 whose file is gone belongs to a run with its id and its very step. A run that was
+      // edited keeps one whose step has moved. With that step in place and others changed, it is another try.
+      const belongs = ({ annotation, index }: PlacedAnnotation<Saved>) =>
+        isOld(annotation) ? index === annotation.step : index !== undefined && index !== annotation.step &&
+          keptIds.has(run.key) && annotation.task === taskDigest(run) &&
+          placeName(annotation.source!) === placeName(run.source ?? "");
+      return [
+        ...adrift.get(ownId(run))?.map(placed).filter(belongs) ?? [],
+        ...byKey.get(run.key)?.map(placed) ?? [],
+      ];
+    },
+  };
+}

@@ -1,0 +1,117 @@
+import { contentOfFile, Scratch } from "../../load/content.ts";
+import type { Input } from "../../load/format.ts";
+import { FormatFinder } from "../../load/formats.ts";
+import { inputOfContent } from "../../load/input.ts";
+import type { Narrowing } from "../../load/narrow.ts";
+import { Prices } from "../../load/prices.ts";
+import type { ProjectSecrets } from "../../load/project.ts";
+import { readInput, unreadable } from "../../load/read.ts";
+import { HindcastError, messageOf } from "../../model/error.ts";
+import type { Skipped } from "../../model/result.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
+import { createRedactor, type Redactor, withShortMemory } from "../../redact/redact.ts";
+import type { Config } from "../../store/config.ts";
+import { withoutCopies } from "../copies.ts";
+import { isCatalogFault } from "../database.ts";
+import { type Head, headOf, narrowed, packHeads } from "../heads.ts";
+import type { LogFiles } from "../member.ts";
+import { type Job, valueOf } from "./job.ts";
+
+/** All that decides what comes of a file, besides the file. */
+export interface Reading extends Narrowing {
+  score?: string;
+  prices?: Config["prices"];
+}
+
+/** What came of one file. It is text, which crosses threads quickly and keeps no piece of the log in memory. */
+export interface FileResult {
+  heads: string;
+  /** Each run's, as JSON. */
+  values: string[];
+  skipped?: Skipped;
+  /** What the catalog may keep of it. */
+  keeps: "all" | "heads" | "nothing";
+}
+
+/** Takes files and inputs to priced runs. The main thread and every worker have one each. */
+export class RunReader {
+  readonly prices: Prices;
+  readonly #formats = new FormatFinder();
+  #scratch?: Scratch;
+  #redact?: Redactor;
+
+  /** To leave runs `unpriced` spares loading the prices. */
+  constructor(readonly reading: Reading, readonly secrets: () => ProjectSecrets, readonly unpriced = false) {
+    this.prices = new Prices(reading.prices);
+  }
+
+  readonly redact: Redactor = (text) =>
+    (this.#redact ??= withShortMemory(createRedactor(this.secrets())))(text);
+
+  async *readInput(input: Input, source?: string, place = source): AsyncGenerator<Trajectory> {
+    for await (const run of readInput(input, { score: this.reading.score, place }, this.#formats)) {
+      if (source !== undefined) run.source = source;
+      else if (run.source === input.name) delete run.source;
+      if (!this.unpriced) await this.prices.addTo(run);
+      yield run;
+    }
+  }
+
+  async *readFiles({ main, parts, copied }: LogFiles, scratch?: Scratch): AsyncGenerator<Trajectory> {
+    const inputs: Input[] = [];
+    const warnings: string[] = [];
+    for (const part of parts) {
+      await open(part, [], scratch).then(
+        (input) => inputs.push(input),
+        (error) => warnings.push(messageOf(error)),
+      );
+    }
+    for await (const run of this.readInput(await open(main, inputs, scratch), main, placeOf(main))) {
+      run.warnings.push(...warnings);
+      yield withoutCopies(run, copied?.[run.key]);
+    }
+  }
+
+  async resultOf<Value>(files: LogFiles, job: Job<Value>): Promise<FileResult> {
+    (this.#scratch ??= new Scratch()).reset();
+    const heads: Head[] = [];
+    const values: string[] = [];
+    let keeps: FileResult["keeps"] = "all";
+    let skipped: Skipped | undefined;
+    try {
+      for await (const whole of this.readFiles(files, this.#scratch)) {
+        const { run, problem } = narrowed(whole, this.reading);
+        const value = problem ? null : await valueOf(job, run, { entry: files.entry, redact: this.redact });
+        if (value !== null && job.shared?.lasts?.(value) === false) keeps = "heads";
+        heads.push(headOf(whole, this.reading, this.redact));
+        values.push(JSON.stringify(value));
+      }
+    } catch (error) {
+      if (isCatalogFault(error)) throw error;
+      skipped = unreadable(files.main, error).skipped;
+      skipped.reason = this.redact(skipped.reason);
+    }
+    job.flush?.();
+    // An id must stay as it is to name its run. A failure of the system, such as too many open files, may pass.
+    const isUnfit = heads.some(({ id }) => this.redact(id) !== id) || skipped?.reason.includes("(os error");
+    return { heads: packHeads(heads), values, skipped, keeps: isUnfit ? "nothing" : keeps };
+  }
+}
+
+/** A run file is gzipped when it closes. A pipe has no lasting place. */
+function placeOf(path: string): string | undefined {
+  try {
+    return Deno.realPathSync(path).replace(/\.gz$/, "");
+  } catch {
+    return undefined;
+  }
+}
+
+async function open(path: string, parts: Input[], scratch?: Scratch): Promise<Input> {
+  try {
+    return inputOfContent(path, await contentOfFile(path, scratch), parts);
+  } catch (error) {
+    // What is refused here is damaged or too large, and may well be a log.
+    throw unreadable(path, error, error instanceof HindcastError ? "gzip" : undefined);
+  }
+}

@@ -1,0 +1,104 @@
+import type { Bundle } from "../load/format.ts";
+import type { RunRow } from "../model/listing.ts";
+import type { Trajectory } from "../model/trajectory.ts";
+import type { Label } from "../store/labels.ts";
+import type { CopiedReplies } from "./copies.ts";
+import type { Head, Heads } from "./heads.ts";
+
+/** The files of a bundle, with the replies to leave uncounted in each of its runs, by key. */
+export interface LogFiles extends Bundle {
+  copied?: Record<string, CopiedReplies>;
+  /** Their number in the catalog. */
+  entry?: number;
+  /** Changes whenever what comes of them does. */
+  stamp?: string;
+}
+
+/** The runs of one file or input, or one run that was passed in loaded. */
+export class Log {
+  #members?: Member[];
+  /** Each job's values, in the order of the runs. */
+  readonly values = new Map<object, readonly unknown[]>();
+
+  constructor(
+    readonly heads: Heads,
+    readonly origin: { source?: string; files?: LogFiles; runs?: Trajectory[]; isLoaded?: boolean },
+  ) {}
+
+  get members(): Member[] {
+    const [ids, keys] = [this.heads.column("id"), this.heads.column("key")];
+    return this.#members ??= ids.map((id, place) => new Member(this, place, id!, keys[place]!));
+  }
+}
+
+/** In the order of a row. */
+const ROW_FIELDS = [
+  "name",
+  "format",
+  "task",
+  "taskId",
+  "outcome",
+  "metadata",
+  "steps",
+  "replies",
+  "toolCalls",
+  "errors",
+  "models",
+  "start",
+  "duration",
+  "usage",
+  "cost",
+  "fingerprint",
+] as const;
+
+/** A run as one of a set, which gives it its id and its label. */
+export class Member {
+  label?: Label;
+  /** What the set has to say of it, beside its log's own warnings. */
+  warning?: string;
+
+  constructor(public log: Log, readonly place: number, public id: string, public key: string) {}
+
+  get source(): string | undefined {
+    return this.log.origin.source;
+  }
+
+  /** A field as the log has it. */
+  own<Field extends keyof Head>(field: Field): Head[Field] {
+    return (this.log.heads.column(field)[this.place] ?? undefined) as Head[Field];
+  }
+
+  get outcome(): RunRow["outcome"] {
+    return this.label?.outcome ?? this.own("outcome");
+  }
+
+  get taskId(): string | undefined {
+    return this.label?.taskId ?? this.own("taskId");
+  }
+
+  get fingerprint(): string | undefined {
+    return this.own("fingerprint");
+  }
+
+  get warnings(): string[] | undefined {
+    const own = this.own("warnings");
+    return this.warning ? [...own ?? [], this.warning] : own;
+  }
+
+  row(): RunRow {
+    const { id, key, source, warnings } = this;
+    const row: Record<string, unknown> = source === undefined ? { id, key } : { id, key, source };
+    for (const field of ROW_FIELDS) {
+      const value = this.own(field);
+      if (value !== undefined) row[field] = value;
+    }
+    return Object.assign(row as unknown as RunRow, this.label, warnings && { warnings });
+  }
+
+  /** The run as it is in the set. A caller's own run is never changed, and is copied only if it must be. */
+  dress(run: Trajectory): Trajectory {
+    const { id, key, label, warning } = this;
+    if (id === run.id && key === run.key && !label && !warning) return run;
+    return { ...run, id, key, ...label, ...warning && { warnings: [...run.warnings, warning] } };
+  }
+}

@@ -1,0 +1,99 @@
+// Makes a set of some runs: each run once, each paid reply once, and each id once. None of it depends on their order.
+
+import { fingerprintOf } from "../load/identity.ts";
+import type { Skipped } from "../model/result.ts";
+import { ownId } from "../model/run_name.ts";
+import type { Trajectory } from "../model/trajectory.ts";
+import { placeName } from "../store/run_refs.ts";
+import type { CopiedReplies } from "./copies.ts";
+import type { Member } from "./member.ts";
+
+/** How often each id and key has been given out. The batches of one stream share it. */
+export type Uses = Map<string, number>;
+
+function numbered(name: string, uses: Uses): string {
+  const use = (uses.get(name) ?? 0) + 1;
+  uses.set(name, use);
+  return use === 1 ? name : numbered(`${name}~${use}`, uses);
+}
+
+/** A caller may make several runs of one, by a spread with another id or outcome. Those stay apart. */
+function areLoadedAlike(a: Trajectory, b: Trajectory): boolean {
+  if (a === b) return true;
+  const facts = (run: Trajectory) => JSON.stringify([ownId(run), run.taskId, run.outcome, run.focus]);
+  const length = a.source === b.source ? undefined : Math.min(a.steps.length, b.steps.length);
+  return a.steps !== b.steps && facts(a) === facts(b) &&
+    fingerprintOf(a, length) === fingerprintOf(b, length);
+}
+
+function isSameRun(a: Member, b: Member): boolean {
+  if (a.source === undefined || b.source === undefined) return false;
+  const [first, second] = [a, b].map(({ log: { origin } }) => origin.isLoaded && origin.runs?.[0]);
+  return first && second ? areLoadedAlike(first, second) : true;
+}
+
+/** Of two copies of one log, the longer stays. */
+export function withoutDoubles(members: Member[], keys: Uses, skipped: Skipped[]): Member[] {
+  const kept: Member[] = [];
+  const places = new Map<string, number>();
+  for (const member of members) {
+    const place = places.getOrInsert(member.key, kept.length);
+    if (place === kept.length || !isSameRun(kept[place], member)) kept.push(member);
+    else {
+      const [stays, goes] = [kept[place], member].sort((a, b) =>
+        b.own("length") - a.own("length") || a.source!.localeCompare(b.source!)
+      );
+      kept[place] = stays;
+      if (placeName(stays.source!) === placeName(goes.source!)) continue;
+      skipped.push({
+        source: goes.source!,
+        reason: `its run ${ownId(goes)} is in ${stays.source} too, and counts once.`,
+      });
+    }
+  }
+  if (keys.size || places.size < kept.length || kept[0]?.log.origin.isLoaded) {
+    for (const member of kept) member.key = numbered(member.key, keys);
+  }
+  return kept;
+}
+
+/** Where runs share an id, each gets its file before it. */
+export function giveIds(members: Member[], ids: Uses): void {
+  const holders = new Map<string, Member>();
+  const sharing = new Set<Member>();
+  for (const member of members) {
+    const holder = holders.getOrInsert(member.id, member);
+    if (holder !== member || ids.has(member.id)) sharing.add(holder).add(member);
+  }
+  for (const member of sharing) {
+    if (member.source !== undefined) member.id = `${member.source}#${ownId(member)}`;
+  }
+  // Within one file the ids differ already.
+  for (const member of members) {
+    if (member.log.origin.isLoaded || member.source === undefined) member.id = numbered(member.id, ids);
+  }
+}
+
+function endOf(member: Member): number {
+  return (member.own("start") ?? 0) + (member.own("duration") ?? 0);
+}
+
+/** A reply counts in the run that ended first, which is the one that was resumed. */
+export function copiedReplies(members: Member[]): Map<Member, CopiedReplies> {
+  const holders = new Map<string, Member>();
+  const related = new Set<Member>();
+  for (const member of members) {
+    for (const anchor of member.own("anchors") ?? []) {
+      const holder = holders.getOrInsert(anchor, member);
+      if (ownId(holder) !== ownId(member)) related.add(holder).add(member);
+    }
+  }
+  const owners = new Map<string, string>();
+  const copies = new Map<Member, CopiedReplies>();
+  for (const member of [...related].sort((a, b) => endOf(a) - endOf(b) || a.key.localeCompare(b.key))) {
+    const id = ownId(member);
+    const ids = member.own("replyIds")!.filter((reply) => owners.getOrInsert(reply, id) !== id);
+    if (ids.length) copies.set(member, { ids, owner: owners.get(ids[0])! });
+  }
+  return copies;
+}

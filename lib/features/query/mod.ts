@@ -1,0 +1,2 @@
+export { query, type QueryOptions } from "./query.ts";
+export type * from "./types.ts";

@@ -1,0 +1,38 @@
+import { count, excerpt } from "../../model/text.ts";
+import { type Block, named, quoted, stepNumber, type Text, toned } from "../../render/blocks.ts";
+import { skippedBlocks } from "../../render/skipped.ts";
+import type { QueryResult, QueryRow } from "./types.ts";
+
+const MOST_ROWS = 200;
+const LONGEST_CELL = 300;
+
+/** A query's numbers may be years or ids, so their digits are not grouped, and few are rounded away. */
+function cellOf(row: QueryRow, name: string): Text {
+  const { [name]: value, trajectory } = row;
+  if (value === null) return toned("muted", "null");
+  if (typeof value === "number") {
+    if (name === "step" && typeof trajectory === "string") return stepNumber({ trajectory, step: value });
+    return String(Math.abs(value) >= 1e4 ? Math.round(value * 100) / 100 : Number(value.toPrecision(6)));
+  }
+  return name === "trajectory"
+    ? { ...named(value), link: { trajectory: value, step: 0 } }
+    : quoted(excerpt(value, LONGEST_CELL));
+}
+
+function queryView({ columns, rows, skipped }: QueryResult): Block[] {
+  const isNumeric = (name: string) => rows.some((row) => typeof row[name] === "number");
+  const rest = rows.length > MOST_ROWS
+    ? `, of which the first ${MOST_ROWS} are shown; the result's JSON has them all`
+    : "";
+  return [
+    {
+      type: "table",
+      columns: columns.map((title) => isNumeric(title) ? { title, align: "right" } : { title }),
+      rows: rows.slice(0, MOST_ROWS).map((row) => columns.map((name) => cellOf(row, name))),
+    },
+    { type: "text", text: toned("muted", `${count(rows.length, "row")}${rest}.`) },
+    ...skippedBlocks(skipped),
+  ];
+}
+
+export const views = { query: queryView };
