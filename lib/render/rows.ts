@@ -2,6 +2,7 @@ import { isObject, type JsonObject } from "../model/json.ts";
 import type { Interval } from "../model/result.ts";
 import { excerpt } from "../model/text.ts";
 import { type Block, named, quoted, stepNumber, type Text } from "./blocks.ts";
+import * as block from "./build.ts";
 import { interval, number } from "./format.ts";
 
 /** Columns that say what a row is. Any other text may have come from a run. */
@@ -37,13 +38,9 @@ export function rowsView(rows: JsonObject[]): Block[] {
   const columns = [...shown].map((title) =>
     numeric.has(title) ? { title, align: "right" as const } : { title }
   );
-  return [
-    { type: "table", columns, rows: rows.map((row) => columns.map(({ title }) => cell(row, title))) },
-    ...nested.size
-      ? [{
-        type: "text" as const,
-        text: quoted(`Nested fields were left out: ${[...nested].join(", ")}.`, "muted"),
-      }]
-      : [],
-  ];
+  return block.all({
+    type: "table",
+    columns,
+    rows: rows.map((row) => columns.map(({ title }) => cell(row, title))),
+  }, nested.size && block.text(quoted(`Nested fields were left out: ${[...nested].join(", ")}.`, "muted")));
 }

@@ -1,9 +1,10 @@
 import type { Created } from "../../store/user_files.ts";
 import { type Block, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 
 export function createdView({ path, next }: Created): Block[] {
   return [
-    { type: "text", text: ["Wrote ", toned("code", path)] },
-    { type: "next", label: "Edit it, then try it", command: `${next}` },
+    block.text(["Wrote ", toned("code", path)]),
+    block.next("Edit it, then try it", `${next}`),
   ];
 }

@@ -30,7 +30,7 @@ export interface EvaluateOptions
   limit?: number;
 }
 
-export const evaluateOptions = judgingOptions.extend({
+const evaluateOptions = judgingOptions.extend({
   onProgress,
   stages: ownStages,
   limit: upperLimit.optional(),

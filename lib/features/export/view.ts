@@ -1,7 +1,8 @@
 import type { Skipped } from "../../model/result.ts";
 import { count, groupDigits } from "../../model/text.ts";
 import { type Block, toned } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import * as block from "../../render/build.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 
 /** One file of an export. */
 export interface ExportedFile {
@@ -27,15 +28,15 @@ export interface Export {
   skipped: Skipped[];
 }
 
-export function exportView({ format, runs, files, skipped }: Export): Block[] {
+function exportView({ format, runs, files, skipped }: Export): Block[] {
   const unit = format === "otlp" ? "trace" : format === "messages" ? "conversation" : "row";
   const items = files.map(({ path, rows, bytes }) => [
     toned("strong", path),
     toned("muted", ` (${count(rows, unit)}, ${groupDigits(Math.ceil(bytes / 1000))} kB)`),
   ]);
   return [
-    { type: "text", text: `Exported ${count(runs, "run")}:` },
-    { type: "list", items },
+    block.text(`Exported ${count(runs, "run")}:`),
+    block.list(items),
     ...skippedBlocks(skipped),
   ];
 }

@@ -1,9 +1,10 @@
 import type { LabelResult } from "../../model/listing.ts";
 import { count, groupDigits } from "../../model/text.ts";
 import type { Block } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import * as block from "../../render/build.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 
-export function labelsView({ labels, skipped }: LabelResult): Block[] {
+function labelsView({ labels, skipped }: LabelResult): Block[] {
   const runs = labels.length === 1 ? `run ${labels[0].id}` : count(labels.length, "run");
   const tasks = [...new Set(labels.flatMap(({ taskId }) => taskId ?? []))];
   const outcomes = Map.groupBy(
@@ -17,7 +18,7 @@ export function labelsView({ labels, skipped }: LabelResult): Block[] {
     ...tasks.length > 1 ? [count(tasks.length, "task")] : tasks.map((task) => `task ${task}`),
   ];
   const text = parts.length ? `Labelled ${runs}: ${parts.join(", ")}.` : `Removed the labels of ${runs}.`;
-  return [{ type: "callout", tone: "good", text }, ...skippedBlocks(skipped)];
+  return [block.callout("good", text), ...skippedBlocks(skipped)];
 }
 
 export const views = { labels: labelsView };

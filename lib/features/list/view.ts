@@ -11,9 +11,9 @@ import {
   type Text,
   toned,
 } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 import { dateTime, dollars, duration, interval, percent, tokens, UNKNOWN } from "../../render/format.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
-import { warningBlocks } from "../../render/warnings.ts";
+import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
 
 /** Fewer values than this show no distribution. */
 const LEAST_FOR_CHART = 5;
@@ -97,10 +97,7 @@ function totalBlocks({ runs, steps, usage, cost, unpriced, passed, failed }: Lis
   if (passed + failed > 0) items.push(["passed", groupDigits(passed)], ["failed", groupDigits(failed)]);
   const left = `The cost leaves out ${count(unpriced, "run")} of unknown price.`;
   const note = toned("muted", `${left} Set prices in the config.`);
-  return [
-    { type: "figures", items },
-    ...unpriced ? [{ type: "text", text: note } as const] : [],
-  ];
+  return block.all({ type: "figures", items }, unpriced && block.text(note));
 }
 
 function distributions(rows: RunRow[]): Block[] {
@@ -152,31 +149,29 @@ export function listView(
   { runs, totals, skipped, by, groups }: RunList,
   { rows = Infinity, charts = true } = {},
 ): Block[] {
-  if (runs.length === 0) return [{ type: "text", text: "No runs." }, ...skippedBlocks(skipped)];
+  if (runs.length === 0) return [block.text("No runs."), ...skippedBlocks(skipped)];
   if (by && groups) {
-    return [
-      ...totalBlocks(totals),
+    return block.all(
+      totalBlocks(totals),
       groupTable(by, groups),
-      ...warningBlocks(runs),
-      ...skippedBlocks(skipped),
-    ];
+      warningBlocks(runs),
+      skippedBlocks(skipped),
+    );
   }
   const columns = columnsFor(runs);
   const shown = runs.slice(0, rows);
-  return [
-    ...totalBlocks(totals),
-    ...charts ? distributions(runs) : [],
+  return block.all(
+    totalBlocks(totals),
+    charts && distributions(runs),
     {
       type: "table",
       columns: columns.map(({ title, align, fit }) => ({ title, align, fit })),
       rows: shown.map((row) => columns.map(({ cell }) => cell(row))),
     },
-    ...warningBlocks(runs),
-    ...skippedBlocks(skipped),
-    ...runs[0].source
-      ? [{ type: "next", label: "Open one", command: `inspect ${runArgument(runs[0])}` } as const]
-      : [],
-  ];
+    warningBlocks(runs),
+    skippedBlocks(skipped),
+    runs[0].source && block.next("Open one", `inspect ${runArgument(runs[0])}`),
+  );
 }
 
 export const views = { runs: listView };

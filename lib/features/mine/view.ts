@@ -1,25 +1,22 @@
 import { count } from "../../model/text.ts";
-import type { MinedMotif, MinedRates, MineResult } from "./types.ts";
-import { type Block, quoted, type Text, toned } from "../../render/blocks.ts";
+import { type Block, quoted } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 import { percent } from "../../render/format.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 import { hitTable } from "../scan/view.ts";
+import type { MinedMotif, MinedRates, MineResult } from "./types.ts";
 
 function headline({ candidates, runs: { failed, succeeded }, tested }: MineResult): Block {
   const compared = `${failed} failed and ${count(succeeded, "successful run")}`;
   if (!failed || !succeeded) {
-    return {
-      type: "callout",
-      tone: "warn",
-      text: `Nothing to compare: mining needs both outcomes, and has ${compared}.`,
-    };
+    return block.callout("warn", `Nothing to compare: mining needs both outcomes, and has ${compared}.`);
   }
   const text = candidates.length
     ? `${count(candidates.length, "pattern goes", "patterns go")} with failure in ${compared}, of ${
       count(tested, "pattern")
     } tested.`
     : `No pattern goes with failure beyond chance in ${compared} (${count(tested, "pattern")} tested).`;
-  return { type: "callout", tone: candidates.length ? "warn" : "muted", text };
+  return block.callout(candidates.length ? "warn" : "muted", text);
 }
 
 function ratesText({ failed, succeeded }: MinedRates): string {
@@ -34,17 +31,16 @@ function pText(p: number): string {
 function candidateBlocks({ name, description, evidence }: MinedMotif, place: number): Block[] {
   const { riskDifference, p, pWithinTasks, heldOut, alike, examples } = evidence;
   const withinTasks = pWithinTasks === undefined ? "" : `; ${pText(pWithinTasks)} within tasks`;
-  const items: [string, Text][] = [
-    ["name", quoted(name)],
-    ["found in", ratesText(evidence)],
-    ["effect", `runs of like length fail ${Math.round(riskDifference * 100)} points more often with it`],
-    ["chance", `${pText(p)} for the whole search${withinTasks}`],
-  ];
-  if (heldOut) items.push(["held out", ratesText(heldOut)]);
-  if (alike.length) items.push(["much like", quoted(alike.slice(0, 3).join("; "))]);
   return [
-    { type: "heading", text: [`${place + 1}. `, quoted(description)] },
-    { type: "facts", items },
+    block.heading([`${place + 1}. `, quoted(description)]),
+    block.facts({
+      name: quoted(name),
+      "found in": ratesText(evidence),
+      effect: `runs of like length fail ${Math.round(riskDifference * 100)} points more often with it`,
+      chance: `${pText(p)} for the whole search${withinTasks}`,
+      "held out": heldOut && ratesText(heldOut),
+      "much like": alike.length && quoted(alike.slice(0, 3).join("; ")),
+    }),
     hitTable(examples),
   ];
 }
@@ -72,14 +68,14 @@ function caveats({ candidates, runs, unconfirmed }: MineResult): Block[] {
     candidates.length > 0 && runs.heldOut === 0 &&
     "There were too few runs to hold some out, so check it on new ones.",
   ].filter(Boolean);
-  return notes.length ? [{ type: "text", text: toned("muted", notes.join(" ")) }] : [];
+  return notes.length ? [block.remark(notes.join(" "))] : [];
 }
 
 export function candidatesView(candidates: MinedMotif[]): Block[] {
   return candidates.length ? [ratesChart(candidates), ...candidates.flatMap(candidateBlocks)] : [];
 }
 
-export function minedView(result: MineResult): Block[] {
+function minedView(result: MineResult): Block[] {
   return [
     headline(result),
     ...candidatesView(result.candidates),

@@ -1,6 +1,7 @@
 import { runArgument } from "../../model/run_name.ts";
 import { count } from "../../model/text.ts";
 import { type Block, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 
 /** A starter notebook that was written. */
 export interface StarterNotebook {
@@ -26,26 +27,22 @@ export interface NotebookRun {
   outputs: number;
 }
 
-export function starterView({ path, config, commands }: StarterNotebook): Block[] {
+function starterView({ path, config, commands }: StarterNotebook): Block[] {
   return [
-    { type: "text", text: ["Wrote ", toned("strong", path), `, which imports Hindcast through ${config}.`] },
-    { type: "text", text: commands.length > 1 ? "Install what is missing, then open it:" : "Open it with:" },
+    block.text(["Wrote ", toned("strong", path), `, which imports Hindcast through ${config}.`]),
+    block.text(commands.length > 1 ? "Install what is missing, then open it:" : "Open it with:"),
     { type: "code", text: commands.join("\n") },
-    {
-      type: "next",
-      label: "Or run it with no Jupyter",
-      command: `notebook run ${runArgument({ id: path })}`,
-    },
+    block.next("Or run it with no Jupyter", `notebook run ${runArgument({ id: path })}`),
   ];
 }
 
-export function notebookRunView({ path, cells, outputs }: NotebookRun): Block[] {
+function notebookRunView({ path, cells, outputs }: NotebookRun): Block[] {
   return [
-    {
-      type: "text",
-      text: [`Ran ${count(cells, "cell")}, and saved ${count(outputs, "output")} in `, toned("strong", path)],
-    },
-    { type: "next", label: "Make a page of it", command: `report ${runArgument({ id: path })}` },
+    block.text([
+      `Ran ${count(cells, "cell")}, and saved ${count(outputs, "output")} in `,
+      toned("strong", path),
+    ]),
+    block.next("Make a page of it", `report ${runArgument({ id: path })}`),
   ];
 }
 

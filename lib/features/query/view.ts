@@ -1,6 +1,6 @@
 import { count, excerpt } from "../../model/text.ts";
 import { type Block, named, quoted, stepNumber, type Text, toned } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 import type { QueryResult, QueryRow } from "./types.ts";
 
 const MOST_ROWS = 200;

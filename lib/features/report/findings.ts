@@ -3,7 +3,8 @@ import { focusedSteps } from "../../model/steps.ts";
 import { count, excerpt } from "../../model/text.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { type Block, quoted, toned } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import * as block from "../../render/build.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 import type { MarkedRun } from "../inspect/view/marks.ts";
 import { runView } from "../inspect/view/run.ts";
 import { transcriptOf } from "../inspect/view/transcript.ts";
@@ -30,7 +31,7 @@ function runFold(run: MarkedRun, inFull: boolean): Block {
     hits.length ? toned("warn", ` ${count(hits.length, "hit")}`) : "",
     quoted(` ${excerpt(task, 80)}`, "muted"),
   ];
-  return { type: "fold", summary, blocks: inFull ? runView(run) : [aroundFindings(run)] };
+  return block.fold(summary, inFull ? runView(run) : [aroundFindings(run)]);
 }
 
 /** Those with the most findings come first. */
@@ -43,11 +44,11 @@ export function runFolds(runs: MarkedRun[]): Block[] {
     `The first ${MOST_IN_FULL} are here in full, and the rest only around their findings.`,
     shown.length < runs.length && `The steps of ${count(runs.length - shown.length, "run")} were left out.`,
   ].filter(Boolean);
-  return [
-    { type: "heading", text: "Steps" },
-    ...notes.length ? [{ type: "text" as const, text: toned("muted", notes.join(" ")) }] : [],
-    ...shown.map((run, at) => runFold(run, at < MOST_IN_FULL)),
-  ];
+  return block.all(
+    block.heading("Steps"),
+    notes.length && block.remark(notes.join(" ")),
+    shown.map((run, at) => runFold(run, at < MOST_IN_FULL)),
+  );
 }
 
 /** A report on runs: what was found, then the runs that it was found in. */
@@ -57,7 +58,7 @@ export function findingsBlocks(runs: MarkedRun[], scan: ScanResult): Block[] {
   if (runs.length > 1) {
     return [
       ...scanView(scan),
-      { type: "heading", text: "Runs" },
+      block.heading("Runs"),
       ...listView(listingOf(runs)),
       ...runFolds(marked),
     ];

@@ -1,7 +1,8 @@
 import type { Skipped } from "../../model/result.ts";
 import { groupDigits } from "../../model/text.ts";
 import { type Block, toned } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import * as block from "../../render/build.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 
 /** A page that was written. */
 export interface Report {
@@ -17,7 +18,7 @@ export interface Report {
 
 function reportView({ path, bytes, skipped }: Report): Block[] {
   const size = toned("muted", ` (${groupDigits(bytes / 1000)} kB)`);
-  return [...skippedBlocks(skipped), { type: "text", text: ["Wrote ", toned("strong", path), size] }];
+  return [...skippedBlocks(skipped), block.text(["Wrote ", toned("strong", path), size])];
 }
 
 export const views = { report: reportView };

@@ -15,9 +15,9 @@ import {
   type Tone,
   toned,
 } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 import { dollars, percent, tokens } from "../../render/format.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
-import { warningBlocks } from "../../render/warnings.ts";
+import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
 
 const ERRORS_SHOWN = 10;
 
@@ -28,12 +28,12 @@ function gravestFirst(motifs: MotifSummary[]): MotifSummary[] {
 }
 
 function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Block {
-  if (!runs.length) return { type: "callout", tone: "warn", text: "There are no runs to scan." };
+  if (!runs.length) return block.callout("warn", "There are no runs to scan.");
   const scanned = count(runs.length, "run");
   if (!found.length) {
     const steps = count(runs.reduce((sum, run) => sum + run.steps, 0), "step");
     const text = `Nothing found by ${count(motifs.length, "motif")} in ${scanned} (${steps}).`;
-    return { type: "callout", tone: "good", text };
+    return block.callout("good", text);
   }
   const [{ name, severity, share }] = found;
   const where = runs.length === 1
@@ -44,7 +44,7 @@ function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Bl
   const text = found.length === 1
     ? [`${amount} of `, first, ` in ${where}.`]
     : [`${amount} in ${where}. Start with `, first, `${reach}.`];
-  return { type: "callout", tone: severityTones[severity], text };
+  return block.callout(severityTones[severity], text);
 }
 
 function rates(found: MotifSummary[]): Block {
@@ -108,45 +108,32 @@ function hitMap({ runs, hits }: ScanResult, found: MotifSummary[]): GridBlock {
   };
 }
 
-export function hitTable(hits: Pick<Hit, "trajectory" | "step" | "note">[], withRun = true): Block {
-  return {
-    type: "table",
-    columns: [
-      ...withRun ? [{ title: "run" }] : [],
-      { title: "step", align: "right", fit: "keep" },
-      { title: "evidence", fit: "wrap" },
-    ],
-    rows: hits.map((
-      hit,
-    ) => [...withRun ? [named(hit.trajectory)] : [], stepNumber(hit), quoted(hit.note)]),
-  };
+type Cited = Pick<Hit, "trajectory" | "step" | "note">;
+
+export function hitTable(hits: Cited[], withRun = true): Block {
+  const rows = hits.map((
+    hit,
+  ) => [...withRun ? [named(hit.trajectory)] : [], stepNumber(hit), quoted(hit.note)]);
+  return block.table({ run: withRun ? "left" : undefined, step: "right keep", evidence: "wrap" }, rows);
+}
+
+/** `hint` says where a terminal's reader finds them. */
+export function allHitsFold(hits: Cited[], withRun: boolean, hint: string): Block {
+  return block.fold(toned("muted", `All ${count(hits.length, "hit")}`), hitTable(hits, withRun), { hint });
 }
 
 function evidence(motif: MotifSummary, hits: Hit[], { runs, motifs }: ScanResult): Block[] {
   const several = runs.length > 1;
   const first = motifs.length === 1 ? hits : several ? motif.examples : hits.slice(0, 5);
-  const rest: Block = {
-    type: "fold",
-    summary: toned("muted", `All ${count(hits.length, "hit")}`),
-    hint: `--motif ${motif.name}`,
-    blocks: [hitTable(hits, several)],
-  };
-  return [
-    {
-      type: "heading",
-      text: motif.name,
-      note: [toned(severityTones[motif.severity], motif.severity), `  ${reach(motif)}`],
-    },
-    {
-      type: "text",
-      text: [
-        motif.description.replace(/[^.]$/, "$&."),
-        toned("muted", motif.advice ? ` ${motif.advice}` : ""),
-      ],
-    },
+  return block.all(
+    block.heading(motif.name, [toned(severityTones[motif.severity], motif.severity), `  ${reach(motif)}`]),
+    block.text([
+      motif.description.replace(/[^.]$/, "$&."),
+      toned("muted", motif.advice ? ` ${motif.advice}` : ""),
+    ]),
     hitTable(first, several),
-    ...hits.length > first.length ? [rest] : [],
-  ];
+    hits.length > first.length && allHitsFold(hits, several, `--motif ${motif.name}`),
+  );
 }
 
 export function motifErrorBlocks(errors: MotifError[]): Block[] {
@@ -167,7 +154,7 @@ export function motifErrorBlocks(errors: MotifError[]): Block[] {
   if (groups.length > ERRORS_SHOWN) {
     items.push(`and ${groups.length - ERRORS_SHOWN} more, in the result's errors`);
   }
-  return [{ type: "heading", text: "Motifs that failed" }, { type: "list", items }];
+  return [block.heading("Motifs that failed"), block.list(items)];
 }
 
 function judgeBlocks({ judge }: ScanResult): Block[] {
@@ -177,7 +164,7 @@ function judgeBlocks({ judge }: ScanResult): Block[] {
   const text = judge.dryRun
     ? `Dry run: motifs asked in words were not answered. ${judge.name} would take about ${used} and ${cost}.`
     : `${judge.name} took ${used} and ${cost}, with ${count(judge.cached, "answer")} from the cache.`;
-  return [{ type: "text", text: toned(judge.dryRun ? "warn" : "muted", text) }];
+  return [block.remark(text, judge.dryRun ? "warn" : "muted")];
 }
 
 export function scanView(result: ScanResult): Block[] {
@@ -185,26 +172,21 @@ export function scanView(result: ScanResult): Block[] {
   const hitsOf = Map.groupBy(result.hits, (hit) => hit.motif);
   const example = found.at(0)?.examples[0];
   const source = result.runs.find(({ id }) => id === example?.trajectory);
-  return [
+  return block.all(
     headline(result, found),
-    ...!found.length
+    !found.length
       ? []
       : result.runs.length > 1
       ? [rates(found), hitMap(result, found)]
       : [hitsByStep(result, found)],
-    ...found.flatMap((motif) => evidence(motif, hitsOf.get(motif.name) ?? [], result)),
-    ...judgeBlocks(result),
-    ...motifErrorBlocks(result.errors),
-    ...warningBlocks(result.runs),
-    ...skippedBlocks(result.skipped),
-    ...example && source
-      ? [{
-        type: "next" as const,
-        label: "Open the first example",
-        command: `inspect ${runArgument(source)} --step ${example.step}`,
-      }]
-      : [],
-  ];
+    found.flatMap((motif) => evidence(motif, hitsOf.get(motif.name) ?? [], result)),
+    judgeBlocks(result),
+    motifErrorBlocks(result.errors),
+    warningBlocks(result.runs),
+    skippedBlocks(result.skipped),
+    example && source &&
+      block.next("Open the first example", `inspect ${runArgument(source)} --step ${example.step}`),
+  );
 }
 
 /** A scan whose hits or runs were filtered, with the counts and examples of what is left. */

@@ -1,6 +1,7 @@
 import { count } from "../../model/text.ts";
 import { type Block, named, quoted, stepLink } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import * as block from "../../render/build.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 import type { SearchResult } from "./types.ts";
 
 export function searchView({ matches, more, skipped }: SearchResult): Block[] {
@@ -10,15 +11,14 @@ export function searchView({ matches, more, skipped }: SearchResult): Block[] {
     found.from,
     [quoted(before, "muted"), quoted(match, "strong"), quoted(after, "muted")],
   ]);
-  const columns = ["run", "step", "from", "text"].map((title) => ({ title }));
   const text = more
     ? `The first ${matches.length} steps that match`
     : count(matches.length, "step matches", "steps match");
-  return [
-    { type: "heading", text },
-    ...rows.length ? [{ type: "table" as const, columns, rows }] : [],
-    ...skippedBlocks(skipped),
-  ];
+  return block.all(
+    block.heading(text),
+    block.table({ run: "left", step: "left", from: "left", text: "left" }, rows),
+    skippedBlocks(skipped),
+  );
 }
 
 export const views = { search: searchView };

@@ -1,6 +1,7 @@
 import { count } from "../../model/text.ts";
 import type { SetupCheck, SetupResult } from "./results.ts";
 import { type Block, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 
 const changeTones = {
   added: "good",
@@ -11,38 +12,26 @@ const changeTones = {
 } as const;
 const statusTones = { ok: "good", optional: "warn", broken: "bad" } as const;
 
-export function setupView({ action, project, dryRun, files, note }: SetupResult): Block[] {
+function setupView({ action, project, dryRun, files, note }: SetupResult): Block[] {
   const changed = files.filter(({ change }) => change !== "unchanged" && change !== "kept").length;
-  const table: Block = {
-    type: "table",
-    columns: [{ title: "file", fit: "wrap" }, { title: "change", fit: "keep" }],
-    rows: files.map((
-      { path, change },
-    ) => [path, toned(changeTones[change], change === "kept" ? "kept, with your edits" : change)]),
-  };
-  return [
-    {
-      type: "text",
-      text: changed
-        ? `${dryRun ? "Dry run. Would change" : "Changed"} ${count(changed, "file")} in ${project}.`
-        : `Nothing to change in ${project}.`,
-    },
-    ...files.length ? [table] : [],
-    ...note ? [{ type: "text" as const, text: toned("warn", note) }] : [],
-    ...action === "init" && !dryRun
-      ? [{ type: "next" as const, label: "Record your agent", command: "run -- <command>" }]
-      : [],
-  ];
+  const rows = files.map((
+    { path, change },
+  ) => [path, toned(changeTones[change], change === "kept" ? "kept, with your edits" : change)]);
+  const summary = changed
+    ? `${dryRun ? "Dry run. Would change" : "Changed"} ${count(changed, "file")} in ${project}.`
+    : `Nothing to change in ${project}.`;
+  return block.all(
+    block.text(summary),
+    block.table({ file: "wrap", change: "keep" }, rows),
+    note && block.remark(note, "warn"),
+    action === "init" && !dryRun && block.next("Record your agent", "run -- <command>"),
+  );
 }
 
-export function checkView({ ok, findings }: SetupCheck): Block[] {
+function checkView({ ok, findings }: SetupCheck): Block[] {
   const broken = findings.filter(({ status }) => status === "broken").length;
   return [
-    {
-      type: "callout",
-      tone: ok ? "good" : "bad",
-      text: ok ? "Nothing is broken." : `${count(broken, "part")} to mend.`,
-    },
+    block.callout(ok ? "good" : "bad", ok ? "Nothing is broken." : `${count(broken, "part")} to mend.`),
     {
       type: "facts",
       items: findings.map(({ name, status, detail, mend }) => [

@@ -5,6 +5,7 @@ import type { Skipped } from "../../model/result.ts";
 import { isTrajectory } from "../../model/steps.ts";
 import type { Step } from "../../model/trajectory.ts";
 import type { Block } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 import { rowsView } from "../../render/rows.ts";
 import { healthView } from "../diagnose/view/health.ts";
 import { chaptersView } from "../diagnose/view/stages.ts";
@@ -53,7 +54,7 @@ export function anyBlocks(value: unknown): Block[] {
   if (!Array.isArray(value)) throw new HindcastError("Only runs, steps and Hindcast's results can be shown.");
   const { skipped } = value as { skipped?: Skipped[] };
   if ((value.length > 0 || skipped) && value.every(isTrajectory)) return listView(listingOf(value, skipped));
-  if (value.length === 0) return [{ type: "text", text: "Nothing to show." }];
+  if (value.length === 0) return [block.text("Nothing to show.")];
   if (value.every(isRow)) return partsView(value);
   if (value.every(isStep)) return stepsView({ trajectory: "", key: "", steps: value, hits: [] });
   return value.flatMap((item, at): Block[] => at ? [{ type: "rule" }, ...anyBlocks(item)] : anyBlocks(item));

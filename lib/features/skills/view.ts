@@ -2,8 +2,9 @@ import { basename, dirname, relative, sep } from "node:path";
 import type { Skill, SkillList, SkillScan, SkillText } from "../../model/skill.ts";
 import { count } from "../../model/text.ts";
 import type { StepRef } from "../../model/trajectory.ts";
-import { type Block, type Column, stepLink, stepNumber, type Text, toned } from "../../render/blocks.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import { type Block, stepLink, stepNumber, type Text, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 
 const MOST_STEPS = 6;
 
@@ -20,10 +21,10 @@ function baseOf(skills: Skill[]): string {
   return base;
 }
 
-export function skillListView({ skills, skipped }: SkillList): Block[] {
+function skillListView({ skills, skipped }: SkillList): Block[] {
   if (!skills.length) {
     const text = "This project has no skills. Name a folder of them with --skills.";
-    return [{ type: "text", text }, ...skippedBlocks(skipped)];
+    return [block.text(text), ...skippedBlocks(skipped)];
   }
   const base = baseOf(skills);
   const alike = Map.groupBy(
@@ -37,22 +38,14 @@ export function skillListView({ skills, skipped }: SkillList): Block[] {
     return [name, [`${description} `, toned("muted", `(in ${[...folders].join(", ")})`)]];
   });
   return [
-    { type: "heading", text: count(rows.length, "skill"), note: `in ${base}` },
-    {
-      type: "table",
-      columns: [{ title: "skill", fit: "keep" }, { title: "description and folders", fit: "wrap" }],
-      rows,
-    },
+    block.heading(count(rows.length, "skill"), `in ${base}`),
+    block.table({ skill: "keep", "description and folders": "wrap" }, rows),
     ...skippedBlocks(skipped),
   ];
 }
 
-export function skillView({ name, description, path, body }: SkillText): Block[] {
-  return [
-    { type: "heading", text: `Skill ${name}`, note: path },
-    { type: "text", text: description },
-    { type: "quote", text: body },
-  ];
+function skillView({ name, description, path, body }: SkillText): Block[] {
+  return [block.heading(`Skill ${name}`, path), block.text(description), { type: "quote", text: body }];
 }
 
 /** One run's steps by number; for many runs, their share. */
@@ -69,7 +62,7 @@ function firstUse([first]: StepRef[]): Text {
   return first ? [stepLink(first, `${first.trajectory.slice(0, 12)} step ${first.step}`)] : "";
 }
 
-export function skillScanView({ runs, skills, skipped }: SkillScan): Block[] {
+function skillScanView({ runs, skills, skipped }: SkillScan): Block[] {
   const used = skills.filter(({ invoked, loaded }) => invoked.length + loaded.length > 0).length;
   const text = `${count(runs, "run")} used ${used} of ${count(skills.length, "skill")}.`;
   const rows = skills.map(({ name, offered, invoked, loaded }) => [
@@ -79,13 +72,9 @@ export function skillScanView({ runs, skills, skipped }: SkillScan): Block[] {
     places(loaded, runs),
     ...runs > 1 ? [firstUse([...invoked, ...loaded])] : [],
   ]);
-  const columns: Column[] = ["skill", "offered", "invoked", "loaded"].map((title) => ({
-    title,
-    fit: "wrap",
-  }));
-  if (runs > 1) columns.push({ title: "used at", fit: "drop" });
-  const table: Block[] = rows.length ? [{ type: "table", columns, rows }] : [];
-  return [{ type: "callout", tone: "strong", text }, ...table, ...skippedBlocks(skipped)];
+  const columns = { skill: "wrap", offered: "wrap", invoked: "wrap", loaded: "wrap" } as const;
+  const table = block.table({ ...columns, "used at": runs > 1 ? "drop" : undefined }, rows);
+  return block.all(block.callout("strong", text), table, skippedBlocks(skipped));
 }
 
 export const views = { skill: skillView, skills: skillListView, "skill-scan": skillScanView };

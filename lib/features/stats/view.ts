@@ -1,8 +1,9 @@
 import type { RunStats, StatsRow } from "./breakdown.ts";
 import { count, groupDigits } from "../../model/text.ts";
 import { type Block, type Column, type Text, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 import { dollars, duration, percent, tokens } from "../../render/format.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 
 interface Figure extends Column {
   value(row: StatsRow): number | undefined;
@@ -39,14 +40,14 @@ const figures: Figure[] = [
 function section(noun: string, rows: StatsRow[], total: StatsRow): Block[] {
   if (rows.length === 0) return [];
   const known = figures.filter(({ value }) => rows.some((row) => value(row) !== undefined));
-  return [{ type: "heading", text: `By ${noun}` }, {
+  return [block.heading(`By ${noun}`), {
     type: "table",
     columns: [{ title: noun }, ...known.map(({ title, fit }): Column => ({ title, fit, align: "right" }))],
     rows: rows.map((row) => [row.name, ...known.map(({ value, cell }) => cell(value(row), total))]),
   }];
 }
 
-export function statsView({ runs, total, byTool, byThread, byModel, skipped }: RunStats): Block[] {
+function statsView({ runs, total, byTool, byThread, byModel, skipped }: RunStats): Block[] {
   const unpriced = byModel.filter(({ usage, cost }) => usage && cost === undefined).map(({ name }) => name);
   const notes = [
     byTool.some(({ usage }) => usage) &&
@@ -54,25 +55,22 @@ export function statsView({ runs, total, byTool, byThread, byModel, skipped }: R
     total.cost === undefined && unpriced.length > 0 && `No price is known for ${unpriced.join(", ")}.`,
     !total.usage && "The log does not record tokens.",
   ].filter(Boolean).join(" ");
-  return [
-    { type: "heading", text: runs.length === 1 ? `Run ${runs[0]}` : count(runs.length, "run") },
-    {
-      type: "figures",
-      items: [
-        ["model calls", groupDigits(total.calls)],
-        ["duration", duration(total.time)],
-        ["input tokens", tokens(total.usage?.input)],
-        ["output tokens", tokens(total.usage?.output)],
-        ["cache hits", percent(total.cacheHitRate)],
-        ["cost", dollars(total.cost)],
-      ],
-    },
-    ...section("tool", byTool, total),
-    ...byThread.length > 1 ? section("thread", byThread, total) : [],
-    ...section("model", byModel, total),
-    ...notes ? [{ type: "text", text: toned("muted", notes) } as const] : [],
-    ...skippedBlocks(skipped),
-  ];
+  return block.all(
+    block.heading(runs.length === 1 ? `Run ${runs[0]}` : count(runs.length, "run")),
+    block.figures({
+      "model calls": groupDigits(total.calls),
+      duration: duration(total.time),
+      "input tokens": tokens(total.usage?.input),
+      "output tokens": tokens(total.usage?.output),
+      "cache hits": percent(total.cacheHitRate),
+      cost: dollars(total.cost),
+    }),
+    section("tool", byTool, total),
+    byThread.length > 1 && section("thread", byThread, total),
+    section("model", byModel, total),
+    notes && block.remark(notes),
+    skippedBlocks(skipped),
+  );
 }
 
 export const views = { stats: statsView };

@@ -12,9 +12,9 @@ import {
   toned,
   type TreeNode,
 } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 import { duration } from "../../render/format.ts";
-import { skippedBlocks } from "../../render/skipped.ts";
-import { warningBlocks } from "../../render/warnings.ts";
+import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
 import { hitTable, motifErrorBlocks, severityTones } from "../scan/view.ts";
 import type { RunDecision } from "./decisions.ts";
 import { traceVerdict } from "./gate.ts";
@@ -78,27 +78,25 @@ function treeOf({ id, nodes, rest = Infinity }: TracedRun, hits: Hit[], offered?
 function runBlocks(run: TracedRun, hits: Hit[]): Block[] {
   const { id, nodes, outcome, rest } = run;
   const ending = outcome ? [" ", outcome.success ? toned("good", "succeeded") : toned("bad", "failed")] : [];
-  const muted = (text: string): Block => ({ type: "text", text: toned("muted", text) });
   // A model has the same options at most of its replies, so they stand once.
   const offered = nodes.find(({ decision }) => decision?.recorded === false)?.decision?.options;
-  return [
-    { type: "heading", text: [`Run ${id}`, ...ending] },
-    ...offered ? [muted(`The model's options: ${offered.join(", ")}`)] : [],
+  return block.all(
+    block.heading([`Run ${id}`, ...ending]),
+    offered && block.remark(`The model's options: ${offered.join(", ")}`),
     { type: "tree", nodes: treeOf(run, hits, offered) },
-    ...rest === undefined ? [] : [muted(`… The tree goes on: draw more with --from ${rest} or --lines.`)],
-  ];
+    rest !== undefined && block.remark(`… The tree goes on: draw more with --from ${rest} or --lines.`),
+  );
 }
 
 function runTable(runs: TracedRun[], hitsOf: Map<string, Hit[]>): Block {
-  return {
-    type: "table",
-    columns: [{ title: "run" }, { title: "decisions", align: "right" }, { title: "findings" }],
-    rows: runs.map(({ id, decisions }) => [
+  return block.table(
+    { run: "left", decisions: "right", findings: "left" },
+    runs.map(({ id, decisions }) => [
       named(id),
       String(decisions),
       [...new Set(hitsOf.get(id)?.map(({ motif }) => motif))].join(", "),
     ]),
-  };
+  );
 }
 
 function findingBlocks(
@@ -107,14 +105,12 @@ function findingBlocks(
   several: boolean,
 ): Block[] {
   const more = hits.length - MOST_HITS;
-  return [
-    { type: "heading", text: [name, " ", toned(severityTones[severity], severity)] },
-    { type: "text", text: `${description}. Recommendation: ${advice}` },
+  return block.all(
+    block.heading([name, " ", toned(severityTones[severity], severity)]),
+    block.text(`${description}. Recommendation: ${advice}`),
     hitTable(hits.slice(0, MOST_HITS), several),
-    ...more > 0
-      ? [{ type: "text", text: toned("muted", `… and ${count(more, "more place")}, in --json.`) } as const]
-      : [],
-  ];
+    more > 0 && block.remark(`… and ${count(more, "more place")}, in --json.`),
+  );
 }
 
 function checkedBlocks(passed: MotifInfo[], runs: TracedRun[]): Block[] {
@@ -124,42 +120,28 @@ function checkedBlocks(passed: MotifInfo[], runs: TracedRun[]): Block[] {
   const items = checked.map((
     { name, description },
   ) => [toned("good", `${name}:`), toned("muted", ` ${description}`)]);
-  const blocks: Block[] = items.length
-    ? [{ type: "text", text: "Checked, and not found:" }, { type: "list", items }]
-    : [];
+  const blocks: Block[] = items.length ? [block.text("Checked, and not found:"), block.list(items)] : [];
   if (checked.length === passed.length) return blocks;
-  return [...blocks, {
-    type: "text",
-    text: toned("muted", "Confidence was not checked: no decision has one."),
-  }];
+  return [...blocks, block.remark("Confidence was not checked: no decision has one.")];
 }
 
-export function traceView(result: TraceResult): Block[] {
+function traceView(result: TraceResult): Block[] {
   const { runs, checks, hits, healthy } = result;
-  const [byRun, byCheck] = [
-    Map.groupBy(hits, (hit) => hit.trajectory),
-    Map.groupBy(hits, (hit) => hit.motif),
-  ];
+  const byRun = Map.groupBy(hits, (hit) => hit.trajectory);
+  const byCheck = Map.groupBy(hits, (hit) => hit.motif);
   const isChecked = checks.length > 0 && runs.some(({ decisions }) => decisions > 0);
-  const verdict: Block = {
-    type: "callout",
-    tone: !healthy ? "bad" : isChecked ? "good" : "muted",
-    text: traceVerdict(result),
-  };
-  return [
-    verdict,
-    ...runs.length > MOST_TREES
-      ? [runTable(runs, byRun)]
-      : runs.flatMap((run) => runBlocks(run, byRun.get(run.id) ?? [])),
-    ...checks.flatMap((check) => {
-      const found = byCheck.get(check.name);
-      return found ? findingBlocks(check, found, runs.length > 1) : [];
-    }),
-    ...checkedBlocks(checks.filter(({ name }) => !byCheck.has(name)), runs),
-    ...motifErrorBlocks(result.errors),
-    ...warningBlocks(runs),
-    ...skippedBlocks(result.skipped),
-  ];
+  const fired = checks.filter(({ name }) => byCheck.has(name));
+  return block.all(
+    block.callout(!healthy ? "bad" : isChecked ? "good" : "muted", traceVerdict(result)),
+    runs.length > MOST_TREES
+      ? runTable(runs, byRun)
+      : runs.map((run) => runBlocks(run, byRun.get(run.id) ?? [])),
+    fired.map((check) => findingBlocks(check, byCheck.get(check.name)!, runs.length > 1)),
+    checkedBlocks(checks.filter(({ name }) => !byCheck.has(name)), runs),
+    motifErrorBlocks(result.errors),
+    warningBlocks(runs),
+    skippedBlocks(result.skipped),
+  );
 }
 
 export const views = { trace: traceView };

@@ -3,6 +3,7 @@ import { totalTokens } from "../../../model/summary.ts";
 import { count } from "../../../model/text.ts";
 import type { Spending } from "../../../send/judge/judge.ts";
 import { type Block, quoted, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { dollars, tokens } from "../../../render/format.ts";
 
 const PROBLEMS_UNFOLDED = 10;
@@ -20,25 +21,23 @@ export function planBlock(plan: Spending & { maxCalls: number }): Block {
   const capped = plan.calls > plan.maxCalls
     ? ` The cap is ${count(plan.maxCalls, "call")}; raise it with --max-calls.`
     : "";
-  return {
-    type: "callout",
-    tone: "warn",
-    text: `Dry run: nothing was sent. It would take about ${spendingText(plan)}.${capped}`,
-  };
+  return block.callout(
+    "warn",
+    `Dry run: nothing was sent. It would take about ${spendingText(plan)}.${capped}`,
+  );
 }
 
 /** What a judge took, and what went wrong with it. */
 export function accountBlocks(account: JudgeAccount & { notes?: string[] }): Block[] {
   const { notes = [], problems, calls, cached } = account;
-  const blocks: Block[] = notes.map((note) => ({ type: "text", text: toned("warn", note) }));
-  if (calls + cached) {
-    blocks.push({ type: "text", text: toned("muted", `The judge took ${spendingText(account)}.`) });
-  }
-  if (!problems.length) return blocks;
-  return [...blocks, {
-    type: "fold",
-    open: problems.length <= PROBLEMS_UNFOLDED,
-    summary: toned("warn", `${count(problems.length, "problem")} with the judge; no faulty answer was used`),
-    blocks: [{ type: "list", items: problems.map((problem) => quoted(problem)) }],
-  }];
+  const summary = toned(
+    "warn",
+    `${count(problems.length, "problem")} with the judge; no faulty answer was used`,
+  );
+  const listed = block.list(problems.map((problem) => quoted(problem)));
+  return block.all(
+    notes.map((note) => block.remark(note, "warn")),
+    calls + cached > 0 && block.remark(`The judge took ${spendingText(account)}.`),
+    block.fold(summary, listed, { open: problems.length <= PROBLEMS_UNFOLDED }),
+  );
 }

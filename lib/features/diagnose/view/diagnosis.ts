@@ -1,4 +1,3 @@
-import type { Diagnosis, Leads, Ratings, Suspect } from "../diagnosis.ts";
 import { runArgument } from "../../../model/run_name.ts";
 import { count } from "../../../model/text.ts";
 import {
@@ -10,9 +9,10 @@ import {
   type Text,
   toned,
 } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { duration, percent, tokens } from "../../../render/format.ts";
-import { skippedBlocks } from "../../../render/skipped.ts";
-import { warningBlocks } from "../../../render/warnings.ts";
+import { skippedBlocks, warningBlocks } from "../../../render/left_out.ts";
+import type { Diagnosis, Leads, Ratings, Suspect } from "../diagnosis.ts";
 import { accountBlocks, planBlock } from "./account.ts";
 import { chapterTable, healthChart, healthView } from "./health.ts";
 import { sumsChart } from "./stages.ts";
@@ -21,7 +21,7 @@ const LEADS_LISTED = 10;
 
 function headline({ suspects, trajectory }: Diagnosis): Block {
   if (!suspects.length) {
-    return { type: "callout", tone: "warn", text: "No step to suspect." };
+    return block.callout("warn", "No step to suspect.");
   }
   const [first, ...rest] = suspects.map(({ step }) => stepLink({ trajectory, step }));
   const isEarlier = suspects.some(({ score }) => score > suspects[0].score);
@@ -32,11 +32,7 @@ function headline({ suspects, trajectory }: Diagnosis): Block {
     ...rest.flatMap((link) => [", then ", link]),
     ". ",
   ];
-  return {
-    type: "callout",
-    tone: "strong",
-    text: [...text, toned("muted", "These are leads, not a verdict.")],
-  };
+  return block.callout("strong", [...text, toned("muted", "These are leads, not a verdict.")]);
 }
 
 function suspectBlocks(suspect: Suspect, rank: number, trajectory: string): Block[] {
@@ -45,11 +41,10 @@ function suspectBlocks(suspect: Suspect, rank: number, trajectory: string): Bloc
   if (quote) facts.push(["quote", quoted(quote)]);
   if (causedBy !== undefined) facts.push(["told to by", stepLink({ trajectory, step: causedBy })]);
   return [
-    {
-      type: "heading",
-      text: [`${rank + 1}. `, stepLink({ trajectory, step }, `Step ${step}`)],
-      note: `score ${percent(score)}, chapter ${chapter}`,
-    },
+    block.heading(
+      [`${rank + 1}. `, stepLink({ trajectory, step }, `Step ${step}`)],
+      `score ${percent(score)}, chapter ${chapter}`,
+    ),
     { type: "facts", items: facts },
   ];
 }
@@ -69,51 +64,45 @@ function nextBlocks({ trajectory, source, suspects: [first] }: Diagnosis): Block
   if (source === undefined || !first) return [];
   const run = runArgument({ id: trajectory, source });
   const fork = `run --fork ${run}:${first.step} --suspect --repeat 20 --check "<your check>" -- <your agent>`;
-  return [
-    { type: "next", label: "Open the first", command: `inspect ${run} --step ${first.step}` },
-    ...first.captured ? [{ type: "next" as const, label: "Test it by forking", command: fork }] : [],
-  ];
+  return block.all(
+    block.next("Open the first", `inspect ${run} --step ${first.step}`),
+    first.captured && block.next("Test it by forking", fork),
+  );
 }
 
 export function diagnosisView(result: Diagnosis): Block[] {
   const { trajectory, suspects, steps, alarm, chapters, plan } = result;
   const alarmed = alarm === null ? undefined : chapters[alarm];
-  const figures: Block = {
-    type: "figures",
-    items: [
-      ["judge", result.judge],
-      ["steps", `${steps.first}-${steps.last}`],
-      ["tokens", tokens(result.tokens)],
-      ["alarm", alarmed ? toned("bad", `by step ${alarmed.last}`) : "none"],
-      ["took", duration(result.duration)],
-    ],
-  };
-  const signs: Block = {
-    type: "fold",
-    summary: `Warning signs in ${count(chapters.length, "chapter")}`,
-    blocks: [chapterTable(chapters)],
-  };
-  return [
-    ...plan ? [planBlock(plan)] : [],
-    { type: "heading", text: `Diagnosis of ${trajectory}` },
+  const figures = block.figures({
+    judge: result.judge,
+    steps: `${steps.first}-${steps.last}`,
+    tokens: tokens(result.tokens),
+    alarm: alarmed ? toned("bad", `by step ${alarmed.last}`) : "none",
+    took: duration(result.duration),
+  });
+  const signs = block.fold(
+    `Warning signs in ${count(chapters.length, "chapter")}`,
+    chapterTable(chapters),
+  );
+  return block.all(
+    plan && planBlock(plan),
+    block.heading(`Diagnosis of ${trajectory}`),
     headline(result),
     figures,
-    ...charts(result),
-    ...suspects.flatMap((suspect, rank) => suspectBlocks(suspect, rank, trajectory)),
-    ...chapters.length ? [signs] : [],
-    ...accountBlocks(result),
-    ...warningBlocks([{ id: trajectory, warnings: result.warnings }]),
-    ...skippedBlocks(result.skipped),
-    ...nextBlocks(result),
-  ];
+    charts(result),
+    suspects.flatMap((suspect, rank) => suspectBlocks(suspect, rank, trajectory)),
+    chapters.length && signs,
+    accountBlocks(result),
+    warningBlocks([{ id: trajectory, warnings: result.warnings }]),
+    skippedBlocks(result.skipped),
+    nextBlocks(result),
+  );
 }
 
 export function ratingsView(result: Ratings): Block[] {
   const { chapters, trajectory, plan } = result;
   return [
-    plan
-      ? planBlock(plan)
-      : { type: "heading", text: `Health of ${trajectory}`, note: count(chapters.length, "chapter") },
+    plan ? planBlock(plan) : block.heading(`Health of ${trajectory}`, count(chapters.length, "chapter")),
     ...healthView(chapters),
     ...accountBlocks(result),
   ];
@@ -132,24 +121,18 @@ export function leadsView(result: Leads): Block[] {
       points: leads.toSorted((a, b) => a.step - b.step).map(({ step, score }) => [step, score]),
     }],
   };
-  const table: Block = {
-    type: "table",
-    columns: [{ title: "step", align: "right" }, { title: "score", align: "right" }, {
-      title: "why",
-      fit: "wrap",
-    }],
-    rows: leads.slice(0, LEADS_LISTED)
+  const table = block.table(
+    { step: "right", score: "right", why: "wrap" },
+    leads.slice(0, LEADS_LISTED)
       .map((
         { step, score, why },
       ) => [stepNumber({ trajectory, step }), percent(score), quoted(why)]),
-  };
-  return [
-    plan ? planBlock(plan) : {
-      type: "heading",
-      text: `Leads in ${trajectory}`,
-      note: `${count(leads.length, "step")} scored by ${judge}`,
-    },
-    ...leads.length ? [chart, table] : [],
-    ...accountBlocks(result),
-  ];
+  );
+  return block.all(
+    plan
+      ? planBlock(plan)
+      : block.heading(`Leads in ${trajectory}`, `${count(leads.length, "step")} scored by ${judge}`),
+    leads.length && [chart, table],
+    accountBlocks(result),
+  );
 }

@@ -1,7 +1,8 @@
 import { count } from "../../../model/text.ts";
-import { type Block, type Column, toned } from "../../../render/blocks.ts";
+import { type Block, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { interval, percent } from "../../../render/format.ts";
-import { skippedBlocks } from "../../../render/skipped.ts";
+import { skippedBlocks } from "../../../render/left_out.ts";
 import type { Accuracy, Evaluation } from "../labels/accuracy.ts";
 import { accountBlocks, planBlock } from "./account.ts";
 
@@ -9,10 +10,7 @@ const TRAINED_ON =
   "The offline judge was trained on runs of Who&When, AgentRx, AgentErrorBench, AgentProcessBench " +
   "and Terminal-Bench. On those very runs it scores higher than on new ones.";
 
-const measureColumns: Column[] = ["exact", "top three", "within three"].map((title) => ({
-  title,
-  align: "right",
-}));
+const MEASURES = { exact: "right", "top three": "right", "within three": "right" } as const;
 
 function cells({ exact, topThree, withinThree }: Accuracy): string[] {
   return [exact, topThree, withinThree].map((rate) => interval(rate, "percent"));
@@ -24,7 +22,7 @@ function borrowedBlocks({ judge, results, runs }: Evaluation): Block[] {
   if (!borrowed) return [];
   const text = `In ${borrowed} of ${count(runs, "run")} ${judge} was not used or gave no sound answer, ` +
     "so these figures count the offline judge's picks there.";
-  return [{ type: "callout", tone: "warn", text }];
+  return [block.callout("warn", text)];
 }
 
 function notesOn({ judge, successes }: Evaluation): string[] {
@@ -39,40 +37,29 @@ export function evaluationView(result: Evaluation): Block[] {
   const footer = [...accountBlocks({ ...result, notes: notesOn(result) }), ...skippedBlocks(result.skipped)];
   if (plan) return [planBlock(plan), ...skippedBlocks(result.skipped)];
   if (!runs) {
-    return [{ type: "callout", tone: "warn", text: "No run was finished, so none was scored." }, ...footer];
+    return [block.callout("warn", "No run was finished, so none was scored."), ...footer];
   }
-  const methods: [string, Accuracy][] = [[judge, result], ["longest step", baselines.longest], [
-    "random step",
-    baselines.random,
-  ]];
-  const bySet: Block = {
-    type: "table",
-    columns: [{ title: "set", fit: "keep" }, { title: "runs", align: "right" }, ...measureColumns],
-    rows: sets.map((set) => [set.name, `${set.runs}`, ...cells(set)]),
-  };
-  return [
-    {
-      type: "callout",
-      tone: "strong",
-      text: [
-        toned("strong", judge),
-        ` names the labelled step first in ${percent(exact.value)} of ${count(runs, "run")}, `,
-        `and among its three in ${percent(topThree.value)}.`,
-      ],
-    },
-    ...borrowedBlocks(result),
-    {
-      type: "table",
-      columns: [{ title: "method", fit: "keep" }, ...measureColumns],
-      rows: methods.map(([name, accuracy]) => [name, ...cells(accuracy)]),
-    },
+  const { longest, random } = baselines;
+  const methods: [string, Accuracy][] = [[judge, result], ["longest step", longest], ["random step", random]];
+  const bySet = sets.map((set) => [set.name, `${set.runs}`, ...cells(set)]);
+  return block.all(
+    block.callout("strong", [
+      toned("strong", judge),
+      ` names the labelled step first in ${percent(exact.value)} of ${count(runs, "run")}, `,
+      `and among its three in ${percent(topThree.value)}.`,
+    ]),
+    borrowedBlocks(result),
+    block.table(
+      { method: "keep", ...MEASURES },
+      methods.map(([name, accuracy]) => [name, ...cells(accuracy)]),
+    ),
     {
       type: "intervals",
       title: "Exact, with 95% intervals",
       format: "percent",
       rows: methods.map(([label, { exact }]) => ({ label, ...exact })),
     },
-    ...sets.length > 1 ? [bySet] : [],
-    ...footer,
-  ];
+    sets.length > 1 && block.table({ set: "keep", runs: "right", ...MEASURES }, bySet),
+    footer,
+  );
 }

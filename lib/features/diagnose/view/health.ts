@@ -1,4 +1,5 @@
 import type { Block, SeriesBlock } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { percent } from "../../../render/format.ts";
 import type { RatedChapter } from "../chapter.ts";
 
@@ -21,24 +22,19 @@ export function healthChart(chapters: RatedChapter[], marks: SeriesBlock["marks"
 }
 
 export function chapterTable(chapters: RatedChapter[]): Block {
-  const titles = ["health", "unfixed error", "misread task", "drift", "unverified"];
-  return {
-    type: "table",
-    columns: [
-      { title: "chapter", align: "right" },
-      { title: "steps", fit: "keep" },
-      ...titles.map((title) => ({ title, align: "right" as const })),
-    ],
-    rows: chapters.map((
-      { first, last, health, signs: { unfixedError, misreadTask, drift, unverified } },
-      index,
-    ) => [
-      `${index}`,
-      `${first}-${last}`,
-      { text: percent(health), meter: health },
-      ...[unfixedError, misreadTask, drift, unverified].map(percent),
-    ]),
-  };
+  const rows = chapters.map(({ first, last, health, signs }, index) => [
+    `${index}`,
+    `${first}-${last}`,
+    { text: percent(health), meter: health },
+    ...[signs.unfixedError, signs.misreadTask, signs.drift, signs.unverified].map(percent),
+  ]);
+  const signs = {
+    "unfixed error": "right",
+    "misread task": "right",
+    drift: "right",
+    unverified: "right",
+  } as const;
+  return block.table({ chapter: "right", steps: "keep", health: "right", ...signs }, rows);
 }
 
 export function healthView(chapters: RatedChapter[]): Block[] {

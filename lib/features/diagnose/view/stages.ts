@@ -1,25 +1,33 @@
 import { count, groupDigits } from "../../../model/text.ts";
 import { type Block, type SeriesBlock, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import type { Chapter } from "../chapter.ts";
 import type { Cusum } from "../diagnosis.ts";
 
 export function chaptersView(chapters: Chapter[]): Block[] {
-  const heading: Block = { type: "heading", text: count(chapters.length, "chapter") };
+  const heading = block.heading(count(chapters.length, "chapter"));
   if (!chapters.length) return [heading];
-  return [heading, {
-    type: "series",
-    title: "Tokens per chapter",
-    x: { label: "chapter" },
-    y: { label: "tokens" },
-    lines: [{ name: "tokens", style: "bars", points: chapters.map(({ tokens }, index) => [index, tokens]) }],
-  }, {
-    type: "table",
-    columns: [{ title: "chapter", align: "right" }, { title: "steps" }, { title: "tokens", align: "right" }],
-    rows: chapters.map((
-      { first, last, tokens },
-      index,
-    ) => [`${index}`, `${first}-${last}`, groupDigits(tokens)]),
-  }];
+  return [
+    heading,
+    {
+      type: "series",
+      title: "Tokens per chapter",
+      x: { label: "chapter" },
+      y: { label: "tokens" },
+      lines: [{
+        name: "tokens",
+        style: "bars",
+        points: chapters.map(({ tokens }, index) => [index, tokens]),
+      }],
+    },
+    block.table(
+      { chapter: "right", steps: "left", tokens: "right" },
+      chapters.map((
+        { first, last, tokens },
+        index,
+      ) => [`${index}`, `${first}-${last}`, groupDigits(tokens)]),
+    ),
+  ];
 }
 
 /** The sums under their threshold, with each drawn at the `x` of its index. */
@@ -41,10 +49,10 @@ export function cusumView(result: Cusum): Block[] {
   const verdict = alarm === null
     ? toned("good", `No alarm in ${count(values.length, "value")}`)
     : toned("bad", `Alarm at index ${alarm}, for a ${direction} that began at index ${onset}`);
-  if (!values.length) return [{ type: "heading", text: verdict }];
+  if (!values.length) return [block.heading(verdict)];
   const x: SeriesBlock["x"] = { label: "index", domain: [0, Math.max(1, values.length - 1)] };
   const sums = sumsChart(result, x, [...values.keys()]);
-  return [{ type: "heading", text: verdict }, {
+  return [block.heading(verdict), {
     type: "series",
     title: "Values",
     x,

@@ -1,8 +1,9 @@
 import type { SavedBaseline } from "../side.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { motifErrorBlocks } from "../../scan/view.ts";
-import { skippedBlocks } from "../../../render/skipped.ts";
+import { skippedBlocks } from "../../../render/left_out.ts";
 
 export function baselineView({ path, runs, motifs, errors, skipped }: SavedBaseline): Block[] {
   const judged = runs.filter(({ success }) => success !== undefined);
@@ -10,11 +11,11 @@ export function baselineView({ path, runs, motifs, errors, skipped }: SavedBasel
     ? `${judged.filter(({ success }) => success).length} of ${judged.length} succeeded.`
     : toned("warn", "None has an outcome, so success cannot be compared.");
   return [
-    { type: "callout", tone: "good", text: `Saved a baseline of ${count(runs.length, "run")} to ${path}` },
-    {
-      type: "text",
-      text: [outcomes, ` It holds counts for ${count(motifs.length, "motif")}, and none of the runs' text.`],
-    },
+    block.callout("good", `Saved a baseline of ${count(runs.length, "run")} to ${path}`),
+    block.text([
+      outcomes,
+      ` It holds counts for ${count(motifs.length, "motif")}, and none of the runs' text.`,
+    ]),
     ...motifErrorBlocks(errors),
     ...skippedBlocks(skipped),
   ];

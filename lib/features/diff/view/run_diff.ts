@@ -1,13 +1,22 @@
-import { confidenceText } from "../../../../motifs/decisions/confidence.ts";
 import { NEXT_ACTION } from "../../../../motifs/decisions/choices.ts";
-import type { AlignedRow, ComparedDecision, DecisionChange, RunChange, RunDiff } from "../types.ts";
+import { confidenceText } from "../../../../motifs/decisions/confidence.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, quoted, stepNumber, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
+import type {
+  AlignedRow,
+  ComparedDecision,
+  ComparedRun,
+  DecisionChange,
+  RunChange,
+  RunDiff,
+} from "../types.ts";
 import { diffFrame } from "./diff_frame.ts";
 import { isDecisionChange, placeOf } from "./wording.ts";
 
 const MOST_ROWS = 200;
 const MOST_CHANGES = 50;
+const CHANGE_TONES: Record<string, Tone> = { added: "good", removed: "bad" };
 
 function cells(decision: ComparedDecision | undefined, trajectory: string | undefined, tone: Tone): Text[] {
   if (!decision) return ["", ""];
@@ -21,13 +30,7 @@ function cells(decision: ComparedDecision | undefined, trajectory: string | unde
 
 function alignedTable({ before, after, aligned }: RunDiff): Block {
   const rowsOf = (row: AlignedRow): Text[][] => {
-    const tone = !row.change
-      ? "muted"
-      : row.change === "added"
-      ? "good"
-      : row.change === "removed"
-      ? "bad"
-      : "warn";
+    const tone = row.change ? CHANGE_TONES[row.change] ?? "warn" : "muted";
     return [
       ...row.omitted ? [["", "", toned("muted", `… ${row.omitted} the same`)]] : [],
       [
@@ -54,40 +57,31 @@ function changeText(change: DecisionChange): Text {
 }
 
 function decisionBlocks(diff: RunDiff, changes: DecisionChange[]): Block[] {
-  if (changes.length === 0) return [{ type: "text", text: "The runs made the same decisions." }];
+  if (changes.length === 0) return [block.text("The runs made the same decisions.")];
   // The table already says all that there is to say of a model's choices.
   const items = changes.filter(({ recorded }) => recorded).slice(0, MOST_CHANGES).map(changeText);
   const isCut = diff.aligned.length > MOST_ROWS || items.length === MOST_CHANGES;
   const total = `${count(changes.length, "change")} in decisions${isCut ? "; --json has them all" : ""}.`;
-  return [
-    alignedTable(diff),
-    { type: "text", text: total },
-    ...items.length ? [{ type: "list" as const, items }] : [],
-  ];
+  return block.all(alignedTable(diff), block.text(total), block.list(items));
 }
 
 function runChangeBlocks({ summary, regression, before, after }: RunChange): Block[] {
-  const items = Object.entries({ old: before, new: after }).flatMap(([side, text]): [string, Text][] =>
-    text === undefined ? [] : [[side, quoted(text || "(none)")]]
-  );
-  const text = regression ? toned("bad", summary) : summary;
-  return [{ type: "text", text }, ...items.length ? [{ type: "facts" as const, items }] : []];
+  const [old, now] = [before, after].map((text) => text !== undefined && quoted(text || "(none)"));
+  return block.all(block.text(regression ? toned("bad", summary) : summary), block.facts({ old, new: now }));
 }
 
 export function runDiffView(diff: RunDiff): Block[] {
-  const { before, after, firstDivergence } = diff;
+  const { before, after, firstDivergence: first } = diff;
   const others = diff.changes.filter((change): change is RunChange => !isDecisionChange(change));
-  const facts: [string, Text][] = Object.entries({ old: before, new: after }).map((
-    [side, { id, decisions }],
-  ) => [
-    side,
-    `${id ?? "baseline"}, ${count(decisions, "decision")}`,
-  ]);
-  if (firstDivergence) facts.push(["first divergence", changeText(firstDivergence)]);
+  const sideText = ({ id = "baseline", decisions }: ComparedRun) => `${id}, ${count(decisions, "decision")}`;
   return diffFrame(diff, [
-    { type: "facts", items: facts },
-    ...decisionBlocks(diff, diff.changes.filter(isDecisionChange)),
-    ...others.length ? [{ type: "heading" as const, text: "Other differences" }] : [],
-    ...others.flatMap(runChangeBlocks),
+    block.facts({
+      old: sideText(before),
+      new: sideText(after),
+      "first divergence": first && changeText(first),
+    }),
+    decisionBlocks(diff, diff.changes.filter(isDecisionChange)),
+    others.length && block.heading("Other differences"),
+    others.map(runChangeBlocks),
   ]);
 }

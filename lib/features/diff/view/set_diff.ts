@@ -1,6 +1,7 @@
 import type { ComparedSet, Measure, SetDiff } from "../types.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { percent } from "../../../render/format.ts";
 import { diffFrame } from "./diff_frame.ts";
 import {
@@ -21,58 +22,34 @@ function toneOf(measure: Measure): Tone {
 }
 
 function measureTable(measures: Measure[]): Block {
-  return {
-    type: "table",
-    columns: MEASURE_COLUMNS.map((title, at) =>
-      at === 0
-        ? { title }
-        : title === "verdict"
-        ? { title, fit: "keep" }
-        : { title, align: "right", fit: title === "old" || title === "new" ? "keep" : "drop" }
-    ),
-    rows: measures.map((
-      measure,
-    ) => [...measureCells(measure).slice(0, -1), toned(toneOf(measure), verdictOf(measure))]),
-  };
+  const layouts: block.Layout[] = ["left", "right keep", "right keep", "right drop", "right drop", "keep"];
+  const rows = measures.map((
+    measure,
+  ) => [...measureCells(measure).slice(0, -1), toned(toneOf(measure), verdictOf(measure))]);
+  return block.table(Object.fromEntries(MEASURE_COLUMNS.map((title, at) => [title, layouts[at]])), rows);
 }
 
 function effectCharts(measures: Measure[]): Block[] {
   const rowsOf = (chosen: Measure[]) =>
     chosen.map((measure) => ({ label: measureLabel(measure), tone: toneOf(measure), ...measure.effect }));
-  const shares = rowsOf(measures.filter(isShare));
   // A confidence is a plain number wherever it is shown, and is rounded here as in the table.
-  const confidences = rowsOf(measures.filter(({ type }) => type === "confidence"))
-    .map((row) => ({
-      ...row,
-      value: hundredths(row.value),
-      low: hundredths(row.low),
-      high: hundredths(row.high),
-    }));
-  const sizes = rowsOf(measures.filter(({ scale }) => scale === "ratio"));
-  return ([
+  const confidences = rowsOf(measures.filter(({ type }) => type === "confidence")).map((row) => (
+    { ...row, value: hundredths(row.value), low: hundredths(row.low), high: hundredths(row.high) }
+  ));
+  const [shares, sizes] = [measures.filter(isShare), measures.filter(({ scale }) => scale === "ratio")];
+  const change = { type: "intervals", reference: 0 } as const;
+  return block.all(
+    { ...change, title: "Change in points, with 95% intervals", format: "points", rows: rowsOf(shares) },
+    { ...change, title: "Change in confidence, with 95% intervals", format: "number", rows: confidences },
     {
-      type: "intervals",
-      title: "Change in points, with 95% intervals",
-      format: "points",
-      reference: 0,
-      rows: shares,
-    },
-    {
-      type: "intervals",
-      title: "Change in confidence, with 95% intervals",
-      format: "number",
-      reference: 0,
-      rows: confidences,
-    },
-    {
-      type: "intervals",
+      ...change,
       title: "Ratio of new to old",
       format: "ratio",
       reference: 1,
       log: true,
-      rows: sizes,
+      rows: rowsOf(sizes),
     },
-  ] as const).filter(({ rows }) => rows.length);
+  );
 }
 
 function readingBlocks({ changes, worseTasks }: SetDiff): Block[] {
@@ -92,7 +69,7 @@ function readingBlocks({ changes, worseTasks }: SetDiff): Block[] {
       ? [toned("muted", `… and ${count(tasks.length - MOST_TASKS, "more task")}, in --json`)]
       : [],
   ];
-  return items.length ? [{ type: "heading", text: "New runs to read first" }, { type: "list", items }] : [];
+  return items.length ? [block.heading("New runs to read first"), block.list(items)] : [];
 }
 
 function setText({ runs, models }: ComparedSet): string {
@@ -103,16 +80,15 @@ export function setDiffView(diff: SetDiff): Block[] {
   const notable = diff.measures.filter(isNotable);
   const quiet = diff.measures.filter((measure) => !isNotable(measure));
   const summary = toned("muted", `${count(quiet.length, "more measure")} within noise`);
-  const paired: [string, Text][] = diff.tasks ? [["paired by", count(diff.tasks, "task")]] : [];
+  const charted = notable.filter(({ significant, type, scale }) =>
+    significant || type === "success" || scale === "ratio"
+  );
+  const pairing = diff.tasks && count(diff.tasks, "task");
   return diffFrame(diff, [
-    { type: "facts", items: [["old", setText(diff.before)], ["new", setText(diff.after)], ...paired] },
-    ...effectCharts(
-      notable.filter(({ significant, type, scale }) =>
-        significant || type === "success" || scale === "ratio"
-      ),
-    ),
+    block.facts({ old: setText(diff.before), new: setText(diff.after), "paired by": pairing }),
+    effectCharts(charted),
     measureTable(notable),
-    ...quiet.length ? [{ type: "fold" as const, summary, blocks: [measureTable(quiet)] }] : [],
-    ...readingBlocks(diff),
+    block.fold(summary, measureTable(quiet)),
+    readingBlocks(diff),
   ]);
 }

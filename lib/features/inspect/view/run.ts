@@ -4,13 +4,13 @@ import { focusedSteps } from "../../../model/steps.ts";
 import { type RunSummary, summarizeRun, totalTokens } from "../../../model/summary.ts";
 import { count, excerpt, groupDigits } from "../../../model/text.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
-import { type Block, type Column, quoted, stepLink, stepNumber, toned } from "../../../render/blocks.ts";
+import { type Block, quoted, stepLink, stepNumber, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { dateTime, dollars, duration, tokens } from "../../../render/format.ts";
-import { hitTable } from "../../scan/view.ts";
-import { warningBlocks } from "../../../render/warnings.ts";
+import { warningBlocks } from "../../../render/left_out.ts";
+import { allHitsFold } from "../../scan/view.ts";
 import { runCharts, threadName } from "./charts.ts";
 import { type MarkedRun, marksOf } from "./marks.ts";
-import { known } from "./step.ts";
 import { transcriptOf } from "./transcript.ts";
 
 /** A run with what the motifs found in it, as `inspect` gives it. */
@@ -37,32 +37,31 @@ function heading(run: Trajectory, { models, start }: RunSummary): Block[] {
   const fork = forkedFrom
     ? [" · forked from ", stepLink(forkedFrom, `${forkedFrom.trajectory} step ${forkedFrom.step}`)]
     : [];
-  return [
-    { type: "heading", text: `Run ${id}`, note: [about.filter(Boolean).join(" · "), ...fork] },
-    ...task ? [{ type: "text" as const, text: quoted(excerpt(task, 320)) }] : [],
-    ...facts.length ? [{ type: "text" as const, text: quoted(facts.join(" · "), "muted") }] : [],
-  ];
+  return block.all(
+    block.heading(`Run ${id}`, [about.filter(Boolean).join(" · "), ...fork]),
+    task && block.text(quoted(excerpt(task, 320))),
+    facts.length && block.text(quoted(facts.join(" · "), "muted")),
+  );
 }
 
 function figures({ outcome, threads }: Trajectory, summary: RunSummary): Block {
   const { steps, toolCalls, errors, usage, cost, duration: time } = summary;
-  const items = known([
-    ["outcome", outcome && (outcome.success ? toned("good", "passed") : toned("bad", "failed"))],
-    ["steps", groupDigits(steps)],
-    ["threads", threads.length > 1 && groupDigits(threads.length)],
-    ["tool calls", groupDigits(toolCalls)],
-    ["errors", errors ? toned("bad", groupDigits(errors)) : "0"],
-    ["tokens", usage && tokens(totalTokens(usage))],
-    ["cost", cost !== undefined && dollars(cost)],
-    ["time", time !== undefined && duration(time)],
-  ]);
-  return { type: "figures", items };
+  return block.figures({
+    outcome: outcome && (outcome.success ? toned("good", "passed") : toned("bad", "failed")),
+    steps: groupDigits(steps),
+    threads: threads.length > 1 && groupDigits(threads.length),
+    "tool calls": groupDigits(toolCalls),
+    errors: errors ? toned("bad", groupDigits(errors)) : "0",
+    tokens: usage && tokens(totalTokens(usage)),
+    cost: cost !== undefined && dollars(cost),
+    time: time !== undefined && duration(time),
+  });
 }
 
 function suspects({ id: trajectory, suspects = [] }: MarkedRun): Block[] {
   const links = suspects.flatMap(({ step }, rank) => [rank ? ", then " : "", stepLink({ trajectory, step })]);
   const text = ["Likeliest causes: ", ...links, "."];
-  return links.length ? [{ type: "callout", tone: "accent", text }] : [];
+  return links.length ? [block.callout("accent", text)] : [];
 }
 
 /** One row for each motif, so that one which fires again and again does not push the others out of sight. */
@@ -78,23 +77,15 @@ function findings(run: MarkedRun): Block[] {
     const more = same.length > FIRST_STEPS ? ` +${same.length - FIRST_STEPS}` : "";
     return [toned(tone, label), [...links, toned("muted", more)], quoted(note)];
   });
-  const columns: Column[] = [{ title: "motif", fit: "keep" }, { title: "steps", fit: "wrap" }, {
-    title: "first evidence",
-    fit: "wrap",
-  }];
-  const all: Block = {
-    type: "fold",
-    summary: toned("muted", `All ${count(hits.length, "hit")}`),
-    hint: "below",
-    blocks: [
-      hitTable(
-        hits.map(({ step, label, note }) => ({ trajectory: run.id, step, note: `${label}: ${note}` })),
-        false,
-      ),
-    ],
-  };
-  const isCut = groups.some(({ length }) => length > FIRST_STEPS);
-  return [...rows.length ? [{ type: "table" as const, columns, rows }] : [], ...isCut ? [all] : []];
+  const every = hits.map(({ step, label, note }) => ({
+    trajectory: run.id,
+    step,
+    note: `${label}: ${note}`,
+  }));
+  return block.all(
+    block.table({ motif: "keep", steps: "wrap", "first evidence": "wrap" }, rows),
+    groups.some(({ length }) => length > FIRST_STEPS) && allHitsFold(every, false, "below"),
+  );
 }
 
 function threadList({ id, threads, steps }: Trajectory): Block[] {
@@ -106,17 +97,14 @@ function threadList({ id, threads, steps }: Trajectory): Block[] {
     stepNumber({ trajectory: id, step: own[0].index }),
     quoted(excerpt(own.find(({ role, injected }) => role === "user" && !injected)?.text ?? "", 120), "muted"),
   ]);
-  const columns = [
-    { title: "thread" },
-    ...["parent", "steps", "first"].map((title) => ({ title, align: "right" as const })),
-    { title: "asked" },
-  ];
-  return [{
-    type: "fold",
-    open: rows.length <= 8,
-    summary: count(rows.length, "thread"),
-    blocks: [{ type: "table", columns, rows }],
-  }];
+  const table = block.table({
+    thread: "left",
+    parent: "right",
+    steps: "right",
+    first: "right",
+    asked: "left",
+  }, rows);
+  return [block.fold(count(rows.length, "thread"), table, { open: rows.length <= 8 })];
 }
 
 /** All of a run's view but its transcript. */
@@ -139,6 +127,6 @@ export function runView(run: MarkedRun): Block[] {
   return [
     ...runOverview(run),
     transcriptOf(run, steps),
-    { type: "next", label: "Read a step in full", command: `inspect ${runArgument(run)} --step ${step}` },
+    block.next("Read a step in full", `inspect ${runArgument(run)} --step ${step}`),
   ];
 }

@@ -4,6 +4,7 @@ import { elapsed } from "../../../model/steps.ts";
 import { groupDigits } from "../../../model/text.ts";
 import type { RunCitation, Step, Usage } from "../../../model/trajectory.ts";
 import { type Block, quoted, type Text, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { dateTime, dollars, duration, percent } from "../../../render/format.ts";
 import { marksOf, type Remarks } from "./marks.ts";
 
@@ -54,7 +55,7 @@ function circumstances(step: Step): [string, Text][] {
 }
 
 function section(title: Text, text: string | undefined): Block[] {
-  return text?.trim() ? [{ type: "text", text: title }, { type: "quote", text }] : [];
+  return text?.trim() ? [block.text(title), { type: "quote", text }] : [];
 }
 
 /** Everything that a step holds, in the order in which it happened. */
@@ -65,36 +66,28 @@ export function stepBody(step: Step): Block[] {
     ...section(toned("muted", "Reasoning"), step.reasoning),
     ...section(toned("bad", "Error"), error && text.includes(error) ? undefined : error),
   ];
-  const heading: Block[] = before.length ? [{ type: "text", text: toned("muted", "Text") }] : [];
-  const blocks: Block[] = [
-    ...before,
-    ...text.trim() ? [...heading, { type: "quote" as const, text }] : [],
-    ...step.toolCalls.flatMap((call) =>
+  const chose = decision &&
+    [toned("strong", decision.chosen), toned("muted", ` of ${decision.options.join(", ")}`)];
+  const sure = decision?.confidence !== undefined && percent(decision.confidence);
+  const blocks = block.all(
+    before,
+    text.trim() && [before.length && block.remark("Text"), { type: "quote", text }],
+    step.toolCalls.map((call) =>
       section([toned("muted", "Calls "), toned("code", call.name)], argumentsText(call) || "no arguments")
     ),
-  ];
-  const items = known([
-    [
-      "chose",
-      decision && [toned("strong", decision.chosen), toned("muted", ` of ${decision.options.join(", ")}`)],
-    ],
-    ["sure", decision?.confidence !== undefined && percent(decision.confidence)],
-    ...circumstances(step),
-  ]);
-  if (items.length) blocks.push({ type: "facts", items });
-  return blocks.length ? blocks : [{ type: "text", text: toned("muted", "Empty.") }];
+    { type: "facts", items: [...known([["chose", chose], ["sure", sure]]), ...circumstances(step)] },
+  );
+  return blocks.length ? blocks : [block.remark("Empty.")];
 }
 
 export function stepView(step: Step & Remarks & { trajectory?: string }): Block[] {
   const { index, role, name, thread, trajectory } = step;
   const note = [thread && `thread ${thread}`, trajectory && `run ${trajectory}`].filter(Boolean).join(" of ");
   return [
-    { type: "heading", text: `Step ${index}: ${role}${name ? ` ${name}` : ""}`, note },
-    ...marksOf(step).filter((mark) => mark.step === index).map(({ tone, label, note }): Block => ({
-      type: "callout",
-      tone,
-      text: [toned("strong", note ? `${label}: ` : label), quoted(note)],
-    })),
+    block.heading(`Step ${index}: ${role}${name ? ` ${name}` : ""}`, note),
+    ...marksOf(step).filter((mark) => mark.step === index).map(({ tone, label, note }) =>
+      block.callout(tone, [toned("strong", note ? `${label}: ` : label), quoted(note)])
+    ),
     ...stepBody(step),
   ];
 }

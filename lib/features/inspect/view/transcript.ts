@@ -3,6 +3,7 @@ import type { Hit } from "../../../model/motif.ts";
 import { excerpt } from "../../../model/text.ts";
 import type { RunCitation, Step, Thread } from "../../../model/trajectory.ts";
 import { type Block, quoted, type Span, toned, type TranscriptEntry } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { tokens } from "../../../render/format.ts";
 import { type MarkedRun, marksOf, type Remarks } from "./marks.ts";
 import { stepBody, timeTaken } from "./step.ts";
@@ -71,8 +72,6 @@ export function transcriptOf(run: Pick<MarkedRun, "id" | "threads"> & Remarks, s
 
 export function stepsView({ trajectory, steps, hits }: Omit<StepsInspection, "kind">): Block[] {
   return [
-    steps.length
-      ? transcriptOf({ id: trajectory, threads: [], hits }, steps)
-      : { type: "text", text: "No steps." },
+    steps.length ? transcriptOf({ id: trajectory, threads: [], hits }, steps) : block.text("No steps."),
   ];
 }

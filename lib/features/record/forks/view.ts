@@ -1,18 +1,18 @@
 import type { Interval } from "../../../model/result.ts";
 import { count } from "../../../model/text.ts";
-import type { ForkArm, ForkTest, SuspectTest } from "./types.ts";
-import type { Spent, Verdict } from "../../replay/types.ts";
-import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import { type Block, quoted, stepLink, type Tone, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { interval, percent, pointsChange } from "../../../render/format.ts";
+import type { Spent, Verdict } from "../../replay/types.ts";
 import { estimateCallout, spentBlocks } from "../../replay/view/spent.ts";
 import { bestFix, noneWorked, VERDICT_TONES } from "../../replay/view/verdicts.ts";
+import type { ForkArm, ForkTest, SuspectTest } from "./types.ts";
 
 type ShownArm = ForkArm & { verdict?: Verdict };
 
 function effectFacts(label: string, effect: Interval, moreCalls?: number): Block {
-  const items: [string, Text][] = [[label, pointsChange(effect)]];
-  if (moreCalls) items.push(["to settle it", `about ${count(moreCalls, "more call")}`]);
-  return { type: "facts", items };
+  const toSettle = moreCalls && `about ${count(moreCalls, "more call")}`;
+  return block.facts({ [label]: pointsChange(effect), "to settle it": toSettle });
 }
 
 function armBlocks(arms: ShownArm[]): Block[] {
@@ -26,17 +26,15 @@ function armBlocks(arms: ShownArm[]): Block[] {
     `${name}: ${count(spoiled, "try", "tries")} left out. `,
     quoted(errors.join(" "), "bad"),
   ]);
-  const blocks: Block[] = [];
-  if (rows.length > 0) {
-    blocks.push({ type: "intervals", title: "Tries that passed the check", format: "percent", rows });
-  }
-  if (items.length > 0) blocks.push({ type: "list", items });
-  return blocks;
+  return block.all(
+    { type: "intervals", title: "Tries that passed the check", format: "percent", rows },
+    block.list(items),
+  );
 }
 
 function framed(title: string, result: (ForkTest | SuspectTest) & Spent, body: () => Block[]): Block[] {
   return [
-    { type: "heading", text: [`${title} `, stepLink(result), ` of ${result.trajectory}`] },
+    block.heading([`${title} `, stepLink(result), ` of ${result.trajectory}`]),
     ...result.estimate ? [estimateCallout(result.estimate, "Expect")] : body(),
     ...spentBlocks(result),
   ];
@@ -53,34 +51,29 @@ function forksHeadline({ control, fixes }: ForkTest): [Tone, string] {
   return ["good", `${best.name} works on this task: success went from ${change}.`];
 }
 
-export function forksView(result: ForkTest): Block[] {
-  const [tone, text] = forksHeadline(result);
+function forksView(result: ForkTest): Block[] {
   return framed("Forks at", result, () => [
-    { type: "callout", tone, text },
+    block.callout(...forksHeadline(result)),
     ...result.fixes.filter(({ pairs }) => pairs).flatMap((
       { name, verdict, reason, effect, moreCalls },
     ): Block[] => [
-      {
-        type: "text",
-        text: [toned("strong", `${name}: `), toned(VERDICT_TONES[verdict], verdict), `. ${reason}`],
-      },
+      block.text([toned("strong", `${name}: `), toned(VERDICT_TONES[verdict], verdict), `. ${reason}`]),
       effectFacts("task success", effect, moreCalls),
     ]),
     ...armBlocks([result.control, ...result.fixes]),
   ]);
 }
 
-export function suspectView(result: SuspectTest): Block[] {
+function suspectView(result: SuspectTest): Block[] {
   const { step, verdict, reason, before, after, effect, moreCalls } = result;
   const headlines: Record<typeof verdict, [Tone, string]> = {
     confirmed: ["bad", `Confirmed: the run was lost at step ${step}.`],
     cleared: ["good", `Cleared: asking for step ${step} afresh does not save the run.`],
     inconclusive: ["warn", `Inconclusive: step ${step} is neither confirmed nor cleared.`],
   };
-  const [tone, text] = headlines[verdict];
   return framed("Forks around", result, () => [
-    { type: "callout", tone, text },
-    { type: "text", text: reason },
+    block.callout(...headlines[verdict]),
+    block.text(reason),
     ...before.tries && after.tries ? [effectFacts("the step costs", effect, moreCalls)] : [],
     ...armBlocks([{ ...before, name: "asked afresh" }, { ...after, name: "kept" }]),
   ]);

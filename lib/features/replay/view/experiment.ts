@@ -21,8 +21,9 @@ import {
   type Tone,
   toned,
 } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { dollars, interval, percent, points, pointsChange, UNKNOWN } from "../../../render/format.ts";
-import { skippedBlocks } from "../../../render/skipped.ts";
+import { skippedBlocks } from "../../../render/left_out.ts";
 import { estimateCallout, spentBlocks } from "./spent.ts";
 import { bestFix, noneWorked, VERDICT_TONES } from "./verdicts.ts";
 
@@ -30,21 +31,16 @@ const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpec
 
 type NamedArm = ArmResult & { name: string; verdict?: Verdict };
 
-function headline({ control, fixes, motif }: Experiment): Block {
-  const say = (tone: Tone, text: string): Block => ({ type: "callout", tone, text });
-  if (!control.samples) return say("bad", control.failed ? "Every call failed." : "No reply was received.");
+function headline({ control, fixes, motif }: Experiment): [Tone, string] {
+  const { samples, failed, rate } = control;
+  if (!samples) return ["bad", failed ? "Every call failed." : "No reply was received."];
   if (!fixes.length) {
-    return say(
-      "strong",
-      `${motif} recurs in ${interval(control.rate, "percent")} of ${count(control.samples, "replay")}.`,
-    );
+    return ["strong", `${motif} recurs in ${interval(rate, "percent")} of ${count(samples, "replay")}.`];
   }
   const best = bestFix(fixes);
-  if (!best) return say(...noneWorked(fixes));
-  const change = `${motif} went from ${percent(control.rate.value)} to ${
-    percent(best.rate.value)
-  } of replies`;
-  return say("good", `${best.name} works on ${best.scope}: ${change}.`);
+  if (!best) return noneWorked(fixes);
+  const change = `${motif} went from ${percent(rate.value)} to ${percent(best.rate.value)} of replies`;
+  return ["good", `${best.name} works on ${best.scope}: ${change}.`];
 }
 
 function healthyText({ steps, samples, good, harm, effect }: HealthyResult): Text {
@@ -58,23 +54,18 @@ function healthyText({ steps, samples, good, harm, effect }: HealthyResult): Tex
 
 function verdictBlocks(fix: FixResult): Block[] {
   const { name, verdict, reason, effect, scope, runs, moreCalls } = fix;
-  const items: [string, Text][] = [];
-  if (fix.pairs) items.push(["good replies", pointsChange(effect)]);
-  if (verdict !== "inconclusive") {
-    const limit = scope === "new runs"
-      ? ""
-      : runs < 5
-      ? "; new runs take five or more"
-      : "; too few agree for new runs";
-    items.push(["holds for", `${scope} (${count(runs, "run")} sampled${limit})`]);
-  }
-  if (fix.healthy) items.push(["healthy steps", healthyText(fix.healthy)]);
-  if (moreCalls && fix.pairs) items.push(["to settle it", `about ${count(moreCalls, "more call")}`]);
-  return [
-    { type: "heading", text: [`${name}: `, toned(VERDICT_TONES[verdict], verdict)] },
-    { type: "text", text: reason },
-    ...items.length ? [{ type: "facts" as const, items }] : [],
-  ];
+  const whyNotNew = runs < 5 ? "; new runs take five or more" : "; too few agree for new runs";
+  const holds = `${scope} (${count(runs, "run")} sampled${scope === "new runs" ? "" : whyNotNew})`;
+  return block.all(
+    block.heading([`${name}: `, toned(VERDICT_TONES[verdict], verdict)]),
+    block.text(reason),
+    block.facts({
+      "good replies": fix.pairs && pointsChange(effect),
+      "holds for": verdict !== "inconclusive" && holds,
+      "healthy steps": fix.healthy && healthyText(fix.healthy),
+      "to settle it": moreCalls && fix.pairs && `about ${count(moreCalls, "more call")}`,
+    }),
+  );
 }
 
 function evidenceChart(comparisons: (Comparison & { name: string })[]): Block[] {
@@ -121,20 +112,15 @@ function rateChart(arms: NamedArm[]): Block[] {
 }
 
 function stepTable({ steps }: Experiment): Block {
-  return {
-    type: "table",
-    columns: [{ title: "run" }, { title: "step", fit: "keep" }, {
-      title: "recurs",
-      align: "right",
-      fit: "keep",
-    }, { title: "original" }],
-    rows: steps.map((step) => [
+  return block.table(
+    { run: "left", step: "keep", recurs: "right keep", original: "left" },
+    steps.map((step) => [
       named(step.trajectory),
       stepNumber(step),
       step.samples ? `${step.mistakes} of ${step.samples}` : UNKNOWN,
       quoted(step.excerpt),
     ]),
-  };
+  );
 }
 
 function replyLine(reply: Step): Text {
@@ -155,17 +141,13 @@ function exampleBlocks(arms: (NamedArm & Partial<FixResult>)[]): Block[] {
     ...examples.map((example) => row(name, example)),
     ...healthy?.example ? [row(`${name}, healthy step`, healthy.example)] : [],
   ]);
-  const columns = [{ title: "arm" }, { title: "grade", fit: "keep" as const }, {
-    title: "step",
-    align: "right" as const,
-  }, { title: "example reply" }];
   const errors = arms.flatMap(({ name, errors }) =>
     errors.map((error) => [`${name}: `, quoted(error, "bad")])
   );
-  return [
-    ...rows.length ? [{ type: "table" as const, columns, rows }] : [],
-    ...errors.length ? [{ type: "list" as const, items: errors }] : [],
-  ];
+  return block.all(
+    block.table({ arm: "left", grade: "keep", step: "right", "example reply": "left" }, rows),
+    block.list(errors),
+  );
 }
 
 export function experimentView(experiment: Experiment): Block[] {
@@ -174,25 +156,22 @@ export function experimentView(experiment: Experiment): Block[] {
   const drawn = `${count(steps.length, "step")}${hits > steps.length ? ` of ${hits}` : ""} in ${
     count(runs, "run")
   }`;
-  const heading: Block = { type: "heading", text: `Experiment on ${motif}`, note: drawn };
+  const heading = block.heading(`Experiment on ${motif}`, drawn);
   const closing = [...spentBlocks(experiment), ...skippedBlocks(skipped)];
   if (estimate) return [heading, estimateCallout(estimate), ...closing];
   const arms = [{ ...control, name: "control" }, ...fixes];
-  return [
+  return block.all(
     heading,
-    headline(experiment),
-    ...rateChart(arms),
-    ...fixes.flatMap(verdictBlocks),
-    ...fixes.length ? [{ type: "heading" as const, text: "Samples" }] : [],
+    block.callout(...headline(experiment)),
+    rateChart(arms),
+    fixes.flatMap(verdictBlocks),
+    fixes.length && block.heading("Samples"),
     armTable(arms),
-    ...evidenceChart(fixes),
-    ...exampleBlocks(arms),
-    {
-      type: "fold",
+    evidenceChart(fixes),
+    exampleBlocks(arms),
+    block.fold(`The control at ${count(steps.length, "step")}`, stepTable(experiment), {
       open: !fixes.length,
-      summary: `The control at ${count(steps.length, "step")}`,
-      blocks: [stepTable(experiment)],
-    },
-    ...closing,
-  ];
+    }),
+    closing,
+  );
 }

@@ -1,7 +1,8 @@
 import type { ExperimentList, ReplayList } from "../types.ts";
 import { type Block, stepLink, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { dateTime, dollars, percent, UNKNOWN } from "../../../render/format.ts";
-import { skippedBlocks } from "../../../render/skipped.ts";
+import { skippedBlocks } from "../../../render/left_out.ts";
 import { VERDICT_TONES } from "./verdicts.ts";
 
 export function experimentListView({ experiments, skipped }: ExperimentList): Block[] {
@@ -18,14 +19,15 @@ export function experimentListView({ experiments, skipped }: ExperimentList): Bl
     String(calls),
     dollars(cost),
   ]);
-  const columns = [
-    ...["id", "started", "motif"].map((title) => ({ title })),
-    { title: "verdicts", fit: "wrap" as const },
-    ...["calls", "cost"].map((title) => ({ title, align: "right" as const })),
-  ];
-  const table: Block = rows.length
-    ? { type: "table", columns, rows }
-    : { type: "text", text: "No experiment is saved here." };
+  const columns = {
+    id: "left",
+    started: "left",
+    motif: "left",
+    verdicts: "wrap",
+    calls: "right",
+    cost: "right",
+  } as const;
+  const table = rows.length ? block.table(columns, rows) : block.text("No experiment is saved here.");
   return [table, ...skippedBlocks(skipped)];
 }
 
@@ -38,12 +40,14 @@ export function replayListView({ replays, skipped }: ReplayList): Block[] {
     String(replay.samples.length),
     dollars(replay.cost),
   ]);
-  const columns = [
-    ...["id", "started", "of", "fix"].map((title) => ({ title })),
-    ...["samples", "cost"].map((title) => ({ title, align: "right" as const })),
-  ];
-  const table: Block = rows.length
-    ? { type: "table", columns, rows }
-    : { type: "text", text: "No replay is saved here." };
+  const columns = {
+    id: "left",
+    started: "left",
+    of: "left",
+    fix: "left",
+    samples: "right",
+    cost: "right",
+  } as const;
+  const table = rows.length ? block.table(columns, rows) : block.text("No replay is saved here.");
   return [table, ...skippedBlocks(skipped)];
 }

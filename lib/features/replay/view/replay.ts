@@ -3,6 +3,7 @@ import { count } from "../../../model/text.ts";
 import type { Step } from "../../../model/trajectory.ts";
 import type { Replay } from "../types.ts";
 import { type Block, stepLink } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { stepBody } from "../../inspect/view/step.ts";
 import { estimateCallout, spentBlocks } from "./spent.ts";
 
@@ -21,7 +22,7 @@ function summary({ original, samples }: Replay): Block {
   const answered = samples.filter(({ error }) => !error);
   const failed = samples.length - answered.length;
   if (!answered.length) {
-    return { type: "callout", tone: "bad", text: failed ? "Every call failed." : "No reply was received." };
+    return block.callout("bad", failed ? "Every call failed." : "No reply was received.");
   }
   const same = answered.filter((sample) => actionOf(sample) === actionOf(original)).length;
   const repeated = original.toolCalls.length ? "made the same tool calls as" : "said the same as";
@@ -29,15 +30,17 @@ function summary({ original, samples }: Replay): Block {
   const text = `${same} of ${
     count(answered.length, "fresh reply", "fresh replies")
   } ${repeated} the original.${failures}`;
-  return { type: "callout", tone: "strong", text };
+  return block.callout("strong", text);
 }
 
 export function replayView(replay: Replay): Block[] {
   const { original, samples, fix, estimate, trajectory } = replay;
-  const heading: Block = {
-    type: "heading",
-    text: ["Replay of ", stepLink(replay), ` of ${trajectory}`, fix ? ` with ${fix}` : ""],
-  };
+  const heading = block.heading([
+    "Replay of ",
+    stepLink(replay),
+    ` of ${trajectory}`,
+    fix ? ` with ${fix}` : "",
+  ]);
   if (estimate) return [heading, estimateCallout(estimate), ...spentBlocks(replay)];
   const alike = [
     ...Map.groupBy(samples, (sample) => [sample.error, sample.text, actionOf(sample)].join("\0")).values(),

@@ -8,7 +8,7 @@ import { withoutMiddle } from "../../../render/clean.ts";
 import { dateTime, dollars, duration, number, tokens } from "../../../render/format.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
 import { known } from "../../../features/inspect/view/step.ts";
-import { skippedBlocks } from "../../../render/skipped.ts";
+import { skippedBlocks } from "../../../render/left_out.ts";
 import { choice, emptyState, link, list, live } from "../controls.ts";
 import type { Page } from "../layout.ts";
 import { isBeingRecorded } from "../library.ts";

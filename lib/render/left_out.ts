@@ -1,5 +1,16 @@
+import type { Skipped } from "../model/result.ts";
 import { count } from "../model/text.ts";
 import { type Block, quoted, toned } from "./blocks.ts";
+import * as block from "./build.ts";
+
+/** The inputs that a result left out, each with its reason; nothing if there were none. */
+export function skippedBlocks(skipped: readonly Skipped[] = []): Block[] {
+  if (skipped.length === 0) return [];
+  // A parser's complaint can quote the file.
+  const items = skipped.map(({ source, reason }) => [source, quoted(`: ${reason}`, "muted")]);
+  const summary = toned("warn", `Skipped ${count(skipped.length, "input")}`);
+  return [block.fold(summary, block.list(items), { open: true })];
+}
 
 const MOST_WARNINGS = 10;
 
@@ -15,5 +26,5 @@ export function warningBlocks(
   const items = all.slice(0, MOST_WARNINGS).map(({ text }) => text);
   if (all.length > items.length) items.push([`and ${all.length - items.length} more, in --json`]);
   const summary = toned("warn", `${count(all.length, "warning")} while loading`);
-  return [{ type: "fold", open: true, summary, blocks: [{ type: "list", items }] }];
+  return [block.fold(summary, block.list(items), { open: true })];
 }

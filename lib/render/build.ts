@@ -1,0 +1,79 @@
+// What views build their blocks with. Import it as `block`.
+
+import { type Block, type Column, type FoldBlock, type Text, type Tone, toned } from "./blocks.ts";
+
+/** Blocks, with a false value wherever a condition leaves one out. */
+export type Parts = Block | false | 0 | "" | null | undefined | Parts[];
+
+/** Values by their labels. One that is false or undefined is left out. */
+type Labelled = Record<string, Text | false | 0 | undefined>;
+
+type Fit = NonNullable<Column["fit"]>;
+
+/** How a column is set, in short: its alignment, its fit, or both. */
+export type Layout = "left" | "right" | Fit | `right ${Fit}`;
+
+function isEmpty(block: Block): boolean {
+  if ("items" in block) return block.items.length === 0;
+  if ("rows" in block) return block.rows.length === 0;
+  return block.type === "fold" && block.blocks.length === 0;
+}
+
+/** The blocks in order, less any list, table or fold that has nothing in it. */
+export function all(...parts: Parts[]): Block[] {
+  return parts.flatMap((part) => {
+    if (Array.isArray(part)) return part.flatMap((inner) => all(inner));
+    return part && !isEmpty(part) ? part : [];
+  });
+}
+
+export function heading(text: Text, note?: Text): Block {
+  return { type: "heading", text, note };
+}
+
+export function text(text: Text): Block {
+  return { type: "text", text };
+}
+
+/** A sentence beside the result, all in one tone. */
+export function remark(sentence: string, tone: Tone = "muted"): Block {
+  return text(toned(tone, sentence));
+}
+
+export function callout(tone: Tone, text: Text): Block {
+  return { type: "callout", tone, text };
+}
+
+export function next(label: string, command: string): Block {
+  return { type: "next", label, command };
+}
+
+export function list(items: Text[]): Block {
+  return { type: "list", items };
+}
+
+function known(values: Labelled): [string, Text][] {
+  return Object.entries(values).filter((item): item is [string, Text] => Boolean(item[1]));
+}
+
+export function facts(values: Labelled): Block {
+  return { type: "facts", items: known(values) };
+}
+
+export function figures(values: Labelled): Block {
+  return { type: "figures", items: known(values) };
+}
+
+export function fold(summary: Text, parts: Parts, options?: Pick<FoldBlock, "open" | "hint">): Block {
+  return { type: "fold", summary, blocks: all(parts), ...options };
+}
+
+/** `layouts` has the columns, by their titles. One that is undefined is left out, and must have no cells. */
+export function table(layouts: Record<string, Layout | undefined>, rows: Text[][]): Block {
+  const columns = Object.entries(layouts).flatMap(([title, layout]): Column | [] => {
+    if (!layout) return [];
+    const fit = /keep|wrap|cut|drop/.exec(layout)?.[0] as Fit | undefined;
+    return { title, align: layout.startsWith("right") ? "right" : undefined, fit };
+  });
+  return { type: "table", columns, rows };
+}
