@@ -31,7 +31,7 @@ export class Examination {
   readonly tokens: number;
   readonly #notes: string[];
   readonly session?: JudgeSession;
-  /** Whose leads `lookBack` gave: a remote judge that gave no sound answer leaves the offline ones. */
+  /** The judge behind the leads. It stays `offline` if the remote judge gave no valid answer. */
   answeredBy = "offline";
   #reading?: Reading;
 
@@ -54,7 +54,7 @@ export class Examination {
   }
 
   chapterize(): Chapter[] {
-    // What is sent is measured with care, since a request over a model's limit fails.
+    // Steps are measured as they will be sent, since a request over a model's limit fails.
     if (this.session) return chaptersOf(this.run, this.options, quotedTokens);
     const fitted = Math.min(
       CHAPTER_TOKENS,
@@ -69,7 +69,7 @@ export class Examination {
     return this.session ? await rateWithJudge(this.session, offline, reserve) : offline;
   }
 
-  /** Ratings that leave calls for finding the step: all of an LLM's, and up to half of Jev's cap. */
+  /** Rates the chapters but saves calls for the look-back: all of an LLM's, and up to half of Jev's. */
   async rateBeforeLookBack(chapters: readonly Chapter[]): Promise<RatedChapter[]> {
     const judge = this.session?.judge;
     if (!judge || judge.write) return this.#rateOffline(chapters);

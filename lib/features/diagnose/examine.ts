@@ -29,7 +29,7 @@ export async function examine(
   options: ExamineOptions & { stages?: object },
 ): Promise<Examination> {
   const { onProgress = notebookProgress() } = options;
-  // Only a caller's own stage can see what the run cost.
+  // Prices are slow to load, and only a caller's own stage could read them.
   const loaded = await oneRun(run, options, { unpriced: !options.stages });
   const { judge, refusal } = await judgeOrDefault(options);
   const notes = refusal ? [`Nothing was sent, and this is the offline answer. ${refusal}`] : [];

@@ -46,7 +46,10 @@ export async function rateWithJudge(
     }
     const before = rated.at(-1);
     const data = { task, memoryCard: before ? memoryCard(before) : null, steps: session.steps(chapter) };
-    const answers = await session.settle(`${stepsOf(chapter)}, rating`, session.judge.ask(data, QUESTIONS));
+    const answers = await session.awaitAnswer(
+      `${stepsOf(chapter)}, rating`,
+      session.judge.ask(data, QUESTIONS),
+    );
     if (answers) {
       const { health, unfixedError, misreadTask, drift, unverified } = answers;
       const signs = { unfixedError, misreadTask, drift, unverified };

@@ -56,7 +56,7 @@ export async function lookBackWithJev(
     const steps = session.steps(chapter);
     const asked = steps.map(({ step }) => step).filter((step) => agents.has(step));
     const asking = asked.length ? session.judge.ask({ ...hindsight, steps }, questionsFor(asked)) : undefined;
-    const answers = await session.settle(
+    const answers = await session.awaitAnswer(
       `${stepsOf(chapter)}, look-back`,
       asking ?? Promise.resolve({ faults: [] }),
     );

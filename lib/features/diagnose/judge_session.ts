@@ -19,13 +19,13 @@ export function accountOf(judge: OpenedJudge | undefined, problems: string[] = [
     : { ...judge.spending(), problems };
 }
 
-/** A judge at work on one run: what it is shown, how far it has come, and what has gone wrong. */
+/** The questions put to one judge about one run: what it is shown, the progress, and the problems. */
 export class JudgeSession {
   readonly problems: string[] = [];
   readonly notes: string[] = [];
   /** Set once the cap, an abort or an outage has left a question unasked. */
   stopped = false;
-  /** How many questions got a sound answer. */
+  /** How many questions got a valid answer. */
   answered = 0;
   #done = 0;
   #total = 0;
@@ -41,8 +41,8 @@ export class JudgeSession {
     this.#total += questions;
   }
 
-  /** The answer's sound part. Whatever was wrong with it is recorded as a problem of `subject`. */
-  async settle<Value>(subject: string, asking: Promise<Checked<Value>>): Promise<Value | undefined> {
+  /** Gives the valid part of an answer. What was wrong with the rest is recorded as a problem of `subject`. */
+  async awaitAnswer<Value>(subject: string, asking: Promise<Checked<Value>>): Promise<Value | undefined> {
     try {
       const { value, faults } = await asking;
       if (faults.length) this.problems.push(`${subject}: ${[...new Set(faults)].join("; ")}`);
@@ -76,7 +76,7 @@ export class JudgeSession {
     return clip(this.judge.redact(this.run.task ?? "(not recorded)"), TASK_TOKENS);
   }
 
-  /** What the forward pass may not know: how the run ended. */
+  /** The task and how the run ended. Only the look-back sees the ending; ratings do not. */
   hindsight(): { task: string; outcome: string; ending: QuotedStep[] } {
     const success = this.run.outcome?.success;
     return {

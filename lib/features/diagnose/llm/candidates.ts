@@ -37,14 +37,14 @@ export interface Listing {
 }
 
 /** Models change a quote's spacing, escapes and quotation marks. */
-function squeezed(text: string): string {
+function withoutSpacing(text: string): string {
   return text.toLowerCase().replace(/\\[nt]?|[\s"'`“”‘’]/g, "");
 }
 
 /** A quote may be shortened with dots, but its parts keep their order, and are no stray letters. */
 function isQuoteOf(quote: string, text: string): boolean {
-  const parts = quote.split(/\[?(?:\.{3}|…)\]?/).map(squeezed).filter(Boolean);
-  const whole = squeezed(text);
+  const parts = quote.split(/\[?(?:\.{3}|…)\]?/).map(withoutSpacing).filter(Boolean);
+  const whole = withoutSpacing(text);
   let end = 0;
   for (const part of parts) {
     const start = whole.indexOf(part, end);
@@ -94,7 +94,7 @@ export function listCandidates(
   const steps = session.steps(chapter);
   const { ending, ...known } = session.hindsight();
   const unseen = ending.filter(({ step }) => step > chapter.last);
-  return session.settle(
+  return session.awaitAnswer(
     stepsOf(chapter),
     session.judge.write!({
       instructions: INSTRUCTIONS,

@@ -54,7 +54,7 @@ function checkRanking(ranking: z.infer<typeof ranked>[], finalists: readonly Lea
 /** One choice with all candidates side by side, in the order in which they happened. */
 export function chooseAmong(session: JudgeSession, finalists: readonly Lead[]): Promise<Lead[] | undefined> {
   const candidates = finalists.toSorted((a, b) => a.step - b.step).map((lead) => describe(session, lead));
-  return session.settle(
+  return session.awaitAnswer(
     "The choice among candidates",
     session.judge.write!({
       instructions: INSTRUCTIONS,

@@ -10,7 +10,7 @@ const FINALISTS = 10;
 const OFFLINE_FINALISTS = 3;
 /** The offline ranking's part in a score. It breaks ties, and fills the places that the judge leaves open. */
 const PRIOR_WEIGHT = 0.2;
-/** What is left of a candidate's confidence once the final choice has passed it over. */
+/** A candidate that the final choice rejects keeps this share of its score. */
 const PASSED_OVER = 0.1;
 const NO_MISTAKE =
   "The judge found no mistake that was left standing, so these steps are the offline ranking's.";

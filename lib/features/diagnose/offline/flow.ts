@@ -3,7 +3,7 @@ import type { Move } from "./moves.ts";
 
 /** Words, numbers with their separators, and ids; each Chinese or Japanese character is a word. */
 const TERM = /[\wÀ-ӿ]+(?:[.,]\d+)*|[\u3040-\u9fff]/g;
-/** A figure or id. A single digit comes up by chance. */
+/** A figure or id. It needs two digits, as a single one often recurs by chance. */
 const VALUE = /\d\.?\d/;
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",
@@ -59,7 +59,7 @@ function withoutZeros(figure: string): string {
   return figure.endsWith("0") && /^\d+\.\d+$/.test(figure) ? String(Number(figure)) : figure;
 }
 
-/** To round a figure that was given, or to take it out of an id or a date in words, is not to make one up. */
+/** Other forms of a given term, such as a rounded figure or a month's number, which do not count as invented. */
 function derivedFrom(term: string): string[] {
   if (MONTHS.includes(term)) return [String(MONTHS.indexOf(term) + 1).padStart(2, "0")];
   if (!/\d/.test(term)) return [];
@@ -79,18 +79,18 @@ class FlowTracer {
   readonly flows: Flow[] = [];
   /** Every term so far. One that the agent was given has no origin. */
   #seen = new Map<string, Origin | undefined>();
-  #recent: { flow: Flow; step: number; deed: Set<string> }[] = [];
+  #recent: { flow: Flow; step: number; action: Set<string> }[] = [];
   #task: Set<string>;
   #ending: Set<string>;
 
   constructor(task: string, ending: string) {
     this.#task = termsOf(task);
     this.#ending = termsOf(ending).difference(this.#task);
-    this.give(task);
+    this.read(task);
   }
 
   /** Notes text that the agent read. `caller` is the move whose result it is. */
-  give(text: string, caller?: Flow): void {
+  read(text: string, caller?: Flow): void {
     const terms = termsOf(text);
     let learned = 0;
     for (const term of terms) {
@@ -104,8 +104,8 @@ class FlowTracer {
   }
 
   add({ step, said, did, page }: Move, isEnding: boolean): void {
-    const deed = termsOf(did || said);
-    const terms = did && said ? termsOf(said).union(deed) : deed;
+    const action = termsOf(did || said);
+    const terms = did && said ? termsOf(said).union(action) : action;
     const flow: Flow = {
       terms: terms.size,
       fresh: new Set(),
@@ -124,9 +124,9 @@ class FlowTracer {
       if (origin) this.#reuse(origin, step.index, isEnding);
       else if (!this.#seen.has(term)) this.#introduce(term, flow);
     }
-    this.#compare(flow, step.index, deed);
+    this.#compare(flow, step.index, action);
     this.flows.push(flow);
-    if (page) this.give(page, flow);
+    if (page) this.read(page, flow);
   }
 
   #introduce(term: string, flow: Flow): void {
@@ -145,27 +145,27 @@ class FlowTracer {
     flow.valueUsers.push(step);
   }
 
-  #compare(flow: Flow, step: number, deed: Set<string>): void {
+  #compare(flow: Flow, step: number, action: Set<string>): void {
     for (const earlier of this.#recent) {
-      const shared = overlap(deed, earlier.deed);
-      const similarity = shared / Math.max(1, deed.size + earlier.deed.size - shared);
+      const shared = overlap(action, earlier.action);
+      const similarity = shared / Math.max(1, action.size + earlier.action.size - shared);
       if (similarity >= flow.likeEarlier.similarity) flow.likeEarlier = { similarity, step: earlier.step };
       if (similarity > earlier.flow.likeLater.similarity) earlier.flow.likeLater = { similarity, step };
     }
-    if (this.#recent.push({ flow, step, deed }) > WINDOW) this.#recent.shift();
+    if (this.#recent.push({ flow, step, action }) > WINDOW) this.#recent.shift();
   }
 }
 
 function wholeText({ text, reasoning, changed, toolCalls }: Step): string {
   const parts = [text, reasoning, changed?.system, ...toolCalls.map(({ input }) => JSON.stringify(input))];
-  // Results that are JSON hide the start of a line behind an escape.
+  // In JSON, an escaped newline or tab would join the word after it.
   return parts.join("\n").replace(/\\[nt]/g, " ");
 }
 
 /** The flow of each move. `ending` is the move that holds the agent's last words. */
 export function traceFlow(run: Trajectory, moves: readonly Move[], ending: Move | undefined): Flow[] {
   const tracer = new FlowTracer(run.task ?? "", ending?.said ?? "");
-  tracer.give(JSON.stringify(run.tools));
+  tracer.read(JSON.stringify(run.tools));
   const callers = new Map(moves.flatMap((move) => move.results.map((result) => [result, move] as const)));
   let next = 0;
   for (const step of run.steps.slice(0, (run.focus?.last ?? Infinity) + 1)) {
@@ -174,7 +174,7 @@ export function traceFlow(run: Trajectory, moves: readonly Move[], ending: Move 
       continue;
     }
     const caller = callers.get(step);
-    tracer.give(wholeText(step), caller && tracer.flows[caller.position]);
+    tracer.read(wholeText(step), caller && tracer.flows[caller.position]);
   }
   return tracer.flows;
 }

@@ -4,10 +4,10 @@ import type { Move } from "./moves.ts";
 import type { Reading, TracedMove } from "./reading.ts";
 import { asserts, isObjectedTo, isRetracted, repeats } from "./traits.ts";
 
-/** How much of a sign is left a chapter later. */
+/** The share of a warning sign that carries over to the next chapter. */
 const FADING = 0.5;
 /** After this many moves a failure counts as worked around. */
-const PATIENCE = 8;
+const MOVES_UNTIL_RESOLVED = 8;
 const CARD_FACTS = 3;
 /** The health that each sign takes when it is at its worst. Errors are common in runs that succeed. */
 const HARM: WarningSigns = { unfixedError: 0.4, misreadTask: 0.7, drift: 0.6, unverified: 0.4 };
@@ -57,7 +57,9 @@ export function rateOffline({ moves }: Reading, chapters: readonly Chapter[]): R
       open.delete(attemptOf(moves[next]));
       if (moves[next].failure !== undefined) open.set(attemptOf(moves[next]), moves[next]);
     }
-    for (const [attempt, { position }] of open) if (next - position > PATIENCE) open.delete(attempt);
+    for (const [attempt, { position }] of open) {
+      if (next - position > MOVES_UNTIL_RESOLVED) open.delete(attempt);
+    }
     const own = moves.slice(start, next);
     signs = signsOf(own, open.size, signs);
     const card = [...open.values()].slice(-CARD_FACTS)

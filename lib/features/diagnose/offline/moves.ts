@@ -98,7 +98,7 @@ function markNewTools(moves: Move[]): void {
 export function movesOf(run: Trajectory, hits: readonly Hit[]): Move[] {
   const steps = focusedSteps(run);
   const isMove = steps.some(isAgents) ? isAgents : ({ role }: Step) => role === "span";
-  // An agent that has tool calls puts code in its text only to show it.
+  // Code in a reply counts as an action only if the agent makes no tool calls at all.
   const actsInText = run.steps.every(({ toolCalls }) => toolCalls.length === 0);
   const moves: Move[] = [];
   const latest = new Map<number, Move>();

@@ -8,14 +8,14 @@ import trained from "./weights.json" with { type: "json" };
 
 const REASONS = 3;
 /** A feature that adds less than this to a move's sum is not worth a sentence. */
-const TELLING = 0.1;
+const WORTH_MENTIONING = 0.1;
 const EXPLAINED = features.flatMap(({ why }, at) => why ? [at] : []);
 
 /** For each feature by name, its weight in each shape of run. */
 export type Weights = Record<string, Record<Shape, number>>;
 
 /** What a move is, for when nothing about it stands out. */
-function deedOf(move: TracedMove, reading: Reading): string {
+function whatItDoes(move: TracedMove, reading: Reading): string {
   const { decision, toolCalls, role, name } = move.step;
   if (decision) return `decides ${decision.name}`;
   if (toolCalls.length) return `calls ${[...new Set(toolCalls.map(({ name }) => name))].join(", ")}`;
@@ -24,17 +24,18 @@ function deedOf(move: TracedMove, reading: Reading): string {
   return acts(move) ? "acts through its text" : "makes no call";
 }
 
-function plainly(move: TracedMove, reading: Reading): string {
+function defaultReason(move: TracedMove, reading: Reading): string {
   return `It ${
-    deedOf(move, reading)
+    whatItDoes(move, reading)
   }. No sign of a mistake was found in it: it ranks by its place and what it adds.`;
 }
 
 function explain(move: TracedMove, reading: Reading, row: number[], weights: number[]): string {
   const gain = (at: number) => row[at] * weights[at];
-  const telling = EXPLAINED.filter((at) => gain(at) > TELLING).sort((a, b) => gain(b) - gain(a));
-  const clauses = new Set(telling.flatMap((at) => features[at].why!(move, reading) ?? []));
-  return [...clauses].slice(0, REASONS).map((clause) => `It ${clause}.`).join(" ") || plainly(move, reading);
+  const strongest = EXPLAINED.filter((at) => gain(at) > WORTH_MENTIONING).sort((a, b) => gain(b) - gain(a));
+  const clauses = new Set(strongest.flatMap((at) => features[at].why!(move, reading) ?? []));
+  return [...clauses].slice(0, REASONS).map((clause) => `It ${clause}.`).join(" ") ||
+    defaultReason(move, reading);
 }
 
 /** Every step of the agent with its share of the chance of being the cause, best first. */

@@ -14,7 +14,7 @@ export interface TracedMove extends Move {
   assumes?: string;
 }
 
-/** What kind of work a run is. Mistakes lie in different places in each. */
+/** Kinds of run: coding, serving a customer, research, a team of peers, a managed team. Each has its own weights. */
 export const SHAPES = ["workshop", "service", "research", "team", "managed"] as const;
 export type Shape = typeof SHAPES[number];
 

@@ -1,4 +1,4 @@
-// What kind of move a move is. A test gives its evidence where it has some.
+// Tests of what a move does. Where a test finds evidence, such as a file's name, it returns that.
 
 import { fileName } from "../../../signals/edits.ts";
 import { type Action, isTestPath } from "../../../signals/mod.ts";
@@ -6,16 +6,16 @@ import { acts, type Move } from "./moves.ts";
 import type { Reading, TracedMove } from "./reading.ts";
 import { admission, objection } from "./wording.ts";
 
-/** Files that look at the work or keep a copy of it, and are not the work. */
+/** Debugging scripts, logs and backups, which are no part of the task's result. */
 const SCRATCH = /^(?:debug|check|verify|repro|analy[sz]e|examine|inspect|explore)|\.(?:bak|backup|orig|log)$/;
 
 /** A command of this many characters is a program that the agent wrote. */
 const PROGRAM_CHARACTERS = 500;
 
 /** How many moves apart a cause and its first effect are looked for. */
-const REACH = 8;
+const MOST_MOVES_APART = 8;
 
-/** Two deeds that share this much of their terms are the same one, reworded. */
+/** Two actions that share this much of their terms are the same one, reworded. */
 const ALIKE = 0.6;
 
 /** Its length in characters. Code in a reply's text is already part of what it said. */
@@ -38,7 +38,7 @@ export function changingTool({ actions, step }: Move): string | undefined {
   return step.toolCalls[at]?.name;
 }
 
-/** Whether it leaves something behind that the outcome depends on. */
+/** Whether it changes a file or other state that the outcome depends on. */
 export function commits(move: Move): boolean {
   return (workFile(move) ?? changingTool(move)) !== undefined;
 }
@@ -58,15 +58,15 @@ function isCode({ kind, command, programs }: Action): boolean {
     : !programs.some(({ program }) => /^(?:git|gh)$/.test(program));
 }
 
-/** Whether later work has to take it on trust: a change, a program, a figure or the answer. */
-export function stakes(move: TracedMove, reading: Reading): boolean {
+/** Whether later work relies on it: a change, a program, a figure or the answer. */
+export function isReliedOn(move: TracedMove, reading: Reading): boolean {
   return commits(move) || writesProgram(move) || asserts(move) !== undefined || isAnswer(move, reading);
 }
 
 /** The next few moves of its thread. */
 export function following({ next }: Move): Move[] {
   const moves: Move[] = [];
-  for (; next && moves.length < REACH; next = next.next) moves.push(next);
+  for (; next && moves.length < MOST_MOVES_APART; next = next.next) moves.push(next);
   return moves;
 }
 
@@ -95,7 +95,11 @@ export function repeats(move: TracedMove): boolean {
 /** What a person says against it. An objection is aimed at the last change before it, else at the last reply. */
 export function isObjectedTo(move: Move): { step: number; words: string } | undefined {
   let last = move;
-  for (let gap = 0; commits(move) && !last.reply && last.next && !commits(last.next) && gap < REACH; gap++) {
+  for (
+    let gap = 0;
+    commits(move) && !last.reply && last.next && !commits(last.next) && gap < MOST_MOVES_APART;
+    gap++
+  ) {
     last = last.next;
   }
   const words = last.reply && objection(last.reply.text);
@@ -104,7 +108,11 @@ export function isObjectedTo(move: Move): { step: number; words: string } | unde
 }
 
 function followsChange({ previous }: Move): boolean {
-  for (let gap = 0; previous && !previous.reply && gap < REACH; gap++, previous = previous.previous) {
+  for (
+    let gap = 0;
+    previous && !previous.reply && gap < MOST_MOVES_APART;
+    gap++, previous = previous.previous
+  ) {
     if (commits(previous)) return true;
   }
   return false;

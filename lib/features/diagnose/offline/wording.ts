@@ -1,4 +1,4 @@
-// What an agent's and a person's own words give away. Each test returns the words that it found.
+// Phrases of an agent or a person that point to a mistake. Each test returns the words that it found.
 
 import { anyOf, ends } from "../../../signals/text.ts";
 
@@ -49,7 +49,7 @@ const ONLY_CHECKS =
 const HANG =
   /\b(?:tim(?:ed|ing) out|taking (?:too |quite |very )?(?:a )?(?:long|while)|still (?:running|in progress)|stuck)\b/i;
 
-/** The last is how a manager's ledger of progress puts it. */
+/** The last pattern is a field of the progress report that a managing agent writes as JSON. */
 const IN_A_LOOP =
   /\b(?:I'm|I am|we're|we are) (?:going (?:a?round )?in circles|stuck in a loop)\b|"is_in_loop": \{[^}]{0,800}"answer": true/i;
 
@@ -57,22 +57,23 @@ const CONCLUDES =
   /\b(?:therefore|thus|in conclusion|the (?:final )?answer is|we can conclude|based on the)\b/i;
 
 /** Errors that only stop a program from starting, which the next step nearly always mends. */
-const SLIP = /\b(?:Name|Syntax|Indentation|ModuleNotFound|Import)Error\b|not found$|unknown language/i;
+const STARTUP_ERROR =
+  /\b(?:Name|Syntax|Indentation|ModuleNotFound|Import)Error\b|not found$|unknown language/i;
 
 function finder(pattern: RegExp, head: number, tail: number): (text: string) => string | undefined {
   return (text) => text ? pattern.exec(ends(text, head, tail))?.[0] : undefined;
 }
 
 export const assumption = finder(ASSUMES, 3000, 1500);
-export const surrender = finder(GIVES_UP, 600, 600);
+export const givingUp = finder(GIVES_UP, 600, 600);
 export const changeOfCourse = finder(CHANGES_COURSE, 800, 400);
 export const admission = finder(ADMITS_MISTAKE, 600, 100);
 export const objection = finder(OBJECTS, 400, 100);
 export const workByHand = finder(WORKS_BY_HAND, 600, 300);
-export const resolve = finder(SETS_TO_WORK, 1000, 600);
+export const intentToFix = finder(SETS_TO_WORK, 1000, 600);
 export const claimedCheck = finder(CLAIMS_A_CHECK, 600, 300);
-export const mereCheck = finder(ONLY_CHECKS, 300, 400);
+export const intentToCheck = finder(ONLY_CHECKS, 300, 400);
 export const hang = finder(HANG, 400, 100);
 export const loop = finder(IN_A_LOOP, 1500, 100);
 export const conclusion = finder(CONCLUDES, 200, 600);
-export const slip = finder(SLIP, 300, 300);
+export const startupError = finder(STARTUP_ERROR, 300, 300);

@@ -16,11 +16,11 @@ function cells({ exact, topThree, withinThree }: Accuracy): string[] {
   return [exact, topThree, withinThree].map((rate) => interval(rate, "percent"));
 }
 
-/** Figures that hold another judge's answers must not pass as the named judge's own. */
-function borrowedBlocks({ judge, results, runs }: Evaluation): Block[] {
-  const borrowed = results.filter((result) => result.judge !== judge).length;
-  if (!borrowed) return [];
-  const text = `In ${borrowed} of ${count(runs, "run")} ${judge} was not used or gave no sound answer, ` +
+/** Warns when the figures include runs that fell back to the offline judge. */
+function fallbackWarning({ judge, results, runs }: Evaluation): Block[] {
+  const fallbacks = results.filter((result) => result.judge !== judge).length;
+  if (!fallbacks) return [];
+  const text = `In ${fallbacks} of ${count(runs, "run")} ${judge} was not used or gave no sound answer, ` +
     "so these figures count the offline judge's picks there.";
   return [block.callout("warn", text)];
 }
@@ -48,7 +48,7 @@ export function evaluationView(result: Evaluation): Block[] {
       ` names the labelled step first in ${percent(exact.value)} of ${count(runs, "run")}, `,
       `and among its three in ${percent(topThree.value)}.`,
     ]),
-    borrowedBlocks(result),
+    fallbackWarning(result),
     block.table(
       { method: "keep", ...MEASURES },
       methods.map(([name, accuracy]) => [name, ...cells(accuracy)]),

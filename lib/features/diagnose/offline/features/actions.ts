@@ -4,7 +4,7 @@ import { excerpt } from "../../../../model/text.ts";
 import { fileName } from "../../../../signals/edits.ts";
 import { acts, type Move } from "../moves.ts";
 import type { Reading } from "../reading.ts";
-import { changingTool, commits, stakes, workFile, writesProgram } from "../traits.ts";
+import { changingTool, commits, isReliedOn, workFile, writesProgram } from "../traits.ts";
 import { after, each, type Feature, first, last, shareOfPeak } from "./feature.ts";
 
 function namedFile({ actions }: Move, { task }: Reading): string | undefined {
@@ -20,7 +20,7 @@ function whatItChanges(move: Move, reading: Reading): string {
   return `${failed ? "tries" : "makes"} a change with ${changingTool(move)}`;
 }
 
-export const deedFeatures: Feature[] = [
+export const actionFeatures: Feature[] = [
   { name: "acts", values: each(acts) },
   {
     name: "onlyLooks",
@@ -31,18 +31,18 @@ export const deedFeatures: Feature[] = [
   { name: "changes", values: each(({ actions }) => actions.some(({ changes }) => changes)) },
   {
     name: "stakes",
-    values: each(stakes),
+    values: each(isReliedOn),
     why: (move) =>
       writesProgram(move) && !commits(move)
         ? `${move.actions.length ? "runs a long command or program" : "holds code"} that the agent wrote`
         : undefined,
   },
-  { name: "stakesBefore", values: after(stakes) },
+  { name: "stakesBefore", values: after(isReliedOn) },
   { name: "commits", values: each(commits), why: whatItChanges },
   { name: "lastCommit", values: last(commits) },
   { name: "commitsBefore", values: after(commits) },
   { name: "firstProgram", values: first(writesProgram) },
-  { name: "deedOfPeak", values: shareOfPeak(({ did }) => did.length) },
+  { name: "actionLength", values: shareOfPeak(({ did }) => did.length) },
   { name: "writesNamedFile", values: each(namedFile) },
   { name: "firstNamedFile", values: first(namedFile), why: whatItChanges },
 ];

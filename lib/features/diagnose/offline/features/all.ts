@@ -1,5 +1,5 @@
 import type { Reading } from "../reading.ts";
-import { deedFeatures } from "./actions.ts";
+import { actionFeatures } from "./actions.ts";
 import type { Feature } from "./feature.ts";
 import { outcomeFeatures } from "./outcomes.ts";
 import { placeFeatures } from "./place.ts";
@@ -8,7 +8,7 @@ import { wordFeatures } from "./words.ts";
 
 export const features: readonly Feature[] = [
   ...placeFeatures,
-  ...deedFeatures,
+  ...actionFeatures,
   ...outcomeFeatures,
   ...valueFeatures,
   ...wordFeatures,

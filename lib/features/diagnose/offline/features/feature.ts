@@ -9,7 +9,7 @@ export interface Feature {
   values(reading: Reading): number[];
   /** Where training starts and is pulled back to. It is set only for evidence that the labelled runs rarely hold. */
   prior?: number;
-  /** What a value above 0 says of the move, as a clause after "It". */
+  /** Explains a value above 0, as the words that follow "It". */
   why?(move: TracedMove, reading: Reading): string | undefined;
 }
 
@@ -50,7 +50,7 @@ function only(found: TracedMove | undefined, moves: TracedMove[]): number[] {
   return moves.map((move) => Number(move === found));
 }
 
-/** Levels off, so that evidence late in a run far longer than the labelled ones is not drowned by its place. */
+/** Capped, so that a late position in a very long run does not outweigh real evidence. */
 export function lateness(earlier: number): number {
   return Math.log1p(Math.min(earlier, LATE));
 }

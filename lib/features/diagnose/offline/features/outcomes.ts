@@ -7,7 +7,7 @@ import { wordSet } from "../../../../signals/text.ts";
 import { acts, type Move } from "../moves.ts";
 import type { Reading } from "../reading.ts";
 import { changingTool, commits, following, hadSetback, repeats, workFile, writesProgram } from "../traits.ts";
-import { hang, loop, slip } from "../wording.ts";
+import { hang, loop, startupError } from "../wording.ts";
 import { after, each, type Feature, first } from "./feature.ts";
 
 /** Motifs that show a run in trouble. In the labelled runs the cause nearly always came before them. */
@@ -19,8 +19,8 @@ function itsSetback({ failure }: Move): string {
   return failure === undefined ? "finds nothing" : `fails with "${excerpt(failure, 100)}"`;
 }
 
-function isSlip({ failure, results }: Move): boolean {
-  return failure !== undefined && results.some(({ text }) => slip(text));
+function isStartupError({ failure, results }: Move): boolean {
+  return failure !== undefined && results.some(({ text }) => startupError(text));
 }
 
 /** Whether the agent next has to wait for it, or says that it hung. */
@@ -53,7 +53,7 @@ function isRedone(move: Move): boolean {
     following(move).some((later) => later.failure === undefined && workFile(later) === file);
 }
 
-/** With no earlier change or program to blame for a failure, the mistake is to call it a success. */
+/** A false claim of success counts as the cause only if no earlier change or program could be. */
 function hidesFailure({ moves }: Reading): number[] {
   const blamed = moves.find((move) => writesProgram(move) || (commits(move) && move.failure === undefined));
   return moves.map(({ hits, position }) =>
@@ -61,7 +61,7 @@ function hidesFailure({ moves }: Reading): number[] {
   );
 }
 
-/** A motif's later hits follow from its first. */
+/** Counts only each motif's first hit, since the later ones usually result from it. */
 function firstHits(counts: (hit: Hit) => boolean): Feature["values"] {
   return ({ moves }) => {
     const seen = new Set<string>();
@@ -87,7 +87,11 @@ function isSymptom({ motif }: Hit): boolean {
 
 export const outcomeFeatures: Feature[] = [
   { name: "fails", values: each(({ failure }) => failure !== undefined), why: itsSetback },
-  { name: "firstSetback", values: first((move) => hadSetback(move) && !isSlip(move)), why: itsSetback },
+  {
+    name: "firstSetback",
+    values: first((move) => hadSetback(move) && !isStartupError(move)),
+    why: itsSetback,
+  },
   {
     name: "firstStall",
     values: first(stalls),

@@ -11,7 +11,7 @@ const SHORTEST_SECRET = 16;
 const FREE_ARGUMENT =
   /query|pattern|descr|prompt|title|subject|reason|summary|limit|offset|time|max|num|size|page|top|type|mode|format/i;
 /** An id, a figure or a proper name, and no sentence. */
-const PARTICULAR = /^(?:[\w#@.-]{0,40}\d[\w.-]{0,40}|[A-Z][a-z]\w{1,20}(?: [A-Z]\w{1,20}){0,2})$/;
+const SPECIFIC_VALUE = /^(?:[\w#@.-]{0,40}\d[\w.-]{0,40}|[A-Z][a-z]\w{1,20}(?: [A-Z]\w{1,20}){0,2})$/;
 /** The month and year of a date that was given in words. */
 const DATE_PART = /^(?:0\d|20\d\d)$/;
 
@@ -23,7 +23,7 @@ function inventedArgument({ step, actions, flow }: TracedMove): string | undefin
     return command === undefined && kind !== "plan" && kind !== "finish" && !reads.length && !writes.length;
   }).flatMap(({ input }) => Object.entries(asObject(input)))
     .flatMap(([name, value]) => FREE_ARGUMENT.test(name) ? [] : [value].flat().map(String))
-    .find((value) => PARTICULAR.test(value) && termsOf(value).values().some(isFresh));
+    .find((value) => SPECIFIC_VALUE.test(value) && termsOf(value).values().some(isFresh));
 }
 
 /** A figure that the agent merely stated, and that one of its next calls then passes on. */
@@ -33,7 +33,7 @@ function isActedOn(move: TracedMove): boolean {
     [move.next, move.next?.next].some((later) => later?.actions.length && later.did.includes(figure));
 }
 
-/** The whole word that holds a term. A long one may be a secret, which no redactor would know from its pieces. */
+/** The whole word that holds a term. A long one is not quoted: it may be part of a secret, too short to be redacted. */
 function asWritten(term: string, { said, did }: TracedMove): string {
   const words = `${said} ${did}`.match(/[\w#$€£](?:[^\s"'`*()[\]{}<>]{0,200}[\w%])?/g) ?? [];
   const word = words.find((word) => /\d/.test(word) && termsOf(word).has(term));

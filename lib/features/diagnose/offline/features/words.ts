@@ -7,15 +7,15 @@ import {
   changeOfCourse,
   claimedCheck,
   conclusion,
-  mereCheck,
-  resolve,
-  surrender,
+  givingUp,
+  intentToCheck,
+  intentToFix,
   workByHand,
 } from "../wording.ts";
 import { each, type Feature, first } from "./feature.ts";
 
 /** A recorded confidence under this is a guess. */
-const SURE = 0.6;
+const LEAST_SURE_CONFIDENCE = 0.6;
 
 function checksWithNoCall(move: Move): string | undefined {
   const { previous, said } = move;
@@ -38,7 +38,7 @@ export const wordFeatures: Feature[] = [
     why: ({ assumes }) => `may rest on something assumed or made up ("${assumes}")`,
   },
   phraseFeature("worksByHand", workByHand, "speaks of working without a tool"),
-  phraseFeature("givesUp", surrender, "reports a dead end"),
+  phraseFeature("givesUp", givingUp, "reports a dead end"),
   phraseFeature("changesCourse", changeOfCourse, "changes course"),
   {
     name: "firstClaimedCheck",
@@ -46,13 +46,13 @@ export const wordFeatures: Feature[] = [
     why: (move) =>
       `says "${checksWithNoCall(move)}", though neither it nor the step before made a call that worked`,
   },
-  { name: "onlyChecks", values: each(({ said }) => mereCheck(said)) },
+  { name: "onlyChecks", values: each(({ said }) => intentToCheck(said)) },
   {
     name: "firstTroubleFollows",
     values: first(troubleFollows),
     why: ({ next }) => `is followed by talk of trouble in step ${next!.step.index}`,
   },
-  phraseFeature("setsToWork", resolve, "settles on what to do"),
+  phraseFeature("setsToWork", intentToFix, "settles on what to do"),
   phraseFeature("concludes", conclusion, "draws a conclusion"),
   {
     name: "objectedTo",
@@ -68,7 +68,9 @@ export const wordFeatures: Feature[] = [
   },
   {
     name: "unsure",
-    values: each(({ step }) => Math.max(0, 1 - (step.decision?.confidence ?? step.confidence ?? 1) / SURE)),
+    values: each(({ step }) =>
+      Math.max(0, 1 - (step.decision?.confidence ?? step.confidence ?? 1) / LEAST_SURE_CONFIDENCE)
+    ),
     prior: 6,
     why: ({ step }) =>
       `was chosen with a confidence of only ${(step.decision?.confidence ?? step.confidence)?.toFixed(2)}`,
