@@ -262,3 +262,12 @@ Deno.test("a fixed port serves every try of an agent whose settings name it", as
   );
   assert.match(stderr, /Recorded 2 calls in 2 runs/);
 });
+
+Deno.test("an agent's own --replace reaches it as it was written", async () => {
+  await using at = await project();
+  const words = ["--replace", "a", "- b c"];
+  const agent = [Deno.execPath(), "eval", "console.log(JSON.stringify(Deno.args))", "--", ...words];
+  const { stdout } = await hindcast(["run", "--", ...agent], at.options);
+  assert.deepEqual(JSON.parse(stdout).slice(-3), words);
+  assert.equal(stdout.match(/--replace/g).length, 1);
+});

@@ -204,3 +204,12 @@ testNeeding(
     await (await send(chatRequest("A second question"))).waitFor();
   },
 );
+
+Deno.test("every page opens when the runs were chosen with a flag", async () => {
+  using folder = tempFolder({ "logs/a.json": looping() });
+  await using ui = await startUi(["logs", "--turn", "1"], folder.path);
+  for (const path of ["", "findings", "motifs", "motifs/repeated-call", "experiments", "search?text=zebra"]) {
+    const response = await fetch(ui.url + path);
+    assert.equal(response.status, 200, `${path}: ${await response.text()}`);
+  }
+});

@@ -3,6 +3,7 @@ import { simpleFix } from "../../fix/simple_fix.ts";
 import type { Fix } from "../../model/motif.ts";
 import { excerpt } from "../../model/text.ts";
 import { stepArg } from "../common/command.ts";
+import { explainIssue } from "../common/options.ts";
 import {
   intervalOutput,
   PAGE_CHARACTERS,
@@ -22,7 +23,9 @@ const { appendSystem, dropTool, hint, fixModel, replace } = simpleEdits;
 
 const fixInput = z.union([
   z.string().describe("The name or path of a fix file"),
-  z.strictObject({ name: z.string().optional(), appendSystem, replace, dropTool, hint, model: fixModel }),
+  z.strictObject({ name: z.string().optional(), appendSystem, replace, dropTool, hint, model: fixModel }, {
+    error: explainIssue,
+  }),
 ]);
 
 // There is no base URL here: text in a run could talk the agent into sending a key elsewhere.

@@ -43,7 +43,7 @@ export function define(parser: Parser, command: Command): void {
   // The help lists groups in the order of their first flags, and those with no group should lead.
   for (const { option, name } of [...passedOn, ...own].sort((a, b) => Number(!b.group) - Number(!a.group))) {
     parser.addOption(option.conflicts(conflicts[name] ?? []));
-    if (option.variadic) allowDashedText(parser, option.long!);
+    if (option.variadic && !command.passesFlagsOn) allowDashedText(parser, option.long!);
   }
   parser.action(async () => {
     // A flag before a subcommand is read by its parent, and must not be lost: --fail would stop gating.
