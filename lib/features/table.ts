@@ -5,10 +5,8 @@ import type { LoadViews } from "./common/display.ts";
 import type { McpTool } from "./common/tool.ts";
 
 export interface Feature {
-  /** Its top-level commands, each with its line in the help. */
+  /** The help's line for each of its top-level commands, and for each that it adds to another feature's. */
   summaries?: Record<string, string>;
-  /** Another feature's command, to which it adds subcommands. */
-  addsTo?: string;
   /** By the words that name each, such as `scan` or `motif scan`. */
   commands?(): Promise<{ commands: Record<string, Command> }>;
   /** Its MCP tools, by name. */
@@ -81,8 +79,8 @@ export const features: Record<string, Feature[]> = {
     summaries: {
       diff: "Say how behaviour changed between two runs or sets",
       baseline: "Save a text-free summary of runs to diff against",
+      "trace diff": "Another spelling of the diff command",
     },
-    addsTo: "trace",
     commands: () => import("./diff/commands.ts"),
     tools: () => import("./diff/tools.ts"),
     views: () => import("./diff/view/views.ts"),
@@ -91,12 +89,15 @@ export const features: Record<string, Feature[]> = {
     commands: () => import("./motifs/commands.ts"),
     views: () => import("./motifs/view.ts"),
   }, {
-    addsTo: "motif",
+    summaries: {
+      "motif annotate": "Save whether a motif should fire on a step",
+      "motif test": "Measure a motif's precision and recall against its annotations",
+    },
     commands: () => import("./annotations/commands.ts"),
     tools: () => import("./annotations/tools.ts"),
     views: () => import("./annotations/view.ts"),
   }, {
-    addsTo: "motif",
+    summaries: { "motif mine": "Propose the patterns that go with failure, from runs with outcomes" },
     commands: () => import("./mine/commands.ts"),
     views: () => import("./mine/view.ts"),
   }],

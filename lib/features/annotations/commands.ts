@@ -5,7 +5,6 @@ import { testMotif, testMotifOptions } from "./test_motif.ts";
 
 export const commands = {
   "motif annotate": command({
-    description: "Save whether a motif should fire on a step",
     args: { motif: nameArg, run: runArg, step: stepArg },
     options: annotateOptions.pick({ hit: true, note: true }),
     flags: {
@@ -22,7 +21,6 @@ export const commands = {
       (remove ? removeAnnotation : annotate)(run, step, motif, options),
   }),
   "motif test": command({
-    description: "Measure a motif's precision and recall against its annotations",
     args: { motif: nameArg, runs: runsOr("the runs that were annotated") },
     options: testMotifOptions,
     without: ["healthySamples"],

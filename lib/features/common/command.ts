@@ -12,7 +12,7 @@ export interface Command<
   Options extends z.ZodObject = z.ZodObject,
   Result = object | void,
 > {
-  /** A subcommand's. A top-level command has its summary in the table of features. */
+  /** For a subcommand that has no summary in the table of features. */
   description?: string;
   /** In place of the usage line that its arguments would give. */
   usage?: string;

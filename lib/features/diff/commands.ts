@@ -30,11 +30,7 @@ const diff = command({
 
 export const commands = {
   diff,
-  "trace diff": {
-    ...diff,
-    description: "Another spelling of the diff command",
-    examples: ["trace diff old/ new/"],
-  },
+  "trace diff": { ...diff, examples: ["trace diff old/ new/"] },
   "baseline save": command({
     description: "Write a small summary of some runs, with none of their text, for `diff` to compare with.",
     args: { runs: runsArg },

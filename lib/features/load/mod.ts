@@ -1,2 +1,2 @@
-export type { LoadOptions, LogRecord, Runs, Source } from "../common/load_options.ts";
+export type { Cited, LoadOptions, LogRecord, Runs, Source } from "../common/load_options.ts";
 export * from "./load.ts";

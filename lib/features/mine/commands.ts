@@ -9,7 +9,6 @@ import { mineMotifs, saveMinedMotif } from "./mine.ts";
 
 export const commands = {
   "motif mine": command({
-    description: "Propose the patterns that go with failure, from runs with outcomes",
     args: { runs: runsArg },
     options: loadOptions,
     flags: {

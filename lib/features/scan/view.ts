@@ -108,9 +108,9 @@ function hitMap({ runs, hits }: ScanResult, found: MotifSummary[]): GridBlock {
   };
 }
 
-type Cited = Pick<Hit, "trajectory" | "step" | "note">;
+type Evidence = Pick<Hit, "trajectory" | "step" | "note">;
 
-export function hitTable(hits: Cited[], withRun = true): Block {
+export function hitTable(hits: Evidence[], withRun = true): Block {
   const rows = hits.map((
     hit,
   ) => [...withRun ? [named(hit.trajectory)] : [], stepNumber(hit), quoted(hit.note)]);
@@ -118,7 +118,7 @@ export function hitTable(hits: Cited[], withRun = true): Block {
 }
 
 /** `hint` says where a terminal's reader finds them. */
-export function allHitsFold(hits: Cited[], withRun: boolean, hint: string): Block {
+export function allHitsFold(hits: Evidence[], withRun: boolean, hint: string): Block {
   return block.fold(toned("muted", `All ${count(hits.length, "hit")}`), hitTable(hits, withRun), { hint });
 }
 
