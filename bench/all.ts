@@ -4,6 +4,7 @@ import { root } from "./measure.ts";
 
 const TOPICS = [
   "year_of_logs",
+  "catalog",
   "capture",
   "decisions",
   "diagnose",

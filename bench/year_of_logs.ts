@@ -16,6 +16,9 @@ const OWN_MOTIF = `export default {
   detect: (step, past) => step.toolCalls.some(({ name }) => name === "Edit") && past.calls("Read").length === 0,
 };`;
 
+const BY_TOOL = "select tool, count(*), avg(failed) from calls group by 1";
+const FULL_TEXT = "select count(*) from search where text match 'permission denied'";
+
 const megabytes = Number(Deno.args[0] ?? 500);
 const work = Deno.makeTempDirSync({ prefix: "hindcast-bench-" });
 const index = join(work, ".hindcast", "cache");
@@ -55,6 +58,11 @@ async function besideCcusage(): Promise<void> {
     ["`scan` again", await hindcast(["scan", logs])],
     ["`scan` with a motif file alone, first time", await firstTime(["scan", logs, "--motif", own], 3)],
     ["the same again", await hindcast(["scan", logs, "--motif", own])],
+    ["`sql`, a `group by` over all calls, first time", await firstTime(["sql", BY_TOOL, logs], 3)],
+    ["the same again", await hindcast(["sql", BY_TOOL, logs])],
+    ["`sql`, a full-text search, first time", await firstTime(["sql", FULL_TEXT, logs], 1)],
+    ["the same again", await hindcast(["sql", FULL_TEXT, logs])],
+    ["`session start`, first time", await firstTime(["session", "start", logs], 3)],
   ] as const;
   printTable(
     `${megabytes} MB of Claude Code logs in ${files.length} files`,
@@ -109,14 +117,22 @@ async function otherShapes(): Promise<void> {
   for (const [place, [name, write]] of inputs.entries()) {
     const path = join(work, `shape-${place}`);
     write(path);
-    const [list, again, scan] = [
+    const [list, again, scan, session] = [
       await firstTime(["ls", path], 3),
       await hindcast(["ls", path]),
       await firstTime(["scan", path], 3),
+      await firstTime(["session", "start", path], 1),
     ];
-    rows.push([name, list.ms, again.ms, scan.ms, Math.max(list.mb, scan.mb)]);
+    rows.push([name, list.ms, again.ms, scan.ms, session.ms, Math.max(list.mb, scan.mb)]);
   }
-  printTable("Other large inputs", ["Input", "`ls` ms", "`ls` again ms", "`scan` ms", "Peak MB"], rows);
+  printTable("Other large inputs", [
+    "Input",
+    "`ls` ms",
+    "`ls` again ms",
+    "`scan` ms",
+    "`session start` ms",
+    "Peak MB",
+  ], rows);
 }
 
 try {

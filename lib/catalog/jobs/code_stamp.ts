@@ -1,6 +1,6 @@
 import { installation, VERSION } from "../../model/release.ts";
 
-/** The folders whose code decides what an index holds. */
+/** The folders whose code decides what the catalog holds. */
 const DECIDING = [
   "lib/load/",
   "lib/model/",
@@ -31,7 +31,7 @@ export function codeStamp(): string {
     const { root } = installation();
     return `${release} ${Math.max(...DECIDING.map((folder) => lastChange(new URL(folder, root))))}`;
   } catch {
-    // From a registry the files are URLs, and a script may have no leave to read them.
+    // From a registry the files are URLs, and a script may lack read permission.
     return release;
   }
 }

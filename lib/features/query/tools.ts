@@ -17,7 +17,11 @@ export const tools = {
       }. ` +
       "For full text, use: from search where text match '…'. A key names its run in the other tools.",
     effect: "read",
-    input: queryOptions.pick({ since: true }).extend({ sql: z.string(), runs: runsOrRecorded, offset }),
+    input: queryOptions.pick({ since: true, where: true }).extend({
+      sql: z.string(),
+      runs: runsOrRecorded,
+      offset,
+    }),
     output: z.object({
       columns: z.array(z.string()),
       rows: z.array(z.record(z.string(), z.union([z.string(), z.number(), z.null()]))),

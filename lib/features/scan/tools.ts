@@ -20,7 +20,7 @@ export const tools = {
     description:
       "Find the mistakes that recur in one run or many. Free. The first page ranks them; hits follow, by run and step.",
     effect: "read",
-    input: scanOptions.pick({ since: true, turn: true })
+    input: scanOptions.pick({ since: true, where: true, turn: true })
       .extend({ runs: runsOrRecorded, motif: z.string().optional().describe("Only this motif"), offset }),
     output: z.object({
       scanned: z.int(),

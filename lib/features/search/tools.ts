@@ -10,7 +10,7 @@ export const tools = {
   search: tool({
     description: "Find the steps whose text, reasoning, tool calls or errors hold a phrase, in any case.",
     effect: "read",
-    input: searchOptions.pick({ since: true })
+    input: searchOptions.pick({ since: true, where: true })
       .extend({ runs: runsOrRecorded, phrase: z.string().min(1).max(500), offset }),
     output: z.object({
       matches: z.array(z.object({ run: z.string(), step: z.int(), from: z.string(), text: z.string() })),
