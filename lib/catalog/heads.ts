@@ -20,11 +20,13 @@ export interface Head extends Omit<RunRow, "source"> {
   problem?: string;
 }
 
-/** The heads of one file's runs, a field at a time. */
+/** The heads of one file's runs. */
 export interface Heads {
   readonly length: number;
-  column<Field extends keyof Head>(field: Field): readonly (Head[Field] | null)[];
+  get<Field extends keyof Head>(field: Field, place: number): Head[Field];
 }
+
+const FEW_RUNS = 8;
 
 /** The fields that cost little, and that choosing runs needs. */
 const QUICK = {
@@ -74,8 +76,9 @@ export function headsOfRuns(runs: readonly Trajectory[], narrowing: Narrowing, r
   });
 }
 
-/** One line for each field, so that a question about many runs parses only the fields that it needs. */
+/** For many runs, one line for each field, so that a question parses only the fields that it needs. */
 export function packHeads(heads: Head[]): string {
+  if (heads.length <= FEW_RUNS) return JSON.stringify(heads);
   const fields = new Set<string>();
   for (const head of heads) {
     for (const field in head) if (head[field as keyof Head] !== undefined) fields.add(field);
@@ -87,6 +90,10 @@ export function packHeads(heads: Head[]): string {
 }
 
 export function unpackHeads(text: string): Heads {
+  if (text.startsWith("[")) {
+    const heads: Head[] = JSON.parse(text);
+    return { length: heads.length, get: (field, place) => heads[place][field] };
+  }
   const lines = text.split("\n");
   return lazyColumns(Number(lines[0]), (field) => {
     const line = lines.find((line) => line[field.length] === "[" && line.startsWith(field));
@@ -96,5 +103,8 @@ export function unpackHeads(text: string): Heads {
 
 function lazyColumns(length: number, compute: (field: keyof Head) => unknown[]): Heads {
   const columns: Partial<Record<keyof Head, unknown[]>> = {};
-  return { length, column: (field) => (columns[field] ??= compute(field)) as never };
+  return {
+    length,
+    get: (field, place) => ((columns[field] ??= compute(field))[place] ?? undefined) as never,
+  };
 }

@@ -26,8 +26,13 @@ export class Log {
   ) {}
 
   get members(): Member[] {
-    const [ids, keys] = [this.heads.column("id"), this.heads.column("key")];
-    return this.#members ??= ids.map((id, place) => new Member(this, place, id!, keys[place]!));
+    const { heads } = this;
+    if (this.#members) return this.#members;
+    this.#members = [];
+    for (let at = 0; at < heads.length; at++) {
+      this.#members.push(new Member(this, at, heads.get("id", at), heads.get("key", at)));
+    }
+    return this.#members;
   }
 }
 
@@ -65,7 +70,7 @@ export class Member {
 
   /** A field as the log has it. */
   own<Field extends keyof Head>(field: Field): Head[Field] {
-    return (this.log.heads.column(field)[this.place] ?? undefined) as Head[Field];
+    return this.log.heads.get(field, this.place);
   }
 
   get outcome(): RunRow["outcome"] {

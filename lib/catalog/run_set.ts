@@ -119,7 +119,7 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
         : new Map(log.members.map(({ key, place }) => [key, place]));
       logs[at].values.set(
         job,
-        places ? logs[at].heads.column("key").map((key) => values[places.get(key!) ?? -1]) : values,
+        places ? logs[at].members.map((member) => values[places.get(member.own("key")) ?? -1]) : values,
       );
       before.entry = now.entry;
     }

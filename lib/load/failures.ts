@@ -1,7 +1,7 @@
 // Decides which tool results failed. Motifs, hints, tables and views all read the answer from `Step.error`.
 
 import type { Step, ToolCall, Trajectory } from "../model/trajectory.ts";
-import { actionReader } from "../signals/action.ts";
+import { ActionReader } from "../signals/action.ts";
 import { failureInText } from "../signals/failure.ts";
 
 /** These formats and APIs have no flag for a failure, so their tools start the result with `ERROR_PREFIX`. */
@@ -11,7 +11,7 @@ const ERROR_PREFIX = /^(Error(:| [A-Z]| executing)|Traceback \(most recent call 
 
 /** Takes a run's steps in order. It gives each back, or a copy with `error` if it failed and does not say so. */
 export function failureMarker(format: string): (step: Step) => Step {
-  const actionOf = actionReader();
+  const actions = new ActionReader();
   const threads: { dialect?: string; calls: Map<string, ToolCall> }[] = [];
   return (step) => {
     const thread = threads[step.thread] ??= { calls: new Map() };
@@ -22,7 +22,7 @@ export function failureMarker(format: string): (step: Step) => Step {
       return { ...step, error: step.text };
     }
     const call = thread.calls.get(step.toolCallId ?? "");
-    const error = failureInText(step.text, call && actionOf(call));
+    const error = failureInText(step.text, call, actions);
     return error === undefined ? step : { ...step, error };
   };
 }

@@ -74,12 +74,24 @@ export function actionOf(call: ToolCall): Action {
 }
 
 /** `actionOf` for many calls, which reads each tool's name only once. */
-export function actionReader(): (call: ToolCall) => Action {
-  const kinds = new Map<string, ActionKind>();
-  return (call) => {
-    if (!kinds.has(call.name)) kinds.set(call.name, kindOfTool(call.name));
-    return actionOfKind(call, kinds.get(call.name)!);
-  };
+export class ActionReader {
+  readonly #kinds = new Map<string, ActionKind>();
+
+  actionOf(call: ToolCall): Action {
+    return actionOfKind(call, this.#kindOf(call));
+  }
+
+  /** What `runsProgram` says of the call's action, without parsing its command. */
+  runsProgram(call: ToolCall): boolean {
+    const named = this.#kindOf(call);
+    if (scriptOf(call)) return runsProgram(actionOfKind(call, named));
+    return commandOf(call, named) !== undefined || named === "run" || named === "test";
+  }
+
+  #kindOf({ name }: ToolCall): ActionKind {
+    if (!this.#kinds.has(name)) this.#kinds.set(name, kindOfTool(name));
+    return this.#kinds.get(name)!;
+  }
 }
 
 /** `named` is the kind that the tool's name suggests. */

@@ -1,5 +1,5 @@
-import type { Step } from "../model/trajectory.ts";
-import { runsProgram } from "./action.ts";
+import type { Step, ToolCall } from "../model/trajectory.ts";
+import type { ActionReader } from "./action.ts";
 import { anyOf, ends, lineMatching } from "./text.ts";
 import type { Action } from "./types.ts";
 
@@ -67,23 +67,35 @@ export function failureOf({ text, error }: Pick<Step, "text" | "error">): string
   return reasonIn(shown) ?? (error || shown || "error");
 }
 
-/** The line of a tool's result that shows a failure. The call's `action` matters: a file may hold any text. */
-export function failureInText(result: string, action?: Action): string | undefined {
+/**
+ * The line of a tool's result that shows a failure. What the call did matters, as a file may hold any text. That is
+ * slow to work out, so it is asked only of a result that looks like a failure.
+ */
+export function failureInText(
+  result: string,
+  call: ToolCall | undefined,
+  actions: ActionReader,
+): string | undefined {
   const text = ends(result, 300, 700);
-  const isProgram = !action || runsProgram(action);
+  const isProgram = !call || actions.runsProgram(call);
+  const actionOf = () => call && actions.actionOf(call);
   const exit = isProgram ? EXIT_CODE.exec(text) : null;
   if (exit && exit[1] !== "0") {
     // Status 1 is how grep, diff and test say "no".
     return reasonIn(text) ??
-      (exit[1] === "1" && action?.kind === "read" ? undefined : `exit code ${exit[1]}`);
+      (exit[1] === "1" && actionOf()?.kind === "read" ? undefined : `exit code ${exit[1]}`);
   }
   const head = text.slice(0, 200).trimEnd();
-  const showsFile = action !== undefined && action.reads.length > 0 &&
-    (result.length > 400 || (action.command !== undefined && head.includes("\n")));
-  if (!exit && !showsFile && saysError(head)) return lineMatching(text, /error/i) ?? lineMatching(text, /\S/);
-  if (!isProgram || (exit && action?.kind !== "test")) return undefined;
-  if (action?.kind === "read") return lineMatching(text, READ_FAILED);
-  return reasonIn(ends(result, 0, 700));
+  const showsFile = (action?: Action) =>
+    action?.reads.length && (result.length > 400 || (action.command !== undefined && head.includes("\n")));
+  if (!exit && saysError(head) && !showsFile(actionOf())) {
+    return lineMatching(text, /error/i) ?? lineMatching(text, /\S/);
+  }
+  if (!isProgram) return undefined;
+  const [reason, unread] = [reasonIn(ends(result, 0, 700)), lineMatching(text, READ_FAILED)];
+  if (reason === undefined && unread === undefined) return undefined;
+  const kind = actionOf()?.kind;
+  return exit && kind !== "test" ? undefined : kind === "read" ? unread : reason;
 }
 
 /** Whether a person turned the call down, which logs record as an error. */

@@ -3,7 +3,7 @@ import type { Past } from "../model/motif.ts";
 import { StepTracker } from "../model/past.ts";
 import { callKey } from "../model/steps.ts";
 import type { Step, ToolCall } from "../model/trajectory.ts";
-import { actionReader } from "./action.ts";
+import { ActionReader } from "./action.ts";
 import { editsOf, fileName } from "./edits.ts";
 import { failureOf, isDeclined } from "./failure.ts";
 import type { Action, Attempt, Ledger, Observation } from "./types.ts";
@@ -23,7 +23,7 @@ class ThreadLedger implements Ledger {
   #hidesKnowledge = false;
   #byKey = new Map<string, Attempt>();
   #byId = new Map<string, Attempt>();
-  #actionOf = actionReader();
+  #actions = new ActionReader();
   #reply?: { step: Step; attempts: Attempt[] };
 
   get hasHiddenPast(): boolean {
@@ -92,7 +92,7 @@ class ThreadLedger implements Ledger {
   }
 
   #attempt(call: ToolCall, step: Step, offset: number): Attempt {
-    const action = this.#actionOf(call);
+    const action = this.#actions.actionOf(call);
     const { kind, changes, command, programs, reads, writes } = action;
     const key = keyOf(call, action);
     const position = this.attempts.length + offset;

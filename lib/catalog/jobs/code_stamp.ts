@@ -1,6 +1,6 @@
 import { installation, VERSION } from "../../model/release.ts";
 
-/** The folders whose code decides what the catalog holds. */
+/** The folders whose code decides what the catalog holds. A feature with a shared job belongs here. */
 const DECIDING = [
   "lib/load/",
   "lib/model/",
@@ -9,7 +9,13 @@ const DECIDING = [
   "lib/redact/",
   "lib/signals/",
   "lib/catalog/",
-  "lib/features/",
+  "lib/features/common/",
+  "lib/features/diff/",
+  "lib/features/export/",
+  "lib/features/extract/",
+  "lib/features/session/",
+  "lib/features/stats/",
+  "lib/features/trace/",
   "motifs/",
 ];
 
