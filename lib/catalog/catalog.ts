@@ -80,10 +80,10 @@ export class Catalog implements Disposable {
       for (
         const row of rows.all({ ...given, names: JSON.stringify(names), count: names.length, settings })
       ) {
-        const { place, entry, heads, skipped, list } = row as Record<string, string | undefined>;
+        const { place, entry, skipped, list } = row as Record<string, string | undefined>;
         found[Number(place)] = {
           entry: Number(entry),
-          heads: heads ?? undefined,
+          heads: row.heads as Uint8Array ?? undefined,
           values: list?.split("\n").filter(Boolean),
           skipped: skipped ? JSON.parse(skipped) as Skipped : undefined,
         };
@@ -128,7 +128,7 @@ export class Catalog implements Disposable {
 
   /** The files in which a run's key, or the start of one, was seen. */
   pathsWith(key: string): string[] {
-    const sql = "select distinct path from entries where instr(heads, ?) order by path";
+    const sql = "select distinct path from entries where instr(heads, cast(? as blob)) order by path";
     return this.#attempt((database) => database.prepare(sql).all(`"${key}`))?.map(({ path }) =>
       String(path)
     ) ?? [];

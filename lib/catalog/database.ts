@@ -14,7 +14,7 @@ const BUSY_MS = 20_000;
 /** An entry is a file in one state, read in one way. It never changes: a new one takes its place. */
 const SCHEMA = [
   `CREATE TABLE entries (entry integer primary key autoincrement, path text, variant text, stamp text,
-    secrets text, written integer, skipped text, heads text, unique (path, variant))`,
+    secrets text, written integer, skipped text, heads blob, unique (path, variant))`,
   "CREATE TABLE results (entry integer, job text, settings text, list text, primary key (entry, job))",
   "CREATE TABLE numbers (run integer primary key autoincrement, entry integer, key text, unique (entry, key))",
   "CREATE TABLE notes (name text primary key, value text)",

@@ -1,7 +1,9 @@
 // What the catalog knows of every run without opening it.
 
+import { Buffer } from "node:buffer";
 import { fingerprintOf, openingOf } from "../load/identity.ts";
 import { narrow, type Narrowing } from "../load/narrow.ts";
+import { digestOf } from "../model/digest.ts";
 import { messageOf } from "../model/error.ts";
 import { rowOf, type RunRow } from "../model/listing.ts";
 import type { Trajectory } from "../model/trajectory.ts";
@@ -14,6 +16,9 @@ export interface Head extends Omit<RunRow, "source"> {
   length: number;
   /** The time of its first step that has one, whatever is in focus. */
   began?: number;
+  /** Digests of its id and key, in 52 bits, by which many runs are told apart without parsing those. */
+  idCode: number;
+  keyCode: number;
   anchors?: string[];
   replyIds?: string[];
   /** Why narrowing left nothing of it. */
@@ -27,6 +32,7 @@ export interface Heads {
 }
 
 const FEW_RUNS = 8;
+const OPENING_BRACKET = 0x5b;
 
 /** The fields that cost little, and that choosing runs needs. */
 const QUICK = {
@@ -41,9 +47,24 @@ const QUICK = {
     const timed = steps.find(({ start, end }) => (start ?? end) !== undefined);
     return timed?.start ?? timed?.end;
   },
+  idCode: ({ id }: Trajectory) => parseInt(digestOf(id, 13), 16),
+  keyCode: ({ key }: Trajectory) => parseInt(digestOf(key, 13), 16),
   anchors: anchorsOf,
   replyIds: replyIdsOf,
 } as const;
+
+/** These tie a run to others and to the store, so they stay as they are. */
+const LINKS = [
+  "id",
+  "key",
+  "length",
+  "fingerprint",
+  "began",
+  "idCode",
+  "keyCode",
+  "anchors",
+  "replyIds",
+] as const;
 
 export function narrowed(run: Trajectory, narrowing: Narrowing): { run: Trajectory; problem?: string } {
   try {
@@ -55,15 +76,9 @@ export function narrowed(run: Trajectory, narrowing: Narrowing): { run: Trajecto
 
 export function headOf(whole: Trajectory, narrowing: Narrowing, redact: Redactor): Head {
   const { run, problem } = narrowed(whole, narrowing);
-  const { source: _source, id, key, ...row } = rowOf(run);
-  const { fingerprint, began, anchors, replyIds } = QUICK;
-  const links = {
-    fingerprint: fingerprint(run),
-    began: began(run),
-    anchors: anchors(run),
-    replyIds: replyIds(run),
-  };
-  return { id, key, length: run.steps.length, ...redactValue({ ...row, problem }, redact), ...links };
+  const { source: _source, id: _id, key: _key, ...row } = rowOf(run);
+  const links = Object.fromEntries(LINKS.map((field) => [field, QUICK[field](run)]));
+  return Object.assign(redactValue({ ...row, problem }, redact), links) as unknown as Head;
 }
 
 /** The heads of runs that are in memory, each field worked out when it is first asked for. */
@@ -76,29 +91,47 @@ export function headsOfRuns(runs: readonly Trajectory[], narrowing: Narrowing, r
   });
 }
 
-/** For many runs, one line for each field, so that a question parses only the fields that it needs. */
-export function packHeads(heads: Head[]): string {
-  if (heads.length <= FEW_RUNS) return JSON.stringify(heads);
-  const fields = new Set<string>();
-  for (const head of heads) {
-    for (const field in head) if (head[field as keyof Head] !== undefined) fields.add(field);
-  }
-  const lines = [...fields].map((field) =>
-    `\n${field}${JSON.stringify(heads.map((head) => head[field as keyof Head]))}`
-  );
-  return `${heads.length}${lines.join("")}\n`;
+/** Runs repeat their tasks, models and metadata, so a column is its distinct values and the place of each run's. */
+function packColumn(values: unknown[]): string {
+  const distinct = new Map<string, number>();
+  const places = values.map((value) => distinct.getOrInsert(JSON.stringify(value ?? null), distinct.size));
+  return `[[${[...distinct.keys()]}],[${distinct.size < values.length ? places : ""}]]`;
 }
 
-export function unpackHeads(text: string): Heads {
-  if (text.startsWith("[")) {
-    const heads: Head[] = JSON.parse(text);
+function unpackColumn(text: string): unknown[] {
+  const [distinct, places]: [unknown[], number[]] = JSON.parse(text);
+  return places.length ? places.map((place) => distinct[place]) : distinct;
+}
+
+/**
+ * Many runs are packed a field at a time, after a line that says where each field ends. A question then decodes and
+ * parses only the fields that it needs.
+ */
+export function packHeads(heads: Head[]): Uint8Array {
+  if (heads.length <= FEW_RUNS) return new TextEncoder().encode(JSON.stringify(heads));
+  const fields = new Set<keyof Head>();
+  for (const head of heads) for (const field in head) fields.add(field as keyof Head);
+  const columns = [...fields].map((field) => Buffer.from(packColumn(heads.map((head) => head[field]))));
+  let end = 0;
+  const spans = Object.fromEntries([...fields].map((field, at) => [field, [end, end += columns[at].length]]));
+  return Buffer.concat([Buffer.from(`${JSON.stringify({ runs: heads.length, spans })}\n`), ...columns]);
+}
+
+export function unpackHeads({ buffer, byteOffset, length }: Uint8Array): Heads {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  if (bytes[0] === OPENING_BRACKET) {
+    const heads: Head[] = JSON.parse(bytes.toString());
     return { length: heads.length, get: (field, place) => heads[place][field] };
   }
-  const lines = text.split("\n");
-  return lazyColumns(Number(lines[0]), (field) => {
-    const line = lines.find((line) => line[field.length] === "[" && line.startsWith(field));
-    return line ? JSON.parse(line.slice(field.length)) : [];
-  });
+  const start = bytes.indexOf("\n") + 1;
+  const { runs, spans } = JSON.parse(bytes.toString("utf8", 0, start));
+  return lazyColumns(
+    runs,
+    (field) =>
+      spans[field]
+        ? unpackColumn(bytes.toString("utf8", start + spans[field][0], start + spans[field][1]))
+        : [],
+  );
 }
 
 function lazyColumns(length: number, compute: (field: keyof Head) => unknown[]): Heads {

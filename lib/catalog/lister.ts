@@ -104,8 +104,8 @@ export class Lister {
     }
     const changed = inWorkingOrder(stamped.filter(({ result }) => !result));
     if (changed.length) await this.#read(changed, job, (results) => this.catalog.finish(results, jobName));
-    return stamped.map(({ files, result: { heads = "", values, skipped } = {} }) => {
-      const log = new Log(unpackHeads(heads), { source: files.main, files });
+    return stamped.map(({ files, result: { heads, values, skipped } = {} }) => {
+      const log = new Log(unpackHeads(heads!), { source: files.main, files });
       if (names.length) log.values.set(job, values!.map((value) => JSON.parse(value)));
       return { log, skipped: skipped && { ...skipped, source: files.main } };
     });

@@ -1,5 +1,6 @@
 import type { Bundle } from "../load/format.ts";
 import type { RunRow } from "../model/listing.ts";
+import { ownId } from "../model/run_name.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { Label } from "../store/labels.ts";
 import type { CopiedReplies } from "./copies.ts";
@@ -26,13 +27,7 @@ export class Log {
   ) {}
 
   get members(): Member[] {
-    const { heads } = this;
-    if (this.#members) return this.#members;
-    this.#members = [];
-    for (let at = 0; at < heads.length; at++) {
-      this.#members.push(new Member(this, at, heads.get("id", at), heads.get("key", at)));
-    }
-    return this.#members;
+    return this.#members ??= Array.from({ length: this.heads.length }, (_, place) => new Member(this, place));
   }
 }
 
@@ -62,7 +57,22 @@ export class Member {
   /** What the set has to say of it, beside its log's own warnings. */
   warning?: string;
 
-  constructor(public log: Log, readonly place: number, public id: string, public key: string) {}
+  /** Set where another run of the set has its own. */
+  sharesId = false;
+  givenId?: string;
+  givenKey?: string;
+
+  constructor(public log: Log, readonly place: number) {}
+
+  get id(): string {
+    const [id, { source }] = [this.own("id"), this];
+    return this.givenId ??
+      (this.sharesId && source !== undefined ? `${source}#${ownId({ id, source })}` : id);
+  }
+
+  get key(): string {
+    return this.givenKey ?? this.own("key");
+  }
 
   get source(): string | undefined {
     return this.log.origin.source;
@@ -95,7 +105,10 @@ export class Member {
     const row: Record<string, unknown> = source === undefined ? { id, key } : { id, key, source };
     for (const field of ROW_FIELDS) {
       const value = this.own(field);
-      if (value !== undefined) row[field] = value;
+      // Runs of one file share equal values, which a caller must be free to change.
+      if (value !== undefined) {
+        row[field] = Array.isArray(value) ? [...value] : typeof value === "object" ? { ...value } : value;
+      }
     }
     return Object.assign(row as unknown as RunRow, this.label, warnings && { warnings });
   }

@@ -32,45 +32,55 @@ function isSameRun(a: Member, b: Member): boolean {
   return first && second ? areLoadedAlike(first, second) : true;
 }
 
+/** Up to this many runs are compared by their ids and keys themselves. */
+const FEW_RUNS = 1000;
+
+/** The runs whose id, or whose key, another has too. */
+function sharing(members: Member[], name: "id" | "key"): Member[] {
+  if (members.length <= FEW_RUNS) {
+    const holders = Map.groupBy(members, (member) => member[name]);
+    return members.filter((member) => holders.get(member[name])!.length > 1);
+  }
+  const field = name === "id" ? "idCode" : "keyCode";
+  const codes = new Float64Array(members.length).map((_, place) => members[place].own(field));
+  const shared = new Set(codes.toSorted().filter((code, place, all) => code === all[place + 1]));
+  return shared.size ? members.filter((_, place) => shared.has(codes[place])) : [];
+}
+
+/** Within files the ids and keys differ already. */
+function isFromMemory({ log: { origin } }: Member): boolean {
+  return origin.isLoaded || origin.source === undefined;
+}
+
 /** Of two copies of one log, the longer stays. */
 export function withoutDoubles(members: Member[], keys: Uses, skipped: Skipped[]): Member[] {
-  const kept: Member[] = [];
-  const places = new Map<string, number>();
-  for (const member of members) {
-    const place = places.getOrInsert(member.key, kept.length);
-    if (place === kept.length || !isSameRun(kept[place], member)) kept.push(member);
-    else {
-      const [stays, goes] = [kept[place], member].sort((a, b) =>
-        b.own("length") - a.own("length") || a.source!.localeCompare(b.source!)
-      );
-      kept[place] = stays;
-      if (placeName(stays.source!) === placeName(goes.source!)) continue;
-      skipped.push({
-        source: goes.source!,
-        reason: `its run ${ownId(goes)} is in ${stays.source} too, and counts once.`,
-      });
-    }
+  const holders = new Map<string, Member>();
+  const doubles = new Set<Member>();
+  for (const member of sharing(members, "key")) {
+    const holder = holders.getOrInsert(member.key, member);
+    if (holder === member || !isSameRun(holder, member)) continue;
+    const [stays, goes] = [holder, member].sort((a, b) =>
+      b.own("length") - a.own("length") || a.source!.localeCompare(b.source!)
+    );
+    holders.set(member.key, stays);
+    doubles.add(goes);
+    if (placeName(stays.source!) === placeName(goes.source!)) continue;
+    skipped.push({
+      source: goes.source!,
+      reason: `its run ${ownId(goes)} is in ${stays.source} too, and counts once.`,
+    });
   }
-  if (keys.size || places.size < kept.length || kept[0]?.log.origin.isLoaded) {
-    for (const member of kept) member.key = numbered(member.key, keys);
-  }
+  const kept = doubles.size ? members.filter((member) => !doubles.has(member)) : members;
+  for (const member of kept) if (isFromMemory(member)) member.givenKey = numbered(member.key, keys);
   return kept;
 }
 
 /** Where runs share an id, each gets its file before it. */
 export function giveIds(members: Member[], ids: Uses): void {
-  const holders = new Map<string, Member>();
-  const sharing = new Set<Member>();
-  for (const member of members) {
-    const holder = holders.getOrInsert(member.id, member);
-    if (holder !== member || ids.has(member.id)) sharing.add(holder).add(member);
-  }
-  for (const member of sharing) {
-    if (member.source !== undefined) member.id = `${member.source}#${ownId(member)}`;
-  }
-  // Within one file the ids differ already.
-  for (const member of members) {
-    if (member.log.origin.isLoaded || member.source === undefined) member.id = numbered(member.id, ids);
+  for (const member of sharing(members, "id")) member.sharesId = true;
+  for (const member of members.filter(isFromMemory)) {
+    member.sharesId ||= ids.has(member.id);
+    member.givenId = numbered(member.id, ids);
   }
 }
 

@@ -20,10 +20,10 @@ export function stampOf(paths: readonly string[]): Stamped {
   let trusted = true;
   for (const path of paths) {
     const info = statOf(path);
-    const changed = (info?.ctime ?? info?.mtime)?.getTime() ?? Infinity;
+    const written = info?.mtime?.getTime() ?? NaN;
     // Two writes within one tick of the file system's clock leave the same time. Some tick every two seconds.
-    trusted &&= Boolean(info?.isFile) && Date.now() - changed > (changed % 1000 ? 20 : 2000);
-    stamp += `${info?.ino} ${info?.size} ${info?.mtime?.getTime()} ${changed};`;
+    trusted &&= Boolean(info?.isFile) && Math.abs(Date.now() - written) > (written % 1000 ? 20 : 2000);
+    stamp += `${info?.ino} ${info?.size} ${written} ${info?.ctime?.getTime()};`;
     work += FILE_WORK + (info?.size ?? 0) * (path.endsWith(".gz") ? GZIP_FACTOR : 1);
   }
   return { work, stamp, trusted };

@@ -23,9 +23,9 @@ export interface Reading extends Narrowing {
   prices?: Config["prices"];
 }
 
-/** What came of one file. It is text, which crosses threads quickly and keeps no piece of the log in memory. */
+/** What came of one file. It is bytes and text, which cross threads quickly and keep no piece of the log in memory. */
 export interface FileResult {
-  heads: string;
+  heads: Uint8Array;
   /** Each run's, as JSON. */
   values: string[];
   skipped?: Skipped;

@@ -8,7 +8,8 @@ import { cleanedFor, fillJob, PartWriter } from "./fill_job.ts";
 export interface FilledCatalog {
   catalog: Catalog;
   /** A run's `entry` and `key` in the table `numbers`. */
-  nameOf(member: Member): [entry: number, key: string];
+  entryOf(member: Member): number;
+  keyOf(member: Member): string;
   /** Gives `true`, unless another process has replaced some of the rows. Ask it in the transaction that reads them. */
   check: string;
 }
@@ -25,7 +26,8 @@ async function fillShared(set: RunSet, names: string[]): Promise<FilledCatalog |
   }')`;
   return {
     catalog,
-    nameOf: (member) => [member.log.origin.files?.entry ?? 0, member.own("key")],
+    entryOf: ({ log }) => log.origin.files?.entry ?? 0,
+    keyOf: (member) => member.own("key"),
     check: `select (${marks}) = ${new Set(entries).size * names.length} as whole`,
   };
 }
@@ -54,5 +56,5 @@ export async function withParts<Result>(
     writer.add(cleanedFor(names, run, set.project.redact), 0);
   }
   writer.flush();
-  return (await use({ catalog, nameOf: ({ key }) => [0, key], check: "select true as whole" }))!;
+  return (await use({ catalog, entryOf: () => 0, keyOf: ({ key }) => key, check: "select true as whole" }))!;
 }

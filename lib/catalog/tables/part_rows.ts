@@ -10,9 +10,9 @@ function piecesOf({ text, reasoning, error, name, toolCalls, decision }: Step): 
   return [text, reasoning, error, name, decision?.chosen, ...calls].filter((piece) => piece) as string[];
 }
 
-/** In the form in which `search_words` holds them. Upper case first, as one letter can have two lower forms. */
+/** Split at spaces and punctuation, as `search_words` holds them. Upper case first, as one letter can have two lower forms. */
 export function wordsIn(text: string): string[] {
-  return text.toUpperCase().toLowerCase().replaceAll("ς", "σ").toWellFormed().split(/[\s\0]+/);
+  return text.toUpperCase().toLowerCase().replaceAll("ς", "σ").toWellFormed().split(/[\s\0-/:-@[-`{-~]+/);
 }
 
 function threadRowsOf(run: Trajectory): object[] {

@@ -14,30 +14,28 @@ export interface FoundStep {
 /** Enough words to rule out nearly every run. */
 const MOST_WORDS = 6;
 
-function find(set: RunSet, phrase: string, most: number, { catalog, nameOf, check }: FilledCatalog) {
+function find(set: RunSet, phrase: string, most: number, { catalog, entryOf, keyOf, check }: FilledCatalog) {
   const { database } = catalog;
   const pattern = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "i");
   const words = wordsIn(phrase).filter(Boolean).sort((a, b) => b.length - a.length).slice(0, MOST_WORDS);
   // `glob` looks for a word's first letter far more quickly than `instr` does.
-  const globs = words.map((word) => `*${word.slice(0, 200).replace(/[*?[]/g, "[$&]")}*`);
-  database.exec("begin");
+  const globs = words.map((word) => `*${[...word].slice(0, 200).join("")}*`);
+  database.exec(`pragma mmap_size = ${2 ** 30}; begin`);
   using _reading = { [Symbol.dispose]: () => database.exec("commit") };
   if (!database.prepare(check).get()?.whole) return undefined;
   const candidates = database.prepare(`
-    select json_group_object(key, run) as runs from numbers join search_words using (run)
+    select nullif(json_group_object(key, run), '{}') as runs from numbers join search_words using (run)
     where entry = ? ${" and words glob ?".repeat(globs.length)}`);
   const steps = database.prepare("select step, speaker, pieces from search_text where run = ? order by step");
-  const byEntry = new Map<number, Record<string, number>>();
+  const byEntry = new Map<number, Record<string, number> | null>();
+  const candidatesIn = (entry: number) =>
+    byEntry.getOrInsertComputed(entry, () => JSON.parse(String(candidates.get(entry, ...globs)!.runs)));
   const found: FoundStep[] = [];
   for (const member of set.members) {
-    const [entry, key] = nameOf(member);
-    const run = byEntry.getOrInsertComputed(entry, () =>
-      JSON.parse(String(candidates.get(entry, ...globs)!.runs)))[key];
+    const run = candidatesIn(entryOf(member))?.[keyOf(member)];
     for (const { step, speaker, pieces } of run ? steps.all(run) : []) {
       const texts: string[] = JSON.parse(String(pieces));
-      const match = texts.values().map((text) =>
-        pattern.exec(text)
-      ).find(Boolean);
+      const match = texts.values().map((text) => pattern.exec(text)).find(Boolean);
       if (match && found.push({ member, step: Number(step), speaker: String(speaker), match }) === most) {
         return found;
       }

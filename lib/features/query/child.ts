@@ -11,7 +11,7 @@ export interface Question {
   path?: string;
   /** Gives `whole`: whether the catalog still has the rows. */
   check: string;
-  /** Statements to run first, and between them rows to put in a table. */
+  /** Statements to run first, and between them rows to put in the first columns of a table. */
   setup: (string | { table: string; rows: unknown[][] })[];
   sql: string;
   /** In milliseconds. */
@@ -55,10 +55,17 @@ function answer(
     for (const item of setup) {
       if (typeof item === "string") database.exec(item);
       else if (item.rows.length) {
-        const insert = database.prepare(`insert into ${item.table} values (${item.rows[0].map(() => "?")})`);
-        for (const row of item.rows) {
-          insert.run(...row.map((cell) => typeof cell === "boolean" ? +cell : cell as string));
-        }
+        const columns = database.prepare(`select * from ${item.table}`).columns().slice(
+          0,
+          item.rows[0].length,
+        );
+        const [names, cells] = [
+          columns.map(({ name }) => `"${name}"`),
+          columns.map((_, at) => `value ->> ${at}`),
+        ];
+        database.prepare(`insert into ${item.table} (${names}) select ${cells} from jsonb_each(?)`).run(
+          JSON.stringify(item.rows),
+        );
       }
     }
     prepare(database);

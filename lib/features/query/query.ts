@@ -77,10 +77,13 @@ export async function query(runs: Runs, sql: string, options: QueryOptions = {})
   using set = await openRuns(runs, options);
   const given = await givenRows(set, needs, options);
   const cleaning = { redact: set.project.redact, text: true };
-  const table = await withParts(set, parts, ({ catalog: { path, database }, nameOf, check }) => {
-    const rows = set.members.map((
-      member,
-    ) => [...nameOf(member), ...Object.values(setColumnsOf(member, cleaning)), null]);
+  const table = await withParts(set, parts, ({ catalog: { path, database }, entryOf, keyOf, check }) => {
+    const rows = set.members.map((member) => {
+      const columns = needs.has("runs")
+        ? setColumnsOf(member, cleaning)
+        : [cleaning.redact(member.id), member.key];
+      return [entryOf(member), keyOf(member), ...Object.values(columns)];
+    });
     const setup = [GIVEN_TABLES, { table: "members", rows }, ...given, viewsFor(needs)];
     const image = path ? undefined : (database as Database).serialize();
     const timeLimit = 1000 * (options.timeout ?? DEFAULT_SECONDS);
