@@ -112,10 +112,10 @@ Deno.test("a closed run is one private gzip file that reads back whole", async (
   const id = writer.openCall({ ...call, parent }, growth["plain growth"][0]);
   const unfinished = writer.openCall(call, growth["plain growth"][1]);
   writer.closeCall(id, { end: 2, status: 200, body: "ok" });
-  writer.decision({ name: "next", options: ["a"], chosen: "a", time: 2, parent });
-  writer.closeSpan(parent, { end: 3 });
-  writer.warning("odd");
-  writer.outcome({ success: false });
+  writer.write({ type: "decision", name: "next", options: ["a"], chosen: "a", time: 2, parent });
+  writer.write({ type: "close", id: parent, end: 3 });
+  writer.write({ type: "warning", message: "odd" });
+  writer.write({ type: "outcome", success: false });
   const { path } = await writer.close();
 
   assert.deepEqual([...Deno.readDirSync(folder.at(".hindcast/runs"))].map((f) => f.name), [
@@ -140,7 +140,7 @@ Deno.test("what the disk refused is written once it has room again", async () =>
   const failures = [];
   const writer = new RunWriter(folder.at(".hindcast"), { onFailure: (message) => failures.push(message) });
   for (const message of ["first", "second"]) {
-    writer.warning(message);
+    writer.write({ type: "warning", message });
     writer.flush();
   }
   Deno.removeSync(folder.at(".hindcast"));

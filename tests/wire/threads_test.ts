@@ -275,9 +275,9 @@ Deno.test("spans and decisions are steps in their agent's thread, and enclose it
     status: 200,
     body: JSON.stringify(reply),
   });
-  writer.closeSpan(inner, { end: 5, error: "Timed out" });
+  writer.write({ type: "close", id: inner, end: 5, error: "Timed out" });
   const decision = { name: "route", options: ["a", "b"], chosen: "b" };
-  writer.decision({ ...decision, time: 6, parent: outer });
+  writer.write({ type: "decision", ...decision, time: 6, parent: outer });
   const { steps, threads } = await loadTrajectory((await writer.close()).path, { cwd: folder.path });
   assert.deepEqual(steps.map(({ thread, parent }) => [thread, parent]), [[0, undefined], [1, 0], [1, 1], [
     1,

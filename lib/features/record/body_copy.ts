@@ -9,8 +9,11 @@ export class BodyCopy {
   chunks: Uint8Array[] = [];
   length = 0;
 
-  constructor(whole?: Uint8Array) {
-    if (whole) this.add(whole);
+  static of(body: BodyCopy | Uint8Array | string): BodyCopy {
+    if (body instanceof BodyCopy) return body;
+    const copy = new BodyCopy();
+    copy.add(typeof body === "string" ? Buffer.from(body) : body);
+    return copy;
   }
 
   get isWhole(): boolean {
@@ -39,8 +42,7 @@ export class BodyCopy {
 }
 
 function decompress(bytes: Buffer, encoding: string): Buffer {
-  const limit = { maxOutputLength: MAX_BODY_LENGTH };
-  const partial = { ...limit, finishFlush: zlib.constants.Z_SYNC_FLUSH };
+  const partial = { maxOutputLength: MAX_BODY_LENGTH, finishFlush: zlib.constants.Z_SYNC_FLUSH };
   switch (encoding.trim()) {
     case "identity":
       return bytes;
@@ -51,7 +53,7 @@ function decompress(bytes: Buffer, encoding: string): Buffer {
       return (bytes[0] & 0x0f) === 8 ? zlib.inflateSync(bytes, partial) : zlib.inflateRawSync(bytes, partial);
     case "br":
       return zlib.brotliDecompressSync(bytes, {
-        ...limit,
+        ...partial,
         finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
       });
     case "zstd":

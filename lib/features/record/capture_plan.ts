@@ -10,8 +10,7 @@ import { storeFolder } from "../../store/project.ts";
 import { dotenvOf, withDotenv } from "./environment.ts";
 import { knownAgentOf } from "./known_agents.ts";
 import type { Live } from "./live/open_live.ts";
-import type { PlaybackOptions } from "./live/options.ts";
-import type { CaptureOptions } from "./options.ts";
+import type { CaptureOptions, RecordOptions } from "./options.ts";
 import { planRoutes, type Route, type Target, withoutOwnSettings } from "./routes.ts";
 import type { CapturePlan } from "./start_capture.ts";
 
@@ -76,11 +75,8 @@ function announcer(redact: Redactor, onNote: (message: string) => void): (target
   };
 }
 
-/** A plain recording loads nothing of steering, and has none. */
-export async function liveIfAsked(
-  options: CaptureOptions & PlaybackOptions,
-  plan: CapturePlan,
-): Promise<Live | undefined> {
+/** Loads the support for fixes, playback and the cap on calls, but only if an option needs it. */
+export async function liveIfAsked(options: RecordOptions, plan: CapturePlan): Promise<Live | undefined> {
   const { hints = [], fixes = [], playback, fork, maxCalls } = options;
   if ([hints, fixes].flat().length === 0 && (playback ?? fork ?? maxCalls) === undefined) return undefined;
   return (await import("./live/open_live.ts")).openLive(options, plan);

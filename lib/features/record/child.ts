@@ -22,12 +22,10 @@ export class Children implements AsyncDisposable {
   #running?: Deno.ChildProcess;
   #witness = new GroupWitness();
   #listening = onStopSignals((signal) => this.#pass(signal));
-  #signal?: AbortSignal;
   #abort = () => this.#stop("SIGTERM");
 
   /** `signal` stops the commands as SIGTERM to this process would. */
-  constructor(signal?: AbortSignal) {
-    this.#signal = signal;
+  constructor(private readonly signal?: AbortSignal) {
     if (signal?.aborted) this.#abort();
     signal?.addEventListener("abort", this.#abort);
   }
@@ -72,7 +70,7 @@ export class Children implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    this.#signal?.removeEventListener("abort", this.#abort);
+    this.signal?.removeEventListener("abort", this.#abort);
     this.#listening[Symbol.dispose]();
     await this.#witness[Symbol.asyncDispose]();
   }

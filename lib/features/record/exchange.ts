@@ -1,6 +1,6 @@
 // Turns an exchange into redacted records, for the proxy and for the in-process `fetch` alike.
 
-import { Buffer, isUtf8 } from "node:buffer";
+import { isUtf8 } from "node:buffer";
 import { messageOf } from "../../model/error.ts";
 import type { Metadata } from "../../model/trajectory.ts";
 import { BodyRedactor } from "../../redact/body.ts";
@@ -54,21 +54,17 @@ interface StoredBody {
 
 /** Redacts and writes calls. A key seen in an auth header is from then on looked for everywhere. */
 export class CallRecorder {
-  #secrets: string[];
-  #patterns: SecretOptions["patterns"];
   #learned = new Set<string>();
   #redactor: BodyRedactor;
   #last?: { writer: RunWriter; redactor: BodyRedactor; tails: Record<Side, RequestTails> };
 
-  constructor({ secrets = [], patterns }: SecretOptions = {}) {
-    this.#secrets = [...secrets];
-    this.#patterns = patterns;
-    this.#redactor = new BodyRedactor({ secrets: this.#secrets, patterns });
+  constructor(private readonly known: SecretOptions) {
+    this.#redactor = new BodyRedactor(known);
   }
 
   redact = (text: string): string => this.#redactor.text(text);
 
-  /** As in a header, a value goes if its name says that it is a credential. */
+  /** As with headers, a value is replaced if its name says that it is a credential. */
   redactMetadata(metadata: Metadata | undefined): Metadata | undefined {
     const facts = Object.entries(metadata ?? {}).map(([name, value]) => [
       this.redact(name),
@@ -99,14 +95,14 @@ export class CallRecorder {
       request.kept,
       original ? this.#storedRequest(writer, "original", original, encoding) : undefined,
     );
-    if (request.problem) writer.warning(`The request of call ${id} ${request.problem}.`);
+    if (request.problem) {
+      writer.write({ type: "warning", message: `The request of call ${id} ${request.problem}.` });
+    }
     return recordReply(writer, id, redactor);
   }
 
   #storedRequest(writer: RunWriter, side: Side, body: RequestBody, encoding?: string): StoredBody {
-    const copy = body instanceof BodyCopy
-      ? body
-      : new BodyCopy(typeof body === "string" ? Buffer.from(body) : body);
+    const copy = BodyCopy.of(body);
     const redactor = this.#redactor;
     if (this.#last?.writer !== writer || this.#last.redactor !== redactor) {
       this.#last = { writer, redactor, tails: { sent: new RequestTails(), original: new RequestTails() } };
@@ -121,10 +117,8 @@ export class CallRecorder {
     );
     if (fresh.length === 0) return;
     this.#learned = new Set([...this.#learned, ...fresh].slice(-MAX_LEARNED_SECRETS));
-    this.#redactor = new BodyRedactor({
-      secrets: [...this.#secrets, ...this.#learned],
-      patterns: this.#patterns,
-    });
+    const { secrets = [], patterns } = this.known;
+    this.#redactor = new BodyRedactor({ secrets: [...secrets, ...this.#learned], patterns });
   }
 }
 
@@ -153,10 +147,7 @@ function recordReply(writer: RunWriter, id: number, redactor: BodyRedactor): Ope
   };
 }
 
-function storedHeaders(
-  headers: Record<string, string>,
-  redact: Redactor,
-): Record<string, string> {
+function storedHeaders(headers: Record<string, string>, redact: Redactor): Record<string, string> {
   const kept = Object.entries(headers).filter(([name]) => !TRANSFER_HEADERS.includes(name));
   return redactHeaders(Object.fromEntries(kept), redact);
 }

@@ -14,7 +14,6 @@ import {
 } from "../common/options.ts";
 import { someFixes } from "../replay/fix_options.ts";
 import type { LiveFixes } from "./live/open_fixes.ts";
-import type { PlaybackOptions } from "./live/options.ts";
 
 /** Options of {@link record} and {@link startProxy}. */
 export interface CaptureOptions extends ProjectOptions, LiveFixes {
@@ -38,6 +37,24 @@ export interface CaptureOptions extends ProjectOptions, LiveFixes {
   token?: string;
   /** Hears of each upstream used and of any trouble. The default writes to stderr. */
   onNote?: (message: string) => void;
+}
+
+/** Options of anything that plays a recording back to an agent. */
+export interface PlayingOptions {
+  /** Patterns for text that may differ from the recording, besides dates, times, ids and secrets. */
+  ignore?: readonly (string | RegExp)[];
+  /** A command that resets the agent's world before each try. */
+  setup?: string | string[];
+  /** The most calls that go upstream, over all tries. For forks it defaults to the config's, else 200. */
+  maxCalls?: number;
+}
+
+/** Where {@link record} takes the agent's replies from. */
+export interface PlaybackOptions extends PlayingOptions {
+  /** Answers every call from this run. Nothing goes upstream, and no key is needed. */
+  playback?: Trajectory | string;
+  /** Answers from this run until the step, and goes live from there. */
+  fork?: { run: Trajectory | string; step: number };
 }
 
 /** Options of {@link record}. */

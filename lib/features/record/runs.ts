@@ -12,6 +12,7 @@ import type { PlacedCall, ThreadSplitter } from "./thread_splitter.ts";
 /** Only the runs used most lately keep their requests in memory to patch against. */
 const MAX_ACTIVE_RUNS = 256;
 const CLOSED_AT_ONCE = 16;
+const TRACE_ID = /^\w\w-(\w{32})-/;
 
 /** A run that was recorded. */
 export interface RecordedRun extends RecordedFile {
@@ -23,13 +24,12 @@ export interface RecordedRun extends RecordedFile {
   outcome?: Outcome;
 }
 
-export interface OpenRunsOptions {
+/** Where calls are stored, and how they are divided into runs. */
+export interface RunsPlan {
   store: string;
   secrets: SecretOptions;
   details: RunDetails;
-  splitByTrace?: boolean;
-  /** Set to split by thread. */
-  splitter?: ThreadSplitter;
+  split?: "trace" | "thread";
   onNote(message: string): void;
 }
 
@@ -43,34 +43,31 @@ interface OpenRun {
 
 /** The runs of one process. Each call goes to the run that its headers, its trace or its thread names. */
 export class OpenRuns {
-  #options: OpenRunsOptions;
   #recorder: CallRecorder;
   #runs = new Map<string, OpenRun>();
   #active = new Set<OpenRun>();
   #hasFailed = false;
 
-  constructor(options: OpenRunsOptions) {
-    this.#options = options;
-    this.#recorder = new CallRecorder(options.secrets);
+  /** `splitter` is given to split by thread. */
+  constructor(private readonly plan: RunsPlan, private readonly splitter?: ThreadSplitter) {
+    this.#recorder = new CallRecorder(plan.secrets);
   }
 
   record({ headers: all, ...request }: SentRequest): OpenCall {
     const { agent, run: named, task, metadata } = readLabels(all);
     const headers = Object.fromEntries(Object.entries(all).filter(([name]) => !LABEL_HEADERS.includes(name)));
-    const trace = this.#options.splitByTrace
-      ? /^\w\w-(\w{32})-/.exec(headers.traceparent ?? "")?.[1]
-      : undefined;
-    const turn = named ? undefined : this.#turnOf({ ...request, headers });
-    const name = named ?? trace ?? turn?.name;
+    const trace = this.plan.split === "trace" ? TRACE_ID.exec(headers.traceparent ?? "")?.[1] : undefined;
+    const placed = named ? undefined : this.#placeInThread({ ...request, headers });
+    const name = named ?? trace ?? placed?.name;
     // A named run is one run, whichever of its calls say what its task is.
     const run = this.#run(named ? `run ${named}` : JSON.stringify([name, task]), name, task);
     if (task && !run.hasStatedTask && run.calls > 0) {
-      run.writer.task(run.taskId = this.#recorder.redact(task));
+      run.writer.write({ type: "task", taskId: run.taskId = this.#recorder.redact(task) });
     }
     run.hasStatedTask ||= Boolean(task);
     run.calls++;
     const call = this.#recorder.open(run.writer, { ...request, headers, agent, metadata });
-    return turn ? reportingReply(call, turn) : call;
+    return placed ? reportingReply(call, placed) : call;
   }
 
   /** An outcome is kept even where no call was, since a try that never reached the model still failed. */
@@ -79,7 +76,7 @@ export class OpenRuns {
     const runs = [...this.#runs.values()];
     const recorded: RecordedRun[] = [];
     for (const { writer } of runs) {
-      if (outcome) writer.outcome(outcome);
+      if (outcome) writer.write({ type: "outcome", ...outcome });
       writer.flush();
     }
     for (let first = 0; first < runs.length; first += CLOSED_AT_ONCE) {
@@ -105,8 +102,8 @@ export class OpenRuns {
     return run;
   }
 
-  #newRun(name?: string, task = this.#options.details.taskId): OpenRun {
-    const { store, details, onNote } = this.#options;
+  #newRun(name?: string, task = this.plan.details.taskId): OpenRun {
+    const { store, details, onNote } = this.plan;
     const { redact } = this.#recorder;
     const taskId = task && redact(task);
     const writer = new RunWriter(store, {
@@ -123,15 +120,11 @@ export class OpenRuns {
     return { writer, calls: 0, taskId };
   }
 
-  #turnOf({ url, headers, body }: SentRequest): PlacedCall | undefined {
-    const { splitter } = this.#options;
-    if (!splitter) return undefined;
+  #placeInThread({ url, headers, body }: SentRequest): PlacedCall | undefined {
+    if (!this.splitter) return undefined;
     try {
-      const decoded = body instanceof BodyCopy ? body.decoded(headers["content-encoding"]) : body;
-      return splitter.place({
-        url,
-        body: typeof decoded === "string" ? decoded : new TextDecoder().decode(decoded),
-      });
+      const bytes = BodyCopy.of(body).decoded(headers["content-encoding"]);
+      return this.splitter.place({ url, body: new TextDecoder().decode(bytes) });
     } catch {
       // A body that cannot be read belongs to no thread, and its record says why.
       return undefined;
@@ -139,12 +132,12 @@ export class OpenRuns {
   }
 }
 
-function reportingReply(call: OpenCall, turn: PlacedCall): OpenCall {
+function reportingReply(call: OpenCall, placed: PlacedCall): OpenCall {
   return {
     ...call,
     close(error, end) {
       const reply = call.close(error, end);
-      if (reply) turn.replied(responseOf(reply));
+      if (reply) placed.replied(responseOf(reply));
       return reply;
     },
   };

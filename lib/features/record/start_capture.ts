@@ -1,36 +1,21 @@
 import { networkInterfaces } from "node:os";
 import { HindcastError } from "../../model/error.ts";
 import type { Outcome } from "../../model/trajectory.ts";
-import type { SecretOptions } from "../../redact/redact.ts";
-import type { Variables } from "../../redact/variables.ts";
-import type { RunDetails } from "../../store/run_file/records.ts";
 import { namesThisMachine } from "../../wire/loopback.ts";
 import { companionSettings } from "./environment.ts";
 import type { Interceptor } from "./proxy/intercept.ts";
-import type { Steer } from "./proxy/proxied_request.ts";
-import { ProxyServer } from "./proxy/server.ts";
+import { type ProxyPlan, ProxyServer } from "./proxy/server.ts";
 import { portOf, userProxyFor } from "./proxy/user_proxy.ts";
-import { type Route, routeSettings, type Target } from "./routes.ts";
-import { OpenRuns, type RecordedRun } from "./runs.ts";
+import { routeSettings, type Target } from "./routes.ts";
+import { OpenRuns, type RecordedRun, type RunsPlan } from "./runs.ts";
 
 /** Everything that a capture needs, with the environment and the project already read. */
-export interface CapturePlan {
-  store: string;
-  secrets: SecretOptions;
-  variables: Variables;
-  routes: Route[];
-  details: RunDetails;
-  split?: "trace" | "thread";
+export interface CapturePlan extends ProxyPlan, RunsPlan {
   /** Set to intercept: the hosts to open besides the providers'. */
   interceptHosts?: string[];
   host?: string;
   port?: number;
-  token?: string;
-  steer?: Steer;
-  /** Set where `steer` has the answers to a Responses WebSocket. */
-  playsSockets?: boolean;
   onCall(target: Target): void;
-  onNote(message: string): void;
 }
 
 /** A proxy that is recording. */
@@ -59,29 +44,26 @@ function reachableName(host: string): string {
 
 async function interceptorFor({ interceptHosts, routes }: CapturePlan): Promise<Interceptor | undefined> {
   if (!interceptHosts) return undefined;
-  const { Interceptor } = await import("./proxy/intercept.ts");
+  const { openInterceptor } = await import("./proxy/intercept.ts");
   const gateways = routes.filter(({ upstream }) => upstream.protocol === "https:");
   const hosts = gateways.map(({ upstream }) => `${upstream.hostname}:${portOf(upstream)}`);
-  return Interceptor.create([...interceptHosts, ...hosts]);
+  return openInterceptor([...interceptHosts, ...hosts]);
 }
 
 export async function startCapture(plan: CapturePlan): Promise<Capture> {
-  const { host = "127.0.0.1", routes, variables, steer, playsSockets } = plan;
+  const { host = "127.0.0.1", routes, variables } = plan;
   const token = tokenFor(host, plan.token);
   // A proxy that cannot be used should stop the command now, and not each call later.
   for (const { upstream } of routes) userProxyFor(upstream, variables);
   const splitter = plan.split === "thread"
     ? new (await import("./thread_splitter.ts")).ThreadSplitter()
     : undefined;
-  const runs = new OpenRuns({ ...plan, splitByTrace: plan.split === "trace", splitter });
+  const runs = new OpenRuns(plan, splitter);
   const interceptor = await interceptorFor(plan);
   const server = new ProxyServer({
-    routes,
-    variables,
+    ...plan,
     token,
     interceptor,
-    steer,
-    playsSockets,
     record: (request, target) => (plan.onCall(target), runs.record(request)),
   });
   const name = reachableName(host);

@@ -13,14 +13,10 @@ export function describeRuns(runs: RecordedRun[]): string {
   }
   const judged = runs.filter(({ outcome }) => outcome);
   const passed = judged.filter(({ outcome }) => outcome!.success).length;
-  if (runs.length === 1) {
-    return `Recorded ${calls} as run ${runs[0].id}${
-      judged.length ? `; the check ${passed ? "passed" : "failed"}` : ""
-    }.`;
-  }
-  return `Recorded ${calls} in ${count(runs.length, "run")}${
-    judged.length ? `; ${passed} passed the check` : ""
-  }.`;
+  const isOne = runs.length === 1;
+  const where = isOne ? `as run ${runs[0].id}` : `in ${count(runs.length, "run")}`;
+  const verdict = isOne ? `the check ${passed ? "passed" : "failed"}` : `${passed} passed the check`;
+  return `Recorded ${calls} ${where}${judged.length ? `; ${verdict}` : ""}.`;
 }
 
 /** Why a command may have made no call through the proxy, and what to try. */

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { messageOf } from "../../model/error.ts";
-import type { Outcome } from "../../model/trajectory.ts";
 import { ensureFolder } from "../project.ts";
 import { Appender } from "./appender.ts";
 import { packBody } from "./packing.ts";
@@ -12,13 +11,11 @@ import { Patcher } from "./patcher.ts";
 import {
   type CallEnd,
   type CallStart,
-  type DecisionMade,
   RUN_FORMAT,
   RUN_VERSION,
   type RunDetails,
   type RunHeader,
   type RunRecord,
-  type SpanEnd,
   type SpanStart,
 } from "./records.ts";
 
@@ -65,39 +62,27 @@ export class RunWriter {
     const id = this.#nextId++;
     const request = (this.#patcher ??= new Patcher()).patch(id, text, kept);
     const original = own && (this.#originals ??= new Patcher()).patch(id, own.text, own.kept);
-    this.#write({ type: "open", kind: "call", id, ...call, request, original });
+    this.write({ type: "open", kind: "call", id, ...call, request, original });
     return id;
   }
 
   closeCall(id: number, reply: CallEnd): void {
-    this.#write({ type: "close", id, ...reply, body: reply.body && packBody(reply.body) });
+    this.write({ type: "close", id, ...reply, body: reply.body && packBody(reply.body) });
   }
 
-  /** Gives the id for `closeSpan`, and for the `parent` of what happens inside. */
+  /** Gives the id for its `close` record, and for the `parent` of what happens inside. */
   openSpan({ name, start, parent, agent }: SpanStart): number {
     const id = this.#nextId++;
-    this.#write({ type: "open", kind: "span", id, name, start, parent, agent });
+    this.write({ type: "open", kind: "span", id, name, start, parent, agent });
     return id;
   }
 
-  closeSpan(id: number, { end, error }: SpanEnd): void {
-    this.#write({ type: "close", id, end, error });
-  }
-
-  decision(decision: DecisionMade): void {
-    this.#write({ type: "decision", ...decision });
-  }
-
-  warning(message: string): void {
-    this.#write({ type: "warning", message });
-  }
-
-  task(taskId: string): void {
-    this.#write({ type: "task", taskId });
-  }
-
-  outcome(outcome: Outcome): void {
-    this.#write({ type: "outcome", ...outcome });
+  /** Writes any record, after the header if it is the first. */
+  write(record: RunRecord): void {
+    if (this.#closing) return;
+    if (this.#header) this.#append(this.#header);
+    this.#header = undefined;
+    this.#append(record);
   }
 
   /** Keeps records in memory until `release`. */
@@ -127,11 +112,7 @@ export class RunWriter {
     return this.#closing ??= this.#save();
   }
 
-  #write(record: RunHeader | RunRecord): void {
-    if (this.#closing) return;
-    const header = this.#header;
-    this.#header = undefined;
-    if (header) this.#write(header);
+  #append(record: RunHeader | RunRecord): void {
     if (this.#held) this.#held.push(record);
     else this.#file.append(JSON.stringify(record));
   }

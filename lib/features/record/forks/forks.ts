@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HindcastError } from "../../../model/error.ts";
+import { withoutUndefined } from "../../../model/json.ts";
 import { stepRefOf } from "../../../model/run_name.ts";
 import { stepAt } from "../../../model/steps.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
@@ -9,9 +10,9 @@ import { signal } from "../../common/motif_options.ts";
 import { checkOptions } from "../../common/options.ts";
 import { oneRun } from "../../common/runs.ts";
 import { replyBehind } from "../../replay/request/replayable.ts";
+import type { Comparison } from "../../replay/types.ts";
 import { recordOptions } from "../options.ts";
-import { judgeSuspect } from "./suspect.ts";
-import type { ForkTest, ForkTestOptions, SuspectTest } from "./types.ts";
+import type { ForkArm, ForkTest, ForkTestOptions, SuspectTest } from "./types.ts";
 
 const views = () => import("./view.ts");
 
@@ -104,4 +105,22 @@ export async function testSuspect(
   const finding = judgeSuspect(before, after, comparison, isAlike);
   const place = stepRefOf(parent, index);
   return displayable({ kind: "suspect", ...place, ...finding, before, after, ...spent }, options, views);
+}
+
+type Finding = Pick<SuspectTest, "verdict" | "reason" | "effect" | "moreCalls">;
+
+/** `comparison` has asking afresh as the candidate, and keeping the reply as the control. */
+function judgeSuspect(before: ForkArm, after: ForkArm, comparison: Comparison, isAlike: boolean): Finding {
+  const { verdict, effect, moreCalls } = comparison;
+  const record =
+    `The task passed ${before.passed} of ${before.tries} tries with the reply asked afresh, and ` +
+    `${after.passed} of ${after.tries} with it kept.`;
+  if (verdict === "improved") return { verdict: "confirmed", effect, reason: record };
+  if (verdict === "inconclusive" && !isAlike) {
+    return withoutUndefined({ verdict, effect, moreCalls, reason: `${record} That is not enough to tell.` });
+  }
+  const meaning = after.passed > 0
+    ? "The run could still be won after it."
+    : "The run was lost earlier, or the model nearly always replies like this.";
+  return { verdict: "cleared", effect, reason: `${record} ${meaning}` };
 }

@@ -6,6 +6,7 @@ import type { Comparison } from "../../replay/types.ts";
 import { Contest } from "../../replay/verdict/contest.ts";
 import { runTrials } from "../../replay/verdict/trials.ts";
 import { wilson } from "../../../stats/wilson.ts";
+import type { CallLimit } from "../live/call_limit.ts";
 import type { ForkArm } from "./types.ts";
 
 const MOST_ERRORS = 3;
@@ -22,17 +23,6 @@ export interface Tried {
   /** Absent if the try was spoiled or interrupted. */
   passed?: boolean;
   spoiled?: string;
-}
-
-export interface ForkTrials {
-  control: Branch;
-  candidates: Branch[];
-  /** The most tries of each branch. */
-  repeat: number;
-  /** Gives nothing once no more tries may start. */
-  attempt(branch: Branch): Promise<Tried | undefined>;
-  /** The live calls so far. */
-  calls(): number;
 }
 
 class Ended extends Error {}
@@ -53,8 +43,12 @@ function armOf({ name, step }: Branch, all: Tried[]): ForkArm {
   };
 }
 
+/** Tries each branch at most `repeat` times. `attempt` gives nothing once no more tries may start. */
 export async function runForkTrials(
-  { control, candidates, repeat, attempt, calls }: ForkTrials,
+  [control, ...candidates]: Branch[],
+  repeat: number,
+  attempt: (branch: Branch) => Promise<Tried | undefined>,
+  callLimit: CallLimit,
 ): Promise<{ control: ForkArm; candidates: { arm: ForkArm; comparison: Comparison; isAlike: boolean }[] }> {
   const tried = new Map([control, ...candidates].map((branch): [Branch, Tried[]] => [branch, []]));
   const contests = new Map(candidates.map((branch) => [branch, new Contest(candidates.length)]));
@@ -79,7 +73,7 @@ export async function runForkTrials(
   } catch (error) {
     if (!(error instanceof Ended)) throw error;
   }
-  const callsPerTry = calls() / ([...tried.values()].flat().length || 1);
+  const callsPerTry = callLimit.calls / ([...tried.values()].flat().length || 1);
   return {
     control: armOf(control, tried.get(control)!),
     candidates: [...contests].map(([branch, contest]) => {

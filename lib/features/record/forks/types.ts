@@ -1,8 +1,7 @@
 import type { Interval, ProgressOptions } from "../../../model/result.ts";
 import type { StepRef } from "../../../model/trajectory.ts";
 import type { Comparison, Spent } from "../../replay/types.ts";
-import type { PlayingOptions } from "../live/options.ts";
-import type { CaptureOptions } from "../options.ts";
+import type { CaptureOptions, PlayingOptions } from "../options.ts";
 
 /** Options of {@link testForks} and {@link testSuspect}. */
 export interface ForkTestOptions extends CaptureOptions, PlayingOptions, ProgressOptions {

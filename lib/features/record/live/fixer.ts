@@ -22,6 +22,9 @@ interface Carried {
   stale: number;
 }
 
+/** The text of each hint, by its name. */
+type HintTexts = Record<string, string>;
+
 /** What was applied to a recorded call. */
 export type Applied = Partial<Pick<Edit, "fixes" | "hints">>;
 
@@ -35,19 +38,16 @@ export interface FixerOptions {
 
 export class Fixer {
   readonly liveRun: LiveRun = new LiveRun();
-  #options: FixerOptions;
   #carried = new Map<number | undefined, Carried>();
 
-  constructor(options: FixerOptions) {
-    this.#options = options;
-  }
+  constructor(private readonly options: FixerOptions) {}
 
   /** A live call, after the fixes that apply to it. One that fails is left out. */
   async edit(request: EditableRequest, turn: LiveCall): Promise<Edit | undefined> {
     const carried = this.#carriedInto(request, turn);
     const { fixes, edited, rewriters } = await this.#rewrite(request, await this.#holding(turn));
     const unsigned = this.#withoutStaleThinking(edited, fixes, carried);
-    const hinted = hint(request, unsigned, carried, dueHints(fixes, carried));
+    const hinted = addHints(request, unsigned, carried, dueHints(fixes, carried));
     const { name, model } = fixes.findLast(({ info }) => info.model)?.info ?? {};
     const final = model ? withModel(hinted.request, splitModel(model).model) : hinted.request;
     const changers = [...rewriters, ...hinted.fixes, ...name ? [name] : []];
@@ -57,7 +57,7 @@ export class Fixer {
   /** A call that is played back gets the hints that it had, which then stay in its thread as any others do. */
   repeat(request: EditableRequest, turn: LiveCall, { fixes = [], hints = {} }: Applied): Edit | undefined {
     const carried = this.#carriedInto(request, turn);
-    const hinted = hint(request, request, carried, hints);
+    const hinted = addHints(request, request, carried, hints);
     carried.rewriters = String(fixes.filter((name) => !hinted.fixes.includes(name)));
     return editOf(request, hinted.request, hinted);
   }
@@ -74,7 +74,7 @@ export class Fixer {
 
   /** Thinking is signed over what came before it, and so holds only while the same fixes rewrite that. */
   #withoutStaleThinking(edited: EditableRequest, fixes: FixRunner[], carried: Carried): EditableRequest {
-    const { asIfRewritten, onNote } = this.#options;
+    const { asIfRewritten, onNote } = this.options;
     const rewriters = String(fixes.filter(({ info }) => info.rewrites).map(({ info }) => info.name)) ||
       (asIfRewritten ? "control" : "");
     const isChange = rewriters !== carried.rewriters;
@@ -85,7 +85,7 @@ export class Fixer {
   }
 
   async #holding({ place }: LiveCall): Promise<FixRunner[]> {
-    const { fixes, onFault } = this.#options;
+    const { fixes, onFault } = this.options;
     const holds = await Promise.all(
       fixes.map((fix) => fix.holds(this.liveRun.run, place).catch((error) => onFault(fix.info.name, error))),
     );
@@ -102,7 +102,7 @@ export class Fixer {
         result.edited = edited;
         result.fixes.push(fix);
       } catch (error) {
-        this.#options.onFault(fix.info.name, error);
+        this.options.onFault(fix.info.name, error);
       }
     }
     return result;
@@ -115,8 +115,8 @@ function isStored({ dialect, body }: EditableRequest): boolean {
   return Boolean(previous ?? conversation);
 }
 
-/** The texts of the hints to add now, by name. One with no trigger is added once, and stays in the thread. */
-function dueHints(fixes: FixRunner[], { hints }: Carried): Record<string, string> {
+/** The hints to add now. One with no trigger is added once, and stays in the thread. */
+function dueHints(fixes: FixRunner[], { hints }: Carried): HintTexts {
   return Object.fromEntries(
     fixes.flatMap(({ info: { name, hint, conditional } }) =>
       hint && (conditional || !hints.some((placed) => placed.name === name)) ? [[name, hint]] : []
@@ -125,12 +125,7 @@ function dueHints(fixes: FixRunner[], { hints }: Carried): Record<string, string
 }
 
 /** Adds the hints that are due to those carried, and puts them in `edited`, a rewritten `request`. */
-function hint(
-  request: EditableRequest,
-  edited: EditableRequest,
-  carried: Carried,
-  due: Record<string, string>,
-) {
+function addHints(request: EditableRequest, edited: EditableRequest, carried: Carried, due: HintTexts) {
   const end = endOf(request);
   const present = isStored(request) ? [] : carried.hints;
   // A retry has its hints already.

@@ -1,36 +1,29 @@
-// Turns the options of `run`, `proxy` and the fork tests into what steers their tries.
+// Sets up the fixes, playback and cap on calls that `run`, `proxy` and the fork tests apply to their tries.
 
-import { HindcastError } from "../../../model/error.ts";
-import { count } from "../../../model/text.ts";
-import type { Trajectory } from "../../../model/trajectory.ts";
 import type { FixRunner } from "../../../fix/fix_runner.ts";
-import type { CapturePlan } from "../start_capture.ts";
-import { checkForkPoint } from "./fork_point.ts";
-import { closeFixes, type LiveFixes, openLiveFixes } from "./open_fixes.ts";
-import { CallLimit } from "./call_limit.ts";
-import { RequestRewriter } from "./request_rewriter.ts";
-import { type PlaybackSource, Player } from "./playback/player.ts";
-import { checkReach } from "./playback/reach.ts";
-import { standInKeys } from "./playback/stand_in_keys.ts";
-import { isSocketTurn, recordedCallsOf } from "./playback/recorded_calls.ts";
-import { Volatile } from "./playback/volatile.ts";
-import type { TryPlan } from "../tries.ts";
-import { createRedactor } from "../../../redact/redact.ts";
 import { idleEditsOf } from "../../../fix/simple_fix.ts";
+import { HindcastError } from "../../../model/error.ts";
 import { ownId } from "../../../model/run_name.ts";
+import { count } from "../../../model/text.ts";
 import { readConfig } from "../../../store/config.ts";
-import type { ProjectOptions } from "../../../store/project.ts";
-import { oneRun } from "../../common/runs.ts";
-import type { PlaybackOptions } from "./options.ts";
+import type { RecordOptions } from "../options.ts";
+import type { CapturePlan } from "../start_capture.ts";
+import type { TryPlan } from "../tries.ts";
+import { CallLimit } from "./call_limit.ts";
+import { closeFixes, type LiveFixes, openLiveFixes } from "./open_fixes.ts";
+import { openRecording } from "./playback/open_recording.ts";
+import { type PlaybackSource, Player } from "./playback/player.ts";
+import { isSocketTurn } from "./playback/recorded_calls.ts";
+import { standInKeys } from "./playback/stand_in_keys.ts";
+import { RequestRewriter } from "./request_rewriter.ts";
 
 const DEFAULT_MAX_CALLS = 200;
 
-type LiveOptions = LiveFixes & PlaybackOptions & ProjectOptions;
-
-/** How one try differs from what the options ask for. */
-interface Variant {
-  step?: number;
-  fixes?: FixRunner[];
+interface LiveTry extends Required<TryPlan> {
+  rewriter: RequestRewriter;
+  /** Whether further tries would be pointless. */
+  isLast(): boolean;
+  summary(): string[];
 }
 
 export class Live implements AsyncDisposable {
@@ -55,13 +48,11 @@ export class Live implements AsyncDisposable {
   announce(hasSetup: boolean, step = this.forkStep): void {
     const { recording, callLimit: { maxCalls }, plan } = this;
     if (!recording) return;
-    const played = count(
-      recording.recordedCalls.filter((recorded) => recorded.step.index < step!).length,
-      "call",
-    );
+    const played = recording.recordedCalls.filter((recorded) => recorded.step.index < step!).length;
     const what = step === undefined
       ? `Playing back run ${recording.run.id}.`
-      : `Forking run ${recording.run.id} at step ${step}: ${played} played back, then at most ${maxCalls} live in all.`;
+      : `Forking run ${recording.run.id} at step ${step}: ${count(played, "call")} played back, ` +
+        `then at most ${maxCalls} live in all.`;
     const reset = hasSetup ? "" : "; --setup can reset what they change";
     plan.onNote(`${what} The agent's own tools run again, for real${reset}.`);
     const earlier = new Set(recording.recordedCalls.flatMap(({ step }) => step.call?.fixes ?? []));
@@ -73,21 +64,13 @@ export class Live implements AsyncDisposable {
     }
   }
 
-  nextTry(
-    { step = this.forkStep, fixes = this.fixes }: Variant = {},
-  ): Required<TryPlan> & { rewriter: RequestRewriter } {
+  nextTry(step = this.forkStep, fixes = this.fixes): LiveTry {
     const { plan, callLimit, recording } = this;
     const { variables } = plan;
-    const player = recording && new Player(recording, this.#noteOnce, step);
+    const onNote = this.#noteOnce;
+    const player = recording && new Player(recording, onNote, step);
     const asIfRewritten = this.fixes.some(({ info }) => info.rewrites && !info.conditional);
-    const rewriter = new RequestRewriter({
-      fixes,
-      asIfRewritten,
-      variables,
-      player,
-      callLimit,
-      onNote: this.#noteOnce,
-    });
+    const rewriter = new RequestRewriter({ fixes, asIfRewritten, variables, player, callLimit, onNote });
     const isPlayback = recording !== undefined && step === undefined;
     const playsSockets = isPlayback && recording.recordedCalls.some(isSocketTurn);
     const details = {
@@ -124,20 +107,7 @@ export class Live implements AsyncDisposable {
   }
 }
 
-async function openRecording(source: Trajectory | string, options: LiveOptions, plan: CapturePlan) {
-  const run = await oneRun(source, { cwd: options.cwd });
-  const redact = createRedactor(plan.secrets);
-  const recording = {
-    run,
-    recordedCalls: recordedCallsOf(run),
-    volatile: new Volatile(redact, options.ignore),
-    redact,
-  };
-  checkReach(recording, plan);
-  return recording;
-}
-
-export async function openLive(options: LiveOptions, plan: CapturePlan): Promise<Live> {
+export async function openLive(options: RecordOptions, plan: CapturePlan): Promise<Live> {
   const { playback, fork, hints = [], fixes = [] } = options;
   if (playback !== undefined && (fork || [hints, fixes].flat().length > 0)) {
     throw new HindcastError("Playback calls no model, so it takes no fix, hint or fork. Use a fork alone.");
@@ -146,13 +116,6 @@ export async function openLive(options: LiveOptions, plan: CapturePlan): Promise
     (fork && ((await readConfig(plan.store)).maxCalls ?? DEFAULT_MAX_CALLS));
   const source = playback ?? fork?.run;
   const recording = source === undefined ? undefined : await openRecording(source, options, plan);
-  if (fork) checkForkPoint(recording!, fork.step);
-  return new Live(
-    plan,
-    await openLiveFixes(options, plan.onNote),
-    new CallLimit(maxCalls),
-    fixes,
-    recording,
-    fork?.step,
-  );
+  const runners = await openLiveFixes(options, plan.onNote);
+  return new Live(plan, runners, new CallLimit(maxCalls), fixes, recording, fork?.step);
 }

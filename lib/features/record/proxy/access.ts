@@ -45,11 +45,8 @@ export function routedTarget(
   if (token !== undefined && !isToken(first, token)) {
     return { status: 401, message: "This proxy needs its token. Use the base URLs that it printed." };
   }
-  return findTarget(routes, token === undefined ? url : rest) ??
-    {
-      status: 404,
-      message: "No upstream is configured for this path. Use the base URLs that the proxy printed.",
-    };
+  const message = "No upstream is configured for this path. Use the base URLs that the proxy printed.";
+  return findTarget(routes, token === undefined ? url : rest) ?? { status: 404, message };
 }
 
 /** Where a request with a whole URL goes, as clients send plain HTTP to their proxy. */

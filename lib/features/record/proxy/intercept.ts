@@ -39,20 +39,11 @@ function openedHost(text: string): OpenedHost {
 export class Interceptor {
   #servers = new Map<string, Promise<Server>>();
   #folder?: string;
-  #hosts: OpenedHost[];
-  #authority: Authority;
 
-  private constructor(hosts: OpenedHost[], authority: Authority) {
-    this.#hosts = hosts;
-    this.#authority = authority;
-  }
-
-  static async create(named: string[]): Promise<Interceptor> {
-    return new Interceptor([...modelHosts, ...named].map(openedHost), await createAuthority());
-  }
+  constructor(private readonly hosts: OpenedHost[], private readonly authority: Authority) {}
 
   opens(url: URL): boolean {
-    return this.#hosts.some((host) =>
+    return this.hosts.some((host) =>
       host.protocol === url.protocol && host.name.test(url.hostname) &&
       (!host.port || host.port === portOf(url))
     );
@@ -61,13 +52,13 @@ export class Interceptor {
   /** The variables that send a client through the proxy at `url`, and have it trust this run's authority. */
   settings(url: string, variables: Variables): Record<string, string> {
     this.#folder = mkdtempSync(join(tmpdir(), "hindcast-ca-"));
-    const opensPlain = this.#hosts.some(({ protocol }) => protocol === "http:");
+    const opensPlain = this.hosts.some(({ protocol }) => protocol === "http:");
     return {
       HTTPS_PROXY: url,
       https_proxy: url,
       ...(opensPlain && { HTTP_PROXY: url, http_proxy: url }),
       NODE_USE_ENV_PROXY: "1",
-      ...trustSettings(this.#authority.certificate, variables, this.#folder),
+      ...trustSettings(this.authority.certificate, variables, this.#folder),
     };
   }
 
@@ -103,11 +94,13 @@ export class Interceptor {
 
   // A server for each host, since a client that calls an IP address names no host in its handshake.
   #serverFor(upstream: URL, serve: Serve): Promise<Server> {
-    const start = async () => {
+    return this.#servers.getOrInsertComputed(upstream.origin, async () => {
       const { host } = addressOf(upstream);
-      return serve(upstream, upstream.protocol === "https:" ? await this.#authority.issue(host) : undefined);
-    };
-    if (!this.#servers.has(upstream.origin)) this.#servers.set(upstream.origin, start());
-    return this.#servers.get(upstream.origin)!;
+      return serve(upstream, upstream.protocol === "https:" ? await this.authority.issue(host) : undefined);
+    });
   }
+}
+
+export async function openInterceptor(named: string[]): Promise<Interceptor> {
+  return new Interceptor([...modelHosts, ...named].map(openedHost), await createAuthority());
 }

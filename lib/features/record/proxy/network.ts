@@ -37,37 +37,28 @@ function loginHeader({ username, password }: URL): string[] {
 async function connectBySocks(url: URL, proxy: URL): Promise<Duplex> {
   const { SocksClient } = await import("socks");
   const login = { userId: decodeURIComponent(proxy.username), password: decodeURIComponent(proxy.password) };
+  const type = proxy.protocol.includes("4") ? 4 : 5;
   const { socket } = await SocksClient.createConnection({
     command: "connect",
-    proxy: {
-      ...addressOf(proxy),
-      port: Number(proxy.port) || 1080,
-      type: proxy.protocol.includes("4") ? 4 : 5,
-      ...login,
-    },
+    proxy: { ...addressOf(proxy), port: Number(proxy.port) || 1080, type, ...login },
     destination: addressOf(url),
   });
   return socket;
 }
 
 export class Network {
-  #variables: Variables;
   #agents = new Map<string, http.Agent>();
   #onKeptConnection = new WeakSet<http.ClientRequest>();
   #isClosed = false;
   #trust?: tls.SecureContext;
 
-  constructor(variables: Variables) {
-    this.#variables = variables;
-  }
+  constructor(private readonly variables: Variables) {}
 
   request({ upstream, method, path, headers }: Outgoing): http.ClientRequest {
-    const proxy = userProxyFor(upstream, this.#variables);
+    const proxy = userProxyFor(upstream, this.variables);
+    const isPlainHttp = upstream.protocol === "http:" && !headers.some((name) => /^upgrade$/i.test(name));
     // Proxies take plain HTTP whole, and many refuse to tunnel it.
-    if (
-      proxy && !isSocks(proxy) && upstream.protocol === "http:" &&
-      !headers.some((name) => /^upgrade$/i.test(name))
-    ) {
+    if (proxy && !isSocks(proxy) && isPlainHttp) {
       const whole = { method, path: upstream.origin + path, headers: [...headers, ...loginHeader(proxy)] };
       return this.#send(proxy, whole);
     }
@@ -75,7 +66,7 @@ export class Network {
   }
 
   /** A connection to a URL's host, on which nothing has been sent. */
-  connect(url: URL, proxy: URL | undefined = userProxyFor(url, this.#variables)): Promise<Duplex> {
+  connect(url: URL, proxy: URL | undefined = userProxyFor(url, this.variables)): Promise<Duplex> {
     if (proxy && isSocks(proxy)) return connectBySocks(url, proxy);
     return new Promise((resolve, reject) => {
       if (!proxy) {
@@ -116,7 +107,7 @@ export class Network {
 
   #newAgent(url: URL, through?: URL): http.Agent {
     const secureContext = url.protocol === "https:"
-      ? this.#trust ??= tls.createSecureContext({ ca: trustedCertificates(this.#variables) })
+      ? this.#trust ??= tls.createSecureContext({ ca: trustedCertificates(this.variables) })
       : undefined;
     const agent = secureContext ? new https.Agent({ ...POOL, secureContext }) : new http.Agent(POOL);
     const { host } = addressOf(url);

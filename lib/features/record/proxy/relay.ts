@@ -16,15 +16,9 @@ export function refuse(response: ServerResponse, status: number, message: string
   response.writeHead(status, { "content-type": "application/json" }).end(errorBody(message));
 }
 
-/** Relays one HTTP call, each chunk as it arrives. It resolves when the call is recorded, and never rejects. */
-export function relay(proxied: ProxiedRequest, response: ServerResponse): Promise<void> {
-  return new Relay(proxied, response).run();
-}
-
-class Relay {
+/** Relays one HTTP call, each chunk as it arrives. */
+export class Relay {
   #start = Date.now();
-  #proxied: ProxiedRequest;
-  #response: ServerResponse;
   #body = new BodyCopy();
   #steering: Steering = {};
   #edited?: Buffer;
@@ -34,18 +28,16 @@ class Relay {
   #early: ((call: OpenCall) => void)[] = [];
   #error?: string;
 
-  constructor(proxied: ProxiedRequest, response: ServerResponse) {
-    this.#proxied = proxied;
-    this.#response = response;
-  }
+  constructor(private readonly proxied: ProxiedRequest, private readonly response: ServerResponse) {}
 
+  /** Resolves when the call is recorded, and never rejects. */
   async run(): Promise<void> {
-    const { request, steer, record } = this.#proxied;
+    const { request, steer, record } = this.proxied;
     const received = new Promise((resolve) =>
       request.on("end", resolve).on("close", resolve).on("error", resolve)
     );
     const answered = new Promise<void>((resolve) =>
-      this.#response.on("close", () => resolve(this.#onClose()))
+      this.response.on("close", () => resolve(this.#onClose()))
     );
     request.on("data", (chunk) => this.#body.add(chunk));
     // One turn of the event loop first, in which a kept connection that has just been closed is noticed.
@@ -65,15 +57,15 @@ class Relay {
 
   /** An upstream may answer before it has read the request, whose rest is still wanted for the record. */
   #drain(received: Promise<unknown>): Promise<unknown> | undefined {
-    const { request } = this.#proxied;
+    const { request } = this.proxied;
     if (request.readableEnded || request.socket.destroyed) return undefined;
     request.unpipe().resume();
     return Promise.race([received, new Promise((resolve) => request.socket.once("close", resolve))]);
   }
 
   #onClose(): void {
-    if (this.#response.writableEnded && this.#proxied.request.complete) return;
-    if (!this.#response.writableEnded) this.#error ??= HUNG_UP;
+    if (this.response.writableEnded && this.proxied.request.complete) return;
+    if (!this.response.writableEnded) this.#error ??= HUNG_UP;
     this.#outgoing?.destroy();
   }
 
@@ -87,13 +79,13 @@ class Relay {
     const { edit, answer: { played } = {} } = this.#steering;
     if (!edit) return { body: this.#body, played };
     const { url, fixes, hints } = edit;
-    const asked = urlOf(this.#proxied.target);
+    const asked = urlOf(this.proxied.target);
     const originalUrl = url === asked ? undefined : asked;
     return { body: this.#edited!, original: this.#body, url, originalUrl, fixes, hints, played };
   }
 
   async #steer(steer: Steer): Promise<void> {
-    const { request, target } = this.#proxied;
+    const { request, target } = this.proxied;
     const headers = headerRecord(request.rawHeaders);
     const url = urlOf(target);
     const { edit, answer } = this.#steering = await steer({
@@ -110,7 +102,7 @@ class Relay {
   }
 
   #answer({ status, headers, body, isCut }: Answer): void {
-    const response = this.#response.writeHead(status, headers);
+    const response = this.response.writeHead(status, headers);
     if (isCut) {
       this.#error = CUT_SHORT;
       response.write(body, () => response.socket?.end(() => response.destroy()));
@@ -122,7 +114,7 @@ class Relay {
   }
 
   #headers(): string[] {
-    const { request: { rawHeaders, headers }, host } = this.#proxied;
+    const { request: { rawHeaders, headers }, host } = this.proxied;
     if (this.#edited) {
       const fresh = { ...this.#steering.edit?.headers, "content-length": String(this.#edited.length) };
       const stale = ["content-encoding", ...Object.keys(fresh)];
@@ -134,7 +126,7 @@ class Relay {
   }
 
   #send(): void {
-    const { request, target: { upstream, path }, network } = this.#proxied;
+    const { request, target: { upstream, path }, network } = this.proxied;
     try {
       const options = {
         upstream,
@@ -155,8 +147,8 @@ class Relay {
   }
 
   #onError(outgoing: ClientRequest, error: NodeJS.ErrnoException): void {
-    if (this.#error || this.#response.headersSent || outgoing !== this.#outgoing) return;
-    const { request, target, network } = this.#proxied;
+    if (this.#error || this.response.headersSent || outgoing !== this.#outgoing) return;
+    const { request, target, network } = this.proxied;
     request.unpipe(outgoing).resume();
     const wasKept = network.usedKeptConnection(outgoing);
     const isUnsent = !outgoing.writableEnded || error.syscall === "write";
@@ -167,11 +159,11 @@ class Relay {
 
   #fail(message: string): void {
     this.#error ??= message;
-    refuse(this.#response, 502, message);
+    refuse(this.response, 502, message);
   }
 
   #onReply(reply: IncomingMessage): void {
-    const response = this.#response;
+    const response = this.response;
     const status = reply.statusCode!;
     this.#note((call) => call.respond(status, headerRecord(reply.rawHeaders)));
     response.sendDate = false;
@@ -201,15 +193,15 @@ class Relay {
   }
 
   #pass(chunk: Buffer): void {
-    this.#response.write(chunk);
+    this.response.write(chunk);
     this.#note((call) => call.add(chunk));
   }
 
   /** A redirect within the upstream must stay on the proxy's route to it. */
   #replyHeaders({ rawHeaders, headers: { location } }: IncomingMessage): string[] {
-    const { request: { url = "" }, target: { upstream, path, route } } = this.#proxied;
+    const { request: { url = "" }, target: { upstream, path, route } } = this.proxied;
     const next = route && location && url.endsWith(`/${route.name}${path}`)
-      ? URL.parse(location, urlOf(this.#proxied.target))
+      ? URL.parse(location, urlOf(this.proxied.target))
       : null;
     if (next?.origin !== upstream.origin) return relayedHeaders(rawHeaders);
     const onRoute = url.slice(0, -path.length) + next.pathname + next.search;

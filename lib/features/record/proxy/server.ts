@@ -15,29 +15,32 @@ import { headerRecord } from "./headers.ts";
 import type { Interceptor } from "./intercept.ts";
 import { MAX_HEADER_SIZE, Network } from "./network.ts";
 import type { ProxiedRequest, Sent, Steer } from "./proxied_request.ts";
-import { refuse, relay } from "./relay.ts";
+import { refuse, Relay } from "./relay.ts";
 import { refuseSocket } from "./sockets.ts";
 
 // A model may think for minutes and an agent may idle for hours, so nothing here times out.
 const SERVER = { requestTimeout: 0, headersTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_SIZE };
 const UNRECORDED: OpenCall = { respond() {}, add() {}, close: () => undefined };
 
-export interface ProxyServerOptions {
+/** Where requests go, and who may send them. */
+export interface ProxyPlan {
   routes: Route[];
   /** The user's environment, for their own proxy and certificates. */
   variables: Variables;
   token?: string;
-  interceptor?: Interceptor;
   steer?: Steer;
   /** Set where `steer` has the answers to a Responses WebSocket. */
   playsSockets?: boolean;
+}
+
+interface ProxyServerOptions extends ProxyPlan {
+  interceptor?: Interceptor;
   /** Starts the record of a call. It must not throw. */
   record(request: SentRequest, target: Target): OpenCall;
 }
 
 /** Takes the agent's connections, decides where each request goes, and hands it to a relay. */
 export class ProxyServer {
-  #options: ProxyServerOptions;
   #network: Network;
   #server: Server;
   #sockets = new Set<Duplex>();
@@ -46,17 +49,14 @@ export class ProxyServer {
   #deferred = new DeferredWork();
   #unfinished = new Set<Promise<unknown>>();
 
-  constructor(options: ProxyServerOptions) {
+  constructor(private readonly options: ProxyServerOptions) {
     const { routes, token, interceptor, variables } = options;
-    this.#options = options;
     this.#network = new Network(variables);
-    this.#server = this.#serve(
-      http.createServer(SERVER),
-      (request) =>
-        interceptor && !request.url!.startsWith("/")
-          ? forwardedTarget(request, token)
-          : routedTarget(request, routes, token),
-    );
+    const locate = (request: IncomingMessage) =>
+      interceptor && !request.url!.startsWith("/")
+        ? forwardedTarget(request, token)
+        : routedTarget(request, routes, token);
+    this.#server = this.#serve(http.createServer(SERVER), locate);
     this.#server.on("connect", (request, socket, head) => this.#onConnect(request, socket, head));
     this.#server.on("connection", (socket) => {
       this.#sockets.add(socket);
@@ -89,7 +89,7 @@ export class ProxyServer {
     server.on("request", (request, response) => {
       const target = locate(request);
       if ("status" in target) refuse(response, target.status, target.message);
-      else this.#track(relay(this.#proxied(request, target), response));
+      else this.#track(new Relay(this.#proxied(request, target), response).run());
     });
     server.on("upgrade", (request, socket, head) => {
       socket.on("error", () => {});
@@ -101,7 +101,7 @@ export class ProxyServer {
   }
 
   async #upgrade(proxied: ProxiedRequest, socket: Duplex, head: Buffer): Promise<void> {
-    const { steer, playsSockets } = this.#options;
+    const { steer, playsSockets } = this.options;
     if (!steer) {
       const { relayWebSocket } = await import("./websocket.ts");
       if (!socket.destroyed) await relayWebSocket(proxied, socket, head);
@@ -112,7 +112,7 @@ export class ProxyServer {
   }
 
   #onConnect(request: IncomingMessage, socket: Duplex, head: Buffer): void {
-    const { interceptor, token } = this.#options;
+    const { interceptor, token } = this.options;
     if (!interceptor) return refuseSocket(socket, 403, "This proxy tunnels only under --intercept.");
     if (!mayTunnel(request, token)) {
       return refuseSocket(socket, 407, "This proxy needs its token.", NEEDS_LOGIN);
@@ -124,7 +124,7 @@ export class ProxyServer {
   }
 
   #proxied(request: IncomingMessage, target: Target): ProxiedRequest {
-    const { steer, interceptor } = this.#options;
+    const { steer, interceptor } = this.options;
     const { socket } = request;
     const connection = this.#connections.get(socket) ?? this.#connectionCount++;
     this.#connections.set(socket, connection);
@@ -144,10 +144,8 @@ export class ProxyServer {
     this.#deferred.run();
     const url = urlOf(target);
     const via = target.route?.variable ?? INTERCEPTED;
-    const call = this.#options.record(
-      { method: method!, url, via, headers: headerRecord(rawHeaders), ...sent },
-      target,
-    );
+    const request = { method: method!, url, via, headers: headerRecord(rawHeaders), ...sent };
+    const call = this.options.record(request, target);
     return {
       ...call,
       close: (error, end = Date.now()) => void this.#deferred.add(() => call.close(error, end)),

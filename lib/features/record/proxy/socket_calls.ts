@@ -25,9 +25,8 @@ function onMessages(
   receiver.on("message", (message: Buffer) => listener(message, asObject(parseIfJson(message.toString()))));
   // Frames that cannot be read are still relayed.
   receiver.on("error", (error: Error) => {
-    listener(Buffer.from(JSON.stringify({ type: "error", error: { message: error.message } })), {
-      type: "error",
-    });
+    const event = { type: "error", error: { message: error.message } };
+    listener(Buffer.from(JSON.stringify(event)), event);
   });
   // The receiver unmasks in place, so it gets a copy.
   socket.on("data", (chunk: Buffer) => receiver.writable && receiver.write(Buffer.from(chunk)));

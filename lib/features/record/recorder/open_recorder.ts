@@ -15,8 +15,8 @@ import type { Recorder, RecorderOptions } from "./types.ts";
 const MOST_WARNINGS = 20;
 
 /**
- * Every option, with the type of those that no recording can do without; a bad hint costs only the hints. This
- * is no zod schema, so that an agent can import the recorder with no package installed.
+ * Every option, with a type where a wrong one must stop the recording; a bad hint only disables the hints. This
+ * is not a zod schema, so that an agent can import the recorder with no package installed.
  */
 const TYPES: Record<keyof RecorderOptions, string | undefined> = {
   cwd: "string",
@@ -32,10 +32,8 @@ const TYPES: Record<keyof RecorderOptions, string | undefined> = {
 
 function checkTypes(options: RecorderOptions): void {
   for (const [name, value] of Object.entries(options)) {
-    const [wanted, type] = [
-      TYPES[name as keyof RecorderOptions],
-      Array.isArray(value) ? "list" : typeof value,
-    ];
+    const wanted = TYPES[name as keyof RecorderOptions];
+    const type = Array.isArray(value) ? "list" : typeof value;
     if (wanted && type !== wanted) {
       throw new HindcastError(`The option ${name} must be a ${wanted}, not this ${type}.`);
     }

@@ -39,10 +39,8 @@ export class Recording {
   readonly id: string;
   /** Set while the config's patterns load. Records wait in memory meanwhile, and calls must wait for it. */
   loading?: Promise<void>;
-  #secrets: SecretOptions;
   #writer: RunWriter;
   #calls: CallRecorder;
-  #tell: (message: string) => void;
   #place = new AsyncLocalStorage<Place>();
   #names = new Map<string, string>();
   #openCalls = new Set<OpenCall>();
@@ -54,19 +52,14 @@ export class Recording {
 
   constructor(
     store: string,
-    secrets: SecretOptions,
+    private readonly secrets: SecretOptions,
     { taskId, metadata }: RunDetails,
-    tell: (message: string) => void,
+    private readonly tell: (message: string) => void,
   ) {
-    this.#secrets = secrets;
     this.#calls = new CallRecorder(secrets);
     const kept = this.#calls.redactMetadata(givenMetadata(metadata));
-    this.#writer = new RunWriter(store, {
-      taskId: taskId && this.#redact(taskId),
-      metadata: kept,
-      onFailure: tell,
-    });
-    this.#tell = tell;
+    const details = { taskId: taskId && this.#redact(taskId), metadata: kept };
+    this.#writer = new RunWriter(store, { ...details, onFailure: tell });
     this.id = this.#writer.id;
     if (Object.keys(kept ?? {}).length < Object.keys(withoutUndefined(metadata ?? {})).length) {
       tell("Some metadata was left out: a value must be a string, a number or a boolean.");
@@ -100,22 +93,20 @@ export class Recording {
 
   branch<Result>(name: string, work: () => Result): Result {
     if (this.#closing) return work();
-    return this.#place.run(
-      { parent: this.#place.getStore()?.parent, agent: this.#nameOf(name, "branch") },
-      work,
-    );
+    const agent = this.#nameOf(name, "branch");
+    return this.#place.run({ parent: this.#place.getStore()?.parent, agent }, work);
   }
 
   decision(given: unknown): void {
-    if (this.#closing) return this.#tell(`Run ${this.id} is closed, so a decision was not recorded.`);
+    if (this.#closing) return this.tell(`Run ${this.id} is closed, so a decision was not recorded.`);
     const decision = checkedDecision(given, this.#redact, this.#warn);
     const time = this.#now();
-    if (decision) this.#writer.decision({ ...decision, time, ...this.#place.getStore() });
+    if (decision) this.#writer.write({ type: "decision", ...decision, time, ...this.#place.getStore() });
     this.#written(time);
   }
 
   openCall(sent: SentRequest): OpenCall {
-    if (this.#closing) this.#tell(`Run ${this.id} is closed, so a call was not recorded.`);
+    if (this.#closing) this.tell(`Run ${this.id} is closed, so a call was not recorded.`);
     const { parent, agent } = this.#place.getStore() ?? {};
     const call = this.#calls.open(this.#writer, { ...sent, parent, agent: sent.agent ?? agent });
     this.#openCalls.add(call);
@@ -135,7 +126,7 @@ export class Recording {
 
   #usePatterns = (patterns: RegExp[]): void => {
     this.loading = undefined;
-    this.#calls = new CallRecorder({ ...this.#secrets, patterns });
+    this.#calls = new CallRecorder({ ...this.secrets, patterns });
     this.#names.clear();
     this.#writer.release((key, value) => {
       if (key === "metadata" && isObject(value)) return redactValue(value, this.#redact);
@@ -154,7 +145,7 @@ export class Recording {
     if (this.loading) await this.loading;
     if (typeof outcome?.success === "boolean") {
       const { success, reward } = outcome;
-      this.#writer.outcome(Number.isFinite(reward) ? { success, reward } : { success });
+      this.#writer.write({ type: "outcome", success, reward: Number.isFinite(reward) ? reward : undefined });
     } else if (outcome !== undefined) {
       this.#warn("The outcome was left out: its success must be true or false.");
     }
@@ -165,19 +156,17 @@ export class Recording {
     return this.#writer.close();
   }
 
-  #lastReplies(): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, LAST_REPLIES_MS);
-      this.#onIdle = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
+  async #lastReplies(): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const timer = setTimeout(resolve, LAST_REPLIES_MS);
+    this.#onIdle = resolve;
+    await promise;
+    clearTimeout(timer);
   }
 
   #finish<Value>(id: number, value: Value, error?: string): Value {
     const end = this.#now();
-    this.#writer.closeSpan(id, { end, error });
+    this.#writer.write({ type: "close", id, end, error });
     this.#written(end);
     return value;
   }
@@ -204,8 +193,8 @@ export class Recording {
   }
 
   #warn = (message: string): void => {
-    this.#writer.warning(message);
-    this.#tell(message);
+    this.#writer.write({ type: "warning", message });
+    this.tell(message);
   };
 
   #redact = (name: string): string => {

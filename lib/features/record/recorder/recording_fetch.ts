@@ -34,27 +34,25 @@ async function prepare(input: Input, init?: RequestInit): Promise<Prepared> {
   }
   const method = (init?.method ?? given?.method ?? "GET").toUpperCase();
   const url = given?.url ?? new URL(String(input)).href;
-  return {
-    sent: { start: Date.now(), method, url, headers: Object.fromEntries(headers), body, agent, metadata },
-    input,
-    init,
+  const sent = {
+    start: Date.now(),
+    method,
+    url,
+    headers: Object.fromEntries(headers),
+    body,
+    agent,
+    metadata,
   };
+  return { sent, input, init };
 }
 
 function edited({ sent, input, init }: Prepared, { url, body, fixes, hints, ...edit }: Edit): Prepared {
   const { "content-length": _stale, ...headers } = { ...sent.headers, ...edit.headers };
   const isMoved = url !== sent.url;
   const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
+  const originalUrl = isMoved ? sent.url : undefined;
   return {
-    sent: {
-      ...sent,
-      url,
-      body,
-      fixes,
-      hints,
-      original: sent.body,
-      originalUrl: isMoved ? sent.url : undefined,
-    },
+    sent: { ...sent, url, body, fixes, hints, original: sent.body, originalUrl },
     input: isMoved ? url : input,
     init: { ...init, method: sent.method, headers, body, signal },
   };

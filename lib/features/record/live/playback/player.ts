@@ -44,9 +44,6 @@ function answerOf({ step, exchange }: RecordedCall): Answer {
 export class Player {
   /** How many requests matched nothing. */
   misses = 0;
-  #recording: PlaybackSource;
-  #until: number;
-  #onNote: (message: string) => void;
   #byShape: Map<string, RecordedCall[]>;
   #unplayed: Set<RecordedCall>;
   /** The model calls that lead to the fork. */
@@ -55,10 +52,12 @@ export class Player {
   #isLive = false;
 
   /** Calls from step `until` on go live. */
-  constructor(recording: PlaybackSource, onNote: (message: string) => void, until = Infinity) {
-    const { run, recordedCalls } = this.#recording = recording;
-    this.#until = until;
-    this.#onNote = onNote;
+  constructor(
+    private readonly recording: PlaybackSource,
+    private readonly onNote: (message: string) => void,
+    private readonly until = Infinity,
+  ) {
+    const { run, recordedCalls } = recording;
     this.#byShape = Map.groupBy(recordedCalls, ({ shape }) => shape);
     this.#unplayed = new Set(recordedCalls);
     const earlier = recordedCalls.filter(({ step, isModelCall }) => isModelCall && step.index < until);
@@ -68,17 +67,17 @@ export class Player {
   }
 
   get played(): number {
-    return this.#recording.recordedCalls.length - this.#unplayed.size;
+    return this.recording.recordedCalls.length - this.#unplayed.size;
   }
 
   /** Why the agent did not follow the recording. */
   get fault(): string | undefined {
     if (this.misses > 0) return "The agent sent a request that is not in the recording.";
-    if (this.#until === Infinity && this.played === 0) {
+    if (this.until === Infinity && this.played === 0) {
       return "The agent asked for none of the recorded calls.";
     }
-    const isShort = this.#until < Infinity && !this.#isLive && this.#ahead.size > 0;
-    return isShort ? `The agent ended before it reached step ${this.#until}.` : undefined;
+    const isShort = this.until < Infinity && !this.#isLive && this.#ahead.size > 0;
+    return isShort ? `The agent ended before it reached step ${this.until}.` : undefined;
   }
 
   /** Nothing for a call that goes live. */
@@ -86,25 +85,24 @@ export class Player {
     { method, url, body }: HeldRequest,
     request?: EditableRequest,
   ): Played | { miss: string } | undefined {
-    if (this.#isLive && this.#unplayed.values().every(({ step }) => step.index >= this.#until)) return;
+    if (this.#isLive && this.#unplayed.values().every(({ step }) => step.index >= this.until)) return;
     const text = request?.text ?? textOf(body());
     const asked = comparedRequest(method, { url, body: text }, request?.body);
     const recorded = this.#match(asked);
-    if (recorded && recorded.step.index < this.#until) return this.#play(recorded);
-    if (this.#until === Infinity) return { miss: this.#miss(asked) };
+    if (recorded && recorded.step.index < this.until) return this.#play(recorded);
+    if (this.until === Infinity) return { miss: this.#miss(asked) };
     if (!asked.isModelCall || this.#isLive) return;
     if (!recorded && this.#ahead.size > 0) return { miss: this.#miss(asked) };
     this.#isLive = true;
     if (!recorded && this.#unplayed.values().some(({ isModelCall }) => isModelCall)) {
-      this.#onNote(`The first live request is not as it was recorded. ${this.#nearest(asked)}`);
+      this.onNote(`The first live request is not as it was recorded. ${this.#nearest(asked)}`);
     }
   }
 
   /** Counts a request that could not even be compared. */
   missUnread(why: string): void {
-    this.#countMiss(
-      `A request could not be matched with run ${this.#recording.run.id}, and was not sent: ${why}.`,
-    );
+    const { id } = this.recording.run;
+    this.#countMiss(`A request could not be matched with run ${id}, and was not sent: ${why}.`);
   }
 
   #play(recorded: RecordedCall): Played {
@@ -126,7 +124,7 @@ export class Player {
       const { loose, mismatches } = differenceOf(
         this.#parsed.get(recorded),
         body,
-        this.#recording.volatile,
+        this.recording.volatile,
         1,
       );
       if (mismatches.length === 0 && loose < best.loose) best = { recorded, loose };
@@ -135,19 +133,17 @@ export class Player {
   }
 
   #miss(asked: ComparedRequest): string {
-    const nearest = this.#nearest(asked);
-    return this.#countMiss(
-      `This request is not in run ${this.#recording.run.id}, and was not sent. ${nearest}`,
-    );
+    const { id } = this.recording.run;
+    return this.#countMiss(`This request is not in run ${id}, and was not sent. ${this.#nearest(asked)}`);
   }
 
   #countMiss(message: string): string {
-    if (this.misses++ < MISSES_TOLD) this.#onNote(message);
+    if (this.misses++ < MISSES_TOLD) this.onNote(message);
     return message;
   }
 
   #nearest(asked: ComparedRequest): string {
-    const { recordedCalls, volatile, redact } = this.#recording;
+    const { recordedCalls, volatile, redact } = this.recording;
     const alike = this.#byShape.get(asked.shape) ?? [];
     const near = new Set([
       ...alike.filter((recorded) => this.#unplayed.has(recorded)).slice(0, MOST_NEAR),
