@@ -50,13 +50,20 @@ export interface Axis {
   format?: NumberFormat;
 }
 
+export interface SeriesLine {
+  name: string;
+  points: [x: number, y: number][];
+  style?: "step" | "area" | "bars";
+}
+
 /** Values along one axis. Charts in a row with the same `x.domain` line up. */
 export interface SeriesBlock {
   type: "series";
   title: string;
   x: Axis;
-  y: Axis & { log?: boolean };
-  lines: { name: string; points: [x: number, y: number][]; style?: "line" | "step" | "area" | "bars" }[];
+  /** It has no label, as the title says what is measured. */
+  y?: Omit<Axis, "label"> & { log?: boolean };
+  lines: SeriesLine[];
   /** Horizontal lines, such as a threshold. */
   rules?: { y: number; label: string }[];
   /** Vertical lines, such as an alarm. */
@@ -90,7 +97,7 @@ export interface TimelineBlock {
   flags: { lane: number; x: number; label: string; tone: Tone }[];
 }
 
-/** Counts by row and column, such as motifs by run. Columns may be hundreds; a missing cell is zero. */
+/** Counts by row and column, such as motifs by run. Columns may be hundreds. */
 export interface GridBlock {
   type: "grid";
   title: string;
@@ -98,7 +105,8 @@ export interface GridBlock {
   columns: string[];
   /** What a column is, in the singular. */
   columnNoun: string;
-  cells: { row: number; column: number; value: number }[];
+  /** The cell of each thing that is counted. */
+  cells: { row: number; column: number }[];
 }
 
 /** How values are spread. The renderer picks the bins. */

@@ -1,6 +1,16 @@
 // What views build their blocks with. Import it as `block`.
 
-import { type Block, type Column, type FoldBlock, type Text, type Tone, toned } from "./blocks.ts";
+import {
+  type Block,
+  type Column,
+  type FoldBlock,
+  type IntervalsBlock,
+  type NumberFormat,
+  type SeriesBlock,
+  type Text,
+  type Tone,
+  toned,
+} from "./blocks.ts";
 
 /** Blocks, with a false value wherever a condition leaves one out. */
 export type Parts = Block | false | 0 | "" | null | undefined | Parts[];
@@ -16,10 +26,11 @@ export type Layout = "left" | "right" | Fit | `right ${Fit}`;
 function isEmpty(block: Block): boolean {
   if ("items" in block) return block.items.length === 0;
   if ("rows" in block) return block.rows.length === 0;
+  if ("lines" in block) return block.lines.length === 0;
   return block.type === "fold" && block.blocks.length === 0;
 }
 
-/** The blocks in order, less any list, table or fold that has nothing in it. */
+/** The blocks in order, less any list, table, chart or fold that has nothing in it. */
 export function all(...parts: Parts[]): Block[] {
   return parts.flatMap((part) => {
     if (Array.isArray(part)) return part.flatMap((inner) => all(inner));
@@ -38,6 +49,11 @@ export function text(text: Text): Block {
 /** A sentence beside the result, all in one tone. */
 export function remark(sentence: string, tone: Tone = "muted"): Block {
   return text(toned(tone, sentence));
+}
+
+/** One remark, of those sentences that apply. */
+export function remarks(sentences: (string | false)[]): Block[] {
+  return sentences.some(Boolean) ? [remark(sentences.filter(Boolean).join(" "))] : [];
 }
 
 export function callout(tone: Tone, text: Text): Block {
@@ -68,12 +84,29 @@ export function fold(summary: Text, parts: Parts, options?: Pick<FoldBlock, "ope
   return { type: "fold", summary, blocks: all(parts), ...options };
 }
 
-/** `layouts` has the columns, by their titles. One that is undefined is left out, and must have no cells. */
-export function table(layouts: Record<string, Layout | undefined>, rows: Text[][]): Block {
-  const columns = Object.entries(layouts).flatMap(([title, layout]): Column | [] => {
-    if (!layout) return [];
+/** A table of rows that are ready made. `layouts` has the columns, by their titles. */
+export function table(layouts: Record<string, Layout>, rows: Text[][]): Block {
+  const columns = Object.entries(layouts).map(([title, layout]): Column => {
     const fit = /keep|wrap|cut|drop/.exec(layout)?.[0] as Fit | undefined;
     return { title, align: layout.startsWith("right") ? "right" : undefined, fit };
   });
   return { type: "table", columns, rows };
+}
+
+export interface ColumnOf<Item> extends Column {
+  cell(item: Item, position: number): Text;
+}
+
+/** A table with a row for each item. A column that is false is left out. */
+export function tableOf<Item>(items: Item[], wanted: (ColumnOf<NoInfer<Item>> | false)[]): Block {
+  const columns = wanted.filter((column) => column !== false);
+  return { type: "table", columns, rows: items.map((item, at) => columns.map(({ cell }) => cell(item, at))) };
+}
+
+export function intervals(title: string, format: NumberFormat, rows: IntervalsBlock["rows"]): IntervalsBlock {
+  return { type: "intervals", title, format, rows };
+}
+
+export function series(title: string, chart: Omit<SeriesBlock, "type" | "title">): SeriesBlock {
+  return { type: "series", title, ...chart };
 }

@@ -84,10 +84,7 @@ export const formats: Record<NumberFormat, Formatter> = {
 };
 
 /** `40% (22% to 61%)`. */
-export function interval(
-  { value, low, high }: Interval,
-  format: NumberFormat,
-): string {
+export function interval({ value, low, high }: Interval, format: NumberFormat): string {
   const write = formats[format];
   return `${write(value)} (${write(low)} to ${write(high)})`;
 }
@@ -96,4 +93,9 @@ export function interval(
 export function dateTime(time: number | undefined): string {
   const local = new Date((time ?? NaN) - new Date(time ?? NaN).getTimezoneOffset() * 60_000);
   return Number.isNaN(local.getTime()) ? UNKNOWN : local.toISOString().slice(0, 16).replace("T", " ");
+}
+
+/** `a, b and 3 more`. */
+export function firstNames(names: string[], most: number): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }

@@ -6,14 +6,10 @@ const PATIENCE_MS = 300;
 const FRAME_MS = 100;
 const BAR_WIDTH = 24;
 
-function progressLabel({ unit, done, total }: Progress): string {
-  return `${groupDigits(done)}${total ? ` of ${groupDigits(total)}` : ""} ${unit}`;
-}
-
-export function progressText(progress: Progress): string {
-  if (!progress.total) return progressLabel(progress);
-  const filled = Math.round(BAR_WIDTH * Math.min(1, progress.done / progress.total));
-  return `${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${progressLabel(progress)}`;
+export function progressText({ unit, done, total }: Progress): string {
+  if (!total) return `${groupDigits(done)} ${unit}`;
+  const filled = Math.round(BAR_WIDTH * Math.min(1, done / total));
+  return `${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${groupDigits(done)} of ${groupDigits(total)} ${unit}`;
 }
 
 /** Passes on ten updates a second at most, and the last one if any was passed on before it. */

@@ -35,12 +35,9 @@ export function rowsView(rows: JsonObject[]): Block[] {
     new Set(rows.flatMap((row) => Object.keys(row).filter((name) => test(row[name]))));
   const [shown, numeric] = [namesWhere(fitsCell), namesWhere((value) => typeof value === "number")];
   const nested = namesWhere((value) => typeof value === "object" && value !== null && !isInterval(value));
-  const columns = [...shown].map((title) =>
-    numeric.has(title) ? { title, align: "right" as const } : { title }
-  );
-  return block.all({
-    type: "table",
-    columns,
-    rows: rows.map((row) => columns.map(({ title }) => cell(row, title))),
-  }, nested.size && block.text(quoted(`Nested fields were left out: ${[...nested].join(", ")}.`, "muted")));
+  const columns = [...shown].map((title): block.ColumnOf<JsonObject> => (
+    { title, align: numeric.has(title) ? "right" : undefined, cell: (row) => cell(row, title) }
+  ));
+  const note = quoted(`Nested fields were left out: ${[...nested].join(", ")}.`, "muted");
+  return block.all(block.tableOf(rows, columns), nested.size && block.text(note));
 }

@@ -19,9 +19,7 @@ export function fraction(value: number, [low, high]: Domain, log = false): numbe
   return Number.isNaN(place) ? 0 : Math.min(1, Math.max(0, place));
 }
 
-export function seriesDomains(
-  { x, y, lines, rules = [], marks = [] }: SeriesBlock,
-): { x: Domain; y: Domain } {
+export function seriesDomains({ x, y = {}, lines, rules = [], marks = [] }: SeriesBlock) {
   const points = lines.flatMap((line) => line.points);
   const heights = [...points.map((point) => point[1]), ...rules.map((rule) => rule.y)];
   return {
@@ -44,7 +42,7 @@ export function pooledGrid({ rows, columns, cells }: GridBlock, limit: number) {
   const size = Math.ceil(columns.length / Math.floor(limit)) || 1;
   const length = Math.ceil(columns.length / size);
   const sums = rows.map(() => Array<number>(length).fill(0));
-  for (const { row, column, value } of cells) sums[row][Math.floor(column / size)] += value;
+  for (const { row, column } of cells) sums[row][Math.floor(column / size)]++;
   return { size, length, sums, most: extent([0, ...sums.flat()])[1] };
 }
 
@@ -60,12 +58,8 @@ export function thinned(points: Point[], limit: number): Point[] {
   return [...kept.add(points[points.length - 1])].sort((a, b) => a[0] - b[0]);
 }
 
-export interface Spread {
-  bins: { from: number; to: number; count: number }[];
-  median: number;
-}
-
-export function spreadOf({ values }: HistogramBlock, most: number): Spread {
+/** The median of some values, and at most `most` bins of equal width with how many fall in each. */
+export function spreadOf({ values }: HistogramBlock, most: number) {
   const sorted = Float64Array.from(values.filter(Number.isFinite)).sort();
   if (sorted.length === 0) return { bins: [], median: 0 };
   const [low, high] = [sorted[0], sorted[sorted.length - 1]];

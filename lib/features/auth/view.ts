@@ -13,6 +13,10 @@ function credentialText({ status, credential = "", variable }: Endpoint): Text {
   return toned("warn", "none: no provider's own host, so nothing is sent to it");
 }
 
+function checkText({ check }: Endpoint): Text {
+  return toned(check?.ok ? "good" : "bad", check?.message ?? "");
+}
+
 function authView({ endpoints, skipped }: AuthReport): Block[] {
   const checked = endpoints.some(({ check }) => check);
   const lacking = endpoints.find(({ status }) => status !== "ready" && status !== "local");
@@ -20,22 +24,18 @@ function authView({ endpoints, skipped }: AuthReport): Block[] {
   const summary = endpoints.length
     ? `Credentials are in place for ${ready} of ${count(endpoints.length, "endpoint")}.`
     : "No endpoint found. Set a provider's usual variable, such as OPENAI_API_KEY, or name a captured run.";
-  const rows = endpoints.map((endpoint) => [
-    endpoint.origin,
-    String(endpoint.calls),
-    credentialText(endpoint),
-    ...checked ? [toned(endpoint.check?.ok ? "good" : "bad", endpoint.check?.message ?? "")] : [],
-  ]);
   const origin = originArgument(lacking?.origin ?? "");
   const [label, command] = lacking?.status === "unapproved"
     ? ["If you trust it, approve it", `auth approve ${origin}`]
     : ["If you trust it, say where its credential is", `auth set ${origin} --env <VARIABLE>`];
   return block.all(
     block.callout(lacking || !endpoints.length ? "warn" : "good", summary),
-    block.table(
-      { endpoint: "keep", calls: "right", credential: "wrap", check: checked ? "wrap" : undefined },
-      rows,
-    ),
+    block.tableOf(endpoints, [
+      { title: "endpoint", fit: "keep", cell: ({ origin }) => origin },
+      { title: "calls", align: "right", cell: ({ calls }) => String(calls) },
+      { title: "credential", fit: "wrap", cell: credentialText },
+      checked && { title: "check", fit: "wrap", cell: checkText },
+    ]),
     skippedBlocks(skipped),
     lacking && block.next(label, command),
   );

@@ -1,5 +1,6 @@
 // What happened in a run, in Markdown, from its steps alone.
 
+import { firstNames } from "../../render/format.ts";
 import { actionOf } from "../../signals/mod.ts";
 import { turnsOf } from "../../load/narrow.ts";
 import { focusedSteps, inFocus } from "../../model/steps.ts";
@@ -10,21 +11,19 @@ import type { Step, Trajectory } from "../../model/trajectory.ts";
 const NAMES_SHOWN = 8;
 const QUOTE_LIMIT = 300;
 
-function some(names: string[]): string {
-  const rest = names.length - NAMES_SHOWN;
-  return `${names.slice(0, NAMES_SHOWN).join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
-}
-
 /** `Read ×4, Edit`, the commonest first. */
 function tallied(names: string[]): string {
   const groups = [...Map.groupBy(names, (name) => name)].sort(([, a], [, b]) => b.length - a.length);
-  return some(groups.map(([name, { length }]) => length > 1 ? `${name} ×${length}` : name));
+  return firstNames(
+    groups.map(([name, { length }]) => length > 1 ? `${name} ×${length}` : name),
+    NAMES_SHOWN,
+  );
 }
 
 function overview(run: Trajectory): string {
   const { steps, replies, toolCalls, errors, models, usage, cost } = summarizeRun(run);
   const parts = [
-    count(replies, "reply", "replies") + (models.length ? ` from ${some(models)}` : ""),
+    count(replies, "reply", "replies") + (models.length ? ` from ${firstNames(models, NAMES_SHOWN)}` : ""),
     count(toolCalls, "tool call"),
     count(errors, "error"),
     usage && `${groupDigits(totalTokens(usage) ?? 0)} tokens`,
@@ -42,23 +41,18 @@ function turnLines(steps: Step[], { threads }: Trajectory): string[] {
   );
   const failed = steps.filter((step) => step.error !== undefined);
   const others = [...new Set(steps.map(({ thread }) => thread))].filter(Boolean);
-  const lines: [label: string, text: string | undefined][] = [
-    ["Asked", asked && excerpt(asked.text, QUOTE_LIMIT)],
-    ["Called", tallied(calls.map(({ name }) => name))],
-    [
-      "Decided",
-      tallied(steps.flatMap(({ decision }) => decision ? `${decision.name}: ${decision.chosen}` : [])),
-    ],
-    ["Other threads", tallied(others.map((thread) => threads[thread]?.label ?? `thread ${thread}`))],
-    ["Wrote", some([...new Set(calls.flatMap((call) => actionOf(call).writes))])],
-    [
-      "Errors",
-      failed[0] &&
-      `${failed.length}, the first at step ${failed[0].index}: ${excerpt(failed[0].error ?? "")}`,
-    ],
-    ["Said last", answer && excerpt(answer.text, QUOTE_LIMIT)],
-  ];
-  return lines.flatMap(([label, text]) => text ? `- ${label}: ${text}` : []);
+  const decided = steps.flatMap(({ decision }) => decision ? `${decision.name}: ${decision.chosen}` : []);
+  const [failure] = failed;
+  const lines = {
+    "Asked": asked && excerpt(asked.text, QUOTE_LIMIT),
+    "Called": tallied(calls.map(({ name }) => name)),
+    "Decided": tallied(decided),
+    "Other threads": tallied(others.map((thread) => threads[thread]?.label ?? `thread ${thread}`)),
+    "Wrote": firstNames([...new Set(calls.flatMap((call) => actionOf(call).writes))], NAMES_SHOWN),
+    "Errors": failure && `${failed.length}, the first at step ${failure.index}: ${excerpt(failure.error!)}`,
+    "Said last": answer && excerpt(answer.text, QUOTE_LIMIT),
+  };
+  return Object.entries(lines).flatMap(([label, text]) => text ? `- ${label}: ${text}` : []);
 }
 
 export function narrativeOf(run: Trajectory): string {

@@ -13,14 +13,13 @@ function quote(text: string | undefined): Block {
 
 function toolTable(tools: Tool[]): Block {
   if (tools.length === 0) return notRecorded;
-  return block.table(
-    { tool: "keep", parameters: "wrap", description: "wrap" },
-    tools.map(({ name, description = "", parameters }) => [
-      name,
-      Object.keys(asObject(asObject(parameters).properties)).join(", "),
-      quoted(excerpt(description)),
-    ]),
-  );
+  const parameterNames = (tool: Tool) =>
+    Object.keys(asObject(asObject(tool.parameters).properties)).join(", ");
+  return block.tableOf(tools, [
+    { title: "tool", fit: "keep", cell: ({ name }) => name },
+    { title: "parameters", fit: "wrap", cell: parameterNames },
+    { title: "description", fit: "wrap", cell: ({ description = "" }) => quoted(excerpt(description)) },
+  ]);
 }
 
 function extractView({ systemPrompt, userPrompt, tools, summary }: RunExtract): Block[] {

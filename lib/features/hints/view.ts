@@ -18,9 +18,6 @@ function hintListView({ hints, errors }: HintList): Block[] {
 
 function hintTestView({ hint, text, runs, replies, firings, errors, skipped }: HintTest): Block[] {
   const where = `${firings.length} of ${count(replies, "reply", "replies")} in ${count(runs, "run")}`;
-  const rows = firings.slice(0, MOST_ROWS).map((
-    firing,
-  ) => [named(firing.trajectory), stepNumber(firing), quoted(firing.after), quoted(firing.reply)]);
   const failures = errors.slice(0, MOST_ROWS).map((error) => [
     toned("bad", "It failed at "),
     stepLink(error, `${error.trajectory} step ${error.step}`),
@@ -30,7 +27,12 @@ function hintTestView({ hint, text, runs, replies, firings, errors, skipped }: H
   return block.all(
     block.callout(firings.length ? "strong" : "warn", `${hint} would fire before ${where}.`),
     block.facts({ "it says": text }),
-    block.table({ run: "left", step: "keep", after: "left", "reply without it": "left" }, rows),
+    block.tableOf(firings.slice(0, MOST_ROWS), [
+      { title: "run", cell: ({ trajectory }) => named(trajectory) },
+      { title: "step", fit: "keep", cell: stepNumber },
+      { title: "after", cell: ({ after }) => quoted(after) },
+      { title: "reply without it", cell: ({ reply }) => quoted(reply) },
+    ]),
     firings.length > MOST_ROWS && block.remark(`${firings.length - MOST_ROWS} more are in --json.`),
     block.list(failures),
     skippedBlocks(skipped),

@@ -11,12 +11,12 @@ function headline({ candidates, runs: { failed, succeeded }, tested }: MineResul
   if (!failed || !succeeded) {
     return block.callout("warn", `Nothing to compare: mining needs both outcomes, and has ${compared}.`);
   }
-  const text = candidates.length
-    ? `${count(candidates.length, "pattern goes", "patterns go")} with failure in ${compared}, of ${
-      count(tested, "pattern")
-    } tested.`
-    : `No pattern goes with failure beyond chance in ${compared} (${count(tested, "pattern")} tested).`;
-  return block.callout(candidates.length ? "warn" : "muted", text);
+  const searched = `${count(tested, "pattern")} tested`;
+  if (!candidates.length) {
+    return block.callout("muted", `No pattern goes with failure beyond chance in ${compared} (${searched}).`);
+  }
+  const found = count(candidates.length, "pattern goes", "patterns go");
+  return block.callout("warn", `${found} with failure in ${compared}, of ${searched}.`);
 }
 
 function ratesText({ failed, succeeded }: MinedRates): string {
@@ -45,34 +45,25 @@ function candidateBlocks({ name, description, evidence }: MinedMotif, place: num
   ];
 }
 
-function ratesChart(candidates: MinedMotif[]): Block {
-  return {
-    type: "intervals",
-    title: "Share of runs with each pattern, with 95% intervals",
-    format: "percent",
-    rows: candidates.flatMap(({ evidence: { failed, succeeded } }, place) => [
-      { label: `${place + 1} in failed runs`, tone: "bad", ...failed.rate },
-      { label: `${place + 1} in successful`, tone: "good", ...succeeded.rate },
-    ]),
-  };
-}
-
 function caveats({ candidates, runs, unconfirmed }: MineResult): Block[] {
-  const notes = [
+  const checks = runs.heldOut ? "within tasks or in the held-out runs" : "within tasks";
+  return block.remarks([
     unconfirmed > 0 &&
-    `${count(unconfirmed, "pattern")} went with failure overall, but did not hold within tasks${
-      runs.heldOut ? " or in the held-out runs" : ""
-    }.`,
+    `${count(unconfirmed, "pattern")} went with failure overall, but did not hold ${checks}.`,
     runs.unlabelled > 0 && `${count(runs.unlabelled, "run")} had no outcome and took no part.`,
     candidates.length > 0 && "A pattern may be a sign of trouble and not its cause: read the examples.",
     candidates.length > 0 && runs.heldOut === 0 &&
     "There were too few runs to hold some out, so check it on new ones.",
-  ].filter(Boolean);
-  return notes.length ? [block.remark(notes.join(" "))] : [];
+  ]);
 }
 
 export function candidatesView(candidates: MinedMotif[]): Block[] {
-  return candidates.length ? [ratesChart(candidates), ...candidates.flatMap(candidateBlocks)] : [];
+  const rates = candidates.flatMap(({ evidence: { failed, succeeded } }, place) => [
+    { label: `${place + 1} in failed runs`, tone: "bad" as const, ...failed.rate },
+    { label: `${place + 1} in successful`, tone: "good" as const, ...succeeded.rate },
+  ]);
+  const chart = block.intervals("Share of runs with each pattern, with 95% intervals", "percent", rates);
+  return candidates.length ? [chart, ...candidates.flatMap(candidateBlocks)] : [];
 }
 
 function minedView(result: MineResult): Block[] {

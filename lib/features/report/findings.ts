@@ -4,12 +4,11 @@ import { count, excerpt } from "../../model/text.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { type Block, quoted, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
-import { skippedBlocks } from "../../render/left_out.ts";
 import type { MarkedRun } from "../inspect/view/marks.ts";
 import { runView } from "../inspect/view/run.ts";
 import { transcriptOf } from "../inspect/view/transcript.ts";
 import { listView } from "../list/view.ts";
-import { motifErrorBlocks, scanView } from "../scan/view.ts";
+import { problemBlocks, scanView } from "../scan/view.ts";
 
 /** A page of many runs has room for this many in full, and for the findings of this many. */
 const MOST_IN_FULL = 6;
@@ -39,14 +38,13 @@ export function runFolds(runs: MarkedRun[]): Block[] {
   const findings = (run: MarkedRun) => run.hits?.length ?? 0;
   const ranked = runs.toSorted((a, b) => findings(b) - findings(a));
   const shown = ranked.filter((run, at) => at < MOST_IN_FULL || (findings(run) > 0 && at < MOST_IN_PART));
-  const notes = [
-    shown.length > MOST_IN_FULL &&
-    `The first ${MOST_IN_FULL} are here in full, and the rest only around their findings.`,
-    shown.length < runs.length && `The steps of ${count(runs.length - shown.length, "run")} were left out.`,
-  ].filter(Boolean);
   return block.all(
     block.heading("Steps"),
-    notes.length && block.remark(notes.join(" ")),
+    block.remarks([
+      shown.length > MOST_IN_FULL &&
+      `The first ${MOST_IN_FULL} are here in full, and the rest only around their findings.`,
+      shown.length < runs.length && `The steps of ${count(runs.length - shown.length, "run")} were left out.`,
+    ]),
     shown.map((run, at) => runFold(run, at < MOST_IN_FULL)),
   );
 }
@@ -56,14 +54,9 @@ export function findingsBlocks(runs: MarkedRun[], scan: ScanResult): Block[] {
   const hitsOf = Map.groupBy(scan.hits, ({ trajectory }) => trajectory);
   const marked = runs.map((run) => ({ ...run, hits: hitsOf.get(run.id) ?? [] }));
   if (runs.length > 1) {
-    return [
-      ...scanView(scan),
-      block.heading("Runs"),
-      ...listView(listingOf(runs)),
-      ...runFolds(marked),
-    ];
+    return [...scanView(scan), block.heading("Runs"), ...listView(listingOf(runs)), ...runFolds(marked)];
   }
   // The view of one run has its own table of findings, and a timeline.
   const [headline] = scanView(scan);
-  return [headline, ...runView(marked[0]), ...motifErrorBlocks(scan.errors), ...skippedBlocks(scan.skipped)];
+  return [headline, ...runView(marked[0]), ...problemBlocks(scan)];
 }

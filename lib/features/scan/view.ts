@@ -6,8 +6,8 @@ import { count } from "../../model/text.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import { type MotifSummary, type ScanResult, summarizeScan } from "../../motif/summary.ts";
 import {
+  type Axis,
   type Block,
-  type GridBlock,
   named,
   quoted,
   stepNumber,
@@ -18,6 +18,7 @@ import {
 import * as block from "../../render/build.ts";
 import { dollars, percent, tokens } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
+import { sum } from "../../stats/mean.ts";
 
 const ERRORS_SHOWN = 10;
 
@@ -31,14 +32,13 @@ function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Bl
   if (!runs.length) return block.callout("warn", "There are no runs to scan.");
   const scanned = count(runs.length, "run");
   if (!found.length) {
-    const steps = count(runs.reduce((sum, run) => sum + run.steps, 0), "step");
+    const steps = count(sum(runs.map((run) => run.steps)), "step");
     const text = `Nothing found by ${count(motifs.length, "motif")} in ${scanned} (${steps}).`;
     return block.callout("good", text);
   }
   const [{ name, severity, share }] = found;
-  const where = runs.length === 1
-    ? scanned
-    : `${new Set(hits.map((hit) => hit.trajectory)).size} of ${scanned}`;
+  const runsHit = new Set(hits.map((hit) => hit.trajectory)).size;
+  const where = runs.length === 1 ? scanned : `${runsHit} of ${scanned}`;
   const reach = runs.length === 1 ? "" : `, in ${count(share.runs, "run")}`;
   const [amount, first] = [count(hits.length, "hit"), toned("strong", name)];
   const text = found.length === 1
@@ -48,38 +48,20 @@ function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Bl
 }
 
 function rates(found: MotifSummary[]): Block {
-  return {
-    type: "intervals",
-    title: "Share of runs hit, with 95% intervals",
-    format: "percent",
-    rows: found.map(({ name, severity, share }) => ({
-      label: name,
-      tone: severityTones[severity],
-      note: count(share.runs, "run"),
-      ...share.rate,
-    })),
-  };
+  const rows = found.map(({ name, severity, share }) => (
+    { label: name, tone: severityTones[severity], note: count(share.runs, "run"), ...share.rate }
+  ));
+  return block.intervals("Share of runs hit, with 95% intervals", "percent", rows);
 }
 
-function hitsByStep({ runs, hits }: ScanResult, found: MotifSummary[]): Block {
+function hitsByStep({ runs: [run], hits }: ScanResult, found: MotifSummary[]): Block {
   const lanes = found.map(({ name }) => name);
-  return {
-    type: "timeline",
-    title: "Hits by step",
-    x: {
-      label: "step",
-      domain: [0, hits.reduce((last, { step }) => Math.max(last, step), runs[0].steps - 1)],
-    },
-    lanes,
-    trajectory: runs[0].id,
-    bars: [],
-    flags: hits.map(({ motif, step, severity }) => ({
-      lane: lanes.indexOf(motif),
-      x: step,
-      label: severity,
-      tone: severityTones[severity],
-    })),
-  };
+  const last = hits.reduce((last, { step }) => Math.max(last, step), run.steps - 1);
+  const flags = hits.map(({ motif, step, severity }) => (
+    { lane: lanes.indexOf(motif), x: step, label: severity, tone: severityTones[severity] }
+  ));
+  const x: Axis = { label: "step", domain: [0, last] };
+  return { type: "timeline", title: "Hits by step", x, lanes, trajectory: run.id, bars: [], flags };
 }
 
 function reach({ hits, share, failed, succeeded }: MotifSummary): string {
@@ -90,31 +72,28 @@ function reach({ hits, share, failed, succeeded }: MotifSummary): string {
   return `${count(hits, "hit")}${where}${outcomes}`;
 }
 
-function hitMap({ runs, hits }: ScanResult, found: MotifSummary[]): GridBlock {
+function hitMap({ runs, hits }: ScanResult, found: MotifSummary[]): Block {
   const rows = found.map(({ name }) => name);
-  const columnOf = new Map(runs.map(({ id }, column) => [id, column]));
-  const cells = [...Map.groupBy(hits, (hit) => `${hit.motif}\0${hit.trajectory}`).values()].map((same) => ({
-    row: rows.indexOf(same[0].motif),
-    column: columnOf.get(same[0].trajectory) ?? 0,
-    value: same.length,
-  }));
-  return {
-    type: "grid",
-    title: "Hits by run",
-    rows,
-    columns: runs.map(({ id }) => id),
-    columnNoun: "run",
-    cells,
-  };
+  const columns = runs.map(({ id }) => id);
+  const columnOf = new Map(columns.map((id, column) => [id, column]));
+  const cells = hits.map(({ motif, trajectory }) => (
+    { row: rows.indexOf(motif), column: columnOf.get(trajectory) ?? 0 }
+  ));
+  return { type: "grid", title: "Hits by run", rows, columns, columnNoun: "run", cells };
+}
+
+function charts(scan: ScanResult, found: MotifSummary[]): Block[] {
+  return scan.runs.length > 1 ? [rates(found), hitMap(scan, found)] : [hitsByStep(scan, found)];
 }
 
 type Evidence = Pick<Hit, "trajectory" | "step" | "note">;
 
 export function hitTable(hits: Evidence[], withRun = true): Block {
-  const rows = hits.map((
-    hit,
-  ) => [...withRun ? [named(hit.trajectory)] : [], stepNumber(hit), quoted(hit.note)]);
-  return block.table({ run: withRun ? "left" : undefined, step: "right keep", evidence: "wrap" }, rows);
+  return block.tableOf(hits, [
+    withRun && { title: "run", cell: (hit) => named(hit.trajectory) },
+    { title: "step", align: "right", fit: "keep", cell: stepNumber },
+    { title: "evidence", fit: "wrap", cell: (hit) => quoted(hit.note) },
+  ]);
 }
 
 /** `hint` says where a terminal's reader finds them. */
@@ -136,25 +115,28 @@ function evidence(motif: MotifSummary, hits: Hit[], { runs, motifs }: ScanResult
   );
 }
 
+/** Errors with one motif and message, as one line. */
+function errorText([{ motif, trajectory, step, message }, ...others]: MotifError[]): Text {
+  const atStep = step === undefined ? "" : ` at step ${step}`;
+  const place = trajectory === undefined ? "" : ` in ${trajectory}${atStep}`;
+  const more = others.length ? ` and ${count(others.length, "more run")}` : "";
+  return [toned("bad", motif), `${place}${more}: `, quoted(message)];
+}
+
 export function motifErrorBlocks(errors: MotifError[]): Block[] {
-  if (!errors.length) return [];
   const groups = [...Map.groupBy(errors, ({ motif, message }) => `${motif}\0${message}`).values()];
-  const items: Text[] = groups.slice(0, ERRORS_SHOWN).map(
-    ([{ motif, trajectory, step, message }, ...others]) => {
-      const place = trajectory === undefined
-        ? ""
-        : ` in ${trajectory}${step === undefined ? "" : ` at step ${step}`}`;
-      return [
-        toned("bad", motif),
-        `${place}${others.length ? ` and ${count(others.length, "more run")}` : ""}: `,
-        quoted(message),
-      ];
-    },
-  );
-  if (groups.length > ERRORS_SHOWN) {
-    items.push(`and ${groups.length - ERRORS_SHOWN} more, in the result's errors`);
-  }
-  return [block.heading("Motifs that failed"), block.list(items)];
+  const items = groups.slice(0, ERRORS_SHOWN).map(errorText);
+  const more = groups.length - items.length;
+  if (more) items.push(`and ${more} more, in the result's errors`);
+  return errors.length ? [block.heading("Motifs that failed"), block.list(items)] : [];
+}
+
+/** The motifs that failed, the warnings of `runs`, and the inputs that did not load. */
+export function problemBlocks(
+  { errors, skipped }: Pick<ScanResult, "errors" | "skipped">,
+  runs: Parameters<typeof warningBlocks>[0] = [],
+): Block[] {
+  return [...motifErrorBlocks(errors), ...warningBlocks(runs), ...skippedBlocks(skipped)];
 }
 
 function judgeBlocks({ judge }: ScanResult): Block[] {
@@ -174,16 +156,10 @@ export function scanView(result: ScanResult): Block[] {
   const source = result.runs.find(({ id }) => id === example?.trajectory);
   return block.all(
     headline(result, found),
-    !found.length
-      ? []
-      : result.runs.length > 1
-      ? [rates(found), hitMap(result, found)]
-      : [hitsByStep(result, found)],
+    found.length && charts(result, found),
     found.flatMap((motif) => evidence(motif, hitsOf.get(motif.name) ?? [], result)),
     judgeBlocks(result),
-    motifErrorBlocks(result.errors),
-    warningBlocks(result.runs),
-    skippedBlocks(result.skipped),
+    problemBlocks(result, result.runs),
     example && source &&
       block.next("Open the first example", `inspect ${runArgument(source)} --step ${example.step}`),
   );

@@ -1,5 +1,5 @@
 import { basename, dirname, relative, sep } from "node:path";
-import type { Skill, SkillList, SkillScan, SkillText } from "../../model/skill.ts";
+import type { Skill, SkillList, SkillScan, SkillText, SkillUse } from "../../model/skill.ts";
 import { count } from "../../model/text.ts";
 import type { StepRef } from "../../model/trajectory.ts";
 import { type Block, stepLink, stepNumber, type Text, toned } from "../../render/blocks.ts";
@@ -27,10 +27,7 @@ function skillListView({ skills, skipped }: SkillList): Block[] {
     return [block.text(text), ...skippedBlocks(skipped)];
   }
   const base = baseOf(skills);
-  const alike = Map.groupBy(
-    skills,
-    ({ name, description, body }) => JSON.stringify([name, description, body]),
-  );
+  const alike = Map.groupBy(skills, (skill) => JSON.stringify([skill.name, skill.description, skill.body]));
   const rows = [...alike.values()].map((copies) => {
     const [{ name, description }] = copies;
     const folders = new Set(copies.map((copy) => relative(base, folderOf(copy))));
@@ -58,22 +55,21 @@ function places(steps: StepRef[], runs: number): Text {
   return steps.length > MOST_STEPS ? [...links, ` and ${steps.length - MOST_STEPS} more`] : links;
 }
 
-function firstUse([first]: StepRef[]): Text {
+function firstUse({ invoked, loaded }: SkillUse): Text {
+  const first = invoked.at(0) ?? loaded.at(0);
   return first ? [stepLink(first, `${first.trajectory.slice(0, 12)} step ${first.step}`)] : "";
 }
 
 function skillScanView({ runs, skills, skipped }: SkillScan): Block[] {
   const used = skills.filter(({ invoked, loaded }) => invoked.length + loaded.length > 0).length;
   const text = `${count(runs, "run")} used ${used} of ${count(skills.length, "skill")}.`;
-  const rows = skills.map(({ name, offered, invoked, loaded }) => [
-    name,
-    places(offered, runs),
-    places(invoked, runs),
-    places(loaded, runs),
-    ...runs > 1 ? [firstUse([...invoked, ...loaded])] : [],
+  const table = block.tableOf(skills, [
+    { title: "skill", fit: "wrap", cell: ({ name }) => name },
+    { title: "offered", fit: "wrap", cell: ({ offered }) => places(offered, runs) },
+    { title: "invoked", fit: "wrap", cell: ({ invoked }) => places(invoked, runs) },
+    { title: "loaded", fit: "wrap", cell: ({ loaded }) => places(loaded, runs) },
+    runs > 1 && { title: "used at", fit: "drop", cell: firstUse },
   ]);
-  const columns = { skill: "wrap", offered: "wrap", invoked: "wrap", loaded: "wrap" } as const;
-  const table = block.table({ ...columns, "used at": runs > 1 ? "drop" : undefined }, rows);
   return block.all(block.callout("strong", text), table, skippedBlocks(skipped));
 }
 

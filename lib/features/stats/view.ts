@@ -1,60 +1,38 @@
 import type { RunStats, StatsRow } from "./breakdown.ts";
 import { count, groupDigits } from "../../model/text.ts";
-import { type Block, type Column, type Text, toned } from "../../render/blocks.ts";
+import { type Block, type Text, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dollars, duration, percent, tokens } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 
-interface Figure extends Column {
-  value(row: StatsRow): number | undefined;
-  cell(value: number | undefined, total: StatsRow): Text;
-}
-
-const figures: Figure[] = [
-  { title: "calls", value: (row) => row.calls, cell: (calls = 0) => groupDigits(calls) },
-  {
-    title: "errors",
-    value: (row) => row.errors,
-    cell: (errors = 0) => toned(errors ? "warn" : "muted", groupDigits(errors)),
-  },
-  { title: "time", value: (row) => row.time, cell: duration },
-  { title: "input", value: (row) => row.usage?.input, cell: tokens },
-  { title: "output", fit: "drop", value: (row) => row.usage?.output, cell: tokens },
-  { title: "cached", fit: "drop", value: (row) => row.cacheHitRate, cell: percent },
-  {
-    title: "results",
-    fit: "drop",
-    value: (row) => row.resultTokens,
-    cell: (size) => `${size ? "~" : ""}${tokens(size)}`,
-  },
-  {
-    title: "cost",
-    value: (row) => row.cost,
-    cell: (cost, total) => ({
-      text: dollars(cost),
-      meter: total.cost ? (cost ?? 0) / total.cost : undefined,
-    }),
-  },
-];
+type Writer = (value: number | undefined) => Text;
 
 function section(noun: string, rows: StatsRow[], total: StatsRow): Block[] {
-  if (rows.length === 0) return [];
-  const known = figures.filter(({ value }) => rows.some((row) => value(row) !== undefined));
-  return [block.heading(`By ${noun}`), {
-    type: "table",
-    columns: [{ title: noun }, ...known.map(({ title, fit }): Column => ({ title, fit, align: "right" }))],
-    rows: rows.map((row) => [row.name, ...known.map(({ value, cell }) => cell(value(row), total))]),
-  }];
+  /** A column of numbers, which is left out if no row has one. */
+  const figure = (title: string, of: (row: StatsRow) => number | undefined, write: Writer, fit?: "drop") =>
+    rows.some((row) => of(row) !== undefined) &&
+    { title, fit, align: "right" as const, cell: (row: StatsRow) => write(of(row)) };
+  const errorsCell: Writer = (errors = 0) => toned(errors ? "warn" : "muted", groupDigits(errors));
+  const costCell: Writer = (cost) => ({
+    text: dollars(cost),
+    meter: total.cost ? (cost ?? 0) / total.cost : undefined,
+  });
+  const table = block.tableOf(rows, [
+    { title: noun, cell: (row) => row.name },
+    figure("calls", (row) => row.calls, (calls = 0) => groupDigits(calls)),
+    figure("errors", (row) => row.errors, errorsCell),
+    figure("time", (row) => row.time, duration),
+    figure("input", (row) => row.usage?.input, tokens),
+    figure("output", (row) => row.usage?.output, tokens, "drop"),
+    figure("cached", (row) => row.cacheHitRate, percent, "drop"),
+    figure("results", (row) => row.resultTokens, (size) => `${size ? "~" : ""}${tokens(size)}`, "drop"),
+    figure("cost", (row) => row.cost, costCell),
+  ]);
+  return rows.length ? [block.heading(`By ${noun}`), table] : [];
 }
 
 function statsView({ runs, total, byTool, byThread, byModel, skipped }: RunStats): Block[] {
   const unpriced = byModel.filter(({ usage, cost }) => usage && cost === undefined).map(({ name }) => name);
-  const notes = [
-    byTool.some(({ usage }) => usage) &&
-    "A reply's tokens and cost are shared among the tools that it calls.",
-    total.cost === undefined && unpriced.length > 0 && `No price is known for ${unpriced.join(", ")}.`,
-    !total.usage && "The log does not record tokens.",
-  ].filter(Boolean).join(" ");
   return block.all(
     block.heading(runs.length === 1 ? `Run ${runs[0]}` : count(runs.length, "run")),
     block.figures({
@@ -68,7 +46,12 @@ function statsView({ runs, total, byTool, byThread, byModel, skipped }: RunStats
     section("tool", byTool, total),
     byThread.length > 1 && section("thread", byThread, total),
     section("model", byModel, total),
-    notes && block.remark(notes),
+    block.remarks([
+      byTool.some(({ usage }) => usage) &&
+      "A reply's tokens and cost are shared among the tools that it calls.",
+      total.cost === undefined && unpriced.length > 0 && `No price is known for ${unpriced.join(", ")}.`,
+      !total.usage && "The log does not record tokens.",
+    ]),
     skippedBlocks(skipped),
   );
 }

@@ -13,9 +13,8 @@ import {
   type TreeNode,
 } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
-import { duration } from "../../render/format.ts";
-import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
-import { hitTable, motifErrorBlocks, severityTones } from "../scan/view.ts";
+import { duration, firstNames } from "../../render/format.ts";
+import { hitTable, problemBlocks, severityTones } from "../scan/view.ts";
 import type { RunDecision } from "./decisions.ts";
 import { traceVerdict } from "./gate.ts";
 import type { TracedRun, TraceResult } from "./traced_run.ts";
@@ -26,19 +25,12 @@ const MOST_DEPTH = 40;
 const MOST_OPTIONS = 8;
 const MOST_HITS = 20;
 
-function optionsText(options: string[]): string {
-  const more = options.length - MOST_OPTIONS;
-  return options.slice(0, MOST_OPTIONS).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
-
-function decisionText(
-  { name, chosen, options, confidence, recorded }: RunDecision,
-  offered?: string[],
-): (string | Span)[] {
+function decisionText(decision: RunDecision, offered?: string[]): (string | Span)[] {
+  const { name, chosen, options, confidence, recorded } = decision;
   return [
     recorded ? `${name} → ` : "",
     toned("code", chosen),
-    toned("muted", isDeepStrictEqual(options, offered) ? "" : ` of [${optionsText(options)}]`),
+    toned("muted", isDeepStrictEqual(options, offered) ? "" : ` of [${firstNames(options, MOST_OPTIONS)}]`),
     confidence === undefined ? "" : `  confidence ${confidenceText(confidence)}`,
   ];
 }
@@ -46,11 +38,8 @@ function decisionText(
 function nodeText(node: TraceNode, trajectory: string, hits: Hit[], offered?: string[]): (string | Span)[] {
   const { step, type, name, decision, error } = node;
   if (type === "thread") return [toned("strong", name)];
-  const text = [
-    stepNumber({ trajectory, step }),
-    "  ",
-    ...decision ? decisionText(decision, offered) : [name],
-  ];
+  const what = decision ? decisionText(decision, offered) : [name];
+  const text = [stepNumber({ trajectory, step }), "  ", ...what];
   if (node.agent && node.agent !== name) text.push("  ", toned("strong", `(${node.agent})`));
   if (node.duration !== undefined) text.push(toned("muted", `  ${duration(node.duration)}`));
   if (node.unfinished) text.push(toned("warn", "  unfinished"));
@@ -89,21 +78,15 @@ function runBlocks(run: TracedRun, hits: Hit[]): Block[] {
 }
 
 function runTable(runs: TracedRun[], hitsOf: Map<string, Hit[]>): Block {
-  return block.table(
-    { run: "left", decisions: "right", findings: "left" },
-    runs.map(({ id, decisions }) => [
-      named(id),
-      String(decisions),
-      [...new Set(hitsOf.get(id)?.map(({ motif }) => motif))].join(", "),
-    ]),
-  );
+  return block.tableOf(runs, [
+    { title: "run", cell: ({ id }) => named(id) },
+    { title: "decisions", align: "right", cell: ({ decisions }) => String(decisions) },
+    { title: "findings", cell: ({ id }) => [...new Set(hitsOf.get(id)?.map((hit) => hit.motif))].join(", ") },
+  ]);
 }
 
-function findingBlocks(
-  { name, severity, description, advice }: MotifInfo,
-  hits: Hit[],
-  several: boolean,
-): Block[] {
+function findingBlocks(check: MotifInfo, hits: Hit[], several: boolean): Block[] {
+  const { name, severity, description, advice } = check;
   const more = hits.length - MOST_HITS;
   return block.all(
     block.heading([name, " ", toned(severityTones[severity], severity)]),
@@ -114,15 +97,13 @@ function findingBlocks(
 }
 
 function checkedBlocks(passed: MotifInfo[], runs: TracedRun[]): Block[] {
-  if (!runs.some(({ decisions }) => decisions > 0)) return [];
   const hasConfidence = runs.some(({ withConfidence }) => withConfidence > 0);
-  const checked = passed.filter(({ name }) => hasConfidence || name.startsWith("decision-"));
-  const items = checked.map((
-    { name, description },
-  ) => [toned("good", `${name}:`), toned("muted", ` ${description}`)]);
-  const blocks: Block[] = items.length ? [block.text("Checked, and not found:"), block.list(items)] : [];
-  if (checked.length === passed.length) return blocks;
-  return [...blocks, block.remark("Confidence was not checked: no decision has one.")];
+  const items = passed.filter(({ name }) => hasConfidence || name.startsWith("decision-"))
+    .map(({ name, description }) => [toned("good", `${name}:`), toned("muted", ` ${description}`)]);
+  return block.all(
+    items.length && [block.text("Checked, and not found:"), block.list(items)],
+    items.length < passed.length && block.remark("Confidence was not checked: no decision has one."),
+  );
 }
 
 function traceView(result: TraceResult): Block[] {
@@ -137,10 +118,8 @@ function traceView(result: TraceResult): Block[] {
       ? runTable(runs, byRun)
       : runs.map((run) => runBlocks(run, byRun.get(run.id) ?? [])),
     fired.map((check) => findingBlocks(check, byCheck.get(check.name)!, runs.length > 1)),
-    checkedBlocks(checks.filter(({ name }) => !byCheck.has(name)), runs),
-    motifErrorBlocks(result.errors),
-    warningBlocks(runs),
-    skippedBlocks(result.skipped),
+    isChecked && checkedBlocks(checks.filter(({ name }) => !byCheck.has(name)), runs),
+    problemBlocks(result, runs),
   );
 }
 

@@ -19,11 +19,10 @@ function table({ columns, rows }: TableBlock, sheet: Sheet): Content {
     spansOf(text).reduce((sum, part) => sum + (part.name ? 0 : part.text.length), 0);
   const isProse = (at: number) =>
     rows.slice(0, sheet.items).some((row) => lengthOf(row[at]) > LONGEST_UNBROKEN);
-  const classes = columns.map(({ align, fit }, at) =>
-    fit === "cut"
-      ? "hc-cut"
-      : `hc-${align ?? (isProse(at) ? "prose" : "keep")}${fit === "drop" ? ".hc-drop" : ""}`
-  );
+  const classes = columns.map(({ align, fit }, at) => {
+    if (fit === "cut") return "hc-cut";
+    return `hc-${align ?? (isProse(at) ? "prose" : "keep")}${fit === "drop" ? ".hc-drop" : ""}`;
+  });
   // On a phone, a row's one long text goes under its other cells.
   const stacks = classes.indexOf("hc-prose") === columns.length - 1;
   // Without the style sheet, Jupyter would set prose against the right edge.
@@ -33,15 +32,8 @@ function table({ columns, rows }: TableBlock, sheet: Sheet): Content {
   const row = (tag: string, cells: Text[]) => h("tr", shown.map((at) => cell(tag, classes[at], cells[at])));
   const titles = columns.map(({ title }) => title);
   const head = titles.some(Boolean) && h("thead", row("th", titles));
-  return h(
-    `div.hc-scroll${longClass(rows)}`,
-    some(
-      rows,
-      sheet,
-      (cells) => row("td", cells),
-      (body) => h(stacks ? "table.hc-stacks" : "table", head, h("tbody", body)),
-    ),
-  );
+  const whole = (body: Content) => h(stacks ? "table.hc-stacks" : "table", head, h("tbody", body));
+  return h(`div.hc-scroll${longClass(rows)}`, some(rows, sheet, (cells) => row("td", cells), whole));
 }
 
 function tree(nodes: TreeNode[], sheet: Sheet): Content {
@@ -87,7 +79,7 @@ function element(block: Block, sheet: Sheet): Content {
     case "columns":
       return some(block.columns, sheet, column, (columns) => h("div.hc-columns", columns));
     case "transcript":
-      return transcript(block.entries, sheet);
+      return transcript(block.entries, sheet, (body) => elements(body, sheet));
     case "table":
       return table(block, sheet);
     default: {

@@ -39,23 +39,16 @@ function svgOf(chart: Chart, width: number, title: string): Markup {
 
 /** An image cannot take the page's text colour, so it has a grey that shows on light and on dark. */
 function pictureOf({ html }: Markup, alt: string): Markup {
-  const svg = html.replace(
-    "<svg",
-    '<svg xmlns="http://www.w3.org/2000/svg" style="color:#777d87;font-size:11.5px"',
-  );
-  return h(
-    "div.hc-picture",
-    h("img", { alt, src: `data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}` }),
-  );
+  const root = '<svg xmlns="http://www.w3.org/2000/svg" style="color:#777d87;font-size:11.5px"';
+  const src = `data:image/svg+xml;base64,${Buffer.from(html.replace("<svg", root)).toString("base64")}`;
+  return h("div.hc-picture", h("img", { alt, src }));
 }
 
 /** A chart under its title and legend. */
-export function figureOf(
-  block: ChartBlock,
-  { width = WIDE, pictures, href, ...privacy }: FigureOptions,
-): Markup {
+export function figureOf(block: ChartBlock, options: FigureOptions): Markup {
+  const { width = WIDE, pictures, href } = options;
   const label = (text: string, length = 120) => {
-    const line = cleanLine(text, privacy);
+    const line = cleanLine(text, options);
     return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
   };
   const chartAt = (width: number) => CHARTS[block.type](block as never, { width, label, href });

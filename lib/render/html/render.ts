@@ -33,14 +33,7 @@ export function renderHtml(blocks: Block[], { budget = BUDGET, ...options }: Htm
   const figures = new Map<ChartBlock, Markup>();
   const figure = (block: ChartBlock) => figures.getOrInsertComputed(block, () => figureOf(block, options));
   for (const [items, characters] of LIMITS) {
-    const sheet: Sheet = {
-      ...options,
-      items,
-      characters,
-      room: budget,
-      figure,
-      elements: (inner) => elements(inner, sheet),
-    };
+    const sheet: Sheet = { ...options, items, characters, room: budget, figure };
     const drawn = h("div.hc", elements(blocks, sheet));
     if (sheet.room >= 0 && Buffer.byteLength(drawn.html) <= budget) return drawn;
   }

@@ -10,11 +10,7 @@ export function reportPage(title: string, blocks: Block[], options: Privacy & { 
   const numbers = new Map<string, number>();
   const anchor = ({ trajectory, step }: StepLink) =>
     `run-${numbers.getOrInsert(trajectory, numbers.size + 1)}-step-${step}`;
-  const { html } = renderHtml(blocks, {
-    ...options,
-    anchor,
-    href: (step) => `#${anchor(step)}`,
-  });
+  const { html } = renderHtml(blocks, { ...options, anchor, href: (step) => `#${anchor(step)}` });
   const anchors = new Set(html.matchAll(/ id="([^"]+)"/g).map((match) => match[1]));
   const linked = html.replace(/<a href="#([^"]+)">/g, (link, target) => anchors.has(target) ? link : "<a>");
   const heading = cleanLine(title, options);

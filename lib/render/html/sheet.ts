@@ -1,5 +1,5 @@
 import { count } from "../../model/text.ts";
-import { type Block, type ChartBlock, type Span, spansOf, type StepLink, type Text } from "../blocks.ts";
+import { type ChartBlock, type Span, spansOf, type StepLink, type Text } from "../blocks.ts";
 import { cleanLine, type cleanText, type Privacy, withoutMiddle } from "../clean.ts";
 import { type Content, h, htmlOf, Markup } from "./markup.ts";
 
@@ -15,7 +15,6 @@ export interface Sheet extends Privacy {
   href?(step: StepLink): string;
   anchor?(step: StepLink): string;
   figure(block: ChartBlock): Markup;
-  elements(blocks: Block[]): Content;
 }
 
 /** Text is redacted this far past a cut, so that a secret across the cut is still recognised. */

@@ -1,12 +1,12 @@
-import type { TranscriptEntry } from "../blocks.ts";
+import type { Block, TranscriptEntry } from "../blocks.ts";
 import { type Content, h } from "./markup.ts";
 import { inline, leftOut, longClass, type Sheet } from "./sheet.ts";
 import { colourOfGroup } from "./style.ts";
 
-function lineOf(
-  { step, role, label, depth, summary, figures, flags }: TranscriptEntry,
-  sheet: Sheet,
-): Content {
+type DrawBody = (blocks: Block[]) => Content;
+
+function lineOf(entry: TranscriptEntry, sheet: Sheet): Content {
+  const { step, role, label, depth, summary, figures, flags } = entry;
   const style = `--role:${colourOfGroup(role)}${depth ? `;--depth:${depth}` : ""}`;
   const notes = flags.map(({ tone, label, note }) =>
     note !== undefined &&
@@ -22,7 +22,7 @@ function lineOf(
   return [cells.map((cell) => [cell, " "]), notes];
 }
 
-function entryOf(entry: TranscriptEntry, sheet: Sheet): Content {
+function entryOf(entry: TranscriptEntry, sheet: Sheet, draw: DrawBody): Content {
   const { step, flags, body } = entry;
   const tone = (flags.find((flag) => flag.tone === "bad") ?? flags[0])?.tone;
   const classes = `hc-line${tone ? `.hc-${tone}` : ""}`;
@@ -31,7 +31,7 @@ function entryOf(entry: TranscriptEntry, sheet: Sheet): Content {
     return h("div.hc-step", h(`a.${classes}`, { href: sheet.href(step) }, line));
   }
   // A browser unfolds whatever hides the target of a link.
-  const inside = h("div.hc-stack", { id: sheet.anchor?.(step) }, sheet.elements(body()));
+  const inside = h("div.hc-stack", { id: sheet.anchor?.(step) }, draw(body()));
   return h("details.hc-step", h(`summary.${classes}`, line), inside);
 }
 
@@ -47,10 +47,12 @@ function mostTelling(entries: TranscriptEntry[], limit: number): number[] {
   return [...ranked].slice(0, limit).sort((a, b) => a - b);
 }
 
-export function transcript(entries: TranscriptEntry[], sheet: Sheet): Content {
+export function transcript(entries: TranscriptEntry[], sheet: Sheet, draw: DrawBody): Content {
   const kept = mostTelling(entries, sheet.items);
   const gapBefore = (place: number) =>
     leftOut((kept[place] ?? entries.length) - (kept[place - 1] ?? -1) - 1, "step");
-  const rows = kept.map((at, place) => sheet.room >= 0 && [gapBefore(place), entryOf(entries[at], sheet)]);
+  const rows = kept.map((at, place) =>
+    sheet.room >= 0 && [gapBefore(place), entryOf(entries[at], sheet, draw)]
+  );
   return h(`div.hc-steps${longClass(kept)}`, rows, gapBefore(kept.length));
 }

@@ -1,4 +1,5 @@
 import { count } from "../../model/text.ts";
+import { mean } from "../../stats/mean.ts";
 import type * as Blocks from "../blocks.ts";
 import { flagSymbol, toned } from "../blocks.ts";
 import { formats, interval } from "../format.ts";
@@ -13,7 +14,7 @@ import {
   timelineDomain,
 } from "../scales.ts";
 import { type Line, lineOf, padded, type Screen, spaces, tinted, widest, widthOf, wrapped } from "./line.ts";
-import { tableLines } from "./table.ts";
+import { bareTable } from "./table.ts";
 
 const LEVELS = "▁▂▃▄▅▆▇█";
 /** Labels take the same room in every chart, so that charts on one axis line up. */
@@ -42,22 +43,22 @@ function axis({ label, format = "number" }: Blocks.Axis, domain: Domain, screen:
 }
 
 function sparkline(
-  { points, style }: Blocks.SeriesBlock["lines"][0],
+  { points, style }: Blocks.SeriesLine,
   x: Domain,
   level: (y: number) => number,
-  width: number,
+  size: number,
 ) {
-  const mean = points.reduce((sum, point) => sum + point[1], 0) / points.length;
-  const cells: (number | undefined)[] = Array(width).fill(undefined);
+  const average = mean(points.map(([, y]) => y));
+  const cells: (number | undefined)[] = Array(size).fill(undefined);
   let previous: [cell: number, y: number] | undefined;
   for (const [at, y] of points) {
-    const cell = cellOf(at, x, width);
+    const cell = cellOf(at, x, size);
     for (let gap = (previous?.[0] ?? cell) + 1; previous && style !== "bars" && gap < cell; gap++) {
       const along = style === "step" ? 0 : (gap - previous[0]) / (cell - previous[0]);
       cells[gap] = previous[1] + (y - previous[1]) * along;
     }
     // Of the points that share a cell, the most unusual one shows.
-    if (Math.abs(y - mean) >= Math.abs((cells[cell] ?? mean) - mean)) cells[cell] = y;
+    if (Math.abs(y - average) >= Math.abs((cells[cell] ?? average) - average)) cells[cell] = y;
     previous = [cell, y];
   }
   return cells.map((y) => y === undefined ? " " : LEVELS[level(y)]).join("");
@@ -82,8 +83,8 @@ function markRows(marks: NonNullable<Blocks.SeriesBlock["marks"]>, x: Domain, sc
 
 function series(block: Blocks.SeriesBlock, screen: Screen): Line[] {
   const { x, y } = seriesDomains(block);
-  const [width, write] = [plotWidth(screen), formats[block.y.format ?? "number"]];
-  const level = (value: number) => cellOf(value, y, LEVELS.length, block.y.log);
+  const [width, write] = [plotWidth(screen), formats[block.y?.format ?? "number"]];
+  const level = (value: number) => cellOf(value, y, LEVELS.length, block.y?.log);
   const rules = (block.rules ?? []).map((rule) => `${rule.label} at ${write(rule.y)}`);
   return [
     ...titled(block.title, [`${write(y[0])} to ${write(y[1])}`, ...rules].join(", "), screen),
@@ -111,8 +112,8 @@ function intervals(block: Blocks.IntervalsBlock, screen: Screen): Line[] {
       toned("muted", row.note ?? ""),
     ];
   });
-  const columns = ([undefined, "keep", "keep", "drop"] as const).map((fit) => ({ title: "", fit }));
-  return [...titled(block.title, "", screen), ...tableLines({ type: "table", columns, rows }, screen)];
+  const table = bareTable([{}, { fit: "keep" }, { fit: "keep" }, { fit: "drop" }], rows, screen);
+  return [...titled(block.title, "", screen), ...table];
 }
 
 function timeline(block: Blocks.TimelineBlock, screen: Screen): Line[] {
@@ -155,20 +156,11 @@ function histogram(block: Blocks.HistogramBlock, screen: Screen): Line[] {
   const { bins, median } = spreadOf(block, 20);
   const write = formats[block.format];
   const [low, high] = extent(block.values).map(write);
-  const summary = bins.length > 1
-    ? `median ${write(median)}, ${low} to ${high}`
-    : bins.length
-    ? `always ${low}`
-    : "not known";
+  const summary = bins.length > 1 ? `median ${write(median)}, ${low} to ${high}` : `always ${low}`;
   const [, most] = extent([0, ...bins.map((bin) => bin.count)]);
   const bars = bins.map((bin) => bin.count ? LEVELS[Math.ceil(LEVELS.length * bin.count / most) - 1] : " ");
-  const line = labelled(
-    block.title,
-    [toned("code", bars.join("").padEnd(22)), { text: summary }],
-    screen,
-    20,
-  );
-  return wrapped(line, screen.width);
+  const plot = [toned("code", bars.join("").padEnd(22)), { text: bins.length ? summary : "not known" }];
+  return wrapped(labelled(block.title, plot, screen, 20), screen.width);
 }
 
 export function chartLines(block: Blocks.ChartBlock, screen: Screen): Line[] {

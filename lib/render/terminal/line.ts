@@ -121,9 +121,7 @@ export function narrowed(screen: Screen, by: number): Screen {
 /** Columns of rows, side by side. */
 export function beside(columns: Line[][], widths: number[], aligns: ("right" | undefined)[] = []): Line[] {
   const height = Math.max(1, ...columns.map((rows) => rows.length));
-  return Array.from(
-    { length: height },
-    (_, row) =>
-      columns.flatMap((rows, at) => [spaces(at ? 2 : 0), ...padded(rows[row] ?? [], widths[at], aligns[at])]),
-  );
+  const cellsAt = (row: number) =>
+    columns.flatMap((rows, at) => [spaces(at ? 2 : 0), ...padded(rows[row] ?? [], widths[at], aligns[at])]);
+  return Array.from({ length: height }, (_, row) => cellsAt(row));
 }

@@ -25,11 +25,7 @@ import {
   widthOf,
   wrapped,
 } from "./line.ts";
-import { tableLines } from "./table.ts";
-
-export interface TextOptions extends Screen {
-  colour?: boolean;
-}
+import { bareTable, tableLines } from "./table.ts";
 
 const STYLES = {
   good: "green",
@@ -40,6 +36,7 @@ const STYLES = {
   strong: "bold",
   code: "cyan",
 } as const;
+const ROLE_TONES: Record<string, Tone> = { user: "strong", assistant: "code" };
 const LEAST_COLUMN = 36;
 
 function paint(tone: Tone, text: string): string {
@@ -88,37 +85,22 @@ function sideBySide(columns: { title: Text; blocks: Block[] }[], screen: Screen)
   const share = Math.floor((screen.width + 2) / columns.length) - 2;
   const fits = Number.isFinite(share) && share >= LEAST_COLUMN;
   const inner = fits ? { ...screen, width: share } : screen;
-  const drawn = columns.map((
-    { title, blocks },
-  ) => [...paragraph(title, inner, "strong"), ...linesOf(blocks, inner)]);
-  return fits
-    ? beside(drawn, drawn.map(() => share))
-    : drawn.flatMap((rows, at) => at ? [[], ...rows] : rows);
+  const drawn = columns.map(({ title, blocks }) =>
+    paragraph(title, inner, "strong").concat(linesOf(blocks, inner))
+  );
+  if (fits) return beside(drawn, drawn.map(() => share));
+  return drawn.flatMap((rows, at) => at ? [[], ...rows] : rows);
 }
 
 function transcript(entries: TranscriptEntry[], screen: Screen): Line[] {
-  const rows = entries.flatMap(({ step, role, label, depth, summary, figures, flags }): Text[][] => [
-    [
-      toned("muted", String(step.step)),
-      [
-        "  ".repeat(depth),
-        toned(role === "user" ? "strong" : role === "assistant" ? "code" : "muted", label),
-      ],
-      summary,
-      toned("muted", figures),
-    ],
-    ...flags.filter(({ note }) => note).map(({ tone, label, note = "" }): Text[] => [
-      "",
-      "",
-      [toned(tone, `↑ ${label}: `), ...[note].flat()],
-    ]),
-  ]);
-  const columns = [{ title: "", align: "right" }, { title: "" }, { title: "" }, {
-    title: "",
-    align: "right",
-    fit: "drop",
-  }] as const;
-  return tableLines({ type: "table", columns: [...columns], rows }, screen);
+  const rows = entries.flatMap(({ step, role, label, depth, summary, figures, flags }): Text[][] => {
+    const speaker = ["  ".repeat(depth), toned(ROLE_TONES[role] ?? "muted", label)];
+    const notes = flags.flatMap(({ tone, label, note }) =>
+      note ? [["", "", [toned(tone, `↑ ${label}: `), ...spansOf(note)]]] : []
+    );
+    return [[toned("muted", String(step.step)), speaker, summary, toned("muted", figures)], ...notes];
+  });
+  return bareTable([{ align: "right" }, {}, {}, { align: "right", fit: "drop" }], rows, screen);
 }
 
 function blockLines(block: Block, screen: Screen): Line[] {
@@ -198,9 +180,7 @@ function painted(line: Line): string {
 }
 
 /** Blocks as text for a terminal, with no final newline. */
-export function renderText(blocks: Block[], options: TextOptions): string {
-  const plain = (line: Line) => line.map(({ text }) => text).join("");
-  return linesOf(blocks, options).map((line) => (options.colour ? painted : plain)(line).trimEnd()).join(
-    "\n",
-  );
+export function renderText(blocks: Block[], options: Screen & { colour?: boolean }): string {
+  const write = options.colour ? painted : (line: Line) => line.map(({ text }) => text).join("");
+  return linesOf(blocks, options).map((line) => write(line).trimEnd()).join("\n");
 }

@@ -1,4 +1,4 @@
-import type { Column, TableBlock } from "../blocks.ts";
+import type { Column, TableBlock, Text } from "../blocks.ts";
 import { beside, type Line, lineOf, type Screen, tinted, widest, wrapped } from "./line.ts";
 
 const GAP = 2;
@@ -48,4 +48,10 @@ export function tableLines({ columns, rows }: TableBlock, screen: Screen): Line[
     const cells = shown.map((at) => columns[at].fit === "wrap" ? wrapped(row[at], widths[at]) : [row[at]]);
     return beside(cells, shownWidths, aligns);
   });
+}
+
+/** A table with no header. */
+export function bareTable(layouts: Omit<Column, "title">[], rows: Text[][], screen: Screen): Line[] {
+  const columns = layouts.map((layout) => ({ ...layout, title: "" }));
+  return tableLines({ type: "table", columns, rows }, screen);
 }

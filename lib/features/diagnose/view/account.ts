@@ -18,26 +18,19 @@ function spendingText({ calls, cached, usage, cost }: Spending): string {
 }
 
 export function planBlock(plan: Spending & { maxCalls: number }): Block {
-  const capped = plan.calls > plan.maxCalls
-    ? ` The cap is ${count(plan.maxCalls, "call")}; raise it with --max-calls.`
-    : "";
-  return block.callout(
-    "warn",
-    `Dry run: nothing was sent. It would take about ${spendingText(plan)}.${capped}`,
-  );
+  const cap = ` The cap is ${count(plan.maxCalls, "call")}; raise it with --max-calls.`;
+  const text = `Dry run: nothing was sent. It would take about ${spendingText(plan)}.`;
+  return block.callout("warn", plan.calls > plan.maxCalls ? text + cap : text);
 }
 
 /** What a judge took, and what went wrong with it. */
 export function accountBlocks(account: JudgeAccount & { notes?: string[] }): Block[] {
   const { notes = [], problems, calls, cached } = account;
-  const summary = toned(
-    "warn",
-    `${count(problems.length, "problem")} with the judge; no faulty answer was used`,
-  );
+  const summary = `${count(problems.length, "problem")} with the judge; no faulty answer was used`;
   const listed = block.list(problems.map((problem) => quoted(problem)));
   return block.all(
     notes.map((note) => block.remark(note, "warn")),
     calls + cached > 0 && block.remark(`The judge took ${spendingText(account)}.`),
-    block.fold(summary, listed, { open: problems.length <= PROBLEMS_UNFOLDED }),
+    block.fold(toned("warn", summary), listed, { open: problems.length <= PROBLEMS_UNFOLDED }),
   );
 }

@@ -1,14 +1,6 @@
 import { runArgument } from "../../../model/run_name.ts";
 import { count } from "../../../model/text.ts";
-import {
-  type Block,
-  quoted,
-  type SeriesBlock,
-  stepLink,
-  stepNumber,
-  type Text,
-  toned,
-} from "../../../render/blocks.ts";
+import { type Block, quoted, stepLink, stepNumber, type Text, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { duration, percent, tokens } from "../../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../../render/left_out.ts";
@@ -20,41 +12,31 @@ import { sumsChart } from "./stages.ts";
 const LEADS_LISTED = 10;
 
 function headline({ suspects, trajectory }: Diagnosis): Block {
-  if (!suspects.length) {
-    return block.callout("warn", "No step to suspect.");
-  }
+  if (!suspects.length) return block.callout("warn", "No step to suspect.");
   const [first, ...rest] = suspects.map(({ step }) => stepLink({ trajectory, step }));
   const isEarlier = suspects.some(({ score }) => score > suspects[0].score);
-  const text = [
-    "Read ",
-    first,
-    isEarlier ? " first, as the earliest strong suspect" : " first",
-    ...rest.flatMap((link) => [", then ", link]),
-    ". ",
-  ];
-  return block.callout("strong", [...text, toned("muted", "These are leads, not a verdict.")]);
+  const order = isEarlier ? " first, as the earliest strong suspect" : " first";
+  const caveat = toned("muted", "These are leads, not a verdict.");
+  const later = rest.flatMap((link) => [", then ", link]);
+  return block.callout("strong", ["Read ", first, order, ...later, ". ", caveat]);
 }
 
-function suspectBlocks(suspect: Suspect, rank: number, trajectory: string): Block[] {
-  const { step, score, chapter, name, role, why, excerpt, quote, causedBy } = suspect;
+function suspectBlocks(suspect: Suspect, rank: number): Block[] {
+  const { trajectory, step, score, chapter, name, role, why, excerpt, quote, causedBy } = suspect;
   const facts: [string, Text][] = [["why", quoted(why)], [name ?? role, quoted(excerpt, "muted")]];
   if (quote) facts.push(["quote", quoted(quote)]);
   if (causedBy !== undefined) facts.push(["told to by", stepLink({ trajectory, step: causedBy })]);
-  return [
-    block.heading(
-      [`${rank + 1}. `, stepLink({ trajectory, step }, `Step ${step}`)],
-      `score ${percent(score)}, chapter ${chapter}`,
-    ),
-    { type: "facts", items: facts },
-  ];
+  const title = [`${rank + 1}. `, stepLink(suspect, `Step ${step}`)];
+  const note = `score ${percent(score)}, chapter ${chapter}`;
+  return [block.heading(title, note), { type: "facts", items: facts }];
 }
 
 function charts({ chapters, suspects, cusum }: Diagnosis): Block[] {
   if (!chapters.length) return [];
-  const marks: SeriesBlock["marks"] = suspects.map(({ step }, rank) => ({
+  const marks = suspects.map(({ step }, rank) => ({
     x: step,
     label: `suspect ${rank + 1}`,
-    tone: "accent",
+    tone: "accent" as const,
   }));
   const health = healthChart(chapters, marks);
   return [health, sumsChart(cusum, health.x, chapters.map(({ last }) => last))];
@@ -80,18 +62,14 @@ export function diagnosisView(result: Diagnosis): Block[] {
     alarm: alarmed ? toned("bad", `by step ${alarmed.last}`) : "none",
     took: duration(result.duration),
   });
-  const signs = block.fold(
-    `Warning signs in ${count(chapters.length, "chapter")}`,
-    chapterTable(chapters),
-  );
   return block.all(
     plan && planBlock(plan),
     block.heading(`Diagnosis of ${trajectory}`),
     headline(result),
     figures,
     charts(result),
-    suspects.flatMap((suspect, rank) => suspectBlocks(suspect, rank, trajectory)),
-    chapters.length && signs,
+    suspects.flatMap(suspectBlocks),
+    block.fold(`Warning signs in ${count(chapters.length, "chapter")}`, chapterTable(chapters)),
     accountBlocks(result),
     warningBlocks([{ id: trajectory, warnings: result.warnings }]),
     skippedBlocks(result.skipped),
@@ -110,29 +88,20 @@ export function ratingsView(result: Ratings): Block[] {
 
 export function leadsView(result: Leads): Block[] {
   const { leads, trajectory, judge, plan } = result;
-  const chart: Block = {
-    type: "series",
-    title: "Score by step",
+  const inOrder = leads.toSorted((a, b) => a.step - b.step);
+  const chart = block.series("Score by step", {
     x: { label: "step" },
-    y: { label: "score", format: "percent" },
-    lines: [{
-      name: "score",
-      style: "bars",
-      points: leads.toSorted((a, b) => a.step - b.step).map(({ step, score }) => [step, score]),
-    }],
-  };
-  const table = block.table(
-    { step: "right", score: "right", why: "wrap" },
-    leads.slice(0, LEADS_LISTED)
-      .map((
-        { step, score, why },
-      ) => [stepNumber({ trajectory, step }), percent(score), quoted(why)]),
+    y: { format: "percent" },
+    lines: [{ name: "score", style: "bars", points: inOrder.map(({ step, score }) => [step, score]) }],
+  });
+  const table = block.tableOf(leads.slice(0, LEADS_LISTED), [
+    { title: "step", align: "right", cell: ({ step }) => stepNumber({ trajectory, step }) },
+    { title: "score", align: "right", cell: ({ score }) => percent(score) },
+    { title: "why", fit: "wrap", cell: ({ why }) => quoted(why) },
+  ]);
+  const heading = block.heading(
+    `Leads in ${trajectory}`,
+    `${count(leads.length, "step")} scored by ${judge}`,
   );
-  return block.all(
-    plan
-      ? planBlock(plan)
-      : block.heading(`Leads in ${trajectory}`, `${count(leads.length, "step")} scored by ${judge}`),
-    leads.length && [chart, table],
-    accountBlocks(result),
-  );
+  return block.all(plan ? planBlock(plan) : heading, leads.length && [chart, table], accountBlocks(result));
 }

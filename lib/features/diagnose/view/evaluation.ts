@@ -10,11 +10,11 @@ const TRAINED_ON =
   "The offline judge was trained on runs of Who&When, AgentRx, AgentErrorBench, AgentProcessBench " +
   "and Terminal-Bench. On those very runs it scores higher than on new ones.";
 
-const MEASURES = { exact: "right", "top three": "right", "within three": "right" } as const;
-
-function cells({ exact, topThree, withinThree }: Accuracy): string[] {
-  return [exact, topThree, withinThree].map((rate) => interval(rate, "percent"));
-}
+const accuracyColumns: block.ColumnOf<Accuracy>[] = [
+  { title: "exact", align: "right", cell: ({ exact }) => interval(exact, "percent") },
+  { title: "top three", align: "right", cell: ({ topThree }) => interval(topThree, "percent") },
+  { title: "within three", align: "right", cell: ({ withinThree }) => interval(withinThree, "percent") },
+];
 
 /** Warns when the figures include runs that fell back to the offline judge. */
 function fallbackWarning({ judge, results, runs }: Evaluation): Block[] {
@@ -36,12 +36,13 @@ export function evaluationView(result: Evaluation): Block[] {
   const { judge, runs, exact, topThree, baselines, sets, plan } = result;
   const footer = [...accountBlocks({ ...result, notes: notesOn(result) }), ...skippedBlocks(result.skipped)];
   if (plan) return [planBlock(plan), ...skippedBlocks(result.skipped)];
-  if (!runs) {
-    return [block.callout("warn", "No run was finished, so none was scored."), ...footer];
-  }
-  const { longest, random } = baselines;
-  const methods: [string, Accuracy][] = [[judge, result], ["longest step", longest], ["random step", random]];
-  const bySet = sets.map((set) => [set.name, `${set.runs}`, ...cells(set)]);
+  if (!runs) return [block.callout("warn", "No run was finished, so none was scored."), ...footer];
+  const methods = [
+    { ...result, label: judge },
+    { ...baselines.longest, label: "longest step" },
+    { ...baselines.random, label: "random step" },
+  ];
+  const rates = methods.map(({ label, exact }) => ({ label, ...exact }));
   return block.all(
     block.callout("strong", [
       toned("strong", judge),
@@ -49,17 +50,16 @@ export function evaluationView(result: Evaluation): Block[] {
       `and among its three in ${percent(topThree.value)}.`,
     ]),
     fallbackWarning(result),
-    block.table(
-      { method: "keep", ...MEASURES },
-      methods.map(([name, accuracy]) => [name, ...cells(accuracy)]),
-    ),
-    {
-      type: "intervals",
-      title: "Exact, with 95% intervals",
-      format: "percent",
-      rows: methods.map(([label, { exact }]) => ({ label, ...exact })),
-    },
-    sets.length > 1 && block.table({ set: "keep", runs: "right", ...MEASURES }, bySet),
+    block.tableOf(methods, [
+      { title: "method", fit: "keep", cell: ({ label }) => label },
+      ...accuracyColumns,
+    ]),
+    block.intervals("Exact, with 95% intervals", "percent", rates),
+    sets.length > 1 && block.tableOf(sets, [
+      { title: "set", fit: "keep", cell: ({ name }) => name },
+      { title: "runs", align: "right", cell: ({ runs }) => `${runs}` },
+      ...accuracyColumns,
+    ]),
     footer,
   );
 }

@@ -2,10 +2,10 @@ import type { SavedBaseline } from "../side.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
-import { motifErrorBlocks } from "../../scan/view.ts";
-import { skippedBlocks } from "../../../render/left_out.ts";
+import { problemBlocks } from "../../scan/view.ts";
 
-export function baselineView({ path, runs, motifs, errors, skipped }: SavedBaseline): Block[] {
+export function baselineView(baseline: SavedBaseline): Block[] {
+  const { path, runs, motifs } = baseline;
   const judged = runs.filter(({ success }) => success !== undefined);
   const outcomes = judged.length
     ? `${judged.filter(({ success }) => success).length} of ${judged.length} succeeded.`
@@ -16,7 +16,6 @@ export function baselineView({ path, runs, motifs, errors, skipped }: SavedBasel
       outcomes,
       ` It holds counts for ${count(motifs.length, "motif")}, and none of the runs' text.`,
     ]),
-    ...motifErrorBlocks(errors),
-    ...skippedBlocks(skipped),
+    ...problemBlocks(baseline),
   ];
 }

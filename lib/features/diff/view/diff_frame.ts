@@ -1,7 +1,6 @@
 import { type Block, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
-import { skippedBlocks, warningBlocks } from "../../../render/left_out.ts";
-import { motifErrorBlocks } from "../../scan/view.ts";
+import { problemBlocks } from "../../scan/view.ts";
 import type { Diff } from "../types.ts";
 import { diffVerdict } from "./wording.ts";
 
@@ -14,9 +13,7 @@ export function diffFrame(diff: Diff, body: block.Parts): Block[] {
     { ...verdict, only: "page" },
     body,
     notes.length && [block.heading("What this does not show"), block.list(notes)],
-    motifErrorBlocks(diff.errors),
-    warningBlocks(diff.warnings),
-    skippedBlocks(diff.skipped),
+    problemBlocks(diff, diff.warnings),
     { ...verdict, only: "terminal" },
   );
 }

@@ -37,18 +37,10 @@ function effectCharts(measures: Measure[]): Block[] {
     { ...row, value: hundredths(row.value), low: hundredths(row.low), high: hundredths(row.high) }
   ));
   const [shares, sizes] = [measures.filter(isShare), measures.filter(({ scale }) => scale === "ratio")];
-  const change = { type: "intervals", reference: 0 } as const;
   return block.all(
-    { ...change, title: "Change in points, with 95% intervals", format: "points", rows: rowsOf(shares) },
-    { ...change, title: "Change in confidence, with 95% intervals", format: "number", rows: confidences },
-    {
-      ...change,
-      title: "Ratio of new to old",
-      format: "ratio",
-      reference: 1,
-      log: true,
-      rows: rowsOf(sizes),
-    },
+    { ...block.intervals("Change in points, with 95% intervals", "points", rowsOf(shares)), reference: 0 },
+    { ...block.intervals("Change in confidence, with 95% intervals", "number", confidences), reference: 0 },
+    { ...block.intervals("Ratio of new to old", "ratio", rowsOf(sizes)), reference: 1, log: true },
   );
 }
 

@@ -1,6 +1,7 @@
 import { focusedSteps } from "../../../model/steps.ts";
 import type { Step, Thread } from "../../../model/trajectory.ts";
-import type { Axis, Block, TimelineBlock } from "../../../render/blocks.ts";
+import type { Axis, Block, SeriesLine, TimelineBlock } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { type MarkedRun, marksOf } from "./marks.ts";
 
 /** More lines than this cannot be told apart. */
@@ -17,12 +18,9 @@ function timeline(run: MarkedRun, steps: Step[], x: Axis): TimelineBlock {
   const lanes = new Map(used.map((thread, lane) => [thread, lane]));
   const laneOf = (step: Step) => lanes.get(step.thread) ?? 0;
   const laneAt = new Map(steps.map((step) => [step.index, laneOf(step)]));
-  const flag = (step: number, label: keyof typeof FLAG_TONES) => ({
-    lane: laneAt.get(step) ?? 0,
-    x: step,
-    label,
-    tone: FLAG_TONES[label],
-  });
+  const flag = (step: number, label: keyof typeof FLAG_TONES) => (
+    { lane: laneAt.get(step) ?? 0, x: step, label, tone: FLAG_TONES[label] }
+  );
   return {
     type: "timeline",
     title: "Timeline",
@@ -37,7 +35,7 @@ function timeline(run: MarkedRun, steps: Step[], x: Axis): TimelineBlock {
   };
 }
 
-function contextSize(steps: Step[], threads: Thread[], x: Axis): Block[] {
+function contextSize(steps: Step[], threads: Thread[], x: Axis): Block {
   const calls = [...Map.groupBy(steps.filter(({ usage }) => usage?.input), ({ thread }) => thread)]
     .filter(([, replies]) => replies.length > 1);
   const lines = calls.slice(0, MOST_LINES).map(([thread, replies]) => ({
@@ -45,30 +43,15 @@ function contextSize(steps: Step[], threads: Thread[], x: Axis): Block[] {
     style: "area" as const,
     points: replies.map(({ index, usage }): [number, number] => [index, usage?.input ?? 0]),
   }));
-  const title = `Context size in tokens${
-    calls.length > MOST_LINES ? `, first ${MOST_LINES} of ${calls.length} threads` : ""
-  }`;
-  return lines.length
-    ? [{ type: "series", title, x, y: { label: "tokens", format: "tokens" }, lines, short: true }]
-    : [];
+  const part = calls.length > MOST_LINES ? `, first ${MOST_LINES} of ${calls.length} threads` : "";
+  return block.series(`Context size in tokens${part}`, { x, y: { format: "tokens" }, lines, short: true });
 }
 
-function costSoFar(steps: Step[], x: Axis): Block[] {
+function costSoFar(steps: Step[], x: Axis): Block {
   let sum = 0;
-  const points = steps.filter(({ cost }) => cost).map((
-    { index, cost = 0 },
-  ): [number, number] => [index, sum += cost]);
-  const lines = [{ name: "total", style: "step" as const, points }];
-  return points.length > 1
-    ? [{
-      type: "series",
-      title: "Cost so far",
-      x,
-      y: { label: "cost", format: "dollars" },
-      lines,
-      short: true,
-    }]
-    : [];
+  const points = steps.flatMap(({ index, cost }): SeriesLine["points"] => cost ? [[index, sum += cost]] : []);
+  const lines: SeriesLine[] = points.length > 1 ? [{ name: "total", style: "step", points }] : [];
+  return block.series("Cost so far", { x, y: { format: "dollars" }, lines, short: true });
 }
 
 /** What happened where, and what it took, along one axis of steps. */
@@ -76,5 +59,5 @@ export function runCharts(run: MarkedRun): Block[] {
   const steps = focusedSteps(run);
   if (steps.length === 0) return [];
   const x: Axis = { label: "step", domain: [steps[0].index, steps[steps.length - 1].index] };
-  return [timeline(run, steps, x), ...contextSize(steps, run.threads, x), ...costSoFar(steps, x)];
+  return block.all(timeline(run, steps, x), contextSize(steps, run.threads, x), costSoFar(steps, x));
 }

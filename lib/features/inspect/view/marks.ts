@@ -26,22 +26,18 @@ export interface Mark {
 
 /** Suspects by rank, then hits from the gravest down, then annotations. */
 export function marksOf({ hits = [], suspects = [], annotations = [] }: Remarks): Mark[] {
-  const suspectMarks = suspects.map(({ step, why }, rank): Mark => {
-    return { kind: "suspect", step, label: `suspect ${rank + 1}`, tone: "accent", note: why };
-  });
   const gravity = ({ severity }: Hit) => severities.indexOf(severity);
-  const hitMarks = hits.toSorted((a, b) => gravity(a) - gravity(b) || a.step - b.step)
-    .map(({ step, motif, severity, note }): Mark => {
-      return { kind: "hit", step, label: motif, tone: severityTones[severity], note };
-    });
-  const annotationMarks = annotations.map(({ step, motif, hit, note = "" }): Mark => {
-    return {
-      kind: "annotation",
-      step,
-      label: `annotated ${hit ? "as" : "as not"} ${motif}`,
-      tone: "good",
-      note,
-    };
-  });
-  return [...suspectMarks, ...hitMarks, ...annotationMarks];
+  const gravestFirst = hits.toSorted((a, b) => gravity(a) - gravity(b) || a.step - b.step);
+  const marks: Mark[] = [];
+  for (const [rank, { step, why }] of suspects.entries()) {
+    marks.push({ kind: "suspect", step, label: `suspect ${rank + 1}`, tone: "accent", note: why });
+  }
+  for (const { step, motif, severity, note } of gravestFirst) {
+    marks.push({ kind: "hit", step, label: motif, tone: severityTones[severity], note });
+  }
+  for (const { step, motif, hit, note = "" } of annotations) {
+    const label = `annotated ${hit ? "as" : "as not"} ${motif}`;
+    marks.push({ kind: "annotation", step, label, tone: "good", note });
+  }
+  return marks;
 }

@@ -3,7 +3,7 @@ import { runArgument } from "../../../model/run_name.ts";
 import { focusedSteps } from "../../../model/steps.ts";
 import { type RunSummary, summarizeRun, totalTokens } from "../../../model/summary.ts";
 import { count, excerpt, groupDigits } from "../../../model/text.ts";
-import type { Trajectory } from "../../../model/trajectory.ts";
+import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import { type Block, quoted, stepLink, stepNumber, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { dateTime, dollars, duration, tokens } from "../../../render/format.ts";
@@ -66,22 +66,17 @@ function suspects({ id: trajectory, suspects = [] }: MarkedRun): Block[] {
 
 /** One row for each motif, so that one which fires again and again does not push the others out of sight. */
 function findings(run: MarkedRun): Block[] {
+  const trajectory = run.id;
   const hits = marksOf(run).filter(({ kind }) => kind === "hit");
   const groups = [...Map.groupBy(hits, ({ label }) => label).values()];
   const rows = groups.map((same) => {
     const [{ tone, label, note }] = same;
-    const links = same.slice(0, FIRST_STEPS).flatMap((
-      { step },
-      at,
-    ) => [at ? ", " : "", stepNumber({ trajectory: run.id, step })]);
+    const links = same.slice(0, FIRST_STEPS)
+      .flatMap(({ step }, at) => [at ? ", " : "", stepNumber({ trajectory, step })]);
     const more = same.length > FIRST_STEPS ? ` +${same.length - FIRST_STEPS}` : "";
     return [toned(tone, label), [...links, toned("muted", more)], quoted(note)];
   });
-  const every = hits.map(({ step, label, note }) => ({
-    trajectory: run.id,
-    step,
-    note: `${label}: ${note}`,
-  }));
+  const every = hits.map(({ step, label, note }) => ({ trajectory, step, note: `${label}: ${note}` }));
   return block.all(
     block.table({ motif: "keep", steps: "wrap", "first evidence": "wrap" }, rows),
     groups.some(({ length }) => length > FIRST_STEPS) && allHitsFold(every, false, "below"),
@@ -90,21 +85,16 @@ function findings(run: MarkedRun): Block[] {
 
 function threadList({ id, threads, steps }: Trajectory): Block[] {
   if (threads.length < 2) return [];
-  const rows = [...Map.groupBy(steps, ({ thread }) => thread)].map(([thread, own]) => [
-    threadName(threads, thread),
-    String(threads[thread]?.parent ?? ""),
-    groupDigits(own.length),
-    stepNumber({ trajectory: id, step: own[0].index }),
-    quoted(excerpt(own.find(({ role, injected }) => role === "user" && !injected)?.text ?? "", 120), "muted"),
+  const byThread = [...Map.groupBy(steps, ({ thread }) => thread)];
+  const asked = (own: Step[]) => own.find(({ role, injected }) => role === "user" && !injected)?.text ?? "";
+  const table = block.tableOf(byThread, [
+    { title: "thread", cell: ([thread]) => threadName(threads, thread) },
+    { title: "parent", align: "right", cell: ([thread]) => String(threads[thread]?.parent ?? "") },
+    { title: "steps", align: "right", cell: ([, own]) => groupDigits(own.length) },
+    { title: "first", align: "right", cell: ([, own]) => stepNumber({ trajectory: id, step: own[0].index }) },
+    { title: "asked", cell: ([, own]) => quoted(excerpt(asked(own), 120), "muted") },
   ]);
-  const table = block.table({
-    thread: "left",
-    parent: "right",
-    steps: "right",
-    first: "right",
-    asked: "left",
-  }, rows);
-  return [block.fold(count(rows.length, "thread"), table, { open: rows.length <= 8 })];
+  return [block.fold(count(byThread.length, "thread"), table, { open: byThread.length <= 8 })];
 }
 
 /** All of a run's view but its transcript. */

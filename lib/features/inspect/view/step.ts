@@ -25,9 +25,8 @@ export function timeTaken({ start, end }: Step): string | undefined {
 function usageText({ input, output, cacheRead, reasoning }: Usage): string {
   const part = (amount: number | undefined, name: string) =>
     amount ? ` (${groupDigits(amount)} ${name})` : "";
-  return `${groupDigits(input)} in${part(cacheRead, "cached")}, ${groupDigits(output)} out${
-    part(reasoning, "reasoning")
-  }`;
+  const prompt = `${groupDigits(input)} in${part(cacheRead, "cached")}`;
+  return `${prompt}, ${groupDigits(output)} out${part(reasoning, "reasoning")}`;
 }
 
 /** The pairs whose value is known. */
@@ -35,23 +34,26 @@ export function known(items: [label: string, value: Text | false | undefined][])
   return items.filter((item): item is [string, Text] => Boolean(item[1]));
 }
 
-function circumstances(step: Step): [string, Text][] {
-  const { call, usage, cost, confidence, start } = step;
-  return known([
-    ["status", step.error !== undefined && toned("bad", "failed")],
-    ["model", step.model],
-    ["tokens", usage && usageText(usage)],
-    ["cost", cost !== undefined && dollars(cost)],
-    ["started", start !== undefined && dateTime(start)],
-    ["took", timeTaken(step)],
-    ["stopped", step.stopReason],
-    ["confidence", confidence !== undefined && percent(confidence)],
-    ["request", call && `${call.dialect}, ${call.status ? `status ${call.status}` : "no answer"}`],
-    ["reply", call?.played && "played back from a recording"],
-    ["changed by", call?.fixes?.join(", ")],
-    ["tools now", step.changed?.tools?.join(", ")],
-    ["written by", step.injected && (step.name ?? "the agent's harness")],
-  ]);
+function stepFacts(step: Step): Block {
+  const { decision, call, usage, cost, confidence, start } = step;
+  return block.facts({
+    chose: decision &&
+      [toned("strong", decision.chosen), toned("muted", ` of ${decision.options.join(", ")}`)],
+    sure: decision?.confidence !== undefined && percent(decision.confidence),
+    status: step.error !== undefined && toned("bad", "failed"),
+    model: step.model,
+    tokens: usage && usageText(usage),
+    cost: cost !== undefined && dollars(cost),
+    started: start !== undefined && dateTime(start),
+    took: timeTaken(step),
+    stopped: step.stopReason,
+    confidence: confidence !== undefined && percent(confidence),
+    request: call && `${call.dialect}, ${call.status ? `status ${call.status}` : "no answer"}`,
+    reply: call?.played && "played back from a recording",
+    "changed by": call?.fixes?.join(", "),
+    "tools now": step.changed?.tools?.join(", "),
+    "written by": step.injected && (step.name ?? "the agent's harness"),
+  });
 }
 
 function section(title: Text, text: string | undefined): Block[] {
@@ -60,22 +62,19 @@ function section(title: Text, text: string | undefined): Block[] {
 
 /** Everything that a step holds, in the order in which it happened. */
 export function stepBody(step: Step): Block[] {
-  const { decision, error, text } = step;
+  const { error, text } = step;
   const before = [
     ...section(toned("muted", "New system prompt"), step.changed?.system),
     ...section(toned("muted", "Reasoning"), step.reasoning),
     ...section(toned("bad", "Error"), error && text.includes(error) ? undefined : error),
   ];
-  const chose = decision &&
-    [toned("strong", decision.chosen), toned("muted", ` of ${decision.options.join(", ")}`)];
-  const sure = decision?.confidence !== undefined && percent(decision.confidence);
   const blocks = block.all(
     before,
     text.trim() && [before.length && block.remark("Text"), { type: "quote", text }],
     step.toolCalls.map((call) =>
       section([toned("muted", "Calls "), toned("code", call.name)], argumentsText(call) || "no arguments")
     ),
-    { type: "facts", items: [...known([["chose", chose], ["sure", sure]]), ...circumstances(step)] },
+    stepFacts(step),
   );
   return blocks.length ? blocks : [block.remark("Empty.")];
 }

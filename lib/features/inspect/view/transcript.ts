@@ -46,16 +46,10 @@ export function transcriptOf(run: Pick<MarkedRun, "id" | "threads"> & Remarks, s
   const { id: trajectory, threads } = run;
   const marksAt = Map.groupBy(marksOf(run), ({ step }) => step);
   const entries = steps.map((step): TranscriptEntry => {
-    const flags: TranscriptEntry["flags"] = (marksAt.get(step.index) ?? []).map(({ tone, label, note }) => ({
-      tone,
-      label,
-      note: quoted(note),
-    }));
+    const flags: TranscriptEntry["flags"] = (marksAt.get(step.index) ?? [])
+      .map(({ tone, label, note }) => ({ tone, label, note: quoted(note) }));
     if (step.error !== undefined) flags.push({ tone: "bad", label: "error" });
-    const figures = [
-      step.usage && `${tokens(step.usage.output)} out`,
-      timeTaken(step),
-    ];
+    const figures = [step.usage && `${tokens(step.usage.output)} out`, timeTaken(step)];
     return {
       step: { trajectory, step: step.index },
       role: step.role,
@@ -71,7 +65,6 @@ export function transcriptOf(run: Pick<MarkedRun, "id" | "threads"> & Remarks, s
 }
 
 export function stepsView({ trajectory, steps, hits }: Omit<StepsInspection, "kind">): Block[] {
-  return [
-    steps.length ? transcriptOf({ id: trajectory, threads: [], hits }, steps) : block.text("No steps."),
-  ];
+  if (!steps.length) return [block.text("No steps.")];
+  return [transcriptOf({ id: trajectory, threads: [], hits }, steps)];
 }

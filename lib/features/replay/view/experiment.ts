@@ -4,13 +4,12 @@ import { count } from "../../../model/text.ts";
 import type { Step } from "../../../model/trajectory.ts";
 import type {
   ArmResult,
-  Comparison,
   Example,
   Experiment,
   FixResult,
   Grade,
   HealthyResult,
-  Verdict,
+  TestedStep,
 } from "../types.ts";
 import {
   type Block,
@@ -25,11 +24,12 @@ import * as block from "../../../render/build.ts";
 import { dollars, interval, percent, points, pointsChange, UNKNOWN } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
 import { estimateCallout, spentBlocks } from "./spent.ts";
-import { bestFix, noneWorked, VERDICT_TONES } from "./verdicts.ts";
+import { bestFix, noneWorked, VERDICT_TONES, verdictText } from "./verdicts.ts";
 
 const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpected: "warn", idle: "warn" };
 
-type NamedArm = ArmResult & { name: string; verdict?: Verdict };
+/** A fix, or the control, which has no verdict. */
+type NamedArm = ArmResult & Partial<FixResult> & { name: string };
 
 function headline({ control, fixes, motif }: Experiment): [Tone, string] {
   const { samples, failed, rate } = control;
@@ -57,7 +57,7 @@ function verdictBlocks(fix: FixResult): Block[] {
   const whyNotNew = runs < 5 ? "; new runs take five or more" : "; too few agree for new runs";
   const holds = `${scope} (${count(runs, "run")} sampled${scope === "new runs" ? "" : whyNotNew})`;
   return block.all(
-    block.heading([`${name}: `, toned(VERDICT_TONES[verdict], verdict)]),
+    block.heading([`${name}: `, verdictText(verdict)]),
     block.text(reason),
     block.facts({
       "good replies": fix.pairs && pointsChange(effect),
@@ -68,59 +68,42 @@ function verdictBlocks(fix: FixResult): Block[] {
   );
 }
 
-function evidenceChart(comparisons: (Comparison & { name: string })[]): Block[] {
-  const lines = comparisons.filter(({ pairs }) => pairs).map(({ name, evidence }) => ({
+function evidenceChart(fixes: FixResult[]): Block {
+  const lines = fixes.filter(({ pairs }) => pairs).map(({ name, evidence }) => ({
     name,
     points: [1, ...evidence].map((value, pairs): [number, number] => [2 * pairs, value]),
   }));
-  if (!lines.length) return [];
-  return [{
-    type: "series",
-    title: "Evidence that each fix works",
-    x: { label: "calls" },
-    y: { label: "evidence", log: true },
-    lines,
-    rules: [{ y: comparisons[0].threshold, label: "improved" }],
-  }];
+  const rules = [{ y: fixes[0].threshold, label: "improved" }];
+  const axes = { x: { label: "calls" }, y: { log: true } };
+  return block.series("Evidence that each fix works", { ...axes, lines, rules });
 }
 
 function armTable(arms: NamedArm[]): Block {
-  const numbers = ["samples", "mistake", "good", "idle", "failed", "cost"];
-  return {
-    type: "table",
-    columns: [{ title: "arm" }, ...numbers.map((title) => ({ title, align: "right" as const }))],
-    rows: arms.map(({ name, samples, rate, good, grades, failed, cost }) => [
-      name,
-      String(samples),
-      ...[rate, good].map(({ value }) => samples ? percent(value) : UNKNOWN),
-      String(grades.idle),
-      String(failed),
-      dollars(cost),
-    ]),
-  };
+  return block.tableOf(arms, [
+    { title: "arm", cell: ({ name }) => name },
+    { title: "samples", align: "right", cell: ({ samples }) => String(samples) },
+    { title: "mistake", align: "right", cell: (arm) => arm.samples ? percent(arm.rate.value) : UNKNOWN },
+    { title: "good", align: "right", cell: (arm) => arm.samples ? percent(arm.good.value) : UNKNOWN },
+    { title: "idle", align: "right", cell: ({ grades }) => String(grades.idle) },
+    { title: "failed", align: "right", cell: ({ failed }) => String(failed) },
+    { title: "cost", align: "right", cell: ({ cost }) => dollars(cost) },
+  ]);
 }
 
 function rateChart(arms: NamedArm[]): Block[] {
-  const rows = arms.filter(({ samples }) => samples).map(({ name, rate, verdict }) => ({
-    ...rate,
-    label: name,
-    tone: verdict && VERDICT_TONES[verdict],
-  }));
-  return rows.length > 1
-    ? [{ type: "intervals", title: "Replies with the mistake", format: "percent", rows }]
-    : [];
+  const rows = arms.filter(({ samples }) => samples)
+    .map(({ name, rate, verdict }) => ({ ...rate, label: name, tone: verdict && VERDICT_TONES[verdict] }));
+  return rows.length > 1 ? [block.intervals("Replies with the mistake", "percent", rows)] : [];
 }
 
 function stepTable({ steps }: Experiment): Block {
-  return block.table(
-    { run: "left", step: "keep", recurs: "right keep", original: "left" },
-    steps.map((step) => [
-      named(step.trajectory),
-      stepNumber(step),
-      step.samples ? `${step.mistakes} of ${step.samples}` : UNKNOWN,
-      quoted(step.excerpt),
-    ]),
-  );
+  const recurs = ({ mistakes, samples }: TestedStep) => samples ? `${mistakes} of ${samples}` : UNKNOWN;
+  return block.tableOf(steps, [
+    { title: "run", cell: ({ trajectory }) => named(trajectory) },
+    { title: "step", fit: "keep", cell: stepNumber },
+    { title: "recurs", align: "right", fit: "keep", cell: recurs },
+    { title: "original", cell: ({ excerpt }) => quoted(excerpt) },
+  ]);
 }
 
 function replyLine(reply: Step): Text {
@@ -130,7 +113,7 @@ function replyLine(reply: Step): Text {
   ) => [toned("code", `${call.name} `), quoted(`${argumentsLine(call)} `)]);
 }
 
-function exampleBlocks(arms: (NamedArm & Partial<FixResult>)[]): Block[] {
+function exampleBlocks(arms: NamedArm[]): Block[] {
   const row = (name: string, example: Example) => [
     name,
     toned(GRADE_TONES[example.grade], example.grade),
@@ -153,10 +136,8 @@ function exampleBlocks(arms: (NamedArm & Partial<FixResult>)[]): Block[] {
 export function experimentView(experiment: Experiment): Block[] {
   const { motif, steps, hits, control, fixes, estimate, skipped } = experiment;
   const runs = new Set(steps.map(({ trajectory }) => trajectory)).size;
-  const drawn = `${count(steps.length, "step")}${hits > steps.length ? ` of ${hits}` : ""} in ${
-    count(runs, "run")
-  }`;
-  const heading = block.heading(`Experiment on ${motif}`, drawn);
+  const drawn = count(steps.length, "step") + (hits > steps.length ? ` of ${hits}` : "");
+  const heading = block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`);
   const closing = [...spentBlocks(experiment), ...skippedBlocks(skipped)];
   if (estimate) return [heading, estimateCallout(estimate), ...closing];
   const arms = [{ ...control, name: "control" }, ...fixes];
@@ -167,7 +148,7 @@ export function experimentView(experiment: Experiment): Block[] {
     fixes.flatMap(verdictBlocks),
     fixes.length && block.heading("Samples"),
     armTable(arms),
-    evidenceChart(fixes),
+    fixes.length && evidenceChart(fixes),
     exampleBlocks(arms),
     block.fold(`The control at ${count(steps.length, "step")}`, stepTable(experiment), {
       open: !fixes.length,

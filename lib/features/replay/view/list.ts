@@ -1,53 +1,35 @@
-import type { ExperimentList, ReplayList } from "../types.ts";
-import { type Block, stepLink, toned } from "../../../render/blocks.ts";
+import type { Experiment, ExperimentList, ReplayList } from "../types.ts";
+import { type Block, stepLink, type Text } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { dateTime, dollars, percent, UNKNOWN } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
-import { VERDICT_TONES } from "./verdicts.ts";
+import { verdictText } from "./verdicts.ts";
+
+function verdictsText({ control, fixes }: Experiment): Text {
+  if (!fixes.length) return `baseline: ${control.samples ? percent(control.rate.value) : UNKNOWN}`;
+  return fixes.flatMap(({ name, verdict }, at) => [at ? `, ${name} ` : `${name} `, verdictText(verdict)]);
+}
 
 export function experimentListView({ experiments, skipped }: ExperimentList): Block[] {
-  const rows = experiments.map(({ id, start, motif, control, fixes, calls, cost }) => [
-    id,
-    dateTime(start),
-    motif,
-    fixes.length
-      ? fixes.flatMap((
-        { name, verdict },
-        index,
-      ) => [`${index ? ", " : ""}${name} `, toned(VERDICT_TONES[verdict], verdict)])
-      : `baseline: ${control.samples ? percent(control.rate.value) : UNKNOWN}`,
-    String(calls),
-    dollars(cost),
+  const table = block.tableOf(experiments, [
+    { title: "id", cell: ({ id }) => id },
+    { title: "started", cell: ({ start }) => dateTime(start) },
+    { title: "motif", cell: ({ motif }) => motif },
+    { title: "verdicts", fit: "wrap", cell: verdictsText },
+    { title: "calls", align: "right", cell: ({ calls }) => String(calls) },
+    { title: "cost", align: "right", cell: ({ cost }) => dollars(cost) },
   ]);
-  const columns = {
-    id: "left",
-    started: "left",
-    motif: "left",
-    verdicts: "wrap",
-    calls: "right",
-    cost: "right",
-  } as const;
-  const table = rows.length ? block.table(columns, rows) : block.text("No experiment is saved here.");
-  return [table, ...skippedBlocks(skipped)];
+  return [experiments.length ? table : block.text("No experiment is saved here."), ...skippedBlocks(skipped)];
 }
 
 export function replayListView({ replays, skipped }: ReplayList): Block[] {
-  const rows = replays.map((replay) => [
-    replay.id,
-    dateTime(replay.start),
-    [`${replay.trajectory} `, stepLink(replay)],
-    replay.fix ?? "",
-    String(replay.samples.length),
-    dollars(replay.cost),
+  const table = block.tableOf(replays, [
+    { title: "id", cell: ({ id }) => id },
+    { title: "started", cell: ({ start }) => dateTime(start) },
+    { title: "of", cell: (replay) => [`${replay.trajectory} `, stepLink(replay)] },
+    { title: "fix", cell: ({ fix = "" }) => fix },
+    { title: "samples", align: "right", cell: ({ samples }) => String(samples.length) },
+    { title: "cost", align: "right", cell: ({ cost }) => dollars(cost) },
   ]);
-  const columns = {
-    id: "left",
-    started: "left",
-    of: "left",
-    fix: "left",
-    samples: "right",
-    cost: "right",
-  } as const;
-  const table = rows.length ? block.table(columns, rows) : block.text("No replay is saved here.");
-  return [table, ...skippedBlocks(skipped)];
+  return [replays.length ? table : block.text("No replay is saved here."), ...skippedBlocks(skipped)];
 }

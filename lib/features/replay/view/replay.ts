@@ -21,31 +21,21 @@ function actionOf({ toolCalls, text }: Step): string {
 function summary({ original, samples }: Replay): Block {
   const answered = samples.filter(({ error }) => !error);
   const failed = samples.length - answered.length;
-  if (!answered.length) {
-    return block.callout("bad", failed ? "Every call failed." : "No reply was received.");
-  }
+  if (!answered.length) return block.callout("bad", failed ? "Every call failed." : "No reply was received.");
   const same = answered.filter((sample) => actionOf(sample) === actionOf(original)).length;
   const repeated = original.toolCalls.length ? "made the same tool calls as" : "said the same as";
   const failures = failed ? ` ${count(failed, "call")} failed.` : "";
-  const text = `${same} of ${
-    count(answered.length, "fresh reply", "fresh replies")
-  } ${repeated} the original.${failures}`;
-  return block.callout("strong", text);
+  const replies = count(answered.length, "fresh reply", "fresh replies");
+  return block.callout("strong", `${same} of ${replies} ${repeated} the original.${failures}`);
 }
 
 export function replayView(replay: Replay): Block[] {
   const { original, samples, fix, estimate, trajectory } = replay;
-  const heading = block.heading([
-    "Replay of ",
-    stepLink(replay),
-    ` of ${trajectory}`,
-    fix ? ` with ${fix}` : "",
-  ]);
+  const withFix = fix ? ` with ${fix}` : "";
+  const heading = block.heading(["Replay of ", stepLink(replay), ` of ${trajectory}`, withFix]);
   if (estimate) return [heading, estimateCallout(estimate), ...spentBlocks(replay)];
-  const alike = [
-    ...Map.groupBy(samples, (sample) => [sample.error, sample.text, actionOf(sample)].join("\0")).values(),
-  ];
-  const fresh = alike.sort((a, b) => b.length - a.length).map((group) => ({
+  const alike = Map.groupBy(samples, (sample) => [sample.error, sample.text, actionOf(sample)].join("\0"));
+  const fresh = [...alike.values()].sort((a, b) => b.length - a.length).map((group) => ({
     title: `Fresh, ${group.length} of ${samples.length}`,
     blocks: replyBody(group[0]),
   }));

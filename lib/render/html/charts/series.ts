@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { SeriesBlock } from "../../blocks.ts";
+import type { SeriesBlock, SeriesLine } from "../../blocks.ts";
 import { formats } from "../../format.ts";
 import { type Domain, fraction, seriesDomains, thinned } from "../../scales.ts";
 import { PALETTE, TONE_COLOURS } from "../style.ts";
@@ -7,12 +7,7 @@ import { AXIS, bottomAxis, type Canvas, CHARACTER_WIDTH, type Chart, firstOf, sh
 
 const MOST_MARKS = 12;
 
-function lineMarks(
-  { points, style }: SeriesBlock["lines"][0],
-  colour: string,
-  floor: number,
-  canvas: Canvas,
-) {
+function lineMarks({ points, style }: SeriesLine, colour: string, floor: number, canvas: Canvas) {
   const data = thinned(points, canvas.width / 2);
   const area = { x: "0", y1: floor, y2: "1", fill: colour, fillOpacity: 0.13 };
   if (style === "bars") {
@@ -37,13 +32,10 @@ function verticalMarks(marks: NonNullable<SeriesBlock["marks"]>, x: Domain, canv
     const start = place - (textAnchor === "end" ? length : length / 2);
     const row = Math.max(0, ends.findIndex((end) => end < start));
     ends[row] = start + length + 6;
+    const strokeDasharray = tone === "bad" ? undefined : "3 3";
     return {
       row,
-      rule: Plot.ruleX([at], {
-        stroke,
-        strokeWidth: 1.5,
-        strokeDasharray: tone === "bad" ? undefined : "3 3",
-      }),
+      rule: Plot.ruleX([at], { stroke, strokeWidth: 1.5, strokeDasharray }),
       text: Plot.text([at], {
         x: Plot.identity,
         text: () => text,
@@ -66,13 +58,12 @@ function decadesOf([low, high]: Domain): number[] {
 
 export function series(block: SeriesBlock, canvas: Canvas): Chart {
   const { x, y } = seriesDomains(block);
-  const { lines, rules = [], marks = [] } = block;
+  const { lines, rules = [], marks = [], y: { format = "number", log, domain } = {} } = block;
   const axis = bottomAxis(block.x, x, canvas);
   const colourOf = (at: number) => PALETTE[at % PALETTE.length];
   const verticals = verticalMarks(marks.slice(0, MOST_MARKS), x, canvas);
   const marginTop = 10 + Math.max(0, ...verticals.map(({ row }) => 13 * (row + 1)));
-  const write = formats[block.y.format ?? "number"];
-  const ticks = block.y.log ? decadesOf(y) : block.short ? 2 : 3;
+  const ticks = log ? decadesOf(y) : block.short ? 2 : 3;
   return {
     legend: lines.length > 1
       ? lines.map(({ name }, at) => ({ symbol: "━", colour: colourOf(at), label: name }))
@@ -84,15 +75,10 @@ export function series(block: SeriesBlock, canvas: Canvas): Chart {
       marginTop,
       marginBottom: 22,
       x: axis.x,
-      y: {
-        domain: y,
-        type: block.y.log ? "log" : "linear",
-        clamp: true,
-        nice: block.y.domain || block.y.log ? false : 3,
-      },
+      y: { domain: y, type: log ? "log" : "linear", clamp: true, nice: domain || log ? false : 3 },
       marks: [
         Plot.gridY({ ticks }),
-        Plot.axisY({ ...AXIS, ticks, tickFormat: write }),
+        Plot.axisY({ ...AXIS, ticks, tickFormat: formats[format] }),
         axis.marks,
         verticals.map(({ rule, text }) => [rule, text]),
         Plot.ruleY(rules, { y: "y", strokeOpacity: 0.6, strokeDasharray: "5 4" }),
