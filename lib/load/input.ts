@@ -9,34 +9,31 @@ const OPENING_BYTES = 1024;
 
 /** Parses nothing until it is asked to. */
 class ContentInput implements Input {
-  readonly #content: Content;
   #entries?: Entries;
   #head?: unknown[];
   #opening?: string;
 
-  constructor(readonly name: string, content: Content, readonly parts: Input[]) {
-    this.#content = content;
-  }
+  constructor(readonly name: string, private readonly content: Content, readonly parts: Input[]) {}
 
   get stem(): string {
     return stemOf(this.name);
   }
 
   get bytes(): Uint8Array {
-    return this.#content.whole();
+    return this.content.whole();
   }
 
   get opening(): string {
-    return this.#opening ??= this.#content.start.toString("latin1", 0, OPENING_BYTES);
+    return this.#opening ??= this.content.start.toString("latin1", 0, OPENING_BYTES);
   }
 
   get head(): unknown[] {
-    this.#entries ??= new Entries(this.#content);
+    this.#entries ??= new Entries(this.content);
     return this.#head ??= this.#entries.first().flatMap((entry) => "value" in entry ? [entry.value] : []);
   }
 
   *records(warn: (message: string) => void): Generator<JsonRecord> {
-    this.#entries ??= new Entries(this.#content);
+    this.#entries ??= new Entries(this.content);
     for (const entry of this.#entries.all()) {
       if ("value" in entry) yield entry;
       else warn(`line ${entry.line}: ${entry.problem}; skipped`);

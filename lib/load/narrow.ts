@@ -22,13 +22,9 @@ export function turnsOf({ steps }: Trajectory): StepRange[] {
   return starts.map((first, turn) => ({ first, last: (starts[turn + 1] ?? steps.length) - 1 }));
 }
 
-function isNarrowed({ turn, from, to }: Narrowing): boolean {
-  return turn !== undefined || from !== undefined || to !== undefined;
-}
-
 /** The run with its focus set. It throws if no step is left. */
 export function narrow(run: Trajectory, narrowing: Narrowing): Trajectory {
-  if (!isNarrowed(narrowing)) return run;
+  if ((narrowing.turn ?? narrowing.from ?? narrowing.to) === undefined) return run;
   const { turn, from = 0, to = Infinity } = narrowing;
   let range = run.focus ?? { first: 0, last: run.steps.length - 1 };
   if (turn !== undefined) {

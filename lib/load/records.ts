@@ -69,20 +69,15 @@ function firstOf(entries: Iterable<Entry>): Entry[] {
 
 /** The JSON values of some content, whether that is JSONL or one document or several. They can be read again. */
 export class Entries {
-  readonly #content: Content;
   /** Absent for JSONL, which is parsed as it is read. */
   readonly #document?: Entry[];
   #first?: Entry[];
 
-  constructor(content: Content) {
-    this.#content = content;
-    if (!mayHoldJson(content)) {
-      this.#document = [];
-      return;
-    }
-    if (this.#isJsonLines()) return;
-    this.#document = documentEntries(content);
-    this.#first = undefined;
+  constructor(private readonly content: Content) {
+    if (!mayHoldJson(content)) this.#document = [];
+    else if (!this.#isJsonLines()) this.#document = documentEntries(content);
+    // The test for JSONL may have parsed a document's first lines.
+    if (this.#document) this.#first = undefined;
   }
 
   /** Up to `HEAD_VALUES` values, with the problems among them. */
@@ -93,13 +88,13 @@ export class Entries {
   *all(): Generator<Entry> {
     if (this.#document) return yield* this.#document;
     let place = 0;
-    for (const { text, number } of linesOf(this.#content.blocks())) {
+    for (const { text, number } of linesOf(this.content.blocks())) {
       yield this.#first?.[place++] ?? parseEntry(text, number);
     }
   }
 
   #isJsonLines(): boolean {
-    const [first, second] = linesOf(this.#content.blocks());
+    const [first, second] = linesOf(this.content.blocks());
     if (!first) return true;
     // A lone line is a document, which may be cut off.
     if (!second) return false;

@@ -37,11 +37,8 @@ export function asTime(value: unknown): number | undefined {
 
 /** A string as it is, nothing as "", and anything else as JSON. */
 export function asText(value: unknown): string {
-  return typeof value === "string"
-    ? value
-    : value === undefined || value === null
-    ? ""
-    : JSON.stringify(value);
+  if (typeof value === "string") return value;
+  return value === undefined || value === null ? "" : JSON.stringify(value);
 }
 
 /** `Step.error` for a command. A code of -1 means that it is still running, or was never started. */

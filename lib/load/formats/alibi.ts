@@ -32,11 +32,9 @@ function isStep(value: unknown): boolean {
     ("type" in value || "name" in value || "step_id" in value);
 }
 
-function draftsOf(
-  { type, name: given, inputs, outputs, error: failure }: JsonObject,
-  previous?: StepDraft,
-): StepDraft[] {
-  const [name, error] = [asString(given), errorText(failure)];
+function draftsOf(step: JsonObject, previous?: StepDraft): StepDraft[] {
+  const { type, inputs, outputs } = step;
+  const [name, error] = [asString(step.name), errorText(step.error)];
   const said = textOf(outputs) || textOf(inputs);
   switch (asString(type)?.toLowerCase()) {
     case "system":
@@ -77,9 +75,6 @@ function draftsOf(
 /** The value of a lone field, such as `{ "text": … }`, and otherwise JSON. */
 function textOf(fields: unknown): string {
   const values = isObject(fields) ? Object.values(fields) : [fields];
-  return values.length === 0
-    ? ""
-    : values.length === 1 && typeof values[0] === "string"
-    ? values[0]
-    : asText(fields);
+  if (values.length === 0) return "";
+  return values.length === 1 && typeof values[0] === "string" ? values[0] : asText(fields);
 }

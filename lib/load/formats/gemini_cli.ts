@@ -33,12 +33,8 @@ export const geminiCli: Format = {
       run.addThread({ label: asString(asObject(args).agent_name ?? name), parent: 0 });
     }
     addStamped(run, [main, ...subagents].map(({ messages }) => stepsOf(messages)));
-    yield run.finish({
-      id: main.id,
-      uniqueId: main.uniqueId,
-      format: "gemini-cli",
-      metadata: { agent: "gemini-cli" },
-    });
+    const { id, uniqueId } = main;
+    yield run.finish({ id, uniqueId, format: "gemini-cli", metadata: { agent: "gemini-cli" } });
   },
 };
 

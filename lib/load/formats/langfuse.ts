@@ -17,7 +17,7 @@ import { parseRequest, parseTask } from "../messages/request.ts";
 import { parseTools } from "../messages/tools.ts";
 import { metadataOf } from "../metadata.ts";
 import type { Score } from "../outcome.ts";
-import type { CodeSpan, ModelSpan, Span, SpanBase } from "../spans/span.ts";
+import type { CodeSpan, ModelSpan, Span, SpanBase, ToolSpan } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
 import { type Trace, tracesOf } from "../spans/traces.ts";
 import { fromRandomId } from "../unique_id.ts";
@@ -77,10 +77,8 @@ function readTrace(
   const all = asObjects(trace.scores);
   const own = all.filter(({ observationId, name }) => !observationId || name === options.score);
   const scores = (own.length > 0 ? own : all).map(scoreOf);
-  const { userId: user, sessionId: session, release, version, tags, environment } = {
-    ...records[0],
-    ...trace,
-  };
+  const fields = { ...records[0], ...trace };
+  const { userId: user, sessionId: session, release, version, tags, environment } = fields;
   const stated = { agent: trace.name, version: version ?? release, user, session, tags, environment };
   const { dataset_item_id, resourceAttributes, ...custom } = asObject(decoded(trace.metadata));
   return runOfSpans([...spans, whole], {
@@ -110,14 +108,13 @@ function spansOf(observations: JsonObject[]): Span[] {
   const calls = spans.flatMap((span) => span.kind === "model" ? span.reply.toolCalls ?? [] : []);
   const called = new Set(calls.map(({ name }) => name));
   return observations.map((observation, index) => {
-    const tool = observation.type === "SPAN" ? toolOf(observation, baseOf(observation)) : undefined;
+    const tool = observation.type === "SPAN" ? toolOf(observation) : undefined;
     return tool && called.has(tool.call.name) ? tool : spans[index];
   });
 }
 
-function baseOf(
-  { id, parentObservationId, name, startTime, endTime, level, statusMessage }: JsonObject,
-): SpanBase {
+function baseOf(observation: JsonObject): SpanBase {
+  const { id, parentObservationId, name, startTime, endTime, level, statusMessage } = observation;
   return {
     id: asId(id) ?? crypto.randomUUID(),
     parentId: asId(parentObservationId),
@@ -133,16 +130,14 @@ function attributesOf({ metadata }: JsonObject): JsonObject {
   return asObject(parseIfJson(asObject(decoded(metadata)).attributes));
 }
 
-function toolOf(observation: JsonObject, base: SpanBase): ReturnType<typeof toolSpanOf> {
-  return toolSpanOf(base, attributesOf(observation), {
-    input: decoded(observation.input),
-    output: decoded(observation.output),
-  });
+function toolOf(observation: JsonObject): ToolSpan {
+  const recorded = { input: decoded(observation.input), output: decoded(observation.output) };
+  return toolSpanOf(baseOf(observation), attributesOf(observation), recorded);
 }
 
 function spanOf(observation: JsonObject): Span {
+  if (observation.type === "TOOL") return toolOf(observation);
   const base = baseOf(observation);
-  if (observation.type === "TOOL") return toolOf(observation, base);
   if (observation.type === "GENERATION") return modelSpanOf(observation, base);
   const kind = KINDS.get(observation.type) ?? "plumbing";
   const name = asString(kind === "agent" && attributesOf(observation)["gen_ai.agent.name"]) ?? base.name;

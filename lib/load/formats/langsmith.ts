@@ -124,18 +124,10 @@ function spanOf(run: JsonObject): Span {
   if (type === "retriever") return { ...base, kind: "step", output: asText(outputs) };
   if (type !== "tool") return { ...base, kind: "plumbing", task: () => parseTask(inputs) };
   const { text, callId, error } = parseToolOutput(outputs);
-  const call = {
-    id: asString(extra.tool_call_id) ?? callId ?? "",
-    name: base.name,
-    input: parseToolInput(inputs),
-  };
-  return {
-    ...base,
-    kind: "tool",
-    call,
-    output: base.error && text === "{}" ? "" : text,
-    error: base.error ?? error,
-  };
+  const id = asString(extra.tool_call_id) ?? callId ?? "";
+  const call = { id, name: base.name, input: parseToolInput(inputs) };
+  const output = base.error && text === "{}" ? "" : text;
+  return { ...base, kind: "tool", call, output, error: base.error ?? error };
 }
 
 /** The JavaScript SDK has only milliseconds, and keeps the order of runs within one in `dotted_order`. */

@@ -1,6 +1,6 @@
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import type { Outcome, Trajectory } from "../../model/trajectory.ts";
-import { eachRun, unpackItems } from "../each_run.ts";
+import { eachRun, type Item, unpackItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { isMessage } from "../messages/message.ts";
 import { conversationIn, parseRequest } from "../messages/request.ts";
@@ -32,14 +32,9 @@ export const openaiMessages: Format = {
 
 function read(input: Input): Iterable<Trajectory> {
   if (input.head.some((value) => isConversation(value) || isConversations(value))) {
-    return eachRun(
-      input,
-      ({ value, name }) =>
-        isConversation(value)
-          ? [readConversation(withAgentDojoFacts(asConversation(value)), name)]
-          : undefined,
-      isConversations,
-    );
+    const readItem = ({ value, name }: Item) =>
+      isConversation(value) ? [readConversation(withAgentDojoFacts(asConversation(value)), name)] : undefined;
+    return eachRun(input, readItem, isConversations);
   }
   const run = new RunBuilder();
   const messages = [...unpackItems(input, run.warn, "not a message", (value) => isMessage(value) && [value])];

@@ -95,11 +95,8 @@ function readSimulation(simulation: JsonObject, info: JsonObject, ticket?: strin
     ended: simulation.termination_reason,
   });
   // An agent that works alone is handed a ticket, in a prompt that the file leaves out.
-  return run.finish({
-    ...facts,
-    metadata,
-    task: messages.some(({ role }) => role === "user") ? undefined : ticket,
-  });
+  const task = messages.some(({ role }) => role === "user") ? undefined : ticket;
+  return run.finish({ ...facts, metadata, task });
 }
 
 function stepsOf(message: JsonObject, model: string | undefined, isFirst: boolean): StepDraft[] {

@@ -13,10 +13,8 @@ function isCase(value: unknown): value is JsonObject {
 }
 
 /** A step for each entry and no more, so that the benchmark's step numbers are Hindcast's. */
-function readRun(
-  { question, question_ID, history, is_correct, is_corrected }: JsonObject,
-  id: string,
-): Trajectory {
+function readRun(value: JsonObject, id: string): Trajectory {
+  const { question, question_ID, history, is_correct, is_corrected } = value;
   const run = new RunBuilder();
   asObjects(history).forEach((entry, origin) => run.add({ ...draftOf(entry), origin }));
   const success = is_correct ?? is_corrected;

@@ -5,8 +5,8 @@ import { asObject, type JsonObject } from "../../model/json.ts";
 import type { Input } from "../format.ts";
 import { langfuse } from "../formats/langfuse.ts";
 import { inputOfValues } from "../input.ts";
-import { chosen, hasFailed, paged } from "./listing.ts";
-import { checkAddress, type FetchOptions, Service, variablesOf } from "./service.ts";
+import { hasFailed, openWanted, paged } from "./listing.ts";
+import { checkAddress, type FetchOptions, type Query, Service, variablesOf } from "./service.ts";
 
 const PAGE_SIZE = 100;
 
@@ -30,7 +30,7 @@ export async function* fetchLangfuse(target: string, options: FetchOptions): Asy
       );
     }
   }
-  yield* chosen(traceIds(service, options.since), options, async (id) => {
+  yield* openWanted(traceIds(service, options.since), options, async (id) => {
     const input = await traceOf(service, id);
     return input && (!options.failed || await hasFailed(langfuse, input, options)) ? input : undefined;
   });
@@ -54,33 +54,18 @@ function connect(options: FetchOptions): Service {
 
 /** Newest first. A server that has dropped the list of traces has one of root observations. */
 async function* traceIds(service: Service, since: Date | undefined): AsyncGenerator<string> {
-  // An end to the window keeps new traces from shifting the pages.
-  const [from, to] = [since?.toISOString(), new Date().toISOString()];
+  // A fixed end to the period keeps new traces from shifting the pages.
+  const period = { fromTimestamp: since?.toISOString(), toTimestamp: new Date().toISOString() };
   const seen = new Set<string>();
-  let hasList = true;
-  const listed = paged(async (page = "1") => {
-    const query = {
-      page,
-      limit: PAGE_SIZE,
-      fromTimestamp: from,
-      toTimestamp: to,
-      orderBy: "timestamp.desc",
-      fields: "core",
-    };
+  for (let page = 1;; page++) {
+    const query = { page, limit: PAGE_SIZE, ...period, orderBy: "timestamp.desc", fields: "core" };
     const answer = await service.ask("traces", numberedPage, { query });
-    hasList = answer !== undefined;
-    const hasMore = answer?.data.length && Number(page) < answer.meta.totalPages;
-    return { items: answer?.data ?? [], next: hasMore ? String(Number(page) + 1) : undefined };
-  });
-  for await (const { id } of listed) if (!seen.has(id) && seen.add(id)) yield id;
-  if (hasList) return;
-  for await (
-    const { traceId } of list(service, "v2/observations", {
-      isRootObservation: "true",
-      fromStartTime: from,
-      fields: "core",
-    }, true)
-  ) {
+    if (!answer) break;
+    for (const { id } of answer.data) if (!seen.has(id) && seen.add(id)) yield id;
+    if (answer.data.length === 0 || page >= answer.meta.totalPages) return;
+  }
+  const roots = { isRootObservation: "true", fromStartTime: period.fromTimestamp, fields: "core" };
+  for await (const { traceId } of list(service, "v2/observations", roots, true)) {
     if (typeof traceId === "string" && !seen.has(traceId) && seen.add(traceId)) yield traceId;
   }
 }
@@ -94,22 +79,15 @@ async function assembled(service: Service, traceId: string): Promise<JsonObject 
   const query = { traceId, fields: "core,basic,io,metadata,model,usage", expandMetadata: "attributes" };
   const observations = await Array.fromAsync(list(service, "v2/observations", query));
   if (observations.length === 0) return;
-  const scores = await Array.fromAsync(
-    list(service, "v3/scores", { traceId, fields: "subject" }),
-    (score) => {
-      const { kind, id } = asObject(score.subject);
-      return { ...score, observationId: kind === "observation" ? id : undefined };
-    },
-  );
+  const listed = await Array.fromAsync(list(service, "v3/scores", { traceId, fields: "subject" }));
+  const scores = listed.map((score) => {
+    const { kind, id } = asObject(score.subject);
+    return { ...score, observationId: kind === "observation" ? id : undefined };
+  });
   return { id: traceId, observations, scores };
 }
 
-function list(
-  service: Service,
-  path: string,
-  query: Record<string, string | undefined>,
-  mustExist = false,
-): AsyncGenerator<JsonObject> {
+function list(service: Service, path: string, query: Query, mustExist = false): AsyncGenerator<JsonObject> {
   return paged(async (cursor) => {
     const page = await service.ask(path, cursorPage, { query: { ...query, limit: PAGE_SIZE, cursor } });
     if (!page && mustExist) {

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../model/json.ts";
 import type { Input } from "../format.ts";
 import { langSmith } from "../formats/langsmith.ts";
 import { inputOfValues } from "../input.ts";
-import { chosen, hasFailed, paged } from "./listing.ts";
+import { hasFailed, openWanted, type Page, paged } from "./listing.ts";
 import { checkAddress, type FetchOptions, Service, variablesOf } from "./service.ts";
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
@@ -39,12 +39,11 @@ export async function* fetchLangSmith(target: string, options: FetchOptions): As
   if (own.length > 0) return yield inputOf(target, own);
 
   const project = await client.projectId(target || client.defaultProject);
-  yield* chosen(client.runs({ project, since: options.since }), options, async (root) => {
+  yield* openWanted(client.runs({ project, since: options.since }), options, async (root) => {
     const trace = String(root.trace_id ?? root.id);
     // A root tells how its trace ended, so one that passed need not be fetched.
-    if (
-      options.failed && !await hasFailed(langSmith, inputOf(trace, [{ run_type: "chain", ...root }]), options)
-    ) return;
+    const rootAlone = inputOf(trace, [{ run_type: "chain", ...root }]);
+    if (options.failed && !await hasFailed(langSmith, rootAlone, options)) return;
     return inputOf(trace, await Array.fromAsync(client.runs({ project, trace })));
   });
 }
@@ -80,36 +79,30 @@ class LangSmith {
     const query = UUID.test(name) ? { id: name } : { name };
     const [project] = await this.#service.ask("api/v1/sessions", projects, { query }) ?? [];
     if (project) return project.id;
-    throw new HindcastError(
-      `LangSmith has no ${UUID.test(name) ? "trace or project" : "project"} "${name}" for this key.`,
-    );
+    const sought = query.id ? "trace or project" : "project";
+    throw new HindcastError(`LangSmith has no ${sought} "${name}" for this key.`);
   }
 
   runs(query: Query): AsyncGenerator<JsonObject> {
-    return paged(async (cursor) => {
-      const page = this.#hasFirstApi ? await this.#askFirstApi(query, cursor) : undefined;
-      if (page) return { items: page.runs, next: page.cursors?.next };
-      const { items = [], next_cursor } = await this.#askSecondApi(query, cursor) ?? {};
-      if (items.length > 0) this.#hasFirstApi = false;
-      return { items, next: next_cursor };
-    });
+    return paged(async (cursor) =>
+      (this.#hasFirstApi && await this.#askFirstApi(query, cursor)) || this.#askSecondApi(query, cursor)
+    );
   }
 
-  #askFirstApi(
+  /** Nothing if the server no longer has this API. */
+  async #askFirstApi(
     { project, trace, since }: Query,
     cursor?: string,
-  ): Promise<z.infer<typeof firstPage> | undefined> {
+  ): Promise<Page<JsonObject> | undefined> {
     const scope = trace
       ? { trace, select: [...RUN_FIELDS, "parent_run_id"] }
       : { is_root: true, select: ROOT_FIELDS };
     const body = { ...scope, session: project && [project], start_time: since, limit: PAGE_SIZE, cursor };
-    return this.#service.ask("api/v1/runs/query", firstPage, { body });
+    const page = await this.#service.ask("api/v1/runs/query", firstPage, { body });
+    return page && { items: page.runs, next: page.cursors?.next };
   }
 
-  async #askSecondApi(
-    { project, trace, since }: Query,
-    cursor?: string,
-  ): Promise<z.infer<typeof secondPage> | undefined> {
+  async #askSecondApi({ project, trace, since }: Query, cursor?: string): Promise<Page<JsonObject>> {
     const body = {
       ...trace ? { trace_id: trace } : { is_root: true },
       project_ids: [project ?? await this.projectId(this.defaultProject)],
@@ -118,6 +111,8 @@ class LangSmith {
       page_size: PAGE_SIZE,
       cursor,
     };
-    return this.#service.ask("api/v2/runs/query", secondPage, { body });
+    const page = await this.#service.ask("api/v2/runs/query", secondPage, { body });
+    if (page?.items.length) this.#hasFirstApi = false;
+    return { items: page?.items ?? [], next: page?.next_cursor };
   }
 }

@@ -2,10 +2,14 @@ import { HindcastError } from "../../model/error.ts";
 import type { Format, Input } from "../format.ts";
 import type { FetchOptions } from "./service.ts";
 
-/** The items of every page. `next` is the cursor of the following page, if there is one. */
-export async function* paged<Item>(
-  pageAt: (cursor: string | undefined) => Promise<{ items: Item[]; next?: string | null }>,
-): AsyncGenerator<Item> {
+export interface Page<Item> {
+  items: Item[];
+  /** The cursor of the following page, if there is one. */
+  next?: string | null;
+}
+
+/** The items of every page. */
+export async function* paged<Item>(pageAt: (cursor?: string) => Promise<Page<Item>>): AsyncGenerator<Item> {
   const seen = new Set<string>();
   for (let cursor: string | undefined;;) {
     const { items, next } = await pageAt(cursor);
@@ -19,7 +23,7 @@ export async function* paged<Item>(
 }
 
 /** Opens listed traces until there are enough. `open` gives nothing for one that is not wanted. */
-export async function* chosen<Entry>(
+export async function* openWanted<Entry>(
   entries: AsyncIterable<Entry>,
   { limit = Infinity }: FetchOptions,
   open: (entry: Entry) => Promise<Input | undefined>,

@@ -24,7 +24,7 @@ export interface FetchOptions extends ApprovalOptions {
   score?: string;
 }
 
-type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | undefined>;
 
 /**
  * Reads a service's variables. An address in `.env` counts only with a key beside it: a cloned project must

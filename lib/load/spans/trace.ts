@@ -9,21 +9,15 @@ import { TraceThreads } from "./trace_threads.ts";
 import { spanTree, visitByTime } from "./tree.ts";
 
 /** The spans of one trace, in any order, as a run. */
-export function runOfSpans(
-  spans: readonly Span[],
-  facts: RunFacts,
-  warnings: readonly string[] = [],
-): Trajectory {
+export function runOfSpans(spans: readonly Span[], facts: RunFacts, warnings: readonly string[]): Trajectory {
   const nodes = spanTree(spans);
   if (nodes.some(({ span }) => span.kind === "model")) keepOneSpanPerCall(nodes);
   const trace = new TraceReader(nodes);
   warnings.forEach(trace.run.warn);
-  visitByTime(nodes, trace);
+  visitByTime(nodes, (node) => trace.start(node), (node) => trace.end(node));
   trace.settle();
-  const run = trace.run.finish({
-    ...facts,
-    outcome: facts.outcome ?? (hasCrashed(spans) ? { success: false } : undefined),
-  });
+  const outcome = facts.outcome ?? (hasCrashed(spans) ? { success: false } : undefined);
+  const run = trace.run.finish({ ...facts, outcome });
   const asked = run.task ?? nodes.values().map(({ span }) => "task" in span && span.task?.()).find(Boolean);
   return asked ? { ...run, task: asked } : run;
 }
@@ -117,10 +111,8 @@ class TraceReader {
     return { scope: span.kind === "agent" ? { outer: scope, label: name, step } : scope, parent: step.index };
   }
 
-  #addModelCall(
-    { request, reply, tools, start, end, error, agent }: ModelSpan,
-    { scope, parent }: Context,
-  ): void {
+  #addModelCall(span: ModelSpan, { scope, parent }: Context): void {
+    const { request, reply, tools, start, end, error, agent } = span;
     const { after, branches, fresh } = this.#threads.place(request, scope.latest);
     const label = agent ?? scope.label;
     const from = after?.step.thread;
@@ -141,10 +133,9 @@ class TraceReader {
   #addPrompt(fresh: readonly StepDraft[], quoted: Step | undefined, place: Partial<StepDraft>): void {
     const waiting = (quoted && this.#askedBy.get(quoted))?.values();
     for (const draft of fresh) {
+      // Each result uses up the next waiting call, even if its id names another.
       const next = draft.role === "tool" ? waiting?.next().value : undefined;
-      const asked = draft.role === "tool" && quoted
-        ? this.#asked.withId(draft.toolCallId) ?? next
-        : undefined;
+      const asked = draft.role === "tool" && quoted && (this.#asked.withId(draft.toolCallId) ?? next);
       if (!asked) {
         this.run.add({ ...(this.#recordsTools ? asContext(draft) : draft), ...unmetered, ...place });
       } else if (asked.result) asked.result.text ||= draft.text ?? "";

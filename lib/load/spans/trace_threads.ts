@@ -40,13 +40,8 @@ export class TraceThreads {
     if (own?.step.error && repeats(sent, own)) return { after: own, fresh: sent.slice(own.sent.length) };
     const position = sent.findLastIndex(({ role }) => role === "assistant");
     const after = position < 0 ? undefined : this.#continued(sent, position, own);
-    if (after) {
-      return {
-        after,
-        branches: this.#latest.get(after.step.thread) !== after,
-        fresh: sent.slice(position + 1),
-      };
-    }
+    const branches = after && this.#latest.get(after.step.thread) !== after;
+    if (after) return { after, branches, fresh: sent.slice(position + 1) };
     // With only results, or no content at all, a request can only go on from the agent's last one.
     return own && sent.every(({ role }) => role === "tool")
       ? { after: own, fresh: sent }

@@ -1,10 +1,6 @@
 import type { Span, SpanNode } from "./span.ts";
 
-/** Is called at the start and at the end of each span. */
-export interface SpanVisitor {
-  start(node: SpanNode): void;
-  end(node: SpanNode): void;
-}
+type SpanCallback = (node: SpanNode) => void;
 
 /** Parents before their children, and siblings by time. A span whose parent is missing is a root. */
 export function spanTree(spans: readonly Span[]): SpanNode[] {
@@ -46,7 +42,7 @@ function byTime({ span: a }: SpanNode, { span: b }: SpanNode): number {
 }
 
 /** Every start and end by time. Where clocks tie, are missing or run behind a parent's, the tree decides. */
-export function visitByTime(nodes: readonly SpanNode[], visitor: SpanVisitor): void {
+export function visitByTime(nodes: readonly SpanNode[], onStart: SpanCallback, onEnd: SpanCallback): void {
   // An event is twice its node's index, plus one for an end: a large trace then needs no object for each.
   const events = new Int32Array(2 * nodes.length);
   const times = new Float64Array(events.length);
@@ -69,7 +65,7 @@ export function visitByTime(nodes: readonly SpanNode[], visitor: SpanVisitor): v
   }
   closeUpTo();
   for (const event of isSorted ? events : [...events].sort((a, b) => times[a] - times[b])) {
-    if (event & 1) visitor.end(nodes[event >> 1]);
-    else visitor.start(nodes[event >> 1]);
+    if (event & 1) onEnd(nodes[event >> 1]);
+    else onStart(nodes[event >> 1]);
   }
 }

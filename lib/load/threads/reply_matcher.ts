@@ -3,7 +3,7 @@
 import { append } from "../../model/append.ts";
 import { canonicalJson } from "../../model/json.ts";
 import type { Step } from "../../model/trajectory.ts";
-import type { Message } from "../../wire/dialect.ts";
+import type { Message, Stored } from "../../wire/dialect.ts";
 
 /** Ids and texts shorter than this can be equal by chance, so they need the conversation to agree too. */
 const DISTINCTIVE_ID = 12;
@@ -61,12 +61,9 @@ export class ReplyMatcher<Call extends ModelCall> {
   #byContent = new Map<string, Call[]>();
   #byPrompt = new Map<string | undefined, Call[]>();
   #byConversation = new Map<string, Call>();
-  #onTie: "none" | "latest";
 
-  /** `onTie` says which call a quote means that fits several threads equally. */
-  constructor(onTie: "none" | "latest") {
-    this.#onTie = onTie;
-  }
+  /** `onTie` says which call to choose when a quote fits several threads equally well. */
+  constructor(private readonly onTie: "none" | "latest") {}
 
   /** `ids` are those that the provider gave the reply and its items. */
   add(call: Call, reply: Said, ids: string[] = []): void {
@@ -80,10 +77,7 @@ export class ReplyMatcher<Call extends ModelCall> {
   }
 
   /** The call that a request names, where the provider holds the conversation. */
-  stored(
-    { previous, conversation }: { previous?: string; conversation?: string },
-    clues: Clues,
-  ): Call | undefined {
+  stored({ previous, conversation }: Stored, clues: Clues): Call | undefined {
     if (previous) return this.choose(latest(this.#byId.get(previous)), clues);
     return conversation ? this.#byConversation.get(conversation) : undefined;
   }
@@ -134,6 +128,6 @@ export class ReplyMatcher<Call extends ModelCall> {
     }
     const last = candidates[candidates.length - 1];
     const isSure = candidates.every(({ step }) => step.thread === last.step.thread);
-    return isSure || this.#onTie === "latest" ? last : undefined;
+    return isSure || this.onTie === "latest" ? last : undefined;
   }
 }

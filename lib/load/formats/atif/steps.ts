@@ -23,12 +23,8 @@ export class AtifSteps {
   /** `files` are the run's other files, by name. */
   constructor(private readonly run: RunBuilder, private readonly files: ReadonlyMap<string, unknown>) {}
 
-  add(first: JsonObject, thread = 0): void {
-    for (
-      let file: unknown = first;
-      isObject(file) && !this.#read.has(file);
-      file = this.#continuation(file)
-    ) {
+  add(file: unknown, thread = 0): void {
+    for (; isObject(file) && !this.#read.has(file); file = this.#continuation(file)) {
       this.#read.add(file);
       this.#addFile(file, thread);
     }
@@ -119,10 +115,8 @@ function isSameReply(previous: Step, draft: StepDraft): boolean {
   return previous.toolCalls.length === 0 || (draft.end !== undefined && draft.end === previous.end);
 }
 
-function extend(
-  reply: Step,
-  { text = "", reasoning, toolCalls = [], usage, cost, stopReason, end }: StepDraft,
-): void {
+function extend(reply: Step, more: StepDraft): void {
+  const { text = "", reasoning, toolCalls = [], usage, cost, stopReason, end } = more;
   reply.text = text.startsWith(reply.text) ? text : [reply.text, text].filter(Boolean).join("\n\n");
   for (const call of toolCalls) reply.toolCalls.push(call);
   Object.assign(reply, withoutUndefined({ reasoning: reasoning || undefined, usage, cost, stopReason, end }));

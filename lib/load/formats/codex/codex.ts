@@ -25,14 +25,9 @@ export const codex: Format = {
     isOldHeader(input.head[0]),
   *read(input) {
     const run = new RunBuilder();
-    const inherited = new Set<string>();
-    const rollouts = [input, ...input.parts].map((file) =>
-      readRollout(
-        file,
-        file === input ? run.warn : warnIn(file, run.warn),
-        input.parts.length ? inherited : undefined,
-      )
-    );
+    const seen = input.parts.length ? new Set<string>() : undefined;
+    const main = readRollout(input, run.warn, seen);
+    const rollouts = [main, ...input.parts.map((part) => readRollout(part, warnIn(part, run.warn), seen))];
     const ids = rollouts.map(({ meta }) => meta?.id);
     for (const { meta = {} } of rollouts.slice(1)) {
       const parent = ids.indexOf(parentOf(meta));
@@ -40,7 +35,7 @@ export const codex: Format = {
     }
     for (const { tools } of rollouts) run.addTools(tools);
     addStamped(run, rollouts.map((rollout) => rollout.finish()));
-    const [{ meta = {}, model, firstMessage }] = rollouts;
+    const { meta = {}, model, firstMessage } = main;
     const { cli_version: version, git, cwd } = meta;
     const read = run.finish({
       id: asString(ids[0]) ?? input.stem,

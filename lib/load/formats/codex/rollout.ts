@@ -28,8 +28,8 @@ export class Rollout {
   #instructions?: string;
   #lastReply?: StepDraft;
   #lastTotal?: string;
-  /** Older versions write a reply's tokens before the reply. */
-  #early?: Usage;
+  /** Tokens that no reply has yet. Older versions write them before the reply. */
+  #unclaimed?: Usage;
   /** The latest tokens that had a record of their own, which an event may repeat. */
   #recorded?: string;
 
@@ -41,7 +41,7 @@ export class Rollout {
     else if (type === "session_meta" && !this.meta) this.#readMeta(payload, asTime(timestamp));
     else if (type === "compacted") {
       const end = asTime(timestamp);
-      this.#steps.push({ role: "span", name: "compaction", end, ...this.#takeEarly() });
+      this.#steps.push({ role: "span", name: "compaction", end, ...this.#claimTokens() });
       if (payload.message) {
         this.#steps.push({ role: "user", text: asString(payload.message), injected: true, end });
       }
@@ -68,11 +68,10 @@ export class Rollout {
     if (item.type === "tool_search_output" || item.type === "additional_tools") {
       this.tools.push(...parseTools(item.tools));
     }
-    const isFromAgent = item.type === "agent_message";
     if (!item.type && !item.role) return;
-    for (
-      const message of openaiResponses.readItem(isFromAgent ? { role: "user", content: item.content } : item)
-    ) {
+    const isFromAgent = item.type === "agent_message";
+    const messages = openaiResponses.readItem(isFromAgent ? { role: "user", content: item.content } : item);
+    for (const message of messages) {
       if (message.role === "assistant") this.#addToReply(message, end);
       else if (message.role === "tool") this.#addResult(message, end);
       else if (item.role === "developer" && message.text === this.#instructions) {
@@ -100,7 +99,7 @@ export class Rollout {
     if (open && open === this.#steps.at(-1)) {
       if (open.text && message.text) open.text += "\n\n";
       Object.assign(open, joinReplies([open as Message, message])[0], { end });
-    } else this.#steps.push(this.#lastReply = { ...message, model: this.model, end, ...this.#takeEarly() });
+    } else this.#steps.push(this.#lastReply = { ...message, model: this.model, end, ...this.#claimTokens() });
   }
 
   #readEvent(event: JsonObject, timestamp: unknown): void {
@@ -127,7 +126,7 @@ export class Rollout {
     else this.#failures.set(item.id, failure);
   }
 
-  /** Unlike the events, these cover a compaction, and a reply whose calls never ended. */
+  /** Unlike `token_count` events, usage records cover a compaction, and a reply whose calls never ended. */
   #readRecord(record: JsonObject): void {
     const usage = usageIn(asObject(record.usage));
     this.#recorded = JSON.stringify(usage);
@@ -148,17 +147,17 @@ export class Rollout {
     if (this.#lastReply && !this.#lastReply.usage) this.#lastReply.usage = usage;
     else {
       this.#keepUnclaimedTokens();
-      this.#early = usage;
+      this.#unclaimed = usage;
     }
   }
 
   #keepUnclaimedTokens(): void {
-    if (this.#early) this.#steps.push({ role: "span", name: "model call", ...this.#takeEarly() });
+    if (this.#unclaimed) this.#steps.push({ role: "span", name: "model call", ...this.#claimTokens() });
   }
 
-  #takeEarly(): Pick<StepDraft, "usage" | "model"> {
-    const usage = this.#early;
-    this.#early = undefined;
+  #claimTokens(): Pick<StepDraft, "usage" | "model"> {
+    const usage = this.#unclaimed;
+    this.#unclaimed = undefined;
     return usage ? { usage, model: this.model } : {};
   }
 }

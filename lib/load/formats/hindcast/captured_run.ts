@@ -10,7 +10,6 @@ import { continuationOf, History } from "../../threads/continuation.ts";
 import { contentOf, ReplyMatcher } from "../../threads/reply_matcher.ts";
 import { CapturedThreads, type Placement, type RequestFacts, type ThreadedCall } from "./captured_threads.ts";
 import type { PackedExchange, WholeCall } from "./exchange.ts";
-import { withHintsApart } from "./hints.ts";
 
 /** Where in the agent something happened. */
 export interface Origin {
@@ -47,6 +46,24 @@ function withRecordedIds(recorded: ToolCall[], quoted: ToolCall[], messages: Mes
       : waiting.values().find((call) => !name || call.name === name);
     return call && waiting.delete(call) ? { ...message, toolCallId: call.id, name: call.name } : message;
   });
+}
+
+/** Gives each hint its own message, marked as injected, even if its dialect appended it to another. */
+function withHintsApart(messages: Message[], hints?: Record<string, string>): Message[] {
+  if (!hints) return messages;
+  const end = messages.findLastIndex(({ role }) => role !== "assistant") + 1;
+  const own = messages.slice(0, end);
+  const injected: (Message & Pick<Step, "injected">)[] = [];
+  for (const [name, text] of Object.entries(hints).reverse()) {
+    const last = own.at(-1);
+    if (!last?.text.endsWith(text)) break;
+    own.pop();
+    if (last.text !== text) {
+      own.push({ ...last, text: last.text.slice(0, -text.length).replace(/\n\n?$/, "") });
+    }
+    injected.unshift({ role: "user", name, text, toolCalls: [], injected: true });
+  }
+  return [...own, ...injected, ...messages.slice(end)];
 }
 
 function sameTools(before: Tool[], after: Tool[]): boolean {
@@ -144,7 +161,12 @@ export class CapturedRunBuilder {
       ? this.#threads.placeAfter(continued, facts)
       : this.#threads.placeOpener(facts, parent?.thread);
     const shared = { thread: placement.thread, parent: parent?.index };
-    this.#addMessages(withHintsApart(messages.slice(placement.known), hints), facts, placement, shared);
+    this.#addMessages(
+      withHintsApart(messages.slice(placement.known), hints),
+      facts.system,
+      placement,
+      shared,
+    );
     const { conversation, isWarmUp } = request.dialect.stored?.(request.body) ?? {};
     const step = this.builder.add({
       ...shared,
@@ -166,12 +188,7 @@ export class CapturedRunBuilder {
     };
   }
 
-  #addMessages(
-    messages: Message[],
-    { system }: RequestFacts,
-    placement: Placement,
-    shared: Partial<Step>,
-  ): void {
+  #addMessages(messages: Message[], system: string, placement: Placement, shared: Partial<Step>): void {
     const { thread, previous, isHandoff } = placement;
     // The result of a handoff's call belongs with that call, in the thread that it leaves.
     const firstOther = messages.findIndex(({ role }) => role !== "tool");

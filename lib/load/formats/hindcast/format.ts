@@ -11,7 +11,7 @@ import { bodyOf, type ParsedBody, parsePatch } from "./parsed_body.ts";
 const WRITTEN_ID = /^[\da-f]{12}$/;
 
 /** Parses the requests of a file in order, keeping each parsed body only until the last patch against it. */
-function bodyParser({ entries }: RunFile): (call: StoredCall) => ReturnType<typeof bodyOf> {
+function bodyParser(entries: RunFile["entries"]): (call: StoredCall) => ReturnType<typeof bodyOf> {
   const lastUses = new Map<number | undefined, number>();
   for (const entry of entries) if (entry.kind === "call") lastUses.set(entry.request?.base, entry.id);
   const bases = new Map<number | undefined, ParsedBody>();
@@ -26,10 +26,10 @@ function bodyParser({ entries }: RunFile): (call: StoredCall) => ReturnType<type
 
 function readRun(input: Input): Trajectory {
   const run = new CapturedRunBuilder();
-  const file = readRunFile(input.records(run.builder.warn), run.builder.warn);
-  const parseBody = bodyParser(file);
+  const { header, entries, outcome } = readRunFile(input.records(run.builder.warn), run.builder.warn);
+  const parseBody = bodyParser(entries);
   const spans = new Map<number | undefined, Step>();
-  for (const entry of file.entries) {
+  for (const entry of entries) {
     const origin: Origin = { agent: entry.agent, parent: spans.get(entry.parent) };
     if (entry.kind === "call") run.addStored(entry, parseBody(entry), origin.parent);
     else if (entry.kind === "span") {
@@ -41,18 +41,9 @@ function readRun(input: Input): Trajectory {
       run.addSpan({ name, decision, start: time, end: time }, origin);
     }
   }
-  const { id, start, name, taskId, metadata, forkedFrom } = file.header;
+  const { id, start, name, taskId, metadata, forkedFrom } = header;
   const uniqueId = WRITTEN_ID.test(id) ? `hindcast:${id} ${start}` : undefined;
-  return run.finish({
-    id,
-    uniqueId,
-    name,
-    format: "hindcast",
-    taskId,
-    metadata,
-    forkedFrom,
-    outcome: file.outcome,
-  });
+  return run.finish({ id, uniqueId, name, format: "hindcast", taskId, metadata, forkedFrom, outcome });
 }
 
 export const hindcast: Format = {

@@ -1,4 +1,4 @@
-import { HindcastError, messageOf } from "../../../model/error.ts";
+import { HindcastError } from "../../../model/error.ts";
 import { asArray, asObject, asObjects, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { byNumberInName } from "../../beside.ts";
@@ -48,9 +48,8 @@ function readArchive(input: Input, options: ReadOptions): Iterable<Trajectory> {
       const bytes = members.get(name)?.();
       return bytes && parseJson(new TextDecoder().decode(bytes));
     } catch (error) {
-      warnings.push(
-        `${name}: ${error instanceof HindcastError ? messageOf(error) : "not valid JSON"}; skipped`,
-      );
+      const problem = error instanceof HindcastError ? error.message : "not valid JSON";
+      warnings.push(`${name}: ${problem}; skipped`);
     }
   };
   const evaluation = evalOf(read("_journal/start.json") ?? read("header.json"));
@@ -79,11 +78,6 @@ function joinChunks(
   if (!isObject(shell)) return;
   const pool = list("messages");
   const messages = inRanges(pool, shell.message_refs);
-  return {
-    ...shell,
-    messages,
-    message_pool: pool,
-    events: list("events"),
-    attachments: { ...list("attachments") },
-  };
+  const [events, attachments] = [list("events"), { ...list("attachments") }];
+  return { ...shell, messages, message_pool: pool, events, attachments };
 }

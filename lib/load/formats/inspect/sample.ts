@@ -22,11 +22,8 @@ import { factsOf, replyIn, timesOf } from "./events.ts";
 import { SubAgents } from "./sub_agents.ts";
 
 /** The conversation is in `messages`. The events add what it lacks: tokens, times, tools and the calls outside it. */
-export function readSample(sample: JsonObject, evaluation: JsonObject, options: ReadOptions): Trajectory {
-  const run = new RunBuilder();
-  const transcript = asObject(sample.transcript);
-  const resolve = resolver(asObject(sample.attachments ?? transcript.content));
-  const events = withoutGrading(asObjects(sample.events ?? transcript.events));
+function addSteps(run: RunBuilder, sample: JsonObject, resolve: (value: unknown) => unknown): void {
+  const events = withoutGrading(asObjects(sample.events ?? asObject(sample.transcript).events));
   const calls = events.filter(({ event }) => event === "model");
   const messages = asObjects(resolve(conversationOf(sample, calls.at(-1))));
   const tools = new Map(calls.flatMap((call) => asObjects(call.tools)).map((tool) => [tool.name, tool]));
@@ -37,34 +34,50 @@ export function readSample(sample: JsonObject, evaluation: JsonObject, options: 
   const inConversation = new Set(positions.values());
   const mainCalls = calls.filter((_, position) => inConversation.has(position));
   const subAgents = new SubAgents(run, events, mainCalls, (call) => inputOf(sample, call), resolve);
-  addConversation(run, messages, outputs, events, positions, (position) => {
-    if (!inConversation.has(position) && !subAgents.add(calls[position])) {
-      run.add(outsideCall(outputs[position]));
+  let nextCall = 0;
+  /** Adds the calls that are not in the conversation, up to the first that is not due yet. */
+  const addOtherCalls = (isDue: (position: number) => boolean) => {
+    for (; nextCall < calls.length && isDue(nextCall); nextCall++) {
+      if (!inConversation.has(nextCall) && !subAgents.add(calls[nextCall])) {
+        run.add(outsideCall(outputs[nextCall]));
+      }
     }
-  });
-  addEnding(run, sample);
+  };
+  const toolEvents = Map.groupBy(events.filter(({ event }) => event === "tool"), ({ id }) => id);
+  for (const draft of parseMessages(messages, run.warn)) {
+    const position = positions.get(draft.origin);
+    const facts = position !== undefined
+      ? factsOf(outputs[position])
+      : timesOf(draft.role === "tool" ? toolEvents.get(draft.toolCallId)?.shift() : undefined);
+    // A sub-agent's calls come before the result of the tool that it ran in.
+    addOtherCalls((at) =>
+      position === undefined ? Number(asTime(outputs[at].timestamp)) < Number(facts.end) : at < position
+    );
+    run.add({ ...draft, ...facts });
+  }
+  addOtherCalls(() => true);
+}
 
+export function readSample(sample: JsonObject, evaluation: JsonObject, options: ReadOptions): Trajectory {
+  const run = new RunBuilder();
+  const resolve = resolver(asObject(sample.attachments ?? asObject(sample.transcript).content));
+  addSteps(run, sample, resolve);
+  addEnding(run, sample);
   const scores = Object.entries(asObject(sample.scores)).map(([name, score]) =>
     [name, asObject(score).value] as const
   );
+  const { eval_id, task_id, run_id } = evaluation;
   const task = asString(evaluation.task);
   return run.finish({
     id: `${sample.id}/${sample.epoch}`,
-    uniqueId: uniqueIdOf(sample, evaluation),
+    // Older logs have no `eval_id`. Their `task_id` is the same over retries, and tasks share a `run_id`.
+    uniqueId: fromRandomId("inspect", eval_id ?? task_id ?? sample.uuid, run_id, sample.id, sample.epoch),
     format: "inspect",
     task: asString(resolve(sample.input)),
     taskId: task === undefined ? String(sample.id) : `${task}/${sample.id}`,
     metadata: sampleMetadata(sample, evaluation),
     outcome: outcomeOfScores(scores, options, run.warn),
   });
-}
-
-/** Older logs have no `eval_id`. Their `task_id` stays over retries, and their `run_id` is shared by several tasks. */
-function uniqueIdOf(
-  { id, epoch, uuid }: JsonObject,
-  { eval_id, task_id, run_id }: JsonObject,
-): string | undefined {
-  return fromRandomId("inspect", eval_id ?? task_id ?? uuid, run_id, id, epoch);
 }
 
 function sampleMetadata(sample: JsonObject, evaluation: JsonObject): Trajectory["metadata"] {
@@ -77,33 +90,6 @@ function sampleMetadata(sample: JsonObject, evaluation: JsonObject): Trajectory[
   );
   const stated = { agent, model, domain, version, tags, trial: sample.epoch, ended };
   return metadataOf(stated, evaluation.metadata, Object.fromEntries(columns));
-}
-
-function addConversation(
-  run: RunBuilder,
-  messages: JsonObject[],
-  calls: JsonObject[],
-  events: JsonObject[],
-  positions: Map<number | undefined, number>,
-  addIfOutside: (position: number) => void,
-): void {
-  const toolEvents = Map.groupBy(events.filter(({ event }) => event === "tool"), ({ id }) => id);
-  let next = 0;
-  const addCallsWhile = (isBefore: (position: number) => boolean) => {
-    for (; next < calls.length && isBefore(next); next++) addIfOutside(next);
-  };
-  for (const draft of parseMessages(messages, run.warn)) {
-    const position = positions.get(draft.origin);
-    const facts = position !== undefined
-      ? factsOf(calls[position])
-      : timesOf(draft.role === "tool" ? toolEvents.get(draft.toolCallId)?.shift() : undefined);
-    // A sub-agent's calls come before the result of the tool that it ran in.
-    addCallsWhile((at) =>
-      position === undefined ? Number(asTime(calls[at].timestamp)) < Number(facts.end) : at < position
-    );
-    run.add({ ...draft, ...facts });
-  }
-  addCallsWhile(() => true);
 }
 
 /** For each reply's place among the messages, that of its model call. */

@@ -61,9 +61,8 @@ export class SubAgents {
     const results = this.#lastCalls.get(span) === call
       ? reply.toolCalls?.flatMap(({ id }) => this.#resultOf(id))
       : [];
-    this.run.addAll([...this.#parse(fresh), { ...reply, ...factsOf(call) }, ...results ?? []], {
-      thread: agent.thread,
-    });
+    const drafts = [...this.#parse(fresh), { ...reply, ...factsOf(call) }, ...results ?? []];
+    this.run.addAll(drafts, { thread: agent.thread });
     return true;
   }
 
@@ -73,10 +72,8 @@ export class SubAgents {
     for (let left = this.#owners.size; outer && left > 0 && !this.#agents.has(outer); left--) {
       outer = this.#owners.get(outer.parent_id);
     }
-    const thread = this.run.addThread({
-      label: asString(span.name),
-      parent: this.#agents.get(outer)?.thread ?? 0,
-    });
+    const parent = this.#agents.get(outer)?.thread ?? 0;
+    const thread = this.run.addThread({ label: asString(span.name), parent });
     return this.#agents.getOrInsert(span, { thread });
   }
 

@@ -19,15 +19,15 @@ interface Member {
   size: number;
 }
 
-/** The members of an archive by name, each unpacked when its function is called. Of two with one name, the later counts. */
+/** The members of an archive by name, each unpacked when its function is called. If a name repeats, the last wins. */
 export function openZip(bytes: Uint8Array, warn: (message: string) => void): Map<string, () => Buffer> {
   const zip = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const members = listed(zip);
+  const members = membersInDirectory(zip);
   if (!members) warn("the archive breaks off; read what is whole of it");
-  return new Map((members ?? scanned(zip)).map((member) => [member.name, () => unpack(member)]));
+  return new Map((members ?? membersByHeaders(zip)).map((member) => [member.name, () => unpack(member)]));
 }
 
-function listed(zip: Buffer): Member[] | undefined {
+function membersInDirectory(zip: Buffer): Member[] | undefined {
   const end = zip.lastIndexOf(DIRECTORY_END);
   if (end < 0 || end + 22 > zip.length) return;
   const end64 = end >= 76 && zip.readUInt32LE(end - 76) === DIRECTORY_END_64;
@@ -45,15 +45,12 @@ function listed(zip: Buffer): Member[] | undefined {
 }
 
 /** An archive that is still being written has no directory, but each member has a header of its own. */
-function scanned(zip: Buffer): Member[] {
+function membersByHeaders(zip: Buffer): Member[] {
   const members: Member[] = [];
   for (let at = 0; at + 30 <= zip.length && zip.readUInt32LE(at) === LOCAL_HEADER;) {
     const start = dataStart(zip, at);
-    const [size, packedSize] = sizesAt(
-      zip,
-      at + 18,
-      zip.subarray(at + 30 + zip.readUInt16LE(at + 26), start),
-    );
+    const extra = zip.subarray(at + 30 + zip.readUInt16LE(at + 26), start);
+    const [size, packedSize] = sizesAt(zip, at + 18, extra);
     if (packedSize === 0 || start + packedSize > zip.length) break;
     members.push(memberAt(zip, at, [size, packedSize]));
     at = start + packedSize;
@@ -64,12 +61,8 @@ function scanned(zip: Buffer): Member[] {
 function memberAt(zip: Buffer, header: number, [size, packedSize]: [number, number]): Member {
   const name = zip.toString("utf8", header + 30, header + 30 + zip.readUInt16LE(header + 26));
   const start = dataStart(zip, header);
-  return {
-    name,
-    method: zip.readUInt16LE(header + 8),
-    packed: zip.subarray(start, start + packedSize),
-    size,
-  };
+  const method = zip.readUInt16LE(header + 8);
+  return { name, method, packed: zip.subarray(start, start + packedSize), size };
 }
 
 function dataStart(zip: Buffer, header: number): number {

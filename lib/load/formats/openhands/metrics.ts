@@ -9,13 +9,13 @@ import {
   withoutUndefined,
 } from "../../../model/json.ts";
 import type { Trajectory, Usage } from "../../../model/trajectory.ts";
+import { sum } from "../../../stats/mean.ts";
 import { usageOf } from "../../../wire/message.ts";
 import type { StepDraft } from "../../run_builder.ts";
 
 function metricsOf(stats: unknown): JsonObject[] {
-  return asObjects(
-    Object.values(asObject(asObject(stats).usage_to_metrics ?? asObject(stats).service_to_metrics)),
-  );
+  const { usage_to_metrics, service_to_metrics } = asObject(stats);
+  return asObjects(Object.values(asObject(usage_to_metrics ?? service_to_metrics)));
 }
 
 export function readUsage(tokens: unknown): Usage | undefined {
@@ -47,13 +47,11 @@ export function paidByResponse(stats: unknown): Map<unknown, Partial<StepDraft>>
 
 export function totalsOf(stats: unknown): Trajectory["totals"] {
   const metrics = metricsOf(stats);
-  const sum = (counts: unknown[]) =>
-    counts.reduce<number>((total, count) => total + (asNumber(count) ?? 0), 0);
   const tokens = metrics.map(({ accumulated_token_usage }) => asObject(accumulated_token_usage));
   const summed = Object.fromEntries(
-    Object.keys(tokens[0] ?? {}).map((key) => [key, sum(tokens.map((entry) => entry[key]))]),
+    Object.keys(tokens[0] ?? {}).map((key) => [key, sum(tokens.map((entry) => asNumber(entry[key]) ?? 0))]),
   );
-  const cost = sum(metrics.map(({ accumulated_cost }) => accumulated_cost)) || undefined;
+  const cost = sum(metrics.map(({ accumulated_cost }) => asNumber(accumulated_cost) ?? 0)) || undefined;
   const usage = readUsage(summed);
   return usage?.input || cost ? withoutUndefined({ usage, cost }) : undefined;
 }

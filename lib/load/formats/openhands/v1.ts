@@ -32,12 +32,8 @@ export function stepsOfV1(
         reply.toolCalls?.push(...draft.toolCalls ?? []);
         continue;
       }
-      const step = {
-        ...draft,
-        ...(draft.role === "assistant" && { model }),
-        ...paid.get(id),
-        end: asTime(event.timestamp),
-      };
+      const modelIfReply = draft.role === "assistant" && { model };
+      const step = { ...draft, ...modelIfReply, ...paid.get(id), end: asTime(event.timestamp) };
       steps.push(step);
       paid.delete(id);
       if (id && step.role === "assistant") replies.set(id, step);
@@ -47,7 +43,7 @@ export function stepsOfV1(
 }
 
 function draftsOf(event: JsonObject): StepDraft[] {
-  const id = event.tool_call_id;
+  const { tool_call_id: id, tool_name: name } = event;
   switch (event.kind) {
     case "SystemPromptEvent":
       return [{ role: "system", text: textOf([event.system_prompt, event.dynamic_context]) }];
@@ -60,23 +56,18 @@ function draftsOf(event: JsonObject): StepDraft[] {
       const { arguments: input } = asObject(asObject(event.tool_call).function ?? event.tool_call);
       const reasoning = asString(event.reasoning_content) ||
         asObjects(event.thinking_blocks).map(({ thinking }) => asText(thinking)).join("");
-      const toolCalls = [toolCall(id, event.tool_name, input ?? event.action)];
+      const toolCalls = [toolCall(id, name, input ?? event.action)];
       return [{ role: "assistant", text: textOf(event.thought), reasoning, toolCalls }];
     }
     case "ObservationEvent": {
       const { content, output, is_error, error, exit_code, ...rest } = asObject(event.observation);
       const text = content === undefined ? asText(output ?? rest) : asString(content) ?? textOf(content);
-      const result = toolResult(id, text, { name: event.tool_name, failed: Boolean(is_error || error) });
+      const result = toolResult(id, text, { name, failed: Boolean(is_error || error) });
       return [{ ...result, error: result.error ?? exitError(exit_code) }];
     }
     case "AgentErrorEvent":
     case "UserRejectObservation":
-      return [
-        toolResult(id, asText(event.error ?? event.rejection_reason), {
-          name: event.tool_name,
-          failed: true,
-        }),
-      ];
+      return [toolResult(id, asText(event.error ?? event.rejection_reason), { name, failed: true })];
     case "Condensation":
       return [{ role: "user", text: asText(event.summary), injected: true }];
     case "ConversationErrorEvent":

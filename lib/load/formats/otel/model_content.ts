@@ -22,6 +22,8 @@ import { unflatten } from "./flattened.ts";
 import type { RawEvent } from "./raw_spans.ts";
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
+const MODEL_KEYS = ["gen_ai.response.model", "llm.model_name", "gen_ai.request.model", "ai.model.id"];
+const STOP_REASON_KEYS = ["gen_ai.response.finish_reasons", "ai.response.finishReason", "llm.finish_reason"];
 
 export function firstAttribute(attributes: JsonObject, ...keys: string[]): unknown {
   return attributes[keys.find((key) => attributes[key] !== undefined && attributes[key] !== "") ?? ""];
@@ -66,24 +68,11 @@ export function replyOf(attributes: JsonObject, events: RawEvent[]): StepDraft {
   const said = sources.values().map((read) => parseReply(read())).find((reply) =>
     replyText(reply) || reply.reasoning
   );
-  const stopReasons = firstAttribute(
-    attributes,
-    "gen_ai.response.finish_reasons",
-    "ai.response.finishReason",
-    "llm.finish_reason",
-  );
+  const stopReasons = firstAttribute(attributes, ...STOP_REASON_KEYS);
   return {
     ...said,
     role: "assistant",
-    model: asString(
-      firstAttribute(
-        attributes,
-        "gen_ai.response.model",
-        "llm.model_name",
-        "gen_ai.request.model",
-        "ai.model.id",
-      ),
-    ) ?? said?.model,
+    model: asString(firstAttribute(attributes, ...MODEL_KEYS)) ?? said?.model,
     stopReason: asString([parseIfJson(stopReasons)].flat()[0]) ?? said?.stopReason,
     usage: usageIn(attributes) ?? said?.usage,
     cost: asNumeric(firstAttribute(attributes, "gen_ai.usage.cost", "operation.cost", "llm.cost.total")),

@@ -45,9 +45,8 @@ function* read(input: Input, options: ReadOptions): Generator<Trajectory> {
     }
     return spans;
   };
-  for (
-    const { id, parts: raw, warnings, outcomeOf } of tracesOf(readSpans, ({ traceId }) => traceId, options)
-  ) {
+  const traces = tracesOf(readSpans, ({ traceId }) => traceId, options);
+  for (const { id, parts: raw, warnings, outcomeOf } of traces) {
     const logs = logsByTrace.get(id) ?? [];
     const logsBySpan = Map.groupBy(logs, ({ spanId }) => spanId);
     const scores = [...raw.flatMap(({ events }) => events), ...logs].flatMap(({ attributes }) =>

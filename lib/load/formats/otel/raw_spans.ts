@@ -54,16 +54,10 @@ export function logsIn({ resourceLogs }: JsonObject): RawLog[] {
   return asObjects(resourceLogs).flatMap(({ scopeLogs }) => asObjects(scopeLogs))
     .flatMap(({ logRecords }) => asObjects(logRecords))
     .filter(({ traceId, spanId }) => traceId && spanId)
-    .map((record) => {
-      const attributes = attributesOf(record.attributes);
-      const name = String(record.eventName || attributes["event.name"]);
-      return {
-        traceId: String(record.traceId),
-        spanId: String(record.spanId),
-        name,
-        attributes,
-        body: valueOf(record.body),
-      };
+    .map(({ traceId, spanId, eventName, body, attributes: listed }) => {
+      const attributes = attributesOf(listed);
+      const name = String(eventName || attributes["event.name"]);
+      return { traceId: String(traceId), spanId: String(spanId), name, attributes, body: valueOf(body) };
     });
 }
 

@@ -16,14 +16,12 @@ import { firstAttribute, replyOf, requestOf, toolsOf } from "./model_content.ts"
 import type { RawEvent, RawSpan } from "./raw_spans.ts";
 
 /** The values of `openinference.span.kind`, `gen_ai.operation.name` and their like. */
-const KINDS = new Map<string, Span["kind"]>([
-  ...["llm", "chat", "generate_content", "text_completion", "completion"].map((name) =>
-    [name, "model"] as const
-  ),
-  ...["tool", "execute_tool", "ai.toolcall"].map((name) => [name, "tool"] as const),
-  ...["agent", "invoke_agent"].map((name) => [name, "agent"] as const),
-  ...["retriever", "retrieval", "reranker", "guardrail"].map((name) => [name, "step"] as const),
-]);
+const KINDS: [Span["kind"], string[]][] = [
+  ["model", ["llm", "chat", "generate_content", "text_completion", "completion"]],
+  ["tool", ["tool", "execute_tool", "ai.toolcall"]],
+  ["agent", ["agent", "invoke_agent"]],
+  ["step", ["retriever", "retrieval", "reranker", "guardrail"]],
+];
 const KIND_KEYS = [
   "openinference.span.kind",
   "gen_ai.operation.name",
@@ -31,6 +29,7 @@ const KIND_KEYS = [
   "llm.request.type",
   "traceloop.span.kind",
 ];
+const TOOL_NAME_KEYS = ["gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name"];
 
 export function spanOf(
   { attributes: own, events: ownEvents, traceId: _trace, resource: _resource, ...base }: RawSpan,
@@ -46,14 +45,8 @@ export function spanOf(
   if (kind === "tool") return toolSpanOf(base, attributes);
   const agent = asString(firstAttribute(attributes, "gen_ai.agent.name", "agent.name", "graph.node.id"));
   if (kind === "model") {
-    return {
-      ...base,
-      kind,
-      agent,
-      request: requestOf(attributes, events),
-      reply: replyOf(attributes, events),
-      tools: toolsOf(attributes),
-    };
+    const [request, reply] = [requestOf(attributes, events), replyOf(attributes, events)];
+    return { ...base, kind, agent, request, reply, tools: toolsOf(attributes) };
   }
   if (kind === "thread") {
     const closing = parseRequest(parseIfJson(attributes["hindcast.closing_messages"])).steps;
@@ -95,7 +88,7 @@ export function kindOf(attributes: JsonObject): Span["kind"] {
   // Google's ADK adds a span that sums up parallel calls, and calls it a tool.
   if (asString(attributes["gen_ai.tool.name"])?.startsWith("(merged")) return "plumbing";
   if ("hindcast.thread" in attributes) return "thread";
-  const kind = named.map((name) => KINDS.get(name)).find(Boolean);
+  const kind = named.map((name) => KINDS.find(([, values]) => values.includes(name))?.[0]).find(Boolean);
   if (kind) return kind;
   if ("hindcast.step" in attributes) return "step";
   if (named.some((name) => /\.do(generate|stream)$/.test(name))) return "model";
@@ -109,13 +102,7 @@ export function toolSpanOf(
   attributes: JsonObject,
   recorded: { input?: unknown; output?: unknown } = {},
 ): ToolSpan {
-  const named = firstAttribute(
-    attributes,
-    "gen_ai.tool.name",
-    "tool.name",
-    "ai.toolCall.name",
-    "traceloop.entity.name",
-  );
+  const named = firstAttribute(attributes, ...TOOL_NAME_KEYS);
   const id = firstAttribute(attributes, "gen_ai.tool.call.id", "ai.toolCall.id", "tool_call.id", "tool.id");
   const input = firstAttribute(
     attributes,
