@@ -21,17 +21,13 @@ export interface FixedRequest {
 
 /** The request after the fix's `system`, `tools` and `messages`. */
 export async function rewritten(request: EditableRequest, fix: FixRunner): Promise<EditableRequest> {
-  const current = systemOf(request);
-  const parts = await fix.rewrite({ system: current, tools: toolsOf(request), messages: textsOf(request) });
-  const { system = current, tools, messages } = parts;
+  const current = { system: systemOf(request), tools: toolsOf(request) };
+  const parts = await fix.rewrite({ ...current, messages: textsOf(request) });
+  const { system = current.system, tools, messages } = parts;
   const withMessages = messages ? withTexts(request, (text) => messages.shift() ?? text) : request;
-  // The system prompt is a message too, and is edited as one after `system` has had its turn.
+  // The system prompt is a message too, so `messages` edits it after `system` has.
   const asMessage = messages && system &&
-    await fix.rewrite({
-      system: current,
-      tools: toolsOf(request),
-      messages: [{ role: "system", text: system }],
-    });
+    await fix.rewrite({ ...current, messages: [{ role: "system", text: system }] });
   const edited = withSystem(withMessages, asMessage ? asMessage.messages?.[0] ?? system : system);
   return tools ? withTools(edited, tools) : edited;
 }

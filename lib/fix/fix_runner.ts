@@ -92,14 +92,9 @@ export function localFixRunner(given: unknown): FixRunner {
     return Boolean(synchronous(fix.when(walk.pasts.before(place)), "when"));
   };
   const { name, hint, model, when, system, tools, messages } = fix;
+  const [conditional, rewrites] = [Boolean(when), Boolean(system ?? tools ?? messages)];
   return {
-    info: withoutUndefined({
-      name,
-      hint,
-      model,
-      conditional: Boolean(when),
-      rewrites: Boolean(system ?? tools ?? messages),
-    }),
+    info: withoutUndefined({ name, hint, model, conditional, rewrites }),
     // Not `Promise.try`, which the recorder would miss on Node 22.
     holds: (run, place) => new Promise((resolve) => resolve(holds(run, place))),
     rewrite: (parts) => new Promise((resolve) => resolve(rewrite(fix, parts))),

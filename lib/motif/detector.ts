@@ -1,4 +1,7 @@
-import type { Motif } from "../model/motif.ts";
+import { checkFields } from "../isolate/checks.ts";
+import { HindcastError } from "../model/error.ts";
+import type { Motif, Severity } from "../model/motif.ts";
+import { severities } from "../model/severity.ts";
 import { uniformStep } from "../model/steps.ts";
 import type { Thresholds } from "../model/thresholds.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
@@ -24,6 +27,22 @@ export interface Detector extends AsyncDisposable {
   scan(run: Trajectory): Promise<Findings>;
   /** Judges `sample` in the place of the reply at `index`. Rejects if the motif fails. */
   score(run: Trajectory, index: number, sample: Step): Promise<ReplyScore>;
+}
+
+export function checkMotif(value: unknown): Motif {
+  const types = {
+    description: "string",
+    advice: "string",
+    detect: "function",
+    expect: "function",
+    end: "function",
+  };
+  const { name, detect, severity = "warning" } = checkFields(value, "motif", types);
+  if (!detect) throw new HindcastError(`Motif ${name} needs a detect function.`);
+  if (!severities.includes(String(severity) as Severity)) {
+    throw new HindcastError(`The severity of motif ${name} must be error, warning or note, not ${severity}.`);
+  }
+  return value as Motif;
 }
 
 export function localDetector(motif: Motif): Detector {

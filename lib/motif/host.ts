@@ -1,8 +1,7 @@
 // The program that runs a motif's file in a child process.
 
 import { serve } from "../isolate/serve.ts";
-import { localDetector } from "./detector.ts";
-import { checkMotif } from "./shape.ts";
+import { checkMotif, localDetector } from "./detector.ts";
 
 export const hostUrl: string = import.meta.url;
 

@@ -11,10 +11,8 @@ const isOffline = (name: string) => name.trim().toLowerCase() === "offline";
 export async function namedJudge(options: JudgeOptions, beside?: Sender): Promise<OpenedJudge | undefined> {
   const { judge = "offline" } = options;
   if (typeof judge === "string" && isOffline(judge)) return undefined;
-  const [{ openJudge }, redact] = await Promise.all([
-    import("../send/judge/open.ts"),
-    projectRedactor(options),
-  ]);
+  const { openJudge } = await import("../send/judge/open.ts");
+  const redact = await projectRedactor(options);
   const prices = new Prices();
   const services: JudgeServices = { beside, redact, price: (model, usage) => prices.of({ model, usage }) };
   return openJudge(typeof judge === "string" ? judge.trim() : judge, options, services);

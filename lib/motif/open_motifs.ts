@@ -15,10 +15,9 @@ import { configOf } from "../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
 import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
-import { type Detector, localDetector } from "./detector.ts";
+import { checkMotif, type Detector, localDetector } from "./detector.ts";
 import { fileRecipe, openRecipe } from "./recipe.ts";
 import { infoOf, type MotifError, type MotifInfo } from "./scan_run.ts";
-import { checkMotif } from "./shape.ts";
 import { type RunScan, type ScanResult, summarizeScan } from "./summary.ts";
 
 /** A motif as an object, by the name of a bundled or saved one, or by the path of its file or folder. */

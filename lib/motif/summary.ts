@@ -87,10 +87,8 @@ function summarizeMotif(
 ): MotifSummary {
   const shareOf = (runs: number, of: number): RunShare => ({ runs, of, rate: wilson(runs, of) });
   const shareWhere = (success: boolean) => {
-    const of = byOutcome.get(success)?.length;
-    return of === undefined
-      ? undefined
-      : shareOf(hitRuns.filter(({ run }) => run.success === success).length, of);
+    const runs = byOutcome.get(success);
+    return runs && shareOf(hitRuns.filter(({ run }) => run.success === success).length, runs.length);
   };
   // A failed run shows what the mistake costs, and a dense one is quick to read.
   const harm = ({ success }: ScannedRun) => success === undefined ? 1 : success ? 0 : 2;

@@ -8,6 +8,7 @@ const CREDENTIAL_NAME = /(?:^|[-_])(?:authorization|authentication|auth|signatur
 const HARMLESS_NAME = /rate-?limit|idempotency|^sec-websocket-|tokens(?:$|[-_])|token-count|page_?token/i;
 const QUERY_FIELD = /([?&])([^=&?#]{1,64})=([^&#]+)/g;
 const USER_AND_PASSWORD = /^(\w+:\/\/)[^/?#]*@/;
+const CREDENTIAL = placeholder("credential");
 
 function carriesCredential(name: string): boolean {
   return (isSecretName(name) || CREDENTIAL_NAME.test(name)) && !HARMLESS_NAME.test(name);
@@ -29,21 +30,14 @@ export function credentialsOf(url: string, headers: Record<string, string>): str
 }
 
 export function redactHeaders(headers: Record<string, string>, redact: Redactor): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(headers).map((
-      [name, value],
-    ) => [name, carriesCredential(name) ? placeholder("credential") : redact(value)]),
-  );
+  const redacted = (name: string, value: string) => carriesCredential(name) ? CREDENTIAL : redact(value);
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, redacted(name, value)]));
 }
 
 export function redactUrl(url: string, redact: Redactor): string {
-  return redact(
-    url.replace(USER_AND_PASSWORD, "$1").replace(
-      QUERY_FIELD,
-      (field, separator, name) =>
-        carriesCredential(name) ? `${separator}${name}=${placeholder("credential")}` : field,
-    ),
-  );
+  const redactField = (field: string, separator: string, name: string) =>
+    carriesCredential(name) ? `${separator}${name}=${CREDENTIAL}` : field;
+  return redact(url.replace(USER_AND_PASSWORD, "$1").replace(QUERY_FIELD, redactField));
 }
 
 /** The values of `--api-key x`, `TOKEN=x` and `-H "api-key: x"` in a command. */

@@ -1,6 +1,7 @@
 // JSON and URLs can spell any character as an escape, at any depth of nesting, and so hide a secret.
 
 import { spelledOut } from "../model/text.ts";
+import { countBelow } from "../stats/bisect.ts";
 
 const ANY_DEPTH = /(?<!\\)\\{1,16}(?:u([\dA-Fa-f]{4})|(["/nrt]))|%([2-7][\dA-Fa-f])/g;
 /** Reads a JSON string exactly, where `\\n` is a backslash and a letter. */
@@ -26,16 +27,6 @@ export function findUnescaped<Range extends { start: number; end: number }>(
   );
   const restore = (offset: number) => offset + shifts[countBelow(positions, offset)];
   return find(text).map((range) => ({ ...range, start: restore(range.start), end: restore(range.end) }));
-}
-
-function countBelow(sorted: number[], limit: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** A value as it is, inside a JSON string, and inside JSON that is itself inside a JSON string. */

@@ -1,5 +1,7 @@
 import { HindcastError } from "../model/error.ts";
+import type { Variables } from "../store/dotenv.ts";
 import type { Credential } from "./credentials.ts";
+import type { Target } from "./targets.ts";
 
 const ANTHROPIC_VERSION = "2023-06-01";
 
@@ -17,12 +19,7 @@ function keyHeader(url: URL, dialect: string, key: string, { variable }: Credent
   return isAzure && !isToken ? ["api-key", key] : ["authorization", `Bearer ${key}`];
 }
 
-async function signForAws(
-  url: URL,
-  init: RequestToSign,
-  secretAccessKey: string,
-  { variables = {} }: Credential,
-) {
+async function signForAws(url: URL, init: RequestToSign, secretAccessKey: string, variables: Variables = {}) {
   const { AwsV4Signer } = await import("aws4fetch");
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SESSION_TOKEN: sessionToken, AWS_REGION } = variables;
   if (!accessKeyId) throw new HindcastError("AWS_SECRET_ACCESS_KEY is set, but AWS_ACCESS_KEY_ID is not.");
@@ -39,10 +36,8 @@ export interface RequestToSign {
 
 /** The headers of a request, with its credential in the place where its API looks for one. */
 export async function authorize(
-  url: URL,
-  dialect: string,
+  { url, dialect, credential }: Target,
   request: RequestToSign,
-  credential?: Credential,
 ): Promise<Headers> {
   const headers: Record<string, string> = { "content-type": "application/json" };
   if (dialect === "anthropic") headers["anthropic-version"] = ANTHROPIC_VERSION;
@@ -56,7 +51,7 @@ export async function authorize(
     throw new HindcastError(`The credential from ${credential.from} is not one line of ASCII.`);
   }
   if (credential.variable === "AWS_SECRET_ACCESS_KEY") {
-    return signForAws(url, { ...request, headers }, key, credential);
+    return signForAws(url, { ...request, headers }, key, credential.variables);
   }
   return new Headers([...Object.entries(headers), keyHeader(url, dialect, key, credential)]);
 }

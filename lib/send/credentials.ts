@@ -104,26 +104,22 @@ export class Keyring {
   /** `given` is the provider whose key suits a host that the user named in this very call. */
   trust(url: URL, given?: Provider): Trust {
     const both = [this.#environment, this.#project];
+    const withKey = (provider: Provider, scopes: Scope[]) => ({
+      provider,
+      credential: keyIn(scopes, provider),
+    });
+    // A key that sits beside a gateway's URL is the gateway's.
+    const withoutGateway = (provider: Provider) =>
+      both.filter((scope) => urlsIn(scope, provider).every((url) => isOwnHost(provider, url)));
+    const owners = providers.filter((provider) => isOwnHost(provider, url));
     const candidates: Omit<Trust, "trusted">[] = [
-      ...providers.filter((provider) => isOwnHost(provider, url)).map((provider) => ({
-        provider,
-        // A key that sits beside a gateway's URL is the gateway's.
-        credential: keyIn(
-          both.filter((scope) => urlsIn(scope, provider).every((url) => isOwnHost(provider, url))),
-          provider,
-        ),
-      })),
-      ...(given ? [{ provider: given, credential: keyIn(both, given) }] : []),
-      ...providersAt(url, this.#environment).map((provider) => ({
-        provider,
-        credential: keyIn(both, provider),
-      })),
+      ...owners.map((provider) => withKey(provider, withoutGateway(provider))),
+      ...(given ? [withKey(given, both)] : []),
+      ...providersAt(url, this.#environment).map((provider) => withKey(provider, both)),
       // A cloned project's `.env` must not get the environment's key sent to its own host.
-      ...providersAt(url, this.#project).map((provider) => ({
-        provider,
-        credential: keyIn([this.#project], provider),
-        ownKeyOnly: true,
-      })).filter(({ credential }) => credential),
+      ...providersAt(url, this.#project)
+        .map((provider) => ({ ...withKey(provider, [this.#project]), ownKeyOnly: true }))
+        .filter(({ credential }) => credential),
     ];
     const best = candidates.find(({ credential }) => credential) ?? candidates.at(0);
     const stored = this.#stored.get(url.origin);

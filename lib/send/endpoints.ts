@@ -38,13 +38,8 @@ export interface AuthReport {
 
 export function describeEndpoint(url: URL, calls: number, keyring: Keyring): Endpoint {
   const { trusted, provider, credential } = keyring.trust(url);
-  const status = credential
-    ? "ready"
-    : isLoopback(url.hostname)
-    ? "local"
-    : trusted
-    ? "missing"
-    : "untrusted";
+  const withoutKey = isLoopback(url.hostname) ? "local" : trusted ? "missing" : "untrusted";
+  const status = credential ? "ready" : withoutKey;
   return withoutUndefined({
     origin: url.origin,
     provider: provider?.name,
@@ -60,9 +55,8 @@ function listingPath({ pathname }: URL): string | undefined {
   if (pathname.includes("/openai/deployments/")) return pathname.replace(/deployments\/.*/, "models");
   if (pathname.endsWith("/api/chat")) return pathname.replace(/chat$/, "tags");
   if (/\/(projects|model)\//.test(pathname)) return undefined;
-  return `${
-    pathname.replace(/\/(chat\/completions|responses|messages|models\/[^/]+)$/, "").replace(/\/$/, "")
-  }/models`;
+  const base = pathname.replace(/\/(chat\/completions|responses|messages|models\/[^/]+)$/, "");
+  return `${base.replace(/\/$/, "")}/models`;
 }
 
 export async function checkEndpoint(url: URL, dialect: string, sender: Sender): Promise<Endpoint["check"]> {

@@ -5,7 +5,7 @@ import { count, excerpt } from "../model/text.ts";
 import { configOf } from "../store/config.ts";
 import { retryDelay } from "../wire/backoff.ts";
 import { errorMessageIn } from "../wire/reply.ts";
-import { authorize } from "./authorize.ts";
+import { authorize, type RequestToSign } from "./authorize.ts";
 import { fetchOnce } from "./fetch_once.ts";
 import type { SendingOptions } from "./options.ts";
 import { type Target, Targets } from "./targets.ts";
@@ -50,9 +50,8 @@ async function describeFailure(
   const safe = hidden(errorMessageIn(hidden(text)));
   const sent = credential ? `The credential came from ${credential.from}` : "No credential was sent";
   const advice = status === 401 || status === 403 ? ` (${sent}; see hindcast auth.)` : "";
-  return `${url.host}${status === 404 ? url.pathname : ""} answered ${status}: ${
-    excerpt(safe, 300)
-  }${advice}`;
+  const where = status === 404 ? url.host + url.pathname : url.host;
+  return `${where} answered ${status}: ${excerpt(safe, 300)}${advice}`;
 }
 
 /** Sends every paid call, within the cap and the limit on concurrency, and retries those that fail. */
@@ -85,9 +84,10 @@ export class Sender {
   /** POSTs `body`, or GETs without one. A failed call is an answer with `error`, not a rejection. */
   async send(target: Target, body?: string, headers: Record<string, string> = {}): Promise<Answer> {
     if (this.options.dryRun) throw new Error("A dry run must not send.");
+    const request = { method: body === undefined ? "GET" : "POST", headers, body };
     return await this.#limit(async () => {
       for (let attempt = 1;; attempt++) {
-        const answer = await this.#attempt(target, body, headers);
+        const answer = await this.#attempt(target, request);
         // Retries use up the cap, so a 429 halves the pace.
         this.#pace = answer.status === 429
           ? Math.max(1, this.#pace / 2)
@@ -115,26 +115,15 @@ export class Sender {
     this.#tally.calls++;
   }
 
-  async #attempt(
-    target: Target,
-    body: string | undefined,
-    recorded: Record<string, string>,
-  ): Promise<Answer> {
+  async #attempt(target: Target, request: RequestToSign): Promise<Answer> {
     const { signal, fetch: send = fetchOnce } = this.options;
-    const method = body === undefined ? "GET" : "POST";
-    const headers = await authorize(
-      target.url,
-      target.dialect,
-      { method, headers: recorded, body },
-      target.credential,
-    );
+    const headers = await authorize(target, request);
     this.#countCall();
     const start = Date.now();
     try {
       const response = await send(target.url.href, {
-        method,
+        ...request,
         headers,
-        body,
         // A redirect would carry the credential to a host that nobody chose.
         redirect: "manual",
         signal: AbortSignal.any([AbortSignal.timeout(ATTEMPT_TIMEOUT_MS), ...signal ? [signal] : []]),

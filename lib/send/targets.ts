@@ -107,10 +107,9 @@ export class Targets {
     if (refusal && !dryRun) throw refusal;
     const { provider } = trust;
     const credential = this.#apiKeyFor(url, trust) ?? trust.credential;
+    const needsKey = provider && isOwnHost(provider, url) && !isLoopback(url.hostname);
     // A user's own `fetch` may add the credential itself.
-    if (
-      !credential && provider && isOwnHost(provider, url) && !isLoopback(url.hostname) && !dryRun && !fetch
-    ) {
+    if (needsKey && !credential && !dryRun && !fetch) {
       throw new HindcastError(
         `No credential for ${url.origin}. Set ${provider.keyVariables[0]}, or run: ${authSet}`,
       );

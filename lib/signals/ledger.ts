@@ -33,10 +33,8 @@ class ThreadLedger implements Ledger {
   attemptsOf(step: Step): Attempt[] {
     if (step.toolCalls.length === 0) return [];
     if (this.#reply?.step !== step) {
-      this.#reply = {
-        step,
-        attempts: step.toolCalls.map((call, offset) => this.#attempt(call, step, offset)),
-      };
+      const attempts = step.toolCalls.map((call, offset) => this.#attempt(call, step, offset));
+      this.#reply = { step, attempts };
     }
     return this.#reply.attempts;
   }

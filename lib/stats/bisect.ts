@@ -7,3 +7,14 @@ export function bisect(low: number, high: number, holds: (value: number) => bool
   }
   return high;
 }
+
+/** How many of some ascending numbers are below a limit. */
+export function countBelow(sorted: number[], limit: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

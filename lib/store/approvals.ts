@@ -45,10 +45,9 @@ export function addressRefusal(origin: string, options: ApprovalOptions): Unappr
   if (latest?.approved || approvedJudge(options)?.origin === origin) return;
   const argument = originArgument(origin);
   return new UnapprovedAddress(
-    `${
-      file ?? ".env"
-    } names ${origin}, which you have not approved, so nothing is sent to it. If you trust it, ` +
-      `run "hindcast auth approve ${argument}", or pass --approve-address ${argument} (approveAddress in code).`,
+    `${file ?? ".env"} names ${origin}, which you have not approved, so nothing is sent to it. ` +
+      `If you trust it, run "hindcast auth approve ${argument}", or pass --approve-address ${argument} ` +
+      "(approveAddress in code).",
   );
 }
 

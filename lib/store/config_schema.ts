@@ -3,6 +3,8 @@ import { thresholdsSchema } from "./thresholds_schema.ts";
 import { parseYaml } from "./yaml.ts";
 
 const price = z.number().nonnegative();
+const modelPrices = z.strictObject({ input: price, output: price, cacheRead: price, cacheWrite: price })
+  .partial({ cacheRead: true, cacheWrite: true });
 
 const pattern = z.string().refine((source) => {
   try {
@@ -23,15 +25,7 @@ const configSchema = z.strictObject({
   disabledMotifs: z.array(z.string()),
   thresholds: thresholdsSchema,
   secretPatterns: z.array(pattern),
-  prices: z.record(
-    z.string(),
-    z.strictObject({
-      input: price,
-      output: price,
-      cacheRead: price.optional(),
-      cacheWrite: price.optional(),
-    }),
-  ),
+  prices: z.record(z.string(), modelPrices),
 }).partial();
 
 export function parseConfig(text: string, path: string): z.output<typeof configSchema> {

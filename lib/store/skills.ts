@@ -27,12 +27,9 @@ export function parseSkill(text: string, path: string): Skill {
   if (!whole) {
     throw new HindcastError(`${path}:1: a skill starts with its name and description between --- lines.`);
   }
-  const { name = basename(dirname(path)), description } = parseYaml(
-    withValuesQuoted(head),
-    path,
-    frontMatter,
-  );
-  return { name, description: description.trim(), path, body: text.slice(whole.length).trim() };
+  const { name, description } = parseYaml(withValuesQuoted(head), path, frontMatter);
+  const body = text.slice(whole.length).trim();
+  return { name: name ?? basename(dirname(path)), description: description.trim(), path, body };
 }
 
 function isFolder(path: string): boolean {
@@ -46,10 +43,8 @@ export function findSkills(options: SkillOptions, skipped: Skipped[] = []): Skil
   if (missing) throw new HindcastError(`${missing} is no folder of skills.`);
   const project = dirname(storeFolder(options));
   const own = Object.values(SKILL_FOLDERS).map((folder) => join(project, folder)).filter(isFolder);
-  const parents = [...given, ...own];
-  const folders = parents.flatMap((
-    parent,
-  ) => [parent, ...readdirSync(parent).sort().map((name) => join(parent, name))]);
+  const entriesOf = (parent: string) => readdirSync(parent).sort().map((name) => join(parent, name));
+  const folders = [...given, ...own].flatMap((parent) => [parent, ...entriesOf(parent)]);
   const skills = new Map<string, Skill>();
   for (const path of folders.map((folder) => join(folder, PART_FILES.skill))) {
     try {

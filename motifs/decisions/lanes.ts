@@ -15,7 +15,7 @@ export class Readings<Value> {
 }
 
 /** Decisions that were made one after another. Spans that overlap in time get lanes of their own. */
-export class Lane {
+class Lane {
   /** The recorded decisions of each name. */
   readonly byName = new Map<string, { choices: Readings<string>; confidences: Readings<number> }>();
   /** Every decision that has a confidence, whatever its name. */

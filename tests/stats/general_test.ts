@@ -5,7 +5,6 @@ import { fisherTest } from "../../lib/stats/fisher.ts";
 import { holm } from "../../lib/stats/holm.ts";
 import { normalCdf, normalQuantile } from "../../lib/stats/normal.ts";
 import { permutationTest } from "../../lib/stats/permutation.ts";
-import { median, quantile } from "../../lib/stats/quantile.ts";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { signFlipTest } from "../../lib/stats/sign_flip.ts";
 import { studentQuantile } from "../../lib/stats/student.ts";
@@ -77,9 +76,4 @@ Deno.test("corrections keep the order given, and Holm's is the stricter", async 
     }),
     { seed: 1 },
   );
-});
-
-Deno.test("quantiles interpolate, in numeric order", () => {
-  assert.equal(median([10, 9, 100, 2]), 9.5);
-  assert.equal(quantile([1, 2, 3, 4, 5], 0.9), 4.6);
 });

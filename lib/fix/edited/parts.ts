@@ -106,18 +106,16 @@ function partsAt(path: string): [Part, string][] {
 export function editedFix(name: string, at: string, options: ProjectOptions): Fix | undefined {
   const edits = partsAt(at).flatMap(([part, path]) => {
     const text = readPart(path);
-    return text === undefined
-      ? []
-      : editors[part]({ path, text, original: readOriginal(dirname(path), part) }, options);
+    if (text === undefined) return [];
+    return editors[part]({ path, text, original: readOriginal(dirname(path), part) }, options);
   });
-  return edits.length
-    ? {
-      name,
-      system: (text) => edits.reduce((text, { system }) => system?.(text) ?? text, text),
-      tools: (list) => edits.reduce((list, { tools }) => tools?.(list) ?? list, list),
-      messages: (text, role) => edits.reduce((text, { messages }) => messages?.(text, role) ?? text, text),
-    }
-    : undefined;
+  if (edits.length === 0) return undefined;
+  return {
+    name,
+    system: (text) => edits.reduce((text, { system }) => system?.(text) ?? text, text),
+    tools: (list) => edits.reduce((list, { tools }) => tools?.(list) ?? list, list),
+    messages: (text, role) => edits.reduce((text, { messages }) => messages?.(text, role) ?? text, text),
+  };
 }
 
 /** The system prompt and tools in a folder, for a log that lacks them; nothing if it holds neither. */

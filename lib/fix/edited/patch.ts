@@ -18,10 +18,8 @@ interface Change {
 function changesBetween(original: string, edited: string): Change[] {
   const changes: Change[] = [];
   let at = 0;
-  for (
-    const { added, removed, value }
-      of diffWordsWithSpace(original, edited, { maxEditLength: MOST_CHANGES }) ?? []
-  ) {
+  const pieces = diffWordsWithSpace(original, edited, { maxEditLength: MOST_CHANGES }) ?? [];
+  for (const { added, removed, value } of pieces) {
     if (added || removed) {
       const last = changes.at(-1);
       if (!last || last.at + last.old.length < at) changes.push({ at, old: "", fresh: "" });

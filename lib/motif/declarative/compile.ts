@@ -8,6 +8,8 @@ import type { DeclarativeMotif } from "./types.ts";
 /** No reply makes more calls at once, so a call that is being answered lies within this many of the last. */
 const PARALLEL_CALL_LIMIT = 256;
 
+type Condition = (tested: TestedStep, past: Past) => boolean;
+
 function matchesIn(step: Step, answered: ToolCall | undefined, pattern: CompiledPattern): TestedStep[] {
   return testedIn(step, answered, pattern).filter(pattern.matches);
 }
@@ -41,12 +43,9 @@ function callsJustBefore({ step, call, result }: TestedStep, past: Past, amount:
   return earlier.slice(-amount);
 }
 
-function conditionsOf(
-  motif: DeclarativeMotif,
-  match: CompiledPattern,
-): ((tested: TestedStep, past: Past) => boolean)[] {
+function conditionsOf(motif: DeclarativeMotif, match: CompiledPattern): Condition[] {
   const { after = [], directlyAfter = [], without, atLeast = 1 } = motif;
-  const conditions: ((tested: TestedStep, past: Past) => boolean)[] = [];
+  const conditions: Condition[] = [];
   if (after.length) {
     const order = progress(after.map(compilePattern));
     conditions.push((_, past) => past.track(order).met === after.length);

@@ -17,18 +17,14 @@ export function wordedDetector(pattern: Motif, question: string, judge: OpenedJu
       const { hits, errors } = scanRun(run, [pattern]);
       const { answers, problems } = await askAboutSteps(judge, run, hits.map(({ step }) => step), question);
       const chances = new Map(answers.map(({ step, probability }) => [step, probability]));
-      return {
-        hits: hits.flatMap((hit) => {
-          const chance = chances.get(hit.step) ?? 0;
-          return chance >= YES
-            ? [{ ...hit, note: `${hit.note} (judged ${Math.round(chance * 100)}% likely)` }]
-            : [];
-        }),
-        errors: [
-          ...errors,
-          ...problems.map((problem) => ({ ...citationOf(run), motif: pattern.name, ...problem })),
-        ],
-      };
+      const judged = hits.flatMap((hit) => {
+        const chance = chances.get(hit.step) ?? 0;
+        return chance < YES
+          ? []
+          : { ...hit, note: `${hit.note} (judged ${Math.round(chance * 100)}% likely)` };
+      });
+      const unanswered = problems.map((problem) => ({ ...citationOf(run), motif: pattern.name, ...problem }));
+      return { hits: judged, errors: [...errors, ...unanswered] };
     },
     async score(run, index, sample) {
       const score = scoreReply(run, index, sample, pattern);

@@ -26,13 +26,15 @@ class Outage extends SendingStopped {
 /** What a back end got: the text to check, or why there is none. */
 export type JudgeReply = { text: string; usage: Partial<Usage> } | { error: string };
 
+/** The first answer and its faults, which a second try is told of. */
+export type Rejected = { text: string; faults: string[] };
+
 export interface JudgeCall<Value> {
   /** All that decides the answer. */
   request: string;
   /** The size of a usual answer, for dry runs. */
   outputTokens: number;
-  /** `rejected` is the first answer and its faults, on the second try. */
-  send(rejected?: { text: string; faults: string[] }): Promise<JudgeReply>;
+  send(rejected?: Rejected): Promise<JudgeReply>;
   check(text: string): Checked<Value>;
 }
 
@@ -110,7 +112,7 @@ export class Caller {
   async #try<Value>(
     call: JudgeCall<Value>,
     file: string,
-    rejected?: { text: string; faults: string[] },
+    rejected?: Rejected,
   ): Promise<Checked<Value> & { text?: string }> {
     const reply = await call.send(rejected);
     if ("error" in reply) return { faults: [...rejected?.faults ?? [], reply.error] };

@@ -3,7 +3,7 @@ import { type JsonObject, parseIfJson } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
 import { openaiChat } from "../../wire/dialects.ts";
 import { readReply } from "../../wire/reply.ts";
-import { Caller, type JudgeReply } from "./caller.ts";
+import { Caller, type JudgeReply, type Rejected } from "./caller.ts";
 import { type Checked, checkShape, type JudgePrompt, type Question } from "./judge.ts";
 
 /** Enough for a reasoning model to think, and a limit for one that does not stop. */
@@ -34,6 +34,14 @@ function jsonIn(text: string): unknown {
 function describe(id: string, { ask, levels }: Question): string {
   const scale = levels?.map((level, index) => `${(index / (levels.length - 1)).toFixed(2)}: ${level}`);
   return `"${id}": ${ask}${scale ? ` (${scale.join(" ")})` : ""}`;
+}
+
+/** The messages that ask again, after an answer with faults. */
+function correction({ text, faults }: Rejected): Message[] {
+  return [
+    { role: "assistant", content: excerpt(text, 2000) || "(nothing)" },
+    { role: "user", content: `That was rejected: ${faults.join("; ")}. Answer again, in full.` },
+  ];
 }
 
 /** The schema of an answer to some questions. */
@@ -68,16 +76,7 @@ export class LlmBackEnd extends Caller {
     return this.call({
       request: [this.settings.target.model, ...messages.map(({ content }) => content)].join("\n"),
       outputTokens: USUAL_OUTPUT_TOKENS,
-      send: (rejected) => {
-        const correction = !rejected ? [] : [
-          { role: "assistant", content: excerpt(rejected.text, 2000) || "(nothing)" },
-          {
-            role: "user",
-            content: `That was rejected: ${rejected.faults.join("; ")}. Answer again, in full.`,
-          },
-        ];
-        return this.#complete([...messages, ...correction], shape);
-      },
+      send: (rejected) => this.#complete([...messages, ...rejected ? correction(rejected) : []], shape),
       check: (text) => {
         const json = jsonIn(text);
         if (typeof json === "string") return { faults: ["the answer is not JSON"] };

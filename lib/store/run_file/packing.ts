@@ -41,12 +41,8 @@ export function packBody(body: string): PackedBody {
     const texts = events.slice(first, end).map((event) =>
       event.slice(before.length, event.length - after.length)
     );
-    parts.push(literal, {
-      before,
-      after: after + separator,
-      lengths: texts.map(({ length }) => length),
-      text: texts.join(""),
-    });
+    const lengths = texts.map(({ length }) => length);
+    parts.push(literal, { before, after: after + separator, lengths, text: texts.join("") });
     literal = "";
     first = end;
   }

@@ -75,14 +75,9 @@ export class Patcher {
 
   #learn(slice: string): Piece {
     // A slice would keep its whole request in memory; slicing a joined string copies it first.
-    const piece = {
-      text: ` ${slice}`.slice(1),
-      length: slice.length,
-      holder: undefined,
-      index: 0,
-      offset: 0,
-    };
-    this.#known.set(piece.text, piece);
+    const text = ` ${slice}`.slice(1);
+    const piece = { text, length: text.length, holder: undefined, index: 0, offset: 0 };
+    this.#known.set(text, piece);
     this.#weight += slice.length;
     return piece;
   }

@@ -38,7 +38,7 @@ function readBlock(block: JsonObject): Piece {
   }
 }
 
-export function readContent(content: unknown): Piece[] {
+function readContent(content: unknown): Piece[] {
   return typeof content === "string" ? [{ text: content }] : asObjects(content).map(readBlock);
 }
 

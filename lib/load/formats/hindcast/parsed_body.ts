@@ -2,6 +2,7 @@
 // and a piece that a patch copies whole keeps its parsed value, so only new text is ever parsed.
 
 import { asObject, isTooDeep, type JsonObject, MAX_NESTING } from "../../../model/json.ts";
+import { countBelow } from "../../../stats/bisect.ts";
 import type { Patch } from "../../../store/run_file/records.ts";
 import { patchedLength, restoreText } from "../../../store/run_file/restore.ts";
 import { skipSpace, stringEnd, valueEnd } from "../../../wire/json_text.ts";
@@ -28,13 +29,7 @@ export interface ParsedBody {
 
 /** The index of the last offset that is at or before `position`. */
 function indexAt(offsets: number[], position: number): number {
-  let [low, high] = [0, offsets.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (offsets[middle] <= position) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+  return countBelow(offsets, position + 1) - 1;
 }
 
 /** The piece that `text` starts with, or nothing if more text is needed. Throws if it is not JSON. */
