@@ -12,8 +12,8 @@ export interface Item {
 }
 
 /**
- * The runs of a file that holds whole runs, one at a time. `read` gives nothing for an item that is not of
- * its format. What is skipped becomes a warning on a run beside it.
+ * Reads a file in which each item is a whole run. `read` gives nothing for an item of another format, which
+ * is skipped with a warning on a neighbouring run. `isList` says whether an array is several items or one.
  */
 export function eachRun(
   input: Input,
@@ -41,7 +41,7 @@ export function formatOfValues<Value>(
   };
 }
 
-/** Hands `warnings`, which grow as `runs` are read, to the next run, and what is left at the end to the last. */
+/** Moves `warnings`, which fill up while `runs` are read, to the next run. Any left at the end go to the last run. */
 export function* withWarnings(runs: Iterable<Trajectory>, warnings: string[]): Generator<Trajectory> {
   let held: Trajectory | undefined;
   for (const run of runs) {

@@ -9,7 +9,7 @@ const FORMATS = new Set(["hindcast", "tensile", "openai-messages", "swe-agent", 
 const DIALECTS = /^(openai|ollama)/;
 const ERROR_PREFIX = /^(Error(:| [A-Z]| executing)|Traceback \(most recent call last\))/;
 
-/** Takes a run's steps in order. It gives each back, or a copy with `error` if it failed and does not say so. */
+/** Takes a run's steps in order. It returns each one, or a copy with `error` if only its text shows a failure. */
 export function failureMarker(format: string): (step: Step) => Step {
   const actions = new ActionReader();
   const threads: { dialect?: string; calls: Map<string, ToolCall> }[] = [];
@@ -27,7 +27,7 @@ export function failureMarker(format: string): (step: Step) => Step {
   };
 }
 
-/** The run with `error` on each result that failed. It is the same object if none lacked it. */
+/** The run with `error` on each result that failed. It is the same object if no step changed. */
 export function withFailures(run: Trajectory): Trajectory {
   const steps = run.steps.map(failureMarker(run.format));
   return steps.every((step, index) => step === run.steps[index]) ? run : { ...run, steps };

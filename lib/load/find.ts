@@ -44,7 +44,7 @@ export function findInFolder(root: string, skipped: Skipped[]): Bundle[] {
   return assemble(files, bundles);
 }
 
-/** The given files, each with the parts that lie beside it. One that is a part of another is left to that one. */
+/** The given files, each with the parts that lie beside it. A part of another file is not listed itself. */
 export function findWithParts(files: string[]): Bundle[] {
   const folders = new Set(files.map((file) => dirname(file)));
   const bundles = [...folders].flatMap((folder) => {

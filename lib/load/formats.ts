@@ -28,7 +28,7 @@ const formats: [name: string, load: () => Promise<Format>][] = [
 
 export const formatNames: readonly string[] = formats.map(([name]) => name);
 
-/** A fault of the installation or its permissions, which no input is to be skipped for. */
+/** A fault of the installation or its permissions. It stops the command, where a bad input would only be skipped. */
 export class FormatNotLoaded extends HindcastError {
   constructor(name: string, cause: unknown) {
     super(`Hindcast's reader of ${name} logs did not load: ${messageOf(cause)}`, { cause });

@@ -46,7 +46,7 @@ function whyUnknown(input: Input): string {
   return `${problems[0].replace(/; skipped$/, "")}.`;
 }
 
-/** It may well be a damaged log, so a gate must not pass over it as it does a foreign file. */
+/** Broken JSON may be a damaged log, so a gate must not ignore it as it ignores unrelated files. */
 function isBrokenJson({ head, opening }: Input): boolean {
   return head.length === 0 && /^[\s[]*\{\s*"\w+"\s*:/.test(opening);
 }

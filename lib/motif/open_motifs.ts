@@ -96,7 +96,7 @@ async function openWith(
   return (await import("./declarative/worded.ts")).wordedDetector(compiled, motif.question, judge);
 }
 
-/** In an experiment, a judge shares the cap of `replays`, and a dry run takes every step that it would be asked of. */
+/** In an experiment, a judge shares the cap of `replays`, and a dry run assumes that it would answer yes. */
 export async function openMotif(
   source: MotifSource,
   options: MotifOptions,

@@ -96,7 +96,7 @@ export function createKeyFinder(secrets: Iterable<string> = []): SecretFinder {
   };
 }
 
-/** A repetition with anything after it. Without one, a search takes time in step with the text. */
+/** Matches a repetition with anything after it. A pattern without one runs in linear time. */
 const MAY_BACKTRACK = /(?:[*+]|,\d*\}|\)\{)./s;
 
 /** Stops a search that takes too long. What it would have found is unknown, so the whole text is a secret. */

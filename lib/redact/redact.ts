@@ -45,7 +45,7 @@ export function redactValue<Value>(value: Value, redact: Redactor): Value {
   return Object.fromEntries(fields);
 }
 
-/** Most strings of a run are the same few keys, roles and names. */
+/** Caches the results for short strings, since most strings of a run are the same few keys, roles and names. */
 export function withShortMemory(redact: Redactor): Redactor {
   const known = new Map<string, string>();
   return (text) => {

@@ -21,7 +21,7 @@ const PART_NAMES: string[] = Object.values(PART_FILES);
 
 export type Part = keyof typeof PART_FILES;
 
-/** Leaves out what editors change unasked. */
+/** Normalises line ends and trailing space, which editors change on saving. */
 function plain(text: string | undefined): string | undefined {
   return text?.replaceAll("\r\n", "\n").trimEnd();
 }

@@ -12,7 +12,7 @@ export interface UserFile {
   path: string;
   /** The folder that is its own, if it has one. A loose file may read only itself. */
   folder?: string;
-  /** In the store it goes by its file's name, whatever it calls itself, as its annotations do. */
+  /** Set for a file in the store. Its file's name then overrides its own, since annotations use that name. */
   stored?: boolean;
 }
 

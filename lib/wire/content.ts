@@ -35,7 +35,7 @@ export function respread(texts: string[], edited: string, separator: string): st
   return texts.map((text, index) => index < first || index > last ? text : index === last ? rest : "");
 }
 
-/** Edits the text in some content. Media and other blocks stay; a block left empty goes, as providers refuse it. */
+/** Edits the text in some content. Other blocks are kept. An emptied block is dropped, as providers refuse it. */
 export function editContent(content: unknown, role: Role, edit: TextEdit): unknown {
   const [text, blocks] = [plainText(content, role), textBlocks(content)];
   // A reply that only calls tools has no text to edit.
@@ -50,7 +50,7 @@ export function editContent(content: unknown, role: Role, edit: TextEdit): unkno
   });
 }
 
-/** Edits a tool result that is JSON through its text. If the edit is no JSON object, `wrap` makes it one. */
+/** Edits a tool result that is JSON through its text. If the new text is not a JSON object, `wrap` makes one. */
 export function editJsonResult(value: unknown, edit: TextEdit, wrap: (text: string) => unknown): unknown {
   const text = JSON.stringify(value);
   const edited = edit(text, "tool");
@@ -81,7 +81,7 @@ export function withHintBlock(items: unknown[], hint: string, block: (text: stri
   return items.with(last, { ...asObject(items[last]), content: [...blocks, block(hint)] });
 }
 
-/** The item without some blocks, unless they are all that it has: an empty message is refused. */
+/** The item without some blocks. It is unchanged if none would be left, as providers refuse an empty message. */
 export function withoutBlocks(item: JsonObject, drops: (block: JsonObject) => boolean): JsonObject {
   const kept = asArray(item.content).filter((block) => !drops(asObject(block)));
   return kept.length && kept.length < asArray(item.content).length ? { ...item, content: kept } : item;

@@ -17,7 +17,7 @@ function rewriteMembers(text: string, children: Child[], before: JsonObject, aft
   return [...kept, ...added.map((key) => `${JSON.stringify(key)}:${JSON.stringify(after[key])}`)];
 }
 
-/** An element that was kept is found by identity; an edited one takes the place of the next that was not kept. */
+/** Unchanged elements are matched by identity. Each edited one is matched with the next original that is gone. */
 function rewriteElements(text: string, children: Child[], before: unknown[], after: unknown[]): string[] {
   const places = new Map(before.map((element, place) => [element, place]));
   const kept = new Set(after);

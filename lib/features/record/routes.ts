@@ -73,8 +73,8 @@ export function planRoutes(variables: Variables, named: string[] = []): Route[] 
 }
 
 /**
- * The variables without those that the proxy on `port` printed earlier for providers, and that are still set.
- * Any other that points at it would have it call itself, and has lost its upstream.
+ * Drops the providers' default settings that an earlier proxy on `port` printed, and that are still exported.
+ * Any other variable that points at that port is an error: its real upstream is unknown.
  */
 export function withoutOwnSettings(
   variables: Variables,

@@ -33,7 +33,7 @@ export const langSmith: Format = {
     tracesOf((warn) => mergedRuns(input, warn), (run) => String(run.trace_id), options).map(readTrace),
 };
 
-/** Each has its `trace_id`. */
+/** The file's runs, with the operations on each merged, and `trace_id` filled in. */
 function mergedRuns(input: Input, warn: (message: string) => void): Iterable<JsonObject> {
   const runs = new Map<string, JsonObject>();
   for (

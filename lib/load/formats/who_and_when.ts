@@ -12,7 +12,7 @@ function isCase(value: unknown): value is JsonObject {
     "content" in asObject(value.history[0]);
 }
 
-/** A step for each entry and no more, so that the benchmark's step numbers are Hindcast's. */
+/** Makes exactly one step of each entry, so that step numbers match the benchmark's labels. */
 function readRun(value: JsonObject, id: string): Trajectory {
   const { question, question_ID, history, is_correct, is_corrected } = value;
   const run = new RunBuilder();

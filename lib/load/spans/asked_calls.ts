@@ -51,9 +51,9 @@ export class AskedCalls {
 }
 
 /**
- * Leaves a reply the calls that ran, in the order that they started. In a trace that records its tools, a call
- * with neither a span nor a result never did: frameworks ask for structured answers and handoffs that way, so
- * it is what the model said.
+ * Keeps only the calls that ran in a reply, in the order that they started. In a trace that records its tools,
+ * a call with neither a span nor a result never ran. Frameworks use such calls for structured answers and
+ * handoffs, so they become part of the reply's text.
  */
 export function settleCalls(reply: Step, asked: readonly AskedCall[]): void {
   const { run = [], unrun } = Object.groupBy(asked, ({ ran, result }) => ran || result ? "run" : "unrun");

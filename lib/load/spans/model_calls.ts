@@ -9,7 +9,7 @@ export function keepOneSpanPerCall(nodes: readonly SpanNode[]): void {
   mergeTwins(nodes);
 }
 
-/** A model span around others repeats them. What only it recorded goes to the one call inside. */
+/** A model span that encloses others duplicates them. If it has only one, that one gets any fields it lacks. */
 function unwrap(nodes: readonly SpanNode[]): void {
   const inside = new Map<SpanNode, { calls: number; first: SpanNode }>();
   for (const node of nodes.toReversed()) {

@@ -100,7 +100,7 @@ export class ReplyMatcher<Call extends ModelCall> {
     return content.length >= DISTINCTIVE_CONTENT ? same : same.filter(agrees);
   }
 
-  /** The replies to the same prompt that the agent cut short or added to, as it does around stop words. */
+  /** The replies to the same prompt that the quote shortens or extends, as agents do at a stop sequence. */
   overlapping({ message, prompt }: Quote): Call[] {
     const quoted = contentOf(message);
     return this.answering(prompt).filter(({ content = "" }) => {

@@ -37,7 +37,7 @@ export function judgeTarget(name: string, targets: Targets, baseUrl?: string): T
     throw new HindcastError(`"${name}" is no judge. Name offline, typesafe, or an LLM as provider:model.`);
   }
   const target = targets.operation(providerNamed("typesafe")!, "/v1/systemone");
-  // A base URL includes its /v1 everywhere else, while TypeSafe's own variable leaves it out.
+  // Other base URLs end in /v1, but TypeSafe's own variable does not. Both forms are accepted.
   target.url.pathname = target.url.pathname.replace("/v1/v1/", "/v1/");
   return { ...target, model: jev[1] ?? "jev-latest" };
 }

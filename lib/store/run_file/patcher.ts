@@ -23,7 +23,7 @@ export class Patcher {
   #known = new Map<string, Piece>();
   #requests = new Set<Request>();
   #weight = 0;
-  /** Its pieces are always located. */
+  /** The latest request. The `index` and `offset` of its pieces are always up to date. */
   #last: Request = { id: -1, length: 0, pieces: [] };
 
   /** The patch for the request of call `id`: the first `kept` characters of the last request, then `tail`. */
@@ -44,7 +44,7 @@ export class Patcher {
     return patch;
   }
 
-  /** The usual case, whose cost follows the new text and not the history. */
+  /** The usual case. Its cost depends on the length of the new text, not of the history. */
   #extendLast(id: number, index: number, offset: number, added: Piece[], dropped: Piece[]): Patch {
     const last = this.#last;
     const patch = differenceFrom(last, added, index, offset);

@@ -98,7 +98,7 @@ function readReply(body: JsonObject): Reply {
   });
 }
 
-/** A new id is a new call, whatever its index; a piece with no id goes on with the last call at its index. */
+/** A piece with a new id starts a call, whatever its index. One without an id extends the last call at its index. */
 function assembleCalls(pieces: JsonObject[]): JsonObject[] {
   const calls: { id?: string; index: unknown; function: { name?: string; arguments: string } }[] = [];
   for (const piece of pieces) {

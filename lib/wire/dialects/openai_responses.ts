@@ -68,7 +68,7 @@ function readReply(body: JsonObject): Reply {
   });
 }
 
-/** Adds a delta to an item that is still open, which is all that a cut stream has of it. */
+/** Adds a delta to an unfinished item. If the stream was cut, the deltas are the only record of that item. */
 function extend(item: JsonObject, type: string, delta: string): JsonObject {
   const joined = (parts: unknown) => [{ text: textOf(readContent(parts), "assistant") + delta }];
   if (type.includes("arguments")) return { ...item, arguments: (asString(item.arguments) ?? "") + delta };

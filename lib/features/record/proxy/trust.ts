@@ -37,7 +37,7 @@ export function trustSettings(
   variables: Variables,
   folder: string,
 ): Record<string, string> {
-  // Clients fall back from their own variable to the others, so one that was unset takes in all.
+  // Clients fall back from their own variable to the others, so one that was unset gets every certificate.
   const all = trustedCertificates(variables);
   return Object.fromEntries([...ADDING, ...REPLACING].map((name) => {
     const own = bundleIn(variables, name);

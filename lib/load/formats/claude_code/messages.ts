@@ -31,7 +31,7 @@ export function isSynthetic({ message, isApiErrorMessage }: JsonObject): boolean
   return asObject(message).model === "<synthetic>" || Boolean(isApiErrorMessage);
 }
 
-/** A line of bookkeeping has none. */
+/** The messages in a line of the log. A line of bookkeeping has none. */
 export function messagesIn(line: JsonObject): Message[] {
   const { type: role, message, attachment } = line;
   if (role !== "user" && role !== "assistant") {

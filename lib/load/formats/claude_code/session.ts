@@ -19,11 +19,11 @@ export class Conversation {
 /** A step before it has its number and its thread. */
 export interface Entry extends Omit<Step, "index"> {
   conversation: Conversation;
-  /** Never falls within one file, so that sorting by it interleaves files and reorders none. */
+  /** A time that never decreases within a file, so sorting by it merges the files and keeps the order of each. */
   order: number;
 }
 
-/** A model call that is no reply of the agent's. */
+/** A model call that is not one of the agent's replies. */
 type SideCall = Pick<Step, "name" | "model" | "usage" | "start" | "end" | "messageId">;
 
 function earlier(a: number | undefined, b: number | undefined): number | undefined {
@@ -39,7 +39,7 @@ export class Session {
   /** A resumed log starts with lines of the session that it continues, so its last prompt says which it is. */
   lastPrompt?: JsonObject;
   firstMessage?: FirstMessage;
-  /** Resuming, and a sub-agent, write earlier lines again. */
+  /** The ids of the lines so far. Resumed sessions and sub-agents repeat earlier lines. */
   readonly #seen = new Set<string>();
   readonly #sidechains = new Map<string | undefined, Conversation>();
   readonly #replies = new Map<string, Entry>();
@@ -80,7 +80,7 @@ export class Session {
     Object.assign(this.#push("span", conversation, call.start), call);
   }
 
-  /** A sidechain starts with a line that has no parent. One whose parent is lost goes on with the latest. */
+  /** A sidechain starts with a line that has no parent. A line whose parent is missing joins the latest one. */
   #sidechainOf({ uuid, parentUuid, logicalParentUuid }: JsonObject): Conversation {
     const parent = asString(parentUuid ?? logicalParentUuid);
     const continued = parent === undefined ? undefined : this.#sidechains.get(parent) ?? this.#inline;
@@ -114,7 +114,7 @@ export class Session {
     return entry;
   }
 
-  /** The reply that the line is a part of, which it may begin. */
+  /** The reply that the line belongs to. Its first line creates it. */
   #replyOf(line: JsonObject, conversation: Conversation, time?: number): Entry {
     const { id, model } = asObject(line.message);
     const messageId = asString(id);

@@ -15,7 +15,7 @@ const INJECTED = /^\s*(<[a-z]+(_[a-z]+){1,4}[ >]|<skill>|<permissions |# AGENTS\
 /** Reads the lines of one rollout file. */
 export class Rollout {
   meta?: JsonObject;
-  /** That of the latest turn. */
+  /** The model of the latest turn. */
   model?: string;
   firstMessage?: FirstMessage;
   readonly tools: Tool[] = [];
@@ -133,7 +133,7 @@ export class Rollout {
     this.#addTokens(usage);
   }
 
-  /** A reading is new only if the running total moved: the same one is written again and again. */
+  /** Codex repeats the same counts many times, so they are new only if the running total has changed. */
   #readTokens({ total_token_usage, last_token_usage }: JsonObject): void {
     const total = JSON.stringify(total_token_usage ?? last_token_usage);
     if (!isObject(last_token_usage) || total === this.#lastTotal) return;

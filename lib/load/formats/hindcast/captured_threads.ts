@@ -10,7 +10,7 @@ export interface RequestFacts extends Clues {
   system: string;
   tools: Tool[];
   start?: number;
-  /** What each of its new messages says. */
+  /** The content of each of its new messages. */
   added: string[];
 }
 
@@ -38,7 +38,7 @@ function handoffIn(continued: ThreadedCall, { system, tools }: RequestFacts): st
   return isSameAgent ? undefined : call?.name.slice("transfer_to_".length);
 }
 
-/** A failed call may be retried with more messages; one that succeeded only as it was, once it was over. */
+/** A retry starts after the attempt ended, and has the same messages. It may add more if the attempt failed. */
 function isRetry(attempt: ThreadedCall, request: RequestFacts): boolean {
   const { end, error, call } = attempt.step;
   const slack = error && (call?.status ?? 0) < 400 ? HANG_UP_SLACK_MS : 0;

@@ -5,7 +5,7 @@ import { responseOf, type StoredCall, type StoredEnd } from "../../../store/run_
 import { restoreText } from "../../../store/run_file/restore.ts";
 import type { WireResponse } from "../../../wire/reply.ts";
 
-/** A call in any file of recorded calls. Not all of those have its times. */
+/** A recorded call, from a run file or a tensile log. The latter may lack its times. */
 export interface WholeCall extends Omit<StoredCall, "kind" | "start" | "close"> {
   start?: number;
   close?: Partial<StoredEnd>;

@@ -37,7 +37,7 @@ const PATTERNS = [
   String.raw`(?!${NAME})(?=[a-z\d]{0,62}[a-z]\d{1,8}[a-z])[a-z\d]{6,64}(?![a-z\d])`,
   String.raw`(?<=\b(?:run|session)[ _#:-]{1,2})(?=[a-z]{0,16}\d)[a-z\d]{3,64}`,
 ];
-/** An id that is all letters or all digits by chance. It counts as an id only where the other text has a sure one. */
+/** An id that is all letters or all digits by chance. It counts only where the other text clearly has an id. */
 const ANY_ID = /[a-z\d]{6,64}/iy;
 const LONGEST_SECRET = 8192;
 
