@@ -2,7 +2,7 @@ import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
 import { focusedSteps, inputText, isTrajectory } from "../../model/steps.ts";
 import { estimateTokens } from "../../model/text.ts";
-import type { Step, StepRange, Trajectory } from "../../model/trajectory.ts";
+import type { Step, Trajectory } from "../../model/trajectory.ts";
 import { displayable } from "../common/display.ts";
 import { checkOptions, flag } from "../common/options.ts";
 import type { Chapter } from "./chapter.ts";
@@ -73,9 +73,4 @@ export function chapterize(run: Trajectory, options: ChapterizeOptions = {}): Ch
   }
   const chapters = Object.defineProperty(chaptersOf(run, options), "kind", { value: "chapters" });
   return displayable(chapters as Chapter[] & { kind: "chapters" }, {}, () => import("./view/views.ts"));
-}
-
-/** The position of the first chapter that holds a step. */
-export function chapterOf(chapters: readonly StepRange[], step: number): number {
-  return chapters.findIndex(({ last }) => step <= last);
 }

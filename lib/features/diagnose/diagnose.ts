@@ -1,10 +1,46 @@
+import * as z from "zod";
+import { argumentsLine } from "../../model/arguments.ts";
+import { withoutUndefined } from "../../model/json.ts";
+import { citationOf } from "../../model/run_name.ts";
+import { stepAt, stepExcerpt } from "../../model/steps.ts";
+import { excerpt } from "../../model/text.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
 import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
-import { checkOptions } from "../common/options.ts";
-import type { Diagnosis } from "./diagnosis.ts";
-import { examine, type ExamineOptions, examineOptions } from "./examine.ts";
-import { type PickOptions, pickOptions } from "./lead.ts";
-import { ownStages, runStages, type Stages } from "./run_stages.ts";
+import { callback, checkOptions } from "../common/options.ts";
+import type { Chapter, RatedChapter } from "./chapter.ts";
+import { cusum } from "./cusum.ts";
+import type { Cusum, Diagnosis, Suspect } from "./diagnosis.ts";
+import { type Examination, examine, type ExamineOptions, examineOptions } from "./examination.ts";
+import { type Lead, type PickOptions, pickOptions, pickSuspects } from "./lead.ts";
+
+/** The stages of a diagnosis, in order. Each has the shape of the exported function of its name. */
+export interface Stages {
+  /** Splits the run. */
+  chapterize(run: Trajectory): Chapter[];
+  /** Rates each chapter, knowing only the past. */
+  rateChapters(
+    run: Trajectory,
+    options: { chapters: Chapter[] },
+  ): { chapters: RatedChapter[] } | Promise<{ chapters: RatedChapter[] }>;
+  /** Raises the alarm. */
+  cusum(health: number[]): Cusum;
+  /** Scores the steps, knowing the ending. */
+  lookBack(
+    run: Trajectory,
+    options: { chapters: RatedChapter[]; alarm: number | null },
+  ): { leads: Lead[] } | Promise<{ leads: Lead[] }>;
+  /** Puts the best in the order in which to read them. */
+  pickSuspects(leads: Lead[], options: PickOptions): Lead[];
+}
+
+export const ownStages = z.strictObject({
+  chapterize: callback<Stages["chapterize"]>(),
+  rateChapters: callback<Stages["rateChapters"]>(),
+  cusum: callback<Stages["cusum"]>(),
+  lookBack: callback<Stages["lookBack"]>(),
+  pickSuspects: callback<Stages["pickSuspects"]>(),
+}).optional();
 
 /** Options of `diagnose`. */
 export interface DiagnoseOptions extends ExamineOptions, PickOptions {
@@ -13,6 +49,54 @@ export interface DiagnoseOptions extends ExamineOptions, PickOptions {
 }
 
 export const diagnoseOptions = examineOptions.extend({ ...pickOptions.shape, stages: ownStages });
+
+function suspectOf(lead: Lead, run: Trajectory, chapters: Chapter[]): Suspect {
+  const step = stepAt(run, lead.step);
+  const { role, name } = step;
+  const calls = step.toolCalls.map((call) => `${call.name} ${argumentsLine(call)}`);
+  return withoutUndefined({
+    ...citationOf(run),
+    ...lead,
+    chapter: chapters.findIndex(({ last }) => lead.step <= last),
+    role,
+    name,
+    excerpt: excerpt(calls.join("; "), 200) || stepExcerpt(step),
+    captured: step.call && true,
+  });
+}
+
+/** Runs the five stages in order, each with the caller's own function if there is one. */
+export async function runStages(
+  examination: Examination,
+  { top, stages: own = {} }: DiagnoseOptions,
+): Promise<Diagnosis> {
+  const start = performance.now();
+  const { run, tokens } = examination;
+  const unrated = own.chapterize ? own.chapterize(run) : examination.chapterize();
+  const chapters = own.rateChapters
+    ? (await own.rateChapters(run, { chapters: unrated })).chapters
+    : await examination.rateBeforeLookBack(unrated);
+  const health = chapters.map(({ health }) => health);
+  const sums = (own.cusum ?? cusum)(health);
+  const leads = own.lookBack
+    ? (await own.lookBack(run, { chapters, alarm: sums.alarm })).leads
+    : await examination.lookBack(chapters, sums.alarm);
+  const picked = (own.pickSuspects ?? pickSuspects)(leads, { top });
+  return withoutUndefined({
+    kind: "diagnosis",
+    steps: run.focus ?? { first: 0, last: Math.max(0, run.steps.length - 1) },
+    tokens,
+    judge: own.lookBack ? "custom" : examination.answeredBy,
+    suspects: picked.map((lead) => suspectOf(lead, run, chapters)),
+    chapters,
+    health,
+    cusum: sums,
+    alarm: sums.alarm,
+    ...examination.summary(),
+    duration: performance.now() - start,
+    skipped: [],
+  });
+}
 
 /**
  * Names the three steps to read first in a run that went wrong, with the run's health and its alarm. Unless a

@@ -7,21 +7,11 @@ import { displayable, notebookProgress } from "../common/display.ts";
 import { onProgress } from "../common/load_options.ts";
 import { checkOptions, upperLimit } from "../common/options.ts";
 import type { ChapterizeOptions } from "./chapterize.ts";
-import type { DiagnoseOptions } from "./diagnose.ts";
-import { Examination } from "./examination.ts";
-import { judgingOptions } from "./examine.ts";
+import { type DiagnoseOptions, ownStages, runStages } from "./diagnose.ts";
+import { Examination, judgingOptions } from "./examination.ts";
 import { accountOf } from "./judge_session.ts";
-import {
-  accuracyOf,
-  baselineCredit,
-  type Credit,
-  creditFor,
-  type Evaluation,
-  type Scorecard,
-  type ScoredRun,
-} from "./labels/accuracy.ts";
+import { baselineCredit, creditFor, type Evaluation, scorecardOf } from "./labels/accuracy.ts";
 import type { LabelledRun } from "./labels/read.ts";
-import { ownStages, runStages } from "./run_stages.ts";
 
 /** Options of `evaluateJudge`. */
 export interface EvaluateOptions
@@ -35,18 +25,6 @@ const evaluateOptions = judgingOptions.extend({
   stages: ownStages,
   limit: upperLimit.optional(),
 });
-
-interface Scored {
-  result: ScoredRun;
-  own: Credit;
-  random: Credit;
-  longest: Credit;
-}
-
-function scorecardOf(scored: readonly Scored[]): Scorecard {
-  const of = (method: "own" | "random" | "longest") => accuracyOf(scored.map((each) => each[method]));
-  return { runs: scored.length, ...of("own"), baselines: { random: of("random"), longest: of("longest") } };
-}
 
 async function* labelledRuns(
   sources: (string | LabelledRun)[],
@@ -100,7 +78,9 @@ export async function evaluateJudge(
       }
     }
   }
-  async function score({ run, cause, set = "labelled" }: LabelledRun & { cause: number }): Promise<Scored[]> {
+  async function score(
+    { run, cause, set = "labelled" }: LabelledRun & { cause: number },
+  ) {
     const examination = new Examination(run, judge, { ...options, onProgress: undefined });
     const diagnosis = await runStages(examination, { stages });
     for (const problem of diagnosis.problems) problems.add(`${run.id}: ${problem}`);
@@ -115,9 +95,8 @@ export async function evaluateJudge(
   const { default: pMap } = await import("p-map");
   const scored = (await pMap(failedRuns(), score, { concurrency: judge?.concurrency ?? 1 })).flat();
   if (!found) {
-    const why = skipped[0]
-      ? `${skipped[0].source}: ${skipped[0].reason}`
-      : "a run whose label is null succeeded";
+    const [first] = skipped;
+    const why = first ? `${first.source}: ${first.reason}` : "a run whose label is null succeeded";
     throw new HindcastError(`Found no run with a labelled cause (${why}).`);
   }
   const bySet = Map.groupBy(scored, ({ result }) => result.set);

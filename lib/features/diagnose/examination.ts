@@ -1,13 +1,25 @@
-import type { ProgressOptions } from "../../model/result.ts";
 import { citationOf } from "../../model/run_name.ts";
 import { focusedSteps } from "../../model/steps.ts";
 import { groupDigits } from "../../model/text.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
+import { judgeOrDefault } from "../../motif/open_judge.ts";
 import type { OpenedJudge } from "../../send/judge/judge.ts";
+import type { JudgeOptions } from "../../send/judge/open.ts";
 import { quotedTokens } from "../../send/judge/quote.ts";
 import { sum } from "../../stats/mean.ts";
+import { notebookProgress } from "../common/display.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { aJudge, judgeOptions } from "../common/motif_options.ts";
+import { flag, toggle } from "../common/options.ts";
+import { oneRun } from "../common/runs.ts";
 import type { Chapter, RatedChapter } from "./chapter.ts";
-import { CHAPTER_TOKENS, type ChapterizeOptions, chaptersOf, stepTokens } from "./chapterize.ts";
+import {
+  CHAPTER_TOKENS,
+  type ChapterizeOptions,
+  chapterizeOptions,
+  chaptersOf,
+  stepTokens,
+} from "./chapterize.ts";
 import type { RunFindings } from "./diagnosis.ts";
 import { rateWithJudge } from "./forward_filter.ts";
 import { accountOf, JudgeSession } from "./judge_session.ts";
@@ -22,14 +34,25 @@ const JEV_LEAST_TOKENS = 50_000;
 const OFFLINE_CHAPTERS = 12;
 const SMALLEST_CHAPTER = 50;
 
-export interface ExaminationOptions extends ChapterizeOptions, ProgressOptions {
+/** Options of every stage that a judge can do. */
+export interface ExamineOptions extends JudgeOptions, ChapterizeOptions, LoadOptions {
+  /** Sends a run to `typesafe` even if it has under 50,000 tokens. */
   force?: boolean;
 }
+
+/** What `evaluateJudge` shares with them. */
+export const judgingOptions = judgeOptions.extend({
+  judge: flag("<name>", "offline (the default), typesafe, or an LLM as provider:model", aJudge),
+  force: toggle("send a run of under 50,000 tokens to typesafe too"),
+  ...chapterizeOptions.shape,
+});
+
+export const examineOptions = loadOptions.extend(judgingOptions.shape);
 
 /** The stages of a diagnosis for one run and one judge. They share what the offline judge reads from the run. */
 export class Examination {
   readonly tokens: number;
-  readonly #notes: string[];
+  readonly notes: string[] = [];
   readonly session?: JudgeSession;
   /** The judge behind the leads. It stays `offline` if the remote judge gave no valid answer. */
   answeredBy = "offline";
@@ -38,17 +61,14 @@ export class Examination {
   constructor(
     readonly run: Trajectory,
     judge: OpenedJudge | undefined,
-    private readonly options: ExaminationOptions,
-    notes: readonly string[] = [],
+    private readonly options: ExamineOptions,
   ) {
-    this.#notes = [...notes];
     this.tokens = sum(focusedSteps(run).map(stepTokens));
     if (judge && /^typesafe(:|$)/i.test(judge.name) && this.tokens < JEV_LEAST_TOKENS && !options.force) {
-      this.#notes.push(
-        `The run has about ${groupDigits(this.tokens)} tokens, under the ${
-          groupDigits(JEV_LEAST_TOKENS)
-        } from ` +
-          `which ${judge.name} is used, so nothing was spent and this is the offline answer. --force sends it anyway.`,
+      const size = `about ${groupDigits(this.tokens)} tokens, under the ${groupDigits(JEV_LEAST_TOKENS)}`;
+      this.notes.push(
+        `The run has ${size} from which ${judge.name} is used, so nothing was spent and this is the offline answer. ` +
+          "--force sends it anyway.",
       );
     } else if (judge) this.session = new JudgeSession(run, judge, options.onProgress);
   }
@@ -56,23 +76,21 @@ export class Examination {
   chapterize(): Chapter[] {
     // Steps are measured as they will be sent, since a request over a model's limit fails.
     if (this.session) return chaptersOf(this.run, this.options, quotedTokens);
-    const fitted = Math.min(
-      CHAPTER_TOKENS,
-      Math.max(SMALLEST_CHAPTER, Math.ceil(this.tokens / OFFLINE_CHAPTERS)),
-    );
+    const share = Math.ceil(this.tokens / OFFLINE_CHAPTERS);
+    const fitted = Math.min(CHAPTER_TOKENS, Math.max(SMALLEST_CHAPTER, share));
     const { overlap, tokens = overlap === undefined ? fitted : undefined } = this.options;
     return chaptersOf(this.run, { tokens, overlap });
   }
 
   async rateChapters(chapters: readonly Chapter[], reserve = 0): Promise<RatedChapter[]> {
-    const offline = this.#rateOffline(chapters);
+    const offline = rateOffline(this.#read(), chapters);
     return this.session ? await rateWithJudge(this.session, offline, reserve) : offline;
   }
 
   /** Rates the chapters but saves calls for the look-back: all of an LLM's, and up to half of Jev's. */
   async rateBeforeLookBack(chapters: readonly Chapter[]): Promise<RatedChapter[]> {
     const judge = this.session?.judge;
-    if (!judge || judge.write) return this.#rateOffline(chapters);
+    if (!judge || judge.write) return rateOffline(this.#read(), chapters);
     return await this.rateChapters(chapters, Math.min(chapters.length, Math.ceil(judge.maxCalls / 2)));
   }
 
@@ -80,9 +98,9 @@ export class Examination {
     const { session } = this;
     const prior = rankOffline(this.#read());
     if (this.run.outcome?.success) {
-      this.#notes.push("This run is marked as a success, so it may hold no mistake at all.");
+      this.notes.push("This run is marked as a success, so it may hold no mistake at all.");
     }
-    if (!prior.length) this.#notes.push("The agent took no step here, so there is none to suspect.");
+    if (!prior.length) this.notes.push("The agent took no step here, so there is none to suspect.");
     if (!session || !prior.length) return prior;
     const before = session.answered;
     const leads = session.judge.write
@@ -97,17 +115,27 @@ export class Examination {
     const { run, session } = this;
     return {
       ...citationOf(run),
-      notes: [...this.#notes, ...session?.notes ?? []],
+      notes: [...this.notes, ...session?.notes ?? []],
       warnings: run.warnings,
       ...accountOf(session?.judge, session?.problems),
     };
   }
 
-  #rateOffline(chapters: readonly Chapter[]): RatedChapter[] {
-    return rateOffline(this.#read(), chapters);
-  }
-
   #read(): Reading {
     return this.#reading ??= readRun(this.run);
   }
+}
+
+/** Loads the run and opens the judge. */
+export async function examine(
+  run: Runs,
+  options: ExamineOptions & { stages?: object },
+): Promise<Examination> {
+  const { onProgress = notebookProgress() } = options;
+  // Prices are slow to load, and only a caller's own stage could read them.
+  const loaded = await oneRun(run, options, { unpriced: !options.stages });
+  const { judge, refusal } = await judgeOrDefault(options);
+  const examination = new Examination(loaded, judge, { ...options, onProgress });
+  if (refusal) examination.notes.push(`Nothing was sent, and this is the offline answer. ${refusal}`);
+  return examination;
 }

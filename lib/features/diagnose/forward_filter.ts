@@ -20,9 +20,7 @@ const QUESTIONS: Record<keyof WarningSigns | "health", Question> = {
 };
 
 function memoryCard({ health, signs, card }: RatedChapter) {
-  const numbers = Object.entries({ health, ...signs }).map((
-    [name, value],
-  ) => [name, Number(value.toFixed(2))]);
+  const numbers = Object.entries({ health, ...signs }).map(([name, rating]) => [name, +rating.toFixed(2)]);
   return { ...Object.fromEntries(numbers), openFailures: card };
 }
 
@@ -46,10 +44,8 @@ export async function rateWithJudge(
     }
     const before = rated.at(-1);
     const data = { task, memoryCard: before ? memoryCard(before) : null, steps: session.steps(chapter) };
-    const answers = await session.awaitAnswer(
-      `${stepsOf(chapter)}, rating`,
-      session.judge.ask(data, QUESTIONS),
-    );
+    const asking = session.judge.ask(data, QUESTIONS);
+    const answers = await session.awaitAnswer(`${stepsOf(chapter)}, rating`, asking);
     if (answers) {
       const { health, unfixedError, misreadTask, drift, unverified } = answers;
       const signs = { unfixedError, misreadTask, drift, unverified };

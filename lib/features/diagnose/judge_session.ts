@@ -42,9 +42,9 @@ export class JudgeSession {
   }
 
   /** Gives the valid part of an answer. What was wrong with the rest is recorded as a problem of `subject`. */
-  async awaitAnswer<Value>(subject: string, asking: Promise<Checked<Value>>): Promise<Value | undefined> {
+  async awaitAnswer<Value>(subject: string, asking?: Promise<Checked<Value>>): Promise<Value | undefined> {
     try {
-      const { value, faults } = await asking;
+      const { value, faults = [] } = await asking ?? {};
       if (faults.length) this.problems.push(`${subject}: ${[...new Set(faults)].join("; ")}`);
       if (value !== undefined) this.answered++;
       return value;

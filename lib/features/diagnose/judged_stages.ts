@@ -4,7 +4,7 @@ import type { Runs } from "../common/load_options.ts";
 import { anObject, checkOptions } from "../common/options.ts";
 import type { Chapter } from "./chapter.ts";
 import type { Leads, Ratings } from "./diagnosis.ts";
-import { examine, type ExamineOptions, examineOptions } from "./examine.ts";
+import { examine, type ExamineOptions, examineOptions } from "./examination.ts";
 
 const views = () => import("./view/views.ts");
 

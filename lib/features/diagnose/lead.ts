@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { StepRange } from "../../model/trajectory.ts";
 import { checkOptions, flag, positiveInteger } from "../common/options.ts";
+import type { Chapter } from "./chapter.ts";
 
 /** A lead with this share of the best score is as strong. The earliest goes first, as it may have caused the rest. */
 const STRONG = 0.8;
@@ -66,13 +67,8 @@ export function holds({ first, last }: StepRange, step: number): boolean {
 }
 
 /** The order in which to read chapters, so that a cap leaves out the least likely. `prior` has its best first. */
-export function likeliestFirst<Range extends StepRange>(
-  chapters: readonly Range[],
-  prior: readonly Lead[],
-): Range[] {
-  const scored = chapters.map((chapter) => {
-    const score = prior.find(({ step }) => holds(chapter, step))?.score ?? 0;
-    return { chapter, step: chapter.first, score };
-  });
-  return byScore(scored).map(({ chapter }) => chapter);
+export function likeliestFirst(chapters: readonly Chapter[], prior: readonly Lead[]): Chapter[] {
+  const bestIn = (chapter: Chapter) => prior.find(({ step }) => holds(chapter, step))?.score ?? 0;
+  const best = new Map(chapters.map((chapter) => [chapter, bestIn(chapter)]));
+  return chapters.toSorted((a, b) => best.get(b)! - best.get(a)! || a.first - b.first);
 }

@@ -30,13 +30,8 @@ export const tools = {
       const { suspects, calls, notes, problems } = options.judge === "offline"
         ? await diagnose(run, options)
         : await allowance.spend(undefined, (metered) => diagnose(run, { ...options, ...metered, signal }));
-      return {
-        run: runName(run),
-        task: run.task && excerpt(run.task, 500),
-        suspects,
-        calls,
-        notes: [...notes, ...problems],
-      };
+      const task = run.task && excerpt(run.task, 500);
+      return { run: runName(run), task, suspects, calls, notes: [...notes, ...problems] };
     },
   }),
 };

@@ -73,16 +73,21 @@ export function creditFor(picks: readonly number[], cause: number): Credit {
 export function baselineCredit(run: Trajectory, cause: number): { random: Credit; longest: Credit } {
   const steps = movesOf(run, []).sort((a, b) => sizeOf(b) - sizeOf(a)).map(({ step }) => step.index);
   const exact = steps.includes(cause) ? 1 / steps.length : 0;
-  const withinThree = steps.filter((step) => Math.abs(step - cause) <= NEAR).length /
-    Math.max(1, steps.length);
-  return {
-    random: { exact, topThree: Math.min(1, 3 * exact), withinThree },
-    longest: creditFor(steps, cause),
-  };
+  const near = steps.filter((step) => Math.abs(step - cause) <= NEAR).length;
+  const random = { exact, topThree: Math.min(1, 3 * exact), withinThree: near / Math.max(1, steps.length) };
+  return { random, longest: creditFor(steps, cause) };
 }
 
 export function accuracyOf(credits: readonly Credit[]): Accuracy {
   const rate = (measure: keyof Credit) =>
     wilson(sum(credits.map((credit) => credit[measure])), credits.length);
   return { exact: rate("exact"), topThree: rate("topThree"), withinThree: rate("withinThree") };
+}
+
+/** What the judge and the two baselines earned on one run. */
+export type Credits = Record<"own" | "random" | "longest", Credit>;
+
+export function scorecardOf(runs: readonly Credits[]): Scorecard {
+  const of = (method: keyof Credits) => accuracyOf(runs.map((run) => run[method]));
+  return { runs: runs.length, ...of("own"), baselines: { random: of("random"), longest: of("longest") } };
 }

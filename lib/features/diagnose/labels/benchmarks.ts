@@ -61,17 +61,13 @@ function historyRow({ question_ID: id, question, history, mistake_step }: JsonOb
 
 function trajErrBenchRow({ messages, metadata }: JsonObject): LabelledRow {
   const { annotation, task_description } = asObject(metadata);
-  return {
-    task: asString(task_description),
-    ...numbered(asObjects(messages), asObject(annotation).critical_error_step),
-  };
+  const label = asObject(annotation).critical_error_step;
+  return { task: asString(task_description), ...numbered(asObjects(messages), label) };
 }
 
 /** AgentRx keeps its labels and its runs in two files. */
-export function agentRxRow(
-  label: JsonObject,
-  { trajectory_id: id, instruction, steps }: JsonObject,
-): LabelledRow {
+export function agentRxRow(label: JsonObject, run: JsonObject): LabelledRow {
+  const { trajectory_id: id, instruction, steps } = run;
   const rootId = label.root_cause_failure_id ?? asObject(label.root_cause).failure_id;
   const root = asObjects(label.failures).find(({ failure_id }) => String(failure_id) === String(rootId));
   if (!root) throw new HindcastError("none of its failures is marked as the root cause");
@@ -79,11 +75,8 @@ export function agentRxRow(
     asObjects(items).sort((a, b) => Number(a[key]) - Number(b[key]));
   const items = inOrder(steps, "index").map(({ index, substeps }) => {
     const parts = inOrder(substeps, "sub_index");
-    return {
-      step: index,
-      role: parts[0]?.role,
-      content: parts.map(({ content }) => content ?? "").join("\n\n"),
-    };
+    const content = parts.map((part) => part.content ?? "").join("\n\n");
+    return { step: index, role: parts[0]?.role, content };
   });
   return { id, task: asString(instruction), ...numbered(items, root.step_number) };
 }

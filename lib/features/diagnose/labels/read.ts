@@ -38,19 +38,15 @@ function* rowsOf(input: Input, skipped: Skipped[]): Generator<{ row: JsonObject;
 }
 
 /** Joins the labels of `tau_retail.jsonl` to the runs of `tau_retail_dataset.jsonl` beside it. */
-async function agentRxJoin(
-  { name, stem }: Input,
-  skipped: Skipped[],
-): Promise<(label: JsonObject) => LabelledRow> {
+async function agentRxJoin({ name, stem }: Input, skipped: Skipped[]) {
   const folder = dirname(name);
   const file = listFolder(folder).files.find((file) =>
     AGENTRX_RUNS.test(file) && file.startsWith(stem.split("_")[0])
   );
   if (!file) throw new HindcastError(`it holds AgentRx labels, but ${stem}_dataset.jsonl is not beside it`);
-  const runs = new Map(
-    rowsOf(await open(join(folder, file)), skipped).map(({ row }) => [`${row.trajectory_id}`, row]),
-  );
-  return (label) => {
+  const rows = rowsOf(await open(join(folder, file)), skipped);
+  const runs = new Map(rows.map(({ row }) => [`${row.trajectory_id}`, row]));
+  return (label: JsonObject): LabelledRow => {
     const run = runs.get(`${label.trajectory_id}`) ?? runs.get(`${stem}_${label.trajectory_id}`);
     if (!run) throw new HindcastError(`${file} has no run ${label.trajectory_id}`);
     return agentRxRow(label, run);
@@ -59,21 +55,15 @@ async function agentRxJoin(
 
 async function labelledRun(row: LabelledRow, id: string, set: string): Promise<LabelledRun> {
   const { task, messages, group } = row;
-  const [run] = await Array.fromAsync(
-    readInput(inputOfValues(id, [{ id: row.id ?? id, task, messages }]), {}),
-  );
+  const input = inputOfValues(id, [{ id: row.id ?? id, task, messages }]);
+  const [run] = await Array.fromAsync(readInput(input, {}));
   const stepOf = (message: unknown) => run.steps.find(({ origin }) => origin === message)?.index;
   const cause = row.cause === null ? null : stepOf(row.cause);
   if (cause === undefined) {
     throw new HindcastError(`its label names message ${row.cause}, which it does not have`);
   }
-  return {
-    run,
-    cause,
-    alternatives: row.alternatives?.flatMap((message) => stepOf(message) ?? []),
-    set: row.set ?? set,
-    group,
-  };
+  const alternatives = row.alternatives?.flatMap((message) => stepOf(message) ?? []);
+  return { run, cause, alternatives, set: row.set ?? set, group };
 }
 
 async function* readFile(path: string, skipped: Skipped[]): AsyncGenerator<LabelledRun> {

@@ -71,19 +71,13 @@ function leadOf({ step, confidence, why, quote, causedBy }: Candidate): Lead {
 }
 
 function checkCandidates(candidates: Candidate[], steps: QuotedStep[]): Checked<Listing> {
-  const faults: string[] = [];
-  const sound: Candidate[] = [];
-  for (const each of candidates) {
-    const fault = faultOf(each, steps);
-    if (fault) faults.push(fault);
-    else sound.push(each);
-  }
+  const verdicts = candidates.map((each) => faultOf(each, steps));
+  const faults = verdicts.filter((fault) => fault !== undefined);
+  const sound = candidates.filter((_, at) => !verdicts[at]);
   if (faults.length && !sound.length) return { faults };
-  const leads = sound.filter(({ repaired }) => !repaired).map(leadOf);
-  return {
-    value: { leads, repaired: sound.filter(({ repaired }) => repaired).map(({ step }) => step) },
-    faults,
-  };
+  const leads = sound.filter((each) => !each.repaired).map(leadOf);
+  const repaired = sound.filter((each) => each.repaired).map(({ step }) => step);
+  return { value: { leads, repaired }, faults };
 }
 
 export function listCandidates(

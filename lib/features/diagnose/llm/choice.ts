@@ -46,9 +46,8 @@ function checkRanking(ranking: z.infer<typeof ranked>[], finalists: readonly Lea
     if (!lead) faults.push(`step ${step} is not a candidate`);
     return lead ? [{ ...lead, score: confidence, why: excerpt(why, 400) || lead.why }] : [];
   });
-  return chosen.length
-    ? { value: chosen, faults }
-    : { faults: faults.length ? faults : ["no step was chosen"] };
+  if (chosen.length) return { value: chosen, faults };
+  return { faults: faults.length ? faults : ["no step was chosen"] };
 }
 
 /** One choice with all candidates side by side, in the order in which they happened. */

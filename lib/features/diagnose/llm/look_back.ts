@@ -29,12 +29,10 @@ function withPrior(judged: readonly Lead[], prior: readonly Lead[]): Lead[] {
 /** The best candidates, the agents' own instructions that they were traced to, and the offline favourites. */
 function finalistsOf(candidates: readonly Lead[], prior: readonly Lead[]): Lead[] {
   const best = candidates.slice(0, FINALISTS);
-  const instructions = best.flatMap(({ step, causedBy }) =>
-    prior.filter((lead) => lead.step === causedBy).map((lead) => ({
-      ...lead,
-      why: `It led to step ${step}.`,
-    }))
-  );
+  const instructions = best.flatMap(({ step, causedBy }) => {
+    const instruction = prior.find((lead) => lead.step === causedBy);
+    return instruction ? { ...instruction, why: `It led to step ${step}.` } : [];
+  });
   const all = [...best, ...instructions, ...prior.slice(0, OFFLINE_FINALISTS)];
   return all.filter(({ step }, at) => all.findIndex((lead) => lead.step === step) === at);
 }

@@ -5,9 +5,8 @@ import type { Move } from "./moves.ts";
 const TERM = /[\wÀ-ӿ]+(?:[.,]\d+)*|[\u3040-\u9fff]/g;
 /** A figure or id. It needs two digits, as a single one often recurs by chance. */
 const VALUE = /\d\.?\d/;
-const MONTHS = "january february march april may june july august september october november december".split(
-  " ",
-);
+const MONTHS = "january february march april may june july august september october november december"
+  .split(" ");
 /** How many moves back a repeat is looked for, which keeps the work linear. */
 const WINDOW = 8;
 
@@ -19,9 +18,8 @@ export interface Flow {
   fresh: Set<string>;
   /** The figures and ids among those. */
   freshValues: string[];
-  /** The later steps of the agent that use one of its fresh values, and the first value that one does. */
-  valueUsers: number[];
-  usedValue?: string;
+  /** The first of those that the agent uses again, and the step where it does. */
+  firstUse?: { value: string; step: number };
   /** How many of its fresh terms the agent uses again. */
   reused: number;
   /** How many of its fresh terms are in the agent's last words. */
@@ -32,9 +30,10 @@ export interface Flow {
   taskShare: number;
   /** The share of its results' terms that were new to the run. */
   learned: number;
-  /** The recent move that did most nearly the same, and the most similar one to follow; from 0 to 1. */
+  /** The recent move that did most nearly the same, with a similarity from 0 to 1. */
   likeEarlier: { similarity: number; step?: number };
-  likeLater: { similarity: number; step?: number };
+  /** The similarity of the most similar move to follow. */
+  likeLater: number;
 }
 
 interface Origin {
@@ -110,14 +109,13 @@ class FlowTracer {
       terms: terms.size,
       fresh: new Set(),
       freshValues: [],
-      valueUsers: [],
       reused: 0,
       inEnding: 0,
       resultInEnding: 0,
       taskShare: overlap(terms, this.#task) / Math.max(1, this.#task.size),
       learned: 0,
       likeEarlier: { similarity: 0 },
-      likeLater: { similarity: 0 },
+      likeLater: 0,
     };
     for (const term of terms) {
       const origin = this.#seen.get(term);
@@ -141,8 +139,7 @@ class FlowTracer {
     if (!origin.reused) flow.reused++;
     origin.reused = true;
     if (isEnding) flow.inEnding++;
-    if (value === undefined || (flow.usedValue ??= value) !== value) return;
-    flow.valueUsers.push(step);
+    if (value) flow.firstUse ??= { value, step };
   }
 
   #compare(flow: Flow, step: number, action: Set<string>): void {
@@ -150,7 +147,7 @@ class FlowTracer {
       const shared = overlap(action, earlier.action);
       const similarity = shared / Math.max(1, action.size + earlier.action.size - shared);
       if (similarity >= flow.likeEarlier.similarity) flow.likeEarlier = { similarity, step: earlier.step };
-      if (similarity > earlier.flow.likeLater.similarity) earlier.flow.likeLater = { similarity, step };
+      earlier.flow.likeLater = Math.max(earlier.flow.likeLater, similarity);
     }
     if (this.#recent.push({ flow, step, action }) > WINDOW) this.#recent.shift();
   }
@@ -169,12 +166,9 @@ export function traceFlow(run: Trajectory, moves: readonly Move[], ending: Move 
   const callers = new Map(moves.flatMap((move) => move.results.map((result) => [result, move] as const)));
   let next = 0;
   for (const step of run.steps.slice(0, (run.focus?.last ?? Infinity) + 1)) {
-    if (step === moves[next]?.step) {
-      tracer.add(moves[next], moves[next++] === ending);
-      continue;
-    }
     const caller = callers.get(step);
-    tracer.read(wholeText(step), caller && tracer.flows[caller.position]);
+    if (step === moves[next]?.step) tracer.add(moves[next], moves[next++] === ending);
+    else tracer.read(wholeText(step), caller && tracer.flows[caller.position]);
   }
   return tracer.flows;
 }

@@ -9,6 +9,7 @@ import trained from "./weights.json" with { type: "json" };
 const REASONS = 3;
 /** A feature that adds less than this to a move's sum is not worth a sentence. */
 const WORTH_MENTIONING = 0.1;
+const NO_SIGN = "No sign of a mistake was found in it: it ranks by its place and what it adds.";
 const EXPLAINED = features.flatMap(({ why }, at) => why ? [at] : []);
 
 /** For each feature by name, its weight in each shape of run. */
@@ -24,29 +25,20 @@ function whatItDoes(move: TracedMove, reading: Reading): string {
   return acts(move) ? "acts through its text" : "makes no call";
 }
 
-function defaultReason(move: TracedMove, reading: Reading): string {
-  return `It ${
-    whatItDoes(move, reading)
-  }. No sign of a mistake was found in it: it ranks by its place and what it adds.`;
-}
-
 function explain(move: TracedMove, reading: Reading, row: number[], weights: number[]): string {
   const gain = (at: number) => row[at] * weights[at];
   const strongest = EXPLAINED.filter((at) => gain(at) > WORTH_MENTIONING).sort((a, b) => gain(b) - gain(a));
   const clauses = new Set(strongest.flatMap((at) => features[at].why!(move, reading) ?? []));
-  return [...clauses].slice(0, REASONS).map((clause) => `It ${clause}.`).join(" ") ||
-    defaultReason(move, reading);
+  if (clauses.size) return [...clauses].slice(0, REASONS).map((clause) => `It ${clause}.`).join(" ");
+  return `It ${whatItDoes(move, reading)}. ${NO_SIGN}`;
 }
 
 /** Every step of the agent with its share of the chance of being the cause, best first. */
 export function rankOffline(reading: Reading, table: Weights = trained): Lead[] {
   const weights = features.map(({ name }) => table[name][reading.shape]);
   const rows = featureRows(reading);
-  return byScore(
-    chancesOf(rows, weights).map((score, at) => ({
-      step: reading.moves[at].step.index,
-      score,
-      why: explain(reading.moves[at], reading, rows[at], weights),
-    })),
-  );
+  const chances = chancesOf(rows, weights);
+  return byScore(reading.moves.map((move, at) => (
+    { step: move.step.index, score: chances[at], why: explain(move, reading, rows[at], weights) }
+  )));
 }

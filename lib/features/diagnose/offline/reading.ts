@@ -59,11 +59,6 @@ export function readRun(run: Trajectory): Reading {
     Object.assign(move, { flow: flows[at], assumes: assumption(move.said) ?? assumption(move.did) })
   );
   const shape = shapeOf(moves);
-  return {
-    task: run.task ?? "",
-    shape,
-    ending,
-    moves: traced,
-    episodes: shape === "workshop" ? byRequest(traced) : [traced],
-  };
+  const episodes = shape === "workshop" ? byRequest(traced) : [traced];
+  return { task: run.task ?? "", shape, ending, moves: traced, episodes };
 }

@@ -85,7 +85,7 @@ export function isAnswer(move: Move, { ending }: Reading): boolean {
 
 /** A figure that it states with no call behind it, and that nothing before it holds. */
 export function asserts(move: TracedMove): string | undefined {
-  return acts(move) || restatesTask(move) ? undefined : move.flow.usedValue ?? move.flow.freshValues[0];
+  return acts(move) || restatesTask(move) ? undefined : move.flow.firstUse?.value ?? move.flow.freshValues[0];
 }
 
 export function repeats(move: TracedMove): boolean {
@@ -95,12 +95,9 @@ export function repeats(move: TracedMove): boolean {
 /** What a person says against it. An objection is aimed at the last change before it, else at the last reply. */
 export function isObjectedTo(move: Move): { step: number; words: string } | undefined {
   let last = move;
-  for (
-    let gap = 0;
-    commits(move) && !last.reply && last.next && !commits(last.next) && gap < MOST_MOVES_APART;
-    gap++
-  ) {
-    last = last.next;
+  for (const later of commits(move) ? following(move) : []) {
+    if (last.reply || commits(later)) break;
+    last = later;
   }
   const words = last.reply && objection(last.reply.text);
   if (!words || (!commits(move) && followsChange(move))) return undefined;
@@ -108,12 +105,9 @@ export function isObjectedTo(move: Move): { step: number; words: string } | unde
 }
 
 function followsChange({ previous }: Move): boolean {
-  for (
-    let gap = 0;
-    previous && !previous.reply && gap < MOST_MOVES_APART;
-    gap++, previous = previous.previous
-  ) {
+  for (let gap = 0; previous && !previous.reply && gap < MOST_MOVES_APART; gap++) {
     if (commits(previous)) return true;
+    previous = previous.previous;
   }
   return false;
 }

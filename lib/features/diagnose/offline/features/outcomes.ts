@@ -46,11 +46,9 @@ function breaksFile(move: Move): Move | undefined {
 
 /** An edit that was refused, and that went through soon after, did no harm. */
 function isRedone(move: Move): boolean {
-  const file = move.failure !== undefined && move.actions[0]?.command === undefined
-    ? workFile(move)
-    : undefined;
-  return file !== undefined &&
-    following(move).some((later) => later.failure === undefined && workFile(later) === file);
+  if (move.failure === undefined || move.actions[0]?.command !== undefined) return false;
+  const file = workFile(move);
+  return following(move).some((later) => file && later.failure === undefined && workFile(later) === file);
 }
 
 /** A false claim of success counts as the cause only if no earlier change or program could be. */
@@ -121,7 +119,7 @@ export const outcomeFeatures: Feature[] = [
   { name: "hidesFailure", values: hidesFailure, prior: 3 },
   { name: "learned", values: each(({ flow }) => flow.learned) },
   { name: "likeEarlier", values: each(({ flow }) => flow.likeEarlier.similarity) },
-  { name: "likeLater", values: each(({ flow }) => flow.likeLater.similarity) },
+  { name: "likeLater", values: each(({ flow }) => flow.likeLater) },
   {
     name: "firstRepeat",
     values: first(repeats),

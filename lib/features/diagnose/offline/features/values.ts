@@ -41,9 +41,14 @@ function asWritten(term: string, { said, did }: TracedMove): string {
 }
 
 function newFigure(move: TracedMove): string {
-  const [user] = move.flow.valueUsers;
-  const spread = user === undefined ? "" : `, and which step ${user} then uses`;
+  const { firstUse } = move.flow;
+  const spread = firstUse ? `, and which step ${firstUse.step} then uses` : "";
   return `states ${asWritten(asserts(move)!, move)}, which appears nowhere earlier in the run${spread}`;
+}
+
+function spreadingValue(move: TracedMove): string {
+  const { value, step } = move.flow.firstUse!;
+  return `brings in ${asWritten(value, move)}, which step ${step} then uses`;
 }
 
 export const valueFeatures: Feature[] = [
@@ -59,12 +64,7 @@ export const valueFeatures: Feature[] = [
     prior: 2.5,
     why: (move) => `passes ${inventedArgument(move)}, which appears nowhere earlier in the run`,
   },
-  {
-    name: "valueSpreads",
-    values: each(({ flow }) => flow.valueUsers.length > 0),
-    why: (move) =>
-      `brings in ${asWritten(move.flow.usedValue!, move)}, which step ${move.flow.valueUsers[0]} then uses`,
-  },
+  { name: "valueSpreads", values: each(({ flow }) => flow.firstUse), why: spreadingValue },
   { name: "reused", values: each(({ flow }) => damped(flow.reused)) },
   { name: "inEnding", values: each(({ flow }) => damped(flow.inEnding)) },
   {
