@@ -5,7 +5,14 @@ import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
 import { checkOptions, flag } from "../common/options.ts";
 import { baselinePath, writeBaseline } from "./baseline_file.ts";
-import type { SavedBaseline } from "./side.ts";
+import { withoutText } from "./runs/course.ts";
+import {
+  type Baseline,
+  BASELINE_FORMAT,
+  BASELINE_VERSION,
+  type SavedBaseline,
+  trustedMotifs,
+} from "./side.ts";
 import { readSides, type SummaryOptions, summaryOptions } from "./sides.ts";
 
 /** Options of {@link saveBaseline}. */
@@ -38,10 +45,14 @@ export async function saveBaseline(runs: Runs, options: BaselineOptions = {}): P
   options = checkOptions(options, baselineOptions);
   const { sides: [side] } = await readSides([runs], options);
   const { errors, skipped } = side;
-  if (side.runs.length === 0) {
-    throw new HindcastError("There are no runs to save as a baseline.");
-  }
-  const baseline = redactValue(side.baseline(), await projectRedactor(options));
+  if (side.runs.length === 0) throw new HindcastError("There are no runs to save as a baseline.");
+  const baseline = redactValue<Baseline>({
+    format: BASELINE_FORMAT,
+    version: BASELINE_VERSION,
+    motifs: trustedMotifs(side),
+    runs: side.runs.map(({ profile }) => profile),
+    ...side.course && { course: withoutText(side.course()) },
+  }, await projectRedactor(options));
   const path = baselinePath(options);
   writeBaseline(path, baseline);
   const saved: SavedBaseline = { kind: "baseline", path, ...baseline, errors, skipped };

@@ -4,16 +4,9 @@ import { withoutUndefined } from "../../model/json.ts";
 import { isJudged, type RunProfile } from "./profile.ts";
 import { type Course, withoutText } from "./runs/course.ts";
 import { decisionChanges } from "./runs/decision_changes.ts";
-import {
-  budgetChanges,
-  BUDGETED,
-  mistakeChanges,
-  modelChange,
-  outcomeChange,
-  setupChanges,
-} from "./runs/run_changes.ts";
+import { BUDGETED, runChanges } from "./runs/run_changes.ts";
 import { compareSets } from "./sets/compare_sets.ts";
-import { sharedMotifs, type Side } from "./side.ts";
+import { sharedMotifs, type Side, trustedMotifs } from "./side.ts";
 import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff } from "./types.ts";
 
 /** Why a pass would prove nothing. */
@@ -37,7 +30,7 @@ function uncheckedIn(before: Side, after: Side, budget: Budget): string | undefi
 
 function baseOf(before: Side, after: Side, changes: Change[], budget: Budget): DiffBase {
   const shared = new Set(sharedMotifs(before, after).map(({ name }) => name));
-  const unshared = after.motifs.map(({ name }) => name).filter((name) => !shared.has(name));
+  const unshared = trustedMotifs(after).map(({ name }) => name).filter((name) => !shared.has(name));
   const regression = changes.some((change) => change.regression);
   return withoutUndefined({
     material: changes.some((change) => change.material),
@@ -55,12 +48,8 @@ function baseOf(before: Side, after: Side, changes: Change[], budget: Budget): D
 
 function firstDivergenceIn(changes: DecisionChange[]): DecisionChange | undefined {
   const stepOf = ({ before, after }: DecisionChange) => (after ?? before)?.step ?? 0;
-  let first: DecisionChange | undefined;
-  for (const change of changes) {
-    const diverges = change.type !== "confidence" && change.type !== "options";
-    if (diverges && (!first || stepOf(change) < stepOf(first))) first = change;
-  }
-  return first;
+  const diverging = changes.filter(({ type }) => type !== "confidence" && type !== "options");
+  return diverging.reduce((first, change) => stepOf(change) < stepOf(first) ? change : first, diverging[0]);
 }
 
 function diffRuns(
@@ -75,15 +64,7 @@ function diffRuns(
     ? [withoutText(courses[0]), withoutText(courses[1])]
     : courses;
   const decided = decisionChanges(compared, courses, limits);
-  const errorMotifs = sharedMotifs(before, after).filter(({ severity }) => severity === "error");
-  const changes = [
-    ...decided.changes,
-    ...setupChanges(...compared),
-    ...modelChange(old.profile.models, now.profile.models),
-    ...outcomeChange(old.profile, now.profile),
-    ...mistakeChanges(old, now, errorMotifs.map(({ name }) => name)),
-    ...budgetChanges(old.profile, now.profile, budget),
-  ];
+  const changes = [...decided.changes, ...runChanges(before, after, compared, budget)];
   const base = baseOf(before, after, changes, budget);
   return withoutUndefined({
     kind: "run-diff",
@@ -104,8 +85,9 @@ export function diffSides(before: Side, after: Side, limits: Limits, budget: Bud
     const why = skipped.length ? ` ${skipped[0].source}: ${skipped[0].reason}` : "";
     if (runs.length === 0) throw new HindcastError(`The ${name} side of the diff has no runs.${why}`);
   }
-  const [old, now] = before.runs.length + after.runs.length === 2 ? [before.course(), after.course()] : [];
-  if (old && now) return diffRuns(before, after, [old, now], limits, budget);
+  if (before.course && after.course && before.runs.length + after.runs.length === 2) {
+    return diffRuns(before, after, [before.course(), after.course()], limits, budget);
+  }
   const sets = compareSets(before, after, budget);
   const base = baseOf(before, after, sets.changes, budget);
   return { kind: "set-diff", ...base, ...sets, notes: [...sets.notes, ...base.notes] };

@@ -1,5 +1,4 @@
 import { count } from "../../model/text.ts";
-import { percent } from "../../render/format.ts";
 import { type Case, type CiReport, gateReport, warningsOf } from "../gate/report.ts";
 import type { DecisionChange, Diff, RunChange, RunDiff, SetDiff } from "./types.ts";
 import {
@@ -9,6 +8,7 @@ import {
   MEASURE_COLUMNS,
   measureCells,
   placeOf,
+  worseTaskText,
 } from "./view/wording.ts";
 
 /** The cases of two runs, each with the types of change that it holds. */
@@ -40,9 +40,9 @@ function setCases({ measures, worseTasks }: SetDiff, strict: boolean): Case[] {
   return measures.map((measure) => {
     const { type, summary, regression, material, example } = measure;
     const [name, , , effect, p] = measureCells(measure);
-    const tasks = (type === "success" ? worseTasks : []).map(({ trajectory, before, after }) =>
-      `${trajectory}: its task went from ${percent(before)} to ${percent(after)} success`
-    );
+    const tasks = type === "success"
+      ? worseTasks.map((task) => `${task.trajectory}: ${worseTaskText(task)}`)
+      : [];
     const hits = example ? [`${example.trajectory}, step ${example.step}: ${example.note}`] : [];
     return {
       name,
@@ -62,13 +62,8 @@ export function diffReport(diff: Diff, strict = false): CiReport {
     unchecked: diff.unchecked,
   };
   if (diff.kind === "run-diff") return gateReport(diff, { ...shared, cases: runCases(diff, strict) });
-  const rows = diff.measures.filter(isNotable).map(measureCells);
-  return gateReport(diff, {
-    ...shared,
-    verdict: `${shared.verdict} Compared ${diff.before.compared} old and ${
-      count(diff.after.compared, "new run")
-    }.`,
-    cases: setCases(diff, strict),
-    table: { columns: MEASURE_COLUMNS, rows },
-  });
+  const compared = `Compared ${diff.before.compared} old and ${count(diff.after.compared, "new run")}.`;
+  const verdict = `${shared.verdict} ${compared}`;
+  const table = { columns: MEASURE_COLUMNS, rows: diff.measures.filter(isNotable).map(measureCells) };
+  return gateReport(diff, { ...shared, verdict, cases: setCases(diff, strict), table });
 }

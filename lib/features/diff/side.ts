@@ -1,10 +1,8 @@
-import type { Member } from "../../catalog/member.ts";
 import type { Hit, Severity } from "../../model/motif.ts";
 import type { Skipped } from "../../model/result.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
-import type { Findings, MotifError } from "../../motif/scan_run.ts";
-import { labelled, type RunProfile } from "./profile.ts";
-import { type Course, courseOf, withoutText } from "./runs/course.ts";
+import type { MotifError } from "../../motif/scan_run.ts";
+import type { RunProfile } from "./profile.ts";
+import type { Course } from "./runs/course.ts";
 import type { DiffBase } from "./types.ts";
 
 export const BASELINE_FORMAT = "hindcast-baseline";
@@ -46,61 +44,21 @@ export interface SideRun {
 }
 
 /** One side of a diff, which keeps only a summary of each run, so that a large set can stream through. */
-export class Side {
-  readonly runs: SideRun[] = [];
-  readonly skipped: Skipped[] = [];
-  readonly errors: MotifError[] = [];
-  readonly warnings: DiffBase["warnings"] = [];
-  #course?: () => Course;
+export interface Side extends Pick<DiffBase, "warnings" | "errors" | "skipped"> {
+  runs: SideRun[];
+  scannedWith: Baseline["motifs"];
+  /** Set when the side is a single run, which can be compared step by step. */
+  course?: () => Course;
+}
 
-  constructor(private readonly scannedWith: Baseline["motifs"]) {}
-
-  static of({ motifs, runs, course }: Baseline): Side {
-    const side = new Side(motifs);
-    for (const profile of runs) side.runs.push({ profile, examples: [] });
-    if (course) side.#course = () => course;
-    return side;
-  }
-
-  /** `hits` are the first of each motif. */
-  add(run: Member, profile: RunProfile, { hits, errors }: Findings): void {
-    const { id, taskId, warnings } = run;
-    this.runs.push({ profile: labelled(profile, run), id, taskId, examples: hits });
-    this.errors.push(...errors);
-    if (warnings) this.warnings.push({ id, warnings });
-    this.#course = undefined;
-  }
-
-  /** A lone run is compared step by step. */
-  setLoneRun(run: Trajectory): void {
-    this.#course = () => courseOf(run);
-  }
-
-  /** The motifs whose counts can be trusted: one that threw may have missed hits. */
-  get motifs(): Baseline["motifs"] {
-    const failed = new Set(this.errors.map(({ motif }) => motif));
-    return this.scannedWith.filter(({ name }) => !failed.has(name));
-  }
-
-  /** Defined when the side is a single run. */
-  course(): Course | undefined {
-    return this.#course?.();
-  }
-
-  baseline(): Baseline {
-    const course = this.course();
-    return {
-      format: BASELINE_FORMAT,
-      version: BASELINE_VERSION,
-      motifs: this.motifs.map(({ name, severity }) => ({ name, severity })),
-      runs: this.runs.map(({ profile }) => profile),
-      ...course ? { course: withoutText(course) } : {},
-    };
-  }
+/** The motifs whose counts can be trusted: one that threw may have missed hits. */
+export function trustedMotifs({ scannedWith, errors }: Side): Baseline["motifs"] {
+  const failed = new Set(errors.map(({ motif }) => motif));
+  return scannedWith.filter(({ name }) => !failed.has(name));
 }
 
 /** The motifs that ran on both sides, at the severity that they have now. */
 export function sharedMotifs(before: Side, after: Side): Baseline["motifs"] {
-  const earlier = new Set(before.motifs.map(({ name }) => name));
-  return after.motifs.filter(({ name }) => earlier.has(name));
+  const earlier = new Set(trustedMotifs(before).map(({ name }) => name));
+  return trustedMotifs(after).filter(({ name }) => earlier.has(name));
 }

@@ -3,6 +3,7 @@
 import { type Limits, limitsOf } from "../../../motifs/decisions/thresholds.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
+import type { Detector } from "../../motif/detector.ts";
 import { type MotifOptions, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
 import { configOf } from "../../store/config.ts";
 import { findingsOf } from "../common/findings.ts";
@@ -12,7 +13,9 @@ import { setsOf } from "../common/runs.ts";
 import { scanOptions } from "../scan/scan.ts";
 import { thresholds } from "../trace/checks.ts";
 import { findBaseline, isBaseline } from "./baseline_file.ts";
-import { type Baseline, Side } from "./side.ts";
+import { labelled } from "./profile.ts";
+import { courseOf } from "./runs/course.ts";
+import type { Baseline, Side } from "./side.ts";
 import { tallyJob } from "./tally_job.ts";
 
 /** What a diff or a baseline counts in each run. */
@@ -25,6 +28,30 @@ export interface SummaryOptions extends LoadOptions, MotifOptions {
 
 export const summaryOptions = scanOptions.extend({ motifs, thresholds });
 
+function baselineSide({ motifs: scannedWith, runs: profiles, course }: Baseline): Side {
+  const runs = profiles.map((profile) => ({ profile, examples: [] }));
+  return { runs, scannedWith, course: course && (() => course), warnings: [], errors: [], skipped: [] };
+}
+
+async function scanSide(runs: Runs, detectors: readonly Detector[], options: SummaryOptions): Promise<Side> {
+  const scannedWith = detectors.map(({ info: { name, severity } }) => ({ name, severity }));
+  const side: Side = { runs: [], scannedWith, warnings: [], errors: [], skipped: [] };
+  const job = tallyJob(detectors, options);
+  const plan = job.shared ? { job, whole: "lone" } as const : { whole: "each" } as const;
+  for await (const set of setsOf(runs, options, side.skipped, plan)) {
+    for (const [member, tally] of await set.map(job)) {
+      const { id, taskId, warnings } = member;
+      const { hits, errors } = findingsOf(member, tally);
+      side.runs.push({ profile: labelled(tally.profile, member), id, taskId, examples: hits });
+      side.errors.push(...errors);
+      if (warnings) side.warnings.push({ id, warnings });
+    }
+    if (side.runs.length !== 1) side.course = undefined;
+    else for await (const run of set) side.course = () => courseOf(run);
+  }
+  return side;
+}
+
 /** Scans and summarises each source. A source that names a baseline is read as one. */
 export async function readSides(
   sources: (Runs | Baseline)[],
@@ -33,26 +60,11 @@ export async function readSides(
   const { thresholds } = await configOf(options);
   const limits = limitsOf({ ...thresholds, ...withoutUndefined(options.thresholds ?? {}) });
   await using opened = await openMotifs(options.motifs, options, limits);
-  const { detectors } = opened;
   const { errors, skipped } = opened.summarize([], []);
-  const job = tallyJob(detectors, options);
   const sides = [];
   for (const given of sources) {
     const source = typeof given === "string" && await findBaseline(given, options) || given;
-    const side = isBaseline(source) ? Side.of(source) : new Side(detectors.map(({ info }) => info));
-    sides.push(side);
-    if (isBaseline(source)) continue;
-    for await (
-      const set of setsOf(
-        source,
-        options,
-        side.skipped,
-        job.shared ? { job, whole: "lone" } : { whole: "each" },
-      )
-    ) {
-      for (const [run, tally] of await set.map(job)) side.add(run, tally.profile, findingsOf(run, tally));
-      if (side.runs.length === 1) { for await (const run of set) side.setLoneRun(run); }
-    }
+    sides.push(isBaseline(source) ? baselineSide(source) : await scanSide(source, opened.detectors, options));
   }
   sides.at(-1)?.errors.push(...errors);
   sides.at(-1)?.skipped.push(...skipped);

@@ -3,13 +3,13 @@ import { type Case, type CiReport, firstLines } from "./report.ts";
 
 const MOST_LINES = 100;
 
+/** XML 1.0 has no way to write U+FFFE and U+FFFF; `cleanLine` has spelled out the other forbidden characters. */
+function escaped(text: string): string {
+  return text.replace(/[\ufffe\uffff]/g, "\ufffd").replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}
+
 export function junitOf({ command, verdict, cases, notes }: CiReport, privacy: Privacy): string {
-  // XML 1.0 has no way to write U+FFFE and U+FFFF; `cleanLine` has spelled out the other forbidden characters.
-  const xml = (text: string) =>
-    cleanLine(text, privacy).replace(/[\ufffe\uffff]/g, "\ufffd").replace(
-      /[&<>"']/g,
-      (mark) => `&#${mark.charCodeAt(0)};`,
-    );
+  const xml = (text: string) => escaped(cleanLine(text, privacy));
   const body = (lines: string[]) => firstLines(lines, MOST_LINES).map(xml).join("\n");
   const suite = `hindcast ${command}`;
   const testcase = ({ name, status, message, evidence }: Case) => {
@@ -19,10 +19,9 @@ export function junitOf({ command, verdict, cases, notes }: CiReport, privacy: P
     const attributes = status === "passed" ? "" : ` type="${xml(name)}" message="${xml(message)}"`;
     return `${open}>\n      <${tag}${attributes}>${body([message, ...evidence])}</${tag}>\n    </testcase>`;
   };
-  const countOf = (wanted: string) => cases.filter(({ status }) => status === wanted).length;
-  const totals = `name="${suite}" tests="${cases.length}" failures="${countOf("failed")}" errors="${
-    countOf("error")
-  }"`;
+  const { failed = [], error = [] } = Object.groupBy(cases, ({ status }) => status);
+  const totals =
+    `name="${suite}" tests="${cases.length}" failures="${failed.length}" errors="${error.length}"`;
   return [
     `<?xml version="1.0" encoding="UTF-8"?>`,
     `<testsuites ${totals} time="0">`,

@@ -22,10 +22,8 @@ function escaped(text: string): string {
     );
 }
 
-export function markdownOf(
-  { command, status, verdict, cases, table, notes }: CiReport,
-  privacy: Privacy,
-): string {
+export function markdownOf(report: CiReport, privacy: Privacy): string {
+  const { command, status, verdict, cases, table, notes } = report;
   const text = (raw: string) => escaped(excerpt(cleanLine(raw, privacy), LONGEST_LINE));
   const list = (lines: string[], most: number) =>
     firstLines(lines, most).map((line) => `- ${text(line)}`).join("\n");
@@ -46,7 +44,6 @@ export function markdownOf(
   ];
   const whole = `${sections.filter(Boolean).join("\n\n")}\n`;
   if (whole.length <= LONGEST) return whole;
-  return `${
-    whole.slice(0, whole.lastIndexOf("\n", LONGEST))
-  }\n\n… The rest is too long for a pull request.\n`;
+  const kept = whole.slice(0, whole.lastIndexOf("\n", LONGEST));
+  return `${kept}\n\n… The rest is too long for a pull request.\n`;
 }

@@ -17,14 +17,8 @@ export const scanOptions = loadOptions.extend(motifOptions.shape);
 
 function scannedRun(member: Member): ScannedRun {
   const { id, key, source, outcome, warnings } = member;
-  return withoutUndefined({
-    id,
-    key,
-    source,
-    steps: member.own("length"),
-    success: outcome?.success,
-    warnings,
-  });
+  const steps = member.own("length");
+  return withoutUndefined({ id, key, source, steps, success: outcome?.success, warnings });
 }
 
 /**

@@ -45,13 +45,8 @@ export const tools = {
         { run: names.get(trajectory) ?? trajectory, step, motif, note }
       ));
       const motifs = offset ? [] : result.motifs.filter((summary) => summary.hits);
-      return {
-        scanned: result.runs.length,
-        motifs,
-        hits,
-        ...paged,
-        skipped: skippedLines(skippedBy(result)),
-      };
+      const skipped = skippedLines(skippedBy(result));
+      return { scanned: result.runs.length, motifs, hits, ...paged, skipped };
     },
   }),
 };

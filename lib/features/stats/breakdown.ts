@@ -57,41 +57,32 @@ function plus(a: number | undefined, b: number | undefined): number | undefined 
   return a === undefined ? b : a + (b ?? 0);
 }
 
-class Tally {
-  readonly #rows = new Map<string, StatsRow>();
+/** Rows by their names. */
+type Tally = Map<string, StatsRow>;
 
-  add(name: string, share: Share): void {
-    const row = this.#rows.get(name) ?? { name, calls: 0, errors: 0 };
-    this.#rows.set(name, {
-      name,
-      calls: row.calls + (share.calls ?? 0),
-      errors: row.errors + (share.errors ?? 0),
-      time: plus(row.time, share.time),
-      resultTokens: plus(row.resultTokens, share.resultTokens),
-      ...totalSpending([row, share]),
-    });
-  }
+function add(tally: Tally, name: string, share: Share): void {
+  const row = tally.get(name) ?? { name, calls: 0, errors: 0 };
+  tally.set(name, {
+    name,
+    calls: row.calls + (share.calls ?? 0),
+    errors: row.errors + (share.errors ?? 0),
+    time: plus(row.time, share.time),
+    resultTokens: plus(row.resultTokens, share.resultTokens),
+    ...totalSpending([row, share]),
+  });
+}
 
-  /** As they can be added to another tally. */
-  unrounded(): StatsRow[] {
-    return [...this.#rows.values()];
-  }
+/** Tokens are rounded only once all runs have been added up. */
+function finished({ usage, ...row }: StatsRow): StatsRow {
+  const cacheHitRate = usage?.input && usage.cacheRead !== undefined
+    ? usage.cacheRead / usage.input
+    : undefined;
+  return withoutUndefined({ ...row, usage: usage && eachCount(usage, Math.round), cacheHitRate });
+}
 
-  /** The dearest first. */
-  rows(): StatsRow[] {
-    return [...this.#rows.values()].map(({ usage, ...row }) =>
-      withoutUndefined({
-        ...row,
-        usage: usage && eachCount(usage, Math.round),
-        cacheHitRate: usage?.input && usage.cacheRead !== undefined
-          ? usage.cacheRead / usage.input
-          : undefined,
-      })
-    ).sort((a, b) =>
-      (b.cost ?? 0) - (a.cost ?? 0) || (totalTokens(b.usage) ?? 0) - (totalTokens(a.usage) ?? 0) ||
-      b.calls - a.calls
-    );
-  }
+function dearestFirst(a: StatsRow, b: StatsRow): number {
+  return (b.cost ?? 0) - (a.cost ?? 0) || (totalTokens(b.usage) ?? 0) - (totalTokens(a.usage) ?? 0) ||
+    b.calls - a.calls;
 }
 
 const TABLES = ["total", "byTool", "byThread", "byModel"] as const;
@@ -109,14 +100,14 @@ function shareAmongTools({ toolCalls, usage, cost }: Step, tools: Tally): void {
     usage: usage && eachCount(usage, (tokens) => tokens / names.length),
     cost: cost && cost / names.length,
   };
-  for (const name of names) tools.add(name, share);
+  for (const name of names) add(tools, name, share);
 }
 
 function breakDown(run: Trajectory): Tables<StatsRow[]> {
-  const tallies = eachTable(() => new Tally());
+  const tallies = eachTable((): Tally => new Map());
   const { total, byTool, byThread, byModel } = tallies;
   const { replies, errors, duration, usage, cost } = summarizeRun(run);
-  total.add("total", { calls: replies, errors, time: duration, usage, cost });
+  add(total, "total", { calls: replies, errors, time: duration, usage, cost });
   const calledAt = new Map<string | undefined, number | undefined>();
   for (const step of focusedSteps(run)) {
     const errors = Number(step.error !== undefined);
@@ -125,23 +116,18 @@ function breakDown(run: Trajectory): Tables<StatsRow[]> {
       // Many logs time a result only by when it arrived.
       const time = elapsed(step.start, step.end) ||
         elapsed(calledAt.get(step.toolCallId), step.end ?? step.start);
-      byTool.add(step.name ?? "(unknown)", { errors, time, resultTokens: estimateTokens(step.text) });
-      byThread.add(thread, { errors, time });
+      add(byTool, step.name ?? "(unknown)", { errors, time, resultTokens: estimateTokens(step.text) });
+      add(byThread, thread, { errors, time });
     } else if (step.role === "assistant" || step.usage) {
-      const share = {
-        calls: 1,
-        errors,
-        time: elapsed(step.start, step.end),
-        usage: step.usage,
-        cost: step.cost,
-      };
-      byThread.add(thread, share);
-      byModel.add(step.model ?? (errors ? "(failed calls)" : "(unknown)"), share);
+      const time = elapsed(step.start, step.end);
+      const share = { calls: 1, errors, time, usage: step.usage, cost: step.cost };
+      add(byThread, thread, share);
+      add(byModel, step.model ?? (errors ? "(failed calls)" : "(unknown)"), share);
       shareAmongTools(step, byTool);
       for (const { id } of step.toolCalls) calledAt.set(id, step.end ?? step.start);
-    } else if (errors) byThread.add(thread, { errors });
+    } else if (errors) add(byThread, thread, { errors });
   }
-  return eachTable((table) => tallies[table].unrounded());
+  return eachTable((table) => [...tallies[table].values()]);
 }
 
 export const statsJob = sharedJob(import.meta, () => ({ names: ["stats"], map: breakDown }));
@@ -149,9 +135,9 @@ export const statsJob = sharedJob(import.meta, () => ({ names: ["stats"], map: b
 /** Adds up the breakdowns of some runs. */
 export function sumOf(breakdowns: Tables<StatsRow[]>[]): Pick<RunStats, typeof TABLES[number]> {
   const { total, ...tables } = eachTable((table) => {
-    const tally = new Tally();
-    for (const breakdown of breakdowns) for (const row of breakdown[table]) tally.add(row.name, row);
-    return tally.rows();
+    const tally: Tally = new Map();
+    for (const breakdown of breakdowns) for (const row of breakdown[table]) add(tally, row.name, row);
+    return [...tally.values()].map(finished).sort(dearestFirst);
   });
   return { total: total[0] ?? { name: "total", calls: 0, errors: 0 }, ...tables };
 }

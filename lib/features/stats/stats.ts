@@ -26,9 +26,7 @@ export async function runStats(runs: Runs, options: LoadOptions = {}): Promise<R
     mapRuns(runs, statsJob(), options, skipped),
     (pairs) => pairs.map(([{ id }, breakdown]) => ({ id, breakdown })),
   );
-  const [ids, tables] = [
-    found.flat().map(({ id }) => id),
-    sumOf(found.flat().map(({ breakdown }) => breakdown)),
-  ];
+  const ids = found.flat().map(({ id }) => id);
+  const tables = sumOf(found.flat().map(({ breakdown }) => breakdown));
   return displayable({ kind: "stats", runs: ids, ...tables, skipped }, options, () => import("./view.ts"));
 }

@@ -6,9 +6,7 @@ import type { TraceResult } from "./traced_run.ts";
 
 export function traceVerdict({ runs, checks, hits }: TraceResult): string {
   const decisions = sum(runs.map((run) => run.decisions));
-  const size = `${count(decisions, "decision")}${
-    runs.length === 1 ? "" : ` of ${count(runs.length, "run")}`
-  }`;
+  const size = count(decisions, "decision") + (runs.length === 1 ? "" : ` of ${count(runs.length, "run")}`);
   if (decisions === 0) return "There are no decisions to check.";
   if (checks.length === 0) return `${size}.`;
   const grave = hits.filter(({ severity }) => severity === "error");
@@ -16,17 +14,16 @@ export function traceVerdict({ runs, checks, hits }: TraceResult): string {
   if (grave.length === 0) {
     return `No problem in ${size}${minor ? `, and ${count(minor, "minor finding")}` : ""}.`;
   }
-  return `${count(grave.length, "problem")} in ${size}: ${
-    [...new Set(grave.map(({ motif }) => motif))].join(", ")
-  }.`;
+  const motifs = [...new Set(grave.map(({ motif }) => motif))];
+  return `${count(grave.length, "problem")} in ${size}: ${motifs.join(", ")}.`;
 }
 
 export function traceReport(result: TraceResult): CiReport {
   const cases = motifCases(result.checks, result.hits, "error");
-  const rows = cases.map((
-    { name, evidence },
+  const rows = result.checks.map((
+    { name, severity },
     at,
-  ) => [name, result.checks[at].severity, `${evidence.length}`]);
+  ) => [name, severity, `${cases[at].evidence.length}`]);
   const missing = !result.runs.some(({ decisions }) => decisions > 0)
     ? "no run has a decision"
     : result.checks.length === 0 && "every check is switched off";

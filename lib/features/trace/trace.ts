@@ -1,14 +1,14 @@
 import { allDecisionChecks } from "../../../motifs/decisions/checks.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
-import { infoOf } from "../../motif/scan_run.ts";
+import { infoOf, scanRun } from "../../motif/scan_run.ts";
 import { configOf } from "../../store/config.ts";
 import { displayable } from "../common/display.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { checkOptions, flag, toggle, upperLimit } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
 import { thresholds } from "./checks.ts";
-import { addTrace, type TraceResult } from "./traced_run.ts";
+import { tracedRunOf, type TraceResult } from "./traced_run.ts";
 
 /** Options of {@link trace}. */
 export interface TraceOptions extends LoadOptions {
@@ -60,7 +60,12 @@ export async function trace(runs: Runs, options: TraceOptions = {}): Promise<Tra
     skipped: [],
   };
   for await (const run of streamRuns(runs, options, result.skipped)) {
-    addTrace(result, run, checks, options.maxNodes);
+    result.runs.push(tracedRunOf(run, options.maxNodes));
+    if (checks.length === 0) continue;
+    const { hits, errors } = scanRun(run, checks);
+    for (const hit of hits) result.hits.push(hit);
+    result.errors.push(...errors);
   }
+  result.healthy = result.hits.every(({ severity }) => severity !== "error");
   return displayable(result, options, () => import("./view.ts"));
 }

@@ -1,8 +1,8 @@
 import { withoutUndefined } from "../../model/json.ts";
-import type { Hit, Motif } from "../../model/motif.ts";
+import type { Hit } from "../../model/motif.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { Outcome, Trajectory } from "../../model/trajectory.ts";
-import { type MotifError, type MotifInfo, scanRun } from "../../motif/scan_run.ts";
+import type { MotifError, MotifInfo } from "../../motif/scan_run.ts";
 import { decisionsOf } from "./decisions.ts";
 import { type TraceNode, traceNodes } from "./tree.ts";
 
@@ -46,28 +46,11 @@ export interface TraceResult {
   skipped: Skipped[];
 }
 
-/** Adds one run to a result. */
-export function addTrace(
-  result: TraceResult,
-  run: Trajectory,
-  checks: readonly Motif[],
-  maxNodes?: number,
-): void {
-  const { id, source, outcome, warnings = [] } = run;
+export function tracedRunOf(run: Trajectory, maxNodes?: number): TracedRun {
+  const { id, key, source, outcome, warnings = [] } = run;
   const decisions = decisionsOf(run);
-  result.runs.push(withoutUndefined({
-    id,
-    key: run.key,
-    source,
-    outcome,
-    decisions: decisions.length,
-    withConfidence: decisions.filter(({ confidence }) => confidence !== undefined).length,
-    ...traceNodes(run, decisions, maxNodes),
-    warnings,
-  }));
-  if (checks.length === 0) return;
-  const { hits, errors } = scanRun(run, checks);
-  for (const hit of hits) result.hits.push(hit);
-  result.errors.push(...errors);
-  result.healthy &&= hits.every(({ severity }) => severity !== "error");
+  const withConfidence = decisions.filter(({ confidence }) => confidence !== undefined).length;
+  const counts = { decisions: decisions.length, withConfidence };
+  const tree = traceNodes(run, decisions, maxNodes);
+  return withoutUndefined({ id, key, source, outcome, ...counts, ...tree, warnings });
 }

@@ -128,11 +128,7 @@ class TreeBuilder {
  * The tree in reading order. It is a flat list, so that no depth of nesting can overflow a stack. It ends once
  * it has `most` nodes, and `rest` is then the first step that was left out.
  */
-export function traceNodes(
-  run: Trajectory,
-  decisions: readonly RunDecision[],
-  most = Infinity,
-): { nodes: TraceNode[]; rest?: number } {
+export function traceNodes(run: Trajectory, decisions: readonly RunDecision[], most = Infinity) {
   const builder = new TreeBuilder(run);
   let next = 0;
   for (const step of focusedSteps(run)) {

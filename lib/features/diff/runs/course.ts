@@ -33,10 +33,8 @@ function inTreeOrder(run: Trajectory): RunDecision[] {
   const isFlat = run.threads.length <= 1 && run.steps.every(({ parent }) => parent === undefined);
   if (isFlat) return decisions;
   const agentOf = ({ step }: RunDecision) => run.threads[run.steps[step].thread]?.label ?? "";
-  const byAgent = Map.groupBy(
-    traceNodes(run, decisions).nodes.map(({ decision }) => decision).filter((made) => made !== undefined),
-    agentOf,
-  );
+  const inTree = traceNodes(run, decisions).nodes.map(({ decision }) => decision);
+  const byAgent = Map.groupBy(inTree.filter((made) => made !== undefined), agentOf);
   return [...byAgent.keys()].sort().flatMap((agent) => byAgent.get(agent) ?? []);
 }
 
@@ -55,9 +53,7 @@ export function courseOf(run: Trajectory): Course {
   return {
     task: run.task ?? "",
     prompt: [...prompts].join("\n\n"),
-    tools: run.tools.map((
-      { name, description, parameters },
-    ) => [name, canonicalJson([description ?? "", parameters])]),
+    tools: run.tools.map((tool) => [tool.name, canonicalJson([tool.description ?? "", tool.parameters])]),
     decisions,
   };
 }

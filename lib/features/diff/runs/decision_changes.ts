@@ -43,26 +43,20 @@ function differingFirst(given: unknown, other: unknown): unknown {
   return { ...Object.fromEntries(differing), ...given };
 }
 
-function comparedWith(
-  { step, name, chosen, confidence, given }: CourseDecision,
-  other?: CourseDecision,
-): ComparedDecision {
+function comparedWith(own: CourseDecision, other?: CourseDecision): ComparedDecision {
+  const { step, name, chosen, confidence, given } = own;
   const decision: ComparedDecision = { step, name, chosen };
   if (confidence !== undefined) decision.confidence = confidence;
-  if (given === undefined) return decision;
-  decision.input = argumentsLine({
-    input: other?.chosen === chosen ? differingFirst(given, other.given) : given,
-  });
+  const input = other?.chosen === chosen ? differingFirst(given, other.given) : given;
+  if (input !== undefined) decision.input = argumentsLine({ input });
   return decision;
 }
 
 type Difference = [type: DecisionChange["type"], what: string, material: boolean];
 
 function shiftText(from: number, to: number): string {
-  const size = confidenceText(Math.abs(to - from));
-  return `confidence ${to < from ? "dropped" : "rose"} by ${size}, from ${confidenceText(from)} to ${
-    confidenceText(to)
-  }`;
+  const [size, old, now] = [Math.abs(to - from), from, to].map(confidenceText);
+  return `confidence ${to < from ? "dropped" : "rose"} by ${size}, from ${old} to ${now}`;
 }
 
 /** A changed choice is one change: its confidence is in another option, and its arguments are another tool's. */
@@ -122,14 +116,8 @@ export function decisionChanges(
     showUntil = at + CONTEXT_ROWS;
     const { name, recorded } = j < 0 ? old[i] : now[j];
     for (const [type, what, material] of found) {
-      const change: DecisionChange = {
-        type,
-        name,
-        summary: `${name}: ${what}`,
-        material,
-        regression: false,
-        recorded,
-      };
+      const summary = `${name}: ${what}`;
+      const change: DecisionChange = { type, name, summary, material, regression: false, recorded };
       if (row.before) change.before = row.before;
       if (row.after) change.after = row.after;
       changes.push(change);

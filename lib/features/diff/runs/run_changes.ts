@@ -2,7 +2,7 @@ import { withoutUndefined } from "../../../model/json.ts";
 import { excerpt } from "../../../model/text.ts";
 import { createRedactor } from "../../../redact/redact.ts";
 import type { RunProfile } from "../profile.ts";
-import type { SideRun } from "../side.ts";
+import { sharedMotifs, type Side, type SideRun } from "../side.ts";
 import type { Budget, RunChange } from "../types.ts";
 import type { Course } from "./course.ts";
 import { listChange } from "./list_change.ts";
@@ -26,25 +26,19 @@ function whereTheyPart(before: string, after: string): { before: string; after: 
 }
 
 /** How the two runs were set up differently. */
-export function setupChanges(before: Course, after: Course): RunChange[] {
-  const changes = (["task", "prompt"] as const).filter((type) => before[type] !== after[type]).map((type) =>
-    cause(
-      type,
-      `The ${type === "task" ? "task" : "system prompt"} differs`,
-      after.digested ? {} : whereTheyPart(before[type], after[type]),
-    )
-  );
+function setupChanges(before: Course, after: Course): RunChange[] {
+  const changes = (["task", "prompt"] as const).filter((type) => before[type] !== after[type]).map((type) => {
+    const texts = after.digested ? {} : whereTheyPart(before[type], after[type]);
+    return cause(type, `The ${type === "task" ? "task" : "system prompt"} differs`, texts);
+  });
   const [old, now] = [new Map(before.tools), new Map(after.tools)];
   const redefined = [...now.keys()].filter((name) => old.has(name) && old.get(name) !== now.get(name));
-  const tools = [
-    listChange([...old.keys()], [...now.keys()]),
-    redefined.length && `redefined ${redefined.join(", ")}`,
-  ]
-    .filter(Boolean).join("; ");
+  const listed = listChange([...old.keys()], [...now.keys()]);
+  const tools = [listed, redefined.length && `redefined ${redefined.join(", ")}`].filter(Boolean).join("; ");
   return tools ? [...changes, cause("tools", `Tools: ${tools}`)] : changes;
 }
 
-export function modelChange(before: string[], after: string[]): RunChange[] {
+function modelChange(before: string[], after: string[]): RunChange[] {
   if (!listChange(before, after)) return [];
   const [old, now] = [before, after].map((models) => models.join(", ") || "unknown");
   return [cause("model", `Model: ${old} → ${now}`)];
@@ -54,7 +48,7 @@ function endingOf({ success, crashed }: RunProfile): "success" | "failure" | "cr
   return crashed ? "crash" : success === undefined ? "no crash" : success ? "success" : "failure";
 }
 
-export function outcomeChange(before: RunProfile, after: RunProfile): RunChange[] {
+function outcomeChange(before: RunProfile, after: RunProfile): RunChange[] {
   const [old, now] = [before, after].map(endingOf);
   const isWorse = (from: string, to: string) =>
     (from === "success" && to === "failure") ||
@@ -65,7 +59,7 @@ export function outcomeChange(before: RunProfile, after: RunProfile): RunChange[
 }
 
 /** The error-level motifs that hit only one of the runs. */
-export function mistakeChanges(before: SideRun, after: SideRun, motifs: string[]): RunChange[] {
+function mistakeChanges(before: SideRun, after: SideRun, motifs: string[]): RunChange[] {
   return motifs.flatMap((name) => {
     const [had, has] = [before, after].map(({ profile }) => Object.hasOwn(profile.hits, name));
     if (had === has) return [];
@@ -82,13 +76,30 @@ export function mistakeChanges(before: SideRun, after: SideRun, motifs: string[]
   });
 }
 
-export function budgetChanges(before: RunProfile, after: RunProfile, budget: Budget): RunChange[] {
+function budgetChanges(before: RunProfile, after: RunProfile, budget: Budget): RunChange[] {
   return BUDGETED.flatMap((name) => {
     const [rise, allowed] = [(after[name] ?? NaN) / (before[name] || NaN) - 1, budget[name] ?? Infinity];
     if (!(rise > allowed + 1e-9)) return [];
-    const summary = `Over budget: ${name} rose by ${Math.round(rise * 100)}%, and ${
-      Math.round(allowed * 100)
-    }% is allowed`;
+    const [risen, most] = [rise, allowed].map((share) => Math.round(share * 100));
+    const summary = `Over budget: ${name} rose by ${risen}%, and ${most}% is allowed`;
     return { type: "budget", name, summary, material: true, regression: true };
   });
+}
+
+/** How two single runs differ as wholes. */
+export function runChanges(
+  before: Side,
+  after: Side,
+  courses: [Course, Course],
+  budget: Budget,
+): RunChange[] {
+  const [[old], [now]] = [before.runs, after.runs];
+  const errorMotifs = sharedMotifs(before, after).filter(({ severity }) => severity === "error");
+  return [
+    ...setupChanges(...courses),
+    ...modelChange(old.profile.models, now.profile.models),
+    ...outcomeChange(old.profile, now.profile),
+    ...mistakeChanges(old, now, errorMotifs.map(({ name }) => name)),
+    ...budgetChanges(old.profile, now.profile, budget),
+  ];
 }

@@ -1,17 +1,13 @@
 import { withoutUndefined } from "../../../model/json.ts";
 import { count } from "../../../model/text.ts";
+import { firstNames } from "../../../render/format.ts";
 import { mean, sum } from "../../../stats/mean.ts";
 import { sharedMotifs, type Side, type SideRun } from "../side.ts";
-import type { Budget, ComparedSet, Measure, SetDiff, WorseTask } from "../types.ts";
+import type { Budget, ComparedSet, Measure, WorseTask } from "../types.ts";
 import { judge } from "./judge.ts";
-import { readingOf } from "./measure.ts";
+import { measurementOf } from "./measure.ts";
 import { type Group, groupByTask } from "./pairing.ts";
 import { MOST_CHOICES, quantitiesOf } from "./quantities.ts";
-
-type Comparison = Pick<
-  SetDiff,
-  "before" | "after" | "tasks" | "changes" | "measures" | "worseTasks" | "notes"
->;
 
 function worseTasksIn(groups: Group[]): WorseTask[] {
   const rateOf = (runs: SideRun[]) =>
@@ -25,47 +21,40 @@ function worseTasksIn(groups: Group[]): WorseTask[] {
   }).sort((a, b) => (a.after - a.before) - (b.after - b.before));
 }
 
+function successNote(success: Measure | undefined): string | false {
+  if (!success) return "Success was not compared, since a side has no outcomes.";
+  const { detectable, significant } = success;
+  const tooSmall = "These sets are too small to show";
+  if (detectable === undefined) {
+    return `${tooSmall} any change in success, even from all to none. Record more runs.`;
+  }
+  if (significant) return false;
+  if (detectable === 1) return `${tooSmall} a change in success, short of one from all to none.`;
+  return `${tooSmall} a change in success of less than about ${
+    count(Math.round(detectable * 100), "point")
+  }.`;
+}
+
 /** What sets of this size were too small to show. */
-function limitNotes(measures: Measure[]): string[] {
-  const points = (share: number) => count(Math.round(share * 100), "point");
-  const success = measures.find(({ type }) => type === "success");
-  const notes = [];
-  if (!success) notes.push("Success was not compared, since a side has no outcomes.");
-  else if (success.detectable === undefined) {
-    notes.push(
-      "These sets are too small to show any change in success, even from all to none. Record more runs.",
-    );
-  } else if (!success.significant && success.detectable === 1) {
-    notes.push("These sets are too small to show a change in success, short of one from all to none.");
-  } else if (!success.significant) {
-    notes.push(
-      `These sets are too small to show a change in success of less than about ${
-        points(success.detectable)
-      }.`,
-    );
-  }
+function limitNotes(measures: Measure[]): (string | false)[] {
   const unmoved = measures.filter(({ significant, type }) => !significant && type !== "success");
-  const blind = unmoved.filter(({ detectable }) => detectable === undefined);
-  if (blind.length) {
-    const names = blind.slice(0, 5).map(({ name }) => name).join(", ");
-    notes.push(
-      `Too few runs to show any change in: ${names}${
-        blind.length > 5 ? ` and ${blind.length - 5} more` : ""
-      }.`,
-    );
-  }
+  const blind = unmoved.filter(({ detectable }) => detectable === undefined).map(({ name }) => name);
   const sizes = unmoved.flatMap(({ name, scale, detectable = 1 }) =>
     scale === "ratio" && detectable > 1.005 ? `${Math.round((detectable - 1) * 100)}% in ${name}` : []
   );
-  if (sizes.length) notes.push(`A rise of less than about ${sizes.join(", ")} would probably go unseen.`);
-  return notes;
+  return [
+    successNote(measures.find(({ type }) => type === "success")),
+    blind.length > 0 && `Too few runs to show any change in: ${firstNames(blind, 5)}.`,
+    sizes.length > 0 && `A rise of less than about ${sizes.join(", ")} would probably go unseen.`,
+  ];
 }
 
-export function compareSets(old: Side, now: Side, budget: Budget): Comparison {
+/** The fields of a `SetDiff` that a diff of two runs lacks, and the notes on them. */
+export function compareSets(old: Side, now: Side, budget: Budget) {
   const { groups, tasks } = groupByTask(old.runs, now.runs);
   const profiles = groups.flatMap(({ before, after }) => before.concat(after)).map(({ profile }) => profile);
   const { quantities, leftOut } = quantitiesOf(profiles, sharedMotifs(old, now));
-  const measures = judge(quantities.flatMap((quantity) => readingOf(quantity, groups) ?? []), budget);
+  const measures = judge(quantities.flatMap((quantity) => measurementOf(quantity, groups) ?? []), budget);
   const examples = now.runs.flatMap((run) => run.examples);
   for (const measure of measures.filter(({ type }) => type === "motif")) {
     const example = examples.find(({ motif }) => motif === measure.name);
@@ -78,15 +67,14 @@ export function compareSets(old: Side, now: Side, budget: Budget): Comparison {
   });
   const [before, after] = [setOf(old, "before"), setOf(now, "after")];
   const [lostBefore, lostAfter] = [before, after].map(({ runs, compared }) => runs - compared);
+  const lost = `${count(lostBefore, "old run")} and ${count(lostAfter, "new run")}`;
   const unjudged = profiles.filter(({ success }) => success === undefined).length;
   const notes = [
+    ...limitNotes(measures),
     unjudged > 0 && measures.some(({ type }) => type === "success") &&
     `Success leaves out ${count(unjudged, "run")} with no outcome.`,
     !tasks && "The sets share too few tasks to be paired, so a difference may come from their tasks.",
-    lostBefore + lostAfter > 0 &&
-    `Left out, for want of the same task on the other side: ${count(lostBefore, "old run")} and ${
-      count(lostAfter, "new run")
-    }.`,
+    lostBefore + lostAfter > 0 && `Left out, for want of the same task on the other side: ${lost}.`,
     leftOut > 0 &&
     `Only the ${MOST_CHOICES} commonest tools and choices were compared, and ${leftOut} were not.`,
   ].filter((note) => note !== false);
@@ -98,6 +86,6 @@ export function compareSets(old: Side, now: Side, budget: Budget): Comparison {
     changes: measures.filter(({ significant }) => significant).sort((a, b) => gravity(b) - gravity(a)),
     measures,
     worseTasks: worseTasksIn(groups.slice(0, tasks)),
-    notes: [...limitNotes(measures), ...notes],
+    notes,
   };
 }

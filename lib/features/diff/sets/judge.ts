@@ -4,7 +4,7 @@ import { benjaminiHochberg } from "../../../stats/benjamini_hochberg.ts";
 import { holm } from "../../../stats/holm.ts";
 import { sum } from "../../../stats/mean.ts";
 import type { Budget, Measure } from "../types.ts";
-import type { Reading } from "./measure.ts";
+import type { Measurement } from "./measure.ts";
 import type { Quantity } from "./quantities.ts";
 
 /** The most that all measures together risk of a false alarm. It leaves a margin under the promised 5%. */
@@ -26,13 +26,13 @@ function familyOf(quantity: Quantity, budget: Budget): Family {
   return quantity.type === "time" ? "time" : "behaviour";
 }
 
-function isWorse({ quantity, effect }: Reading, budget: Budget): boolean {
+function isWorse({ quantity, effect }: Measurement, budget: Budget): boolean {
   if (quantity.type === "success") return effect.value < 0;
   if (quantity.severity === "error") return effect.value > 0;
   return effect.value > 1 + (allowedRise(quantity, budget) ?? Infinity) + 1e-9;
 }
 
-function summaryOf({ quantity: { form, label, type }, before, after, effect }: Reading): string {
+function summaryOf({ quantity: { form, label, type }, before, after, effect }: Measurement): string {
   const percent = (share: number) =>
     `${share < 0.1 ? Number((share * 100).toFixed(1)) : groupDigits(share * 100)}%`;
   const change = effect.value - (form === "size" ? 1 : 0);
@@ -43,10 +43,10 @@ function summaryOf({ quantity: { form, label, type }, before, after, effect }: R
   return `${moved} from ${write(before.value)} to ${write(after.value)}`;
 }
 
-/** Decides which readings are beyond noise, and which of those are for the worse. */
-export function judge(readings: Reading[], budget: Budget): Measure[] {
+/** Decides which measurements are beyond noise, and which of those are for the worse. */
+export function judge(measurements: Measurement[], budget: Budget): Measure[] {
   // What cannot vary cannot raise a false alarm, so it takes no share of the risk.
-  const varying = readings.filter(({ varies }) => varies);
+  const varying = measurements.filter(({ varies }) => varies);
   const families = Map.groupBy(varying, ({ quantity }) => familyOf(quantity, budget));
   const levelOf = (family: Family) => {
     const weights = sum([...new Set([family, ...families.keys()])].map((name) => FAMILY_WEIGHTS[name]));
@@ -54,20 +54,20 @@ export function judge(readings: Reading[], budget: Budget): Measure[] {
       ? 0.01
       : Math.min(MOST_FOR_ONE_FAMILY, FALSE_ALARMS * FAMILY_WEIGHTS[family] / weights);
   };
-  const corrected = (members: Reading[], correct: (pValues: number[]) => number[]) =>
+  const corrected = (members: Measurement[], correct: (pValues: number[]) => number[]) =>
     correct(members.map(({ p }) => p)).map((p, at) => [members[at], p] as const);
   const strict = new Map([...families.values()].flatMap((members) => corrected(members, holm)));
   const exploring = new Map(corrected(varying, benjaminiHochberg));
 
-  return readings.map((reading) => {
-    const { quantity, before, after, effect, p } = reading;
+  return measurements.map((measured) => {
+    const { quantity, before, after, effect, p } = measured;
     const family = familyOf(quantity, budget);
-    const significant = (strict.get(reading) ?? 1) <= levelOf(family);
-    const regression = significant && isWorse(reading, budget);
+    const significant = (strict.get(measured) ?? 1) <= levelOf(family);
+    const regression = significant && isWorse(measured, budget);
     return withoutUndefined({
       type: quantity.type,
       name: quantity.name,
-      summary: summaryOf(reading) + (regression && quantity.form === "size" ? ", which is over budget" : ""),
+      summary: summaryOf(measured) + (regression && quantity.form === "size" ? ", which is over budget" : ""),
       material: regression || (significant && quantity.type !== "time"),
       regression,
       significant,
@@ -77,8 +77,8 @@ export function judge(readings: Reading[], budget: Budget): Measure[] {
       after,
       effect,
       p,
-      q: exploring.get(reading) ?? 1,
-      detectable: reading.detectable(levelOf(family) / (families.get(family)?.length ?? 1)),
+      q: exploring.get(measured) ?? 1,
+      detectable: measured.detectable(levelOf(family) / (families.get(family)?.length ?? 1)),
     });
   });
 }

@@ -1,22 +1,21 @@
 import type { Interval } from "../../../model/result.ts";
-import { effectOf, type Estimate, intervalOf, meanEstimate } from "../../../stats/effect.ts";
+import { effectOf, intervalOf, meanEstimate } from "../../../stats/effect.ts";
 import { sum } from "../../../stats/mean.ts";
 import { normalQuantile } from "../../../stats/normal.ts";
 import { permutationTest, type Stratum } from "../../../stats/permutation.ts";
 import { wilson } from "../../../stats/wilson.ts";
 import type { SideRun } from "../side.ts";
+import type { Measure } from "../types.ts";
 import type { Group } from "./pairing.ts";
 import type { Quantity } from "./quantities.ts";
 
 const POWER = 0.8;
 
+type Effect = ReturnType<typeof effectOf>;
+
 /** A quantity as the two sets have it, before any correction. */
-export interface Reading {
+export interface Measurement extends Pick<Measure, "before" | "after" | "effect" | "p"> {
   quantity: Quantity;
-  before: Interval;
-  after: Interval;
-  effect: Interval;
-  p: number;
   /** False if no reshuffling of the runs could change it. */
   varies: boolean;
   /** About the smallest effect that a test at this level would show, or undefined if it can show none. */
@@ -39,12 +38,7 @@ function leastPValue(strata: Stratum[]): number {
   return chance;
 }
 
-function detectableEffect(
-  { form }: Quantity,
-  strata: Stratum[],
-  effect: Estimate & { pairs: number },
-  level: number,
-) {
+function detectableEffect({ form }: Quantity, strata: Stratum[], effect: Effect, level: number) {
   if (leastPValue(strata) > level) return undefined;
   const size = (normalQuantile(1 - level / 2) + normalQuantile(POWER)) * effect.error;
   if (form === "size") return Math.exp(size);
@@ -65,7 +59,7 @@ function onScale({ form }: Quantity, interval: Interval, least: number): Interva
 }
 
 /** Undefined if no task has the quantity on both sides. */
-export function readingOf(quantity: Quantity, groups: Group[]): Reading | undefined {
+export function measurementOf(quantity: Quantity, groups: Group[]): Measurement | undefined {
   const strata = strataOf(groups, quantity);
   if (strata.length === 0) return undefined;
   const levelOf = (values: number[]) =>

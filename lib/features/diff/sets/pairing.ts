@@ -25,8 +25,6 @@ export function groupByTask(before: SideRun[], after: SideRun[]): { groups: Grou
   }));
   const unknown = (runs: SideRun[]) => runs.filter((run) => !run.profile.taskId && !isShared(keyOf(run)));
   const rest = { before: unknown(before), after: unknown(after) };
-  return {
-    groups: rest.before.length && rest.after.length ? [...groups, rest] : groups,
-    tasks: groups.length,
-  };
+  const hasRest = rest.before.length > 0 && rest.after.length > 0;
+  return { groups: hasRest ? [...groups, rest] : groups, tasks: groups.length };
 }

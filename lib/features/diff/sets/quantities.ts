@@ -107,9 +107,7 @@ function choiceQuantities(runs: RunProfile[]): Quantity[] {
   const found = new Map<string, { quantity: Quantity; runs: number }>();
   const totals = new Map<object, number>();
   const note = (key: string, make: () => Quantity) => {
-    const entry = found.get(key);
-    if (entry) entry.runs++;
-    else found.set(key, { quantity: make(), runs: 1 });
+    found.getOrInsertComputed(key, () => ({ quantity: make(), runs: 0 })).runs++;
   };
   for (const run of runs) {
     for (const [name, counts] of Object.entries(run.choices)) {
@@ -128,10 +126,7 @@ function choiceQuantities(runs: RunProfile[]): Quantity[] {
 }
 
 /** What to measure. The choice looks at all runs together, never at their sides, so it biases no test. */
-export function quantitiesOf(
-  runs: RunProfile[],
-  motifs: Baseline["motifs"],
-): { quantities: Quantity[]; leftOut: number } {
+export function quantitiesOf(runs: RunProfile[], motifs: Baseline["motifs"]) {
   const choices = choiceQuantities(runs);
   return {
     quantities: [

@@ -31,14 +31,9 @@ function cells(decision: ComparedDecision | undefined, trajectory: string | unde
 function alignedTable({ before, after, aligned }: RunDiff): Block {
   const rowsOf = (row: AlignedRow): Text[][] => {
     const tone = row.change ? CHANGE_TONES[row.change] ?? "warn" : "muted";
-    return [
-      ...row.omitted ? [["", "", toned("muted", `… ${row.omitted} the same`)]] : [],
-      [
-        toned(tone, row.change ?? ""),
-        ...cells(row.before, before.id, tone),
-        ...cells(row.after, after.id, tone),
-      ],
-    ];
+    const sides = [...cells(row.before, before.id, tone), ...cells(row.after, after.id, tone)];
+    const gap = row.omitted ? [["", "", toned("muted", `… ${row.omitted} the same`)]] : [];
+    return [...gap, [toned(tone, row.change ?? ""), ...sides]];
   };
   const step = { title: "step", align: "right", fit: "keep" } as const;
   return {
@@ -49,11 +44,8 @@ function alignedTable({ before, after, aligned }: RunDiff): Block {
 }
 
 function changeText(change: DecisionChange): Text {
-  return [
-    toned("muted", `${placeOf(change)}  `),
-    change.summary,
-    toned("muted", change.material ? "" : " (minor)"),
-  ];
+  const minor = toned("muted", change.material ? "" : " (minor)");
+  return [toned("muted", `${placeOf(change)}  `), change.summary, minor];
 }
 
 function decisionBlocks(diff: RunDiff, changes: DecisionChange[]): Block[] {

@@ -2,7 +2,6 @@ import type { ComparedSet, Measure, SetDiff } from "../types.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
-import { percent } from "../../../render/format.ts";
 import { diffFrame } from "./diff_frame.ts";
 import {
   hundredths,
@@ -13,6 +12,7 @@ import {
   measureCells,
   measureLabel,
   verdictOf,
+  worseTaskText,
 } from "./wording.ts";
 
 const MOST_TASKS = 5;
@@ -47,20 +47,13 @@ function effectCharts(measures: Measure[]): Block[] {
 function readingBlocks({ changes, worseTasks }: SetDiff): Block[] {
   const worse = changes.filter(({ regression }) => regression);
   const tasks = worse.some(({ type }) => type === "success") ? worseTasks : [];
-  const items: Text[] = [
-    ...worse.flatMap(({ example }) =>
-      example
-        ? [[`${example.motif} in ${example.trajectory} at `, stepLink(example), ": ", quoted(example.note)]]
-        : []
-    ),
-    ...tasks.slice(0, MOST_TASKS).map(({ trajectory, before, after }) => [
-      stepLink({ trajectory, step: 0 }, trajectory),
-      toned("muted", `: its task went from ${percent(before)} to ${percent(after)} success`),
-    ]),
-    ...tasks.length > MOST_TASKS
-      ? [toned("muted", `… and ${count(tasks.length - MOST_TASKS, "more task")}, in --json`)]
-      : [],
-  ];
+  const items: Text[] = worse.flatMap(({ example }) => example ?? [])
+    .map((hit) => [`${hit.motif} in ${hit.trajectory} at `, stepLink(hit), ": ", quoted(hit.note)]);
+  for (const task of tasks.slice(0, MOST_TASKS)) {
+    items.push([stepLink({ ...task, step: 0 }, task.trajectory), toned("muted", `: ${worseTaskText(task)}`)]);
+  }
+  const more = tasks.length - MOST_TASKS;
+  if (more > 0) items.push(toned("muted", `… and ${count(more, "more task")}, in --json`));
   return items.length ? [block.heading("New runs to read first"), block.list(items)] : [];
 }
 

@@ -2,7 +2,7 @@
 
 import { count } from "../../../model/text.ts";
 import { formats, number, percent, pointsChange, ratio, significantDigits } from "../../../render/format.ts";
-import type { Change, DecisionChange, Diff, Measure, RunChange } from "../types.ts";
+import type { Change, DecisionChange, Diff, Measure, RunChange, WorseTask } from "../types.ts";
 
 export function diffVerdict(diff: Diff): string {
   const changes: Change[] = diff.changes;
@@ -21,6 +21,10 @@ export function diffVerdict(diff: Diff): string {
 export function placeOf({ before, after }: DecisionChange): string {
   if (!before || !after) return `${after ? "new" : "old"} step ${(after ?? before)?.step}`;
   return before.step === after.step ? `step ${after.step}` : `step ${before.step} → ${after.step}`;
+}
+
+export function worseTaskText({ before, after }: WorseTask): string {
+  return `its task went from ${percent(before)} to ${percent(after)} success`;
 }
 
 export function isDecisionChange(change: DecisionChange | RunChange): change is DecisionChange {
