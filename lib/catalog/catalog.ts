@@ -3,6 +3,7 @@ import type { DatabaseSync } from "node:sqlite";
 import type { Skipped } from "../model/result.ts";
 import { mayRead } from "../store/places.ts";
 import { catalogPath, inTransaction, isDamage, openDatabase, removeCatalog } from "./database.ts";
+import { unpackHeads } from "./heads.ts";
 import type { FileResult } from "./jobs/reader.ts";
 
 const DAY_MS = 24 * 3_600_000;
@@ -126,12 +127,19 @@ export class Catalog implements Disposable {
     });
   }
 
-  /** The files in which a run's key, or the start of one, was seen. */
-  pathsWith(key: string): string[] {
-    const sql = "select distinct path from entries where instr(heads, cast(? as blob)) order by path";
-    return this.#attempt((database) => database.prepare(sql).all(`"${key}`))?.map(({ path }) =>
-      String(path)
-    ) ?? [];
+  /** The files in which a run was seen whose key passes a test. */
+  pathsWith(test: (key: string) => boolean): string[] {
+    return this.#attempt((database) => {
+      const headsOf = database.prepare("select heads from entries where entry = ?");
+      const entries = database.prepare("select entry, path from entries where heads not null order by path")
+        .all();
+      return entries.filter(({ entry }) => {
+        const [row] = headsOf.all(entry);
+        const heads = row && unpackHeads(row.heads as Uint8Array);
+        return heads &&
+          Array.from({ length: heads.length }, (_, place) => heads.get("key", place)).some(test);
+      }).map(({ path }) => String(path));
+    }) ?? [];
   }
 
   note(name: string): string | undefined {

@@ -11,7 +11,7 @@ import { isRemote, placeName, refTo, type RunRef, UpgradedRefs } from "../store/
 import type { Job } from "./jobs/job.ts";
 import type { Lister, Listing } from "./lister.ts";
 import type { Log, Member } from "./member.ts";
-import { fitsOldRef, hasContent, idsAgree, isUnchanged, movedRuns } from "./same_run.ts";
+import { fitsOldRef, hasGrown, idsAgree, isUnchanged, movedRuns } from "./same_run.ts";
 
 const NAMES = {
   key: (member: Member) => member.key,
@@ -38,11 +38,11 @@ export interface Located<Ref> {
 export class RunFinder {
   readonly #logs: Log[] = [];
   readonly #homes = new Map<string, Index | undefined>();
-  readonly #upgraded: UpgradedRefs;
+  readonly upgrades: UpgradedRefs;
   #opened?: { log: Log; runs: Trajectory[] };
 
   constructor(readonly lister: Lister) {
-    this.#upgraded = new UpgradedRefs(lister.project.store);
+    this.upgrades = new UpgradedRefs(lister.project.store);
   }
 
   /** Spares listing a file again. */
@@ -52,7 +52,7 @@ export class RunFinder {
 
   /** The reference as this release would have saved it, where that is known. */
   upgraded(ref: RunRef): RunRef {
-    return ref.key ? ref : this.#upgraded.get(ref) ?? ref;
+    return ref.key ? ref : this.upgrades.get(ref) ?? ref;
   }
 
   /** Lists the files that still exist. A cloned project may name any URL, so nothing is fetched. */
@@ -88,13 +88,13 @@ export class RunFinder {
     for (const saved of [...bySource.values()].flat()) {
       const ref = this.upgraded(saved);
       const run = await this.#follow(ref, among);
-      if (run && !ref.key && ref.source) this.#upgraded.set(saved, refTo(run));
+      if (run && !ref.key && ref.source) this.upgrades.set(saved, refTo(run));
       // A run that was passed in loaded may be older than what its file holds now.
       const member = run && among("key", run.key).find(({ fingerprint }) => fingerprint === run.fingerprint);
       if (member) located.found.set(saved, member);
       else if (!run && saved.source && isHere(saved)) located.lost.push(saved);
     }
-    this.#upgraded.save();
+    this.upgrades.save();
     return located;
   }
 
@@ -130,7 +130,7 @@ export class RunFinder {
     const possible = [...new Set(candidates)].filter((member) => idsAgree(ref, member));
     const found = possible.filter(({ fingerprint }) => fingerprint === ref.fingerprint);
     for (const member of found.length ? [] : possible) {
-      if (await hasContent(ref, member, this.#open)) found.push(member);
+      if (await hasGrown(ref, member, this.#open)) found.push(member);
     }
     return found;
   }

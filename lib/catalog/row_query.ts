@@ -104,6 +104,12 @@ export function refusal({ name, operator, value }: Condition, why: string): Hind
 
 export function parseCondition(text: string): Condition {
   const [, name, operator, rest] = text.trim().match(/^([\p{L}\p{N}_./:-]+) *([<>!]=|[<>=~])=?(.*)$/su) ?? [];
+  if (name && /\s(and|or|&&)\s+[\w.]+\s*[<>!=~]/i.test(rest)) {
+    throw refusal(
+      { name, operator, value: rest },
+      'give each condition its own --where, or for "or" use sql',
+    );
+  }
   if (name) return { name, operator, value: rest.trim() };
   const advice = "write a field, a comparison and a value, as in 'cost>1' or 'task~login', in quotes";
   throw refusal({ name: text, operator: "", value: "" }, advice);

@@ -20,6 +20,7 @@ import { Lister } from "./lister.ts";
 import type { Log, Member } from "./member.ts";
 import { type Purpose, Selector } from "./select.ts";
 import { copiedReplies, giveIds, type Uses, withoutDoubles } from "./tell_apart.ts";
+import { upgradeStore } from "./upgrade.ts";
 
 export interface SetOptions
   extends Narrowing, ProgressOptions, Purpose, Omit<SourceOptions, "since" | "cwd"> {
@@ -53,6 +54,7 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
     const sourceOptions = { cwd: project.cwd, score, since, failed, limit, approveAddress };
     const selector = new Selector(finder, sourceOptions, options, skipped);
 
+    await upgradeStore(finder);
     const groups: Member[][] = [];
     for await (const item of resolveGiven(given, sourceOptions, skipped)) {
       if (!isTrajectory(item)) groups.push(await selector.membersOf(item));

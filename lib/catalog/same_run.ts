@@ -18,28 +18,30 @@ export function idsAgree(ref: RunRef, member: Member): boolean {
   return before === undefined || now === undefined || before === now;
 }
 
-function lengthIn(fingerprint = ""): number {
-  return parseInt(fingerprint);
-}
-
 /** Only a run that is longer than it was is opened, to see whether it has grown or is another. */
-export async function hasContent(
-  { fingerprint }: RunRef,
+export async function hasGrown(
+  { key, fingerprint = "" }: RunRef,
   member: Member,
   open: (member: Member) => Promise<Trajectory | undefined>,
 ): Promise<boolean> {
-  if (fingerprint === member.fingerprint) return true;
-  const run = lengthIn(member.fingerprint) > lengthIn(fingerprint) && await open(member);
-  return Boolean(run && fingerprintOf(run, lengthIn(fingerprint)) === fingerprint);
+  const [before, now] = [fingerprint, member.fingerprint ?? ""].map((each) => each.split(".", 2).join("."));
+  // A log that is still being written may gain metadata, such as why it ended.
+  if (before === now) return key === member.key;
+  const run = parseInt(now) > parseInt(before) && await open(member);
+  return Boolean(run && fingerprintOf(run, parseInt(before)) === before);
 }
 
-/** An equal file that was there before the reference was made is another run, not this one moved. */
-export function movedRuns({ inode, seen }: RunRef, equals: Member[]): Member[] {
+/**
+ * The runs that could be this one in another file. A file that was renamed keeps its inode, and may have grown. A new
+ * file must hold the very run. An equal file that was there before the reference was made holds another.
+ */
+export function movedRuns({ inode, seen, fingerprint }: RunRef, others: Member[]): Member[] {
+  const equals = others.filter((member) => member.fingerprint === fingerprint);
   if (seen === undefined) return equals;
-  const files = equals.map((member) => ({ member, info: statOf(member.source ?? "") }));
-  const renamed = files.filter(({ info }) => info && info.ino === inode);
-  const newer = files.filter(({ info }) => ((info?.birthtime ?? info?.ctime)?.getTime() ?? 0) > seen);
-  return (renamed.length ? renamed : newer).map(({ member }) => member);
+  const infoOf = ({ source = "" }: Member) => statOf(source);
+  const isNew = (member: Member) => Number(infoOf(member)?.birthtime ?? infoOf(member)?.ctime) > seen;
+  const renamed = others.filter((member) => infoOf(member)?.ino === inode && !isNew(member));
+  return renamed.length ? renamed : equals.filter(isNew);
 }
 
 /** Format version 1 knows a run by its id. In another file, the run must also have begun at the same time. */

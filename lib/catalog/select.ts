@@ -28,8 +28,6 @@ import type { Member } from "./member.ts";
 const HELD_WORK = 32 * MB;
 /** A shell names a pipe for each `<(command)`, and there are never many. */
 const MOST_PIPES = 8;
-/** Each look-up reads the whole catalog. */
-const MOST_LOOK_UPS = 20;
 
 /** What the runs are wanted for, which decides how they are best read. */
 export interface Purpose {
@@ -154,13 +152,13 @@ export class Selector {
       .filter((path) =>
         folders.has(dirname(path)) || names.has(basename(path)) || names.has(statOf(path)?.ino)
       );
-    const keys = missing.slice(0, MOST_LOOK_UPS).flatMap(({ key }) => key ? openingOf(key) ?? key : []);
+    const keys = new Set(missing.flatMap(({ key }) => key ? openingOf(key) ?? key : []));
     const stored = missing.some(({ source }) => source === undefined)
       ? recordedBundles(project).map(({ main }) => main).concat(
         readSessions(project.store).flatMap(({ runs }) => runs).flatMap(({ source }) => source ?? []),
       )
       : [];
-    return new Set([...near, ...keys.flatMap((key) => catalog.pathsWith(key)), ...stored]);
+    return new Set([...near, ...catalog.pathsWith((key) => keys.has(openingOf(key) ?? key)), ...stored]);
   }
 }
 

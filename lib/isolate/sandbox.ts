@@ -10,6 +10,7 @@ import { asObject, parseIfJson } from "../model/json.ts";
 import { PACKAGE_NAME } from "../model/release.ts";
 import { excerpt } from "../model/text.ts";
 import type { Trajectory } from "../model/trajectory.ts";
+import { denoCommand } from "../store/places.ts";
 import type { UserFile } from "../store/user_files.ts";
 import { type HostRequest, RUN_SLOTS, type RunUpdate } from "./serve.ts";
 
@@ -40,7 +41,7 @@ export const oneLine = z.string().transform((text) => excerpt(text, 1000));
 /** The child has no network, and in a project that vendors its packages the host is not yet in Deno's cache. */
 function cacheHost(hostUrl: string): void {
   const env = { ...process.env, DENO_NO_PACKAGE_JSON: "1" };
-  spawnSync(Deno.execPath(), ["cache", "--no-config", "--no-lock", hostUrl], { env, stdio: "ignore" });
+  spawnSync(denoCommand(), ["cache", "--no-config", "--no-lock", hostUrl], { env, stdio: "ignore" });
 }
 
 /** The one name that a user's file can import. In the tarball, the package's files end in `.js`. */
@@ -58,7 +59,7 @@ function startHost(
 ): ChildProcessWithoutNullStreams {
   const isRemote = !hostUrl.startsWith("file:");
   if (isRemote) cacheHost(hostUrl);
-  return spawn(Deno.execPath(), [
+  return spawn(denoCommand(), [
     "run",
     "--quiet",
     "--no-prompt",

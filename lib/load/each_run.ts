@@ -1,6 +1,9 @@
 import { HindcastError } from "../model/error.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { Format, Input, ReadOptions } from "./format.ts";
+import { LIST_ITEM } from "./identity.ts";
+
+const JSON_LINES = /\.(jsonl|ndjson)(\.gz)?$/i;
 
 /** One candidate for a run: a line of a file, or an element of the array that a line holds. */
 export interface Item {
@@ -24,7 +27,8 @@ export function eachRun(
   const runs = allItems(input, (message) => warnings.push(message), isList).flatMap((item, index) => {
     const found = read({ ...item, name: index === 0 ? input.stem : `${input.stem}-${index + 1}` });
     if (!found) warnings.push(`${item.where}: not a run like the others; skipped`);
-    return found ?? [];
+    const isListed = JSON_LINES.test(input.name) || item.where.includes("item");
+    return Iterator.from(found ?? []).map((run) => isListed && !run.key ? { ...run, key: LIST_ITEM } : run);
   });
   return withWarnings(runs, warnings);
 }

@@ -2,6 +2,7 @@
 // `<opening>-<place>`: the first part survives a move, and the second tells equal runs apart.
 
 import { digestOf } from "../model/digest.ts";
+import { canonicalJson } from "../model/json.ts";
 import { callText } from "../model/steps.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
 
@@ -12,10 +13,21 @@ function contentOf(steps: readonly Step[]): string {
   ).join("\x01");
 }
 
-/** Tells a run from another that took its place. It covers the first `length` steps, so that the run may grow. */
-export function fingerprintOf({ steps }: Pick<Trajectory, "steps">, length: number = steps.length): string {
-  return `${length}.${digestOf(contentOf(steps.slice(0, length)), 12)}`;
+/**
+ * Tells a run from another that took its place: its length, a digest of its steps, and one of its metadata if it has
+ * any. With a `length` it covers only the first steps, to see whether a run has grown from another.
+ */
+export function fingerprintOf(
+  { steps, metadata }: Pick<Trajectory, "steps" | "metadata">,
+  length?: number,
+): string {
+  const covered = steps.slice(0, length);
+  const facts = metadata && length === undefined ? `.${digestOf(canonicalJson(metadata), 6)}` : "";
+  return `${covered.length}.${digestOf(contentOf(covered), 12)}${facts}`;
 }
+
+/** Stands in for the unique id of a run that is one item of a list, and so is written whole and does not grow. */
+export const LIST_ITEM = "list item";
 
 /** A run that is in a set twice has a number after its key the second time. */
 export function isKey(text: string): boolean {
@@ -46,17 +58,18 @@ export class KeyMaker {
   constructor(readonly stem: string, readonly place?: string) {}
 
   keyOf(run: Omit<Trajectory, "key">, uniqueId?: string): string {
-    const global = uniqueId && digestOf(uniqueId, 20);
+    const global = uniqueId && uniqueId !== LIST_ITEM && digestOf(uniqueId, 20);
     if (global && this.#use(global) === 1) return global;
     const firstReply = run.steps.findIndex(({ role }) => role === "assistant");
     const opening = digestOf(contentOf(run.steps.slice(0, firstReply + 1 || 1)), 10);
     const keyAt = (place: string) => `${opening}-${digestOf(place, 10)}`;
-    const place = `${this.place ?? fingerprintOf(run)}\0${statedId(run.id, this.stem)}`;
-    const key = keyAt(place);
-    if (this.#use(key) === 1) return key;
-    // Runs that open alike go by their whole content, so that removing one leaves the others' keys alone.
-    const twin = `${place}\0${fingerprintOf(run)}`;
-    return keyAt(`${twin}\0${this.#use(twin)}`);
+    const id = statedId(run.id, this.stem);
+    const place = `${this.place ?? fingerprintOf(run)}\0${id}`;
+    const mayGrow = uniqueId !== LIST_ITEM || id !== undefined;
+    if (mayGrow && this.#use(keyAt(place)) === 1) return keyAt(place);
+    // Such a run goes by its whole content, so that no key passes to another run that opens alike.
+    const whole = `${place}\0${fingerprintOf(run)}`;
+    return keyAt(`${whole}\0${this.#use(whole)}`);
   }
 
   #use(name: string): number {

@@ -2,6 +2,8 @@
 
 import { asObject, type JsonObject } from "../model/json.ts";
 import type { Metadata } from "../model/trajectory.ts";
+import { carriesCredential } from "../redact/credentials.ts";
+import { placeholder } from "../redact/redact.ts";
 
 /** What tracing libraries add for their own use. A command line can hold a prompt. */
 const LIBRARY_NAME =
@@ -31,11 +33,15 @@ function isPlainFact([name, value]: Fact): boolean {
   return typeof value !== "string" || (value.length <= LONGEST_VALUE && !value.includes("\n"));
 }
 
+/** As with a header, a value is replaced if its name says that it is a credential. */
 function toMetadata(facts: Fact[]): Metadata | undefined {
-  return facts.length > 0 ? Object.fromEntries(facts) : undefined;
+  const safe = facts.map(([name, value]) => {
+    return [name, typeof value === "string" && carriesCredential(name) ? placeholder("credential") : value];
+  });
+  return safe.length > 0 ? Object.fromEntries(safe) : undefined;
 }
 
-/** Metadata that was written for Hindcast, as it is. */
+/** Metadata that was written for Hindcast, with no field left out. */
 export function givenMetadata(fields: unknown): Metadata | undefined {
   return toMetadata(flatFacts(fields));
 }

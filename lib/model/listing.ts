@@ -45,7 +45,7 @@ export interface ListTotals extends UsageAndCost {
   passed: number;
   /** How many are known to have failed. */
   failed: number;
-  /** How many used a model of unknown price, and so are not in `cost`. */
+  /** How many are not in `cost`, as their model's price or their tokens are unknown. */
   unpriced: number;
 }
 
@@ -103,6 +103,7 @@ export function rowOf(run: Trajectory): RunRow {
 export function listOfRows(runs: RunRow[], skipped: Skipped[]): RunList {
   const sum = (of: (row: RunRow) => number | boolean) =>
     runs.reduce((total, row) => total + Number(of(row)), 0);
+  const hasCost = runs.some((row) => row.cost !== undefined);
   const totals = withoutUndefined({
     runs: runs.length,
     steps: sum((row) => row.steps),
@@ -110,8 +111,8 @@ export function listOfRows(runs: RunRow[], skipped: Skipped[]): RunList {
     passed: sum((row) => row.outcome?.success === true),
     failed: sum((row) => row.outcome?.success === false),
     usage: totalSpending(runs).usage,
-    cost: runs.some((row) => row.cost !== undefined) ? sum((row) => row.cost ?? 0) : undefined,
-    unpriced: sum(isUnpriced),
+    cost: hasCost ? sum((row) => row.cost ?? 0) : undefined,
+    unpriced: sum((row) => isUnpriced(row) || (hasCost && row.cost === undefined && row.replies > 0)),
   });
   return { kind: "runs", runs, totals, skipped };
 }

@@ -10,7 +10,7 @@ const QUERY_FIELD = /([?&])([^=&?#]{1,64})=([^&#]+)/g;
 const USER_AND_PASSWORD = /^(\w+:\/\/)[^/?#]*@/;
 const CREDENTIAL = placeholder("credential");
 
-function carriesCredential(name: string): boolean {
+export function carriesCredential(name: string): boolean {
   return (isSecretName(name) || CREDENTIAL_NAME.test(name)) && !HARMLESS_NAME.test(name);
 }
 

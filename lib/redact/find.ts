@@ -29,7 +29,7 @@ const nextStart = wordSearch([...shapeByStart.keys()]);
 
 // An escape such as `\n` or a colour code ends in a letter, yet a word starts after it.
 // deno-lint-ignore no-control-regex
-const WORD_START = /(?<=(?:^|[^A-Za-z\d_-]|\\[nrtbf]|(?:\x1b|\\u001[bB])\[[\d;]{0,12}m)[_-]{0,2})/y;
+const WORD_START = /(?<=(?:^|[^A-Za-z\d_]|\\[nrtbf]|(?:\x1b|\\u001[bB])\[[\d;]{0,12}m)[_-]{0,2})/y;
 const ESCAPED_ASCII = /\\u00[2-7]|\\\/|%[2-7][\dA-Fa-f]/;
 const BLOB_CHARACTER = /[\w+/=-]/;
 // Providers check these fields when they come back, so text in them that happens to look like a key must stay.

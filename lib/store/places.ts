@@ -38,3 +38,11 @@ export function userSettingsFile(name: string): string {
   const settings = process.env.XDG_CONFIG_HOME || process.env.APPDATA || join(homeFolder(), ".config");
   return join(settings, "hindcast", name);
 }
+
+/** This Deno. `--allow-run=deno` grants only the name, where that is a link to it, as package managers make it. */
+export function denoCommand(): string {
+  const path = process.execPath;
+  return isGranted({ name: "run", command: path }) || !isGranted({ name: "run", command: "deno" })
+    ? path
+    : "deno";
+}

@@ -1,12 +1,13 @@
 // How the store refers to runs whose files it does not own.
 
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { asObject, parseIfJson, withoutUndefined } from "../model/json.ts";
 import { ownId } from "../model/run_name.ts";
 import type { RunCitation } from "../model/trajectory.ts";
 import { appendRecords, readTextIfExists } from "./files.ts";
 import { mayWrite } from "./places.ts";
+import { ensureFolder } from "./project.ts";
 import { checkVersion } from "./versioned.ts";
 
 const UPGRADES = { file: "upgraded.jsonl", version: 1 };
@@ -78,10 +79,17 @@ export class UpgradedRefs {
     this.#found.push(upgraded);
   }
 
-  save(): void {
+  /** Whether no reference has been upgraded yet, and one could be. */
+  get isDue(): boolean {
+    const path = join(this.store, UPGRADES.file);
+    return mayWrite(path) && !existsSync(path);
+  }
+
+  save({ always = false } = {}): void {
     const [path, found] = [join(this.store, UPGRADES.file), this.#found.splice(0)];
-    if (found.length === 0 || !mayWrite(path)) return;
+    if ((found.length === 0 && !always) || !mayWrite(path)) return;
     try {
+      ensureFolder(this.store);
       appendRecords(path, found.map((ref) => ({ version: UPGRADES.version, ...toStored(this.store, ref) })));
     } catch {
       // In a read-only project they are found by file and id each time, as they always were.

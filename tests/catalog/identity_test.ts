@@ -310,3 +310,39 @@ Deno.test("a recorded run is shown and found by its name", async () => {
   assert.deepEqual(await failedTasks("recorded:", cwd), ["ticket-42"]);
   assert.match((await hindcast(["inspect", "recorded:ticket-421"], { cwd })).stdout, /ticket-421/);
 });
+
+Deno.test("a deleted line's key and label pass to no run that opens alike or differs only in metadata", async () => {
+  const run = (last, model) => ({
+    messages: [...chat("Book it."), ...chat("So?", last)],
+    metadata: { model },
+  });
+  const all = [run("Booked.", "a"), run("Booked.", "b"), run("Full.", "a")];
+  const write = (runs) => runs.map((each) => `${JSON.stringify(each)}\n`).join("");
+  using folder = tempFolder({ "runs.jsonl": write(all) });
+  const cwd = folder.path;
+  const [first, ...others] = await keysOf("runs.jsonl", cwd);
+  await hc.labelRuns(`runs.jsonl#${first}`, { success: false }, { cwd });
+  folder.write("runs.jsonl", write(all.slice(1)));
+  assert.deepEqual(await keysOf("runs.jsonl", cwd), others);
+  assert.deepEqual(await failedTasks("runs.jsonl", cwd), []);
+});
+
+Deno.test("a deleted file's label passes to no new file that only begins like it", async () => {
+  using folder = tempFolder({ "logs/a.json": chat("Hi"), "logs/other.json": chat("Bye") });
+  const cwd = folder.path;
+  await hc.labelRuns("logs/a.json", { success: false }, { cwd });
+  Deno.removeSync(folder.at("logs/a.json"));
+  await new Promise((done) => setTimeout(done, 20));
+  folder.write("logs/b.json", [...chat("Hi"), ...chat("And then?")]);
+  assert.deepEqual(await failedTasks("logs", cwd), []);
+});
+
+Deno.test("a session finds all of its files after a move out of the project, however many", async () => {
+  const files = Array.from({ length: 30 }, (_, n) => [`project/logs/${n}.json`, chat(`Task ${n}`)]);
+  using folder = tempFolder({ "project/.hindcast/config.yaml": "", ...Object.fromEntries(files) });
+  const cwd = folder.at("project");
+  await hc.startSession("logs", { cwd, name: "all" });
+  Deno.renameSync(folder.at("project/logs"), folder.at("archive"));
+  await hc.listRuns(folder.at("archive"), { cwd });
+  assert.equal((await hc.listRuns("all", { cwd })).runs.length, 30);
+});

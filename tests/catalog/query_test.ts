@@ -255,3 +255,42 @@ Deno.test("the catalog is safe to delete, to damage, and to share", async () => 
   }
   for (const answer of answers) assert.deepEqual(answer, answers[0]);
 });
+
+Deno.test("a bad pattern or search term gets a message at once, and an empty result a chart", async () => {
+  using folder = project();
+  const ask = (sql) => hc.query("logs", sql, { cwd: folder.path });
+  assert.equal((await ask("select 1 from steps where text regexp '(?i)BOOKED'")).rows.length, 1);
+  await assert.rejects(ask("select 1 from steps where text regexp '('"), /Invalid regular expression/);
+  await assert.rejects(ask("select 1 from search where text match 'gpt-4o'"), /in double quotes/);
+  const chart = hc.chart(await ask("select tool, 1 from calls where 0"));
+  assert.match((await chart[Symbol.for("Jupyter.display")]())["text/html"], /No rows/);
+  await assert.rejects(
+    hc.listRuns("logs", { cwd: folder.path, where: "agent=old and size>1" }),
+    /each condition its own --where/,
+  );
+});
+
+Deno.test("groups follow a sort by a total, a cost says what it leaves out, and a search names its runs", async () => {
+  using folder = project();
+  const options = { cwd: folder.path };
+  const agents = async (sort) =>
+    (await hc.listRuns("logs/*.json", { ...options, by: "agent", sort })).groups.map(({ value }) => value);
+  assert.deepEqual([await agents(), await agents("steps")], [["new", "old"], ["old", "new"]]);
+  assert.equal((await hc.listRuns("logs", options)).totals.unpriced, 2);
+  const found = await hc.loadTrajectories(await hc.searchRuns("logs", "index missing", options), options);
+  assert.deepEqual(found.map(({ id }) => id), ["stuck"]);
+});
+
+Deno.test("a credential in a log's metadata or in a file's name is in no answer", async () => {
+  const key = `sk-ant-api03-${"aB3x".repeat(20)}`;
+  using folder = tempFolder({
+    "logs/a.json": { messages: stuck, metadata: { api_key: "plain-word", password: "hunter2", team: "x" } },
+    [`logs/run-${key}.json`]: conversation("Hello."),
+  });
+  const options = { cwd: folder.path };
+  const answer = JSON.stringify(
+    await hc.query("logs", "select source, metadata, m.* from runs, metadata m", options),
+  );
+  assert.match(answer, /"name":"team","value":"x"/);
+  assert.doesNotMatch(answer, /plain-word|hunter2|aB3xaB3x/);
+});

@@ -82,8 +82,20 @@ Deno.test("what version 1 stored about logs opens, and from then on follows its 
   assert.deepEqual([annotations, disagreements], [1, []]);
 });
 
+Deno.test("any first use binds all that version 1 stored, before a file changes", async () => {
+  using folder = projectWithLogs();
+  const options = { cwd: folder.path };
+  await hc.listRuns("logs/b.json", options);
+  folder.write("logs/chats.jsonl", Deno.readTextFileSync(folder.at("logs/chats.jsonl")).replace(/.*\n/, ""));
+  assert.equal((await hc.loadTrajectories("pair", options))[0].task, "Task two.");
+  assert.equal((await hc.listRuns("logs", { ...options, failed: true })).runs[0].task, "Task two.");
+});
+
 Deno.test("a run's fingerprint, which stored labels hold, is as it always was", async () => {
   using folder = projectWithLogs();
   const { runs } = await hc.listRuns("logs/b.json", { cwd: folder.path });
   assert.equal(runs[0].fingerprint, "2.5817f3919e3c");
+  folder.write("tagged.jsonl", '{"messages":[{"role":"user","content":"Hi"}],"metadata":{"team":"x"}}\n');
+  const [tagged] = (await hc.listRuns("tagged.jsonl", { cwd: folder.path })).runs;
+  assert.deepEqual([tagged.key, tagged.fingerprint], ["3ddbfed29d-3d2ba00237", "1.3ddbfed29d0c.1fb3c2"]);
 });

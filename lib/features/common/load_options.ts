@@ -44,6 +44,7 @@ export type Runs =
   | Source
   | Cited
   | { kind: string; runs: readonly Cited[] }
+  | { kind: string; matches: readonly Cited[] }
   | Iterable<Runs>
   | AsyncIterable<Trajectory>
   | Promise<Runs>;

@@ -49,7 +49,10 @@ export async function listRuns(runs: Runs = RECORDED, options: ListOptions = {})
   const list = listOfRows(set.members.map((member) => member.row()), set.skipped);
   const { by } = options;
   if (by !== undefined) {
-    Object.assign(list, { by, groups: groupsOf(list.runs, set.members.map(valueBy(by, set.members))) });
+    Object.assign(list, {
+      by,
+      groups: groupsOf(list.runs, set.members.map(valueBy(by, set.members)), options.sort),
+    });
   }
   return displayable(list, options, () => import("./view.ts"));
 }

@@ -95,7 +95,7 @@ function totalBlocks({ runs, steps, usage, cost, unpriced, passed, failed }: Lis
   ]];
   if (usage) items.push(["tokens", tokens(totalTokens(usage))], ["cost", dollars(cost)]);
   if (passed + failed > 0) items.push(["passed", groupDigits(passed)], ["failed", groupDigits(failed)]);
-  const left = `The cost leaves out ${count(unpriced, "run")} of unknown price.`;
+  const left = `The cost leaves out ${count(unpriced, "run")} of unknown price or tokens.`;
   const note = toned("muted", `${left} Set prices in the config.`);
   return block.all({ type: "figures", items }, unpriced && block.text(note));
 }

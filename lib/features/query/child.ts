@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import type { Database } from "../../catalog/sqlite_types.ts";
 import { HindcastError } from "../../model/error.ts";
+import { denoCommand } from "../../store/places.ts";
 
 export interface Question {
   /** The catalog's file. Without one, the catalog's bytes follow the question. */
@@ -24,16 +25,25 @@ interface Answer {
   error?: string;
 }
 
-/** What Deno's SQLite was built without. */
-export function addFunctions(database: DatabaseSync): void {
+/** Adds what Deno's SQLite was built without. A function that throws hangs it, so faults are collected instead. */
+export function addFunctions(database: DatabaseSync): Error[] {
   const { sqrt, exp, log, log10, pow, floor, ceil } = Math;
   for (const [name, work] of Object.entries({ sqrt, exp, ln: log, log10, pow, floor, ceil })) {
     database.function(name, { varargs: true }, (a, b) => a === null ? null : work(Number(a), Number(b)));
   }
-  database.function(
-    "regexp",
-    (pattern, text) => text === null ? null : +new RegExp(`${pattern}`).test(`${text}`),
-  );
+  const faults: Error[] = [];
+  database.function("regexp", (pattern, text) => {
+    const source = String(pattern).replace(/^\(\?i\)/, "");
+    try {
+      return text === null || faults.length
+        ? null
+        : +new RegExp(source, source === String(pattern) ? "" : "i").test(`${text}`);
+    } catch (error) {
+      faults.push(error as Error);
+      return null;
+    }
+  });
+  return faults;
 }
 
 function answer(
@@ -43,7 +53,7 @@ function answer(
 ): string {
   const mostRows = 1_000_000;
   const { DatabaseSync } = process.getBuiltinModule("node:sqlite");
-  let database;
+  let database, faults;
   try {
     database = new DatabaseSync(path ?? ":memory:", {
       readOnly: path !== undefined,
@@ -68,7 +78,7 @@ function answer(
         );
       }
     }
-    prepare(database);
+    faults = prepare(database);
     database.exec(`pragma query_only = on; pragma hard_heap_limit = ${2 ** 31 + 2 * image.length}`);
   } catch (error) {
     return JSON.stringify(path ? {} : { error: String(error) });
@@ -80,6 +90,7 @@ function answer(
     statement.setReturnArrays(true);
     statement.setReadBigInts(true);
     const rows = statement.all();
+    if (faults.length) throw faults[0];
     if (rows.length > mostRows) throw new Error("it has over a million rows; add a limit, or use export");
     return JSON.stringify({ table: { columns, rows } }, (_name, cell) => {
       if (typeof cell === "bigint") return Number.isSafeInteger(Number(cell)) ? Number(cell) : String(cell);
@@ -118,7 +129,7 @@ export async function askChild(
   const worker = programUrl(`onmessage = ({ data }) => postMessage((${answer})(...data, ${addFunctions}));`);
   const mayRead = question.path ? [`--allow-read=${dirname(question.path).replaceAll(",", ",,")}`] : [];
   const program = programUrl(`await (${supervise})("${worker}");`);
-  const child = new Deno.Command(Deno.execPath(), {
+  const child = new Deno.Command(denoCommand(), {
     args: ["run", "--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-npm", ...mayRead, program],
     env: { NO_COLOR: "1", DENO_NO_PACKAGE_JSON: "1", DENO_NO_UPDATE_CHECK: "1" },
     stdin: "piped",
@@ -146,6 +157,9 @@ export async function askChild(
   const { table, error }: Answer = code === 0
     ? JSON.parse(new TextDecoder().decode(stdout))
     : { error: failure };
-  if (error !== undefined) throw new HindcastError(`The query failed: ${error}.`);
+  const advice = /^(fts5|no such column)/.test(error ?? "")
+    ? ` In a match, put such a term in double quotes: '"gpt-4o"'.`
+    : "";
+  if (error !== undefined) throw new HindcastError(`The query failed: ${error}.${advice}`);
   return table;
 }

@@ -1,6 +1,7 @@
 // Turns an exchange into redacted records, for the proxy and for the in-process `fetch` alike.
 
 import { isUtf8 } from "node:buffer";
+import { givenMetadata } from "../../load/metadata.ts";
 import { messageOf } from "../../model/error.ts";
 import type { Metadata } from "../../model/trajectory.ts";
 import { BodyRedactor } from "../../redact/body.ts";
@@ -64,11 +65,10 @@ export class CallRecorder {
 
   redact = (text: string): string => this.#redactor.text(text);
 
-  /** As with headers, a value is replaced if its name says that it is a credential. */
-  redactMetadata(metadata: Metadata | undefined): Metadata | undefined {
-    const facts = Object.entries(metadata ?? {}).map(([name, value]) => [
+  redactMetadata(metadata: unknown): Metadata | undefined {
+    const facts = Object.entries(givenMetadata(metadata) ?? {}).map(([name, value]) => [
       this.redact(name),
-      typeof value === "string" ? redactHeaders({ [name]: value }, this.redact)[name] : value,
+      typeof value === "string" ? this.redact(value) : value,
     ]);
     return facts.length > 0 ? Object.fromEntries(facts) : undefined;
   }

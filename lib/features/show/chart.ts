@@ -9,6 +9,7 @@ import type { QueryResult, QueryRow } from "../query/types.ts";
 
 /** Bars for names, a line for dates, and dots for numbers. */
 function queryChart(plot: typeof Plot, { columns, rows }: QueryResult): object {
+  if (rows.length === 0) return { marks: [plot.text(["No rows"], { frameAnchor: "middle" })] };
   const isNumeric = (name: string) => rows.some((row) => typeof row[name] === "number");
   const value = columns.slice(1).find(isNumeric);
   if (!value) {
@@ -20,7 +21,11 @@ function queryChart(plot: typeof Plot, { columns, rows }: QueryResult): object {
   if (isNumeric(by)) return { color, marks: [plot.dot(rows, { x: by, y: value, stroke: colour })] };
   if (rows.every((row) => /^\d{4}-\d\d/.test(String(row[by])))) {
     const x = (row: QueryRow) => new Date(String(row[by]));
-    return { color, marks: [plot.lineY(rows, { x, y: value, stroke: colour, sort: x, marker: "dot" })] };
+    return {
+      color,
+      y: { zero: true },
+      marks: [plot.lineY(rows, { x, y: value, stroke: colour, sort: x, marker: "dot" })],
+    };
   }
   const domain = [...new Set(rows.map((row) => row[by]))];
   const longest = domain.reduce<number>((most, name) => Math.max(most, String(name).length), 0);

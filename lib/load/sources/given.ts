@@ -42,7 +42,7 @@ export function refIn(value: unknown, options: SourceOptions = {}): RunRef | und
 /** The rows by which a result, such as a list, a scan or a query, names runs. */
 function rowsIn(value: unknown): unknown[] | undefined {
   if (isTrajectory(value)) return undefined;
-  const { kind, list, runs = asObject(list).runs, rows = runs } = asObject(value);
+  const { kind, list, matches, runs = asObject(list).runs ?? matches, rows = runs } = asObject(value);
   if (typeof kind !== "string" || !Array.isArray(rows)) return undefined;
   if (rows.every((row) => isTrajectory(row) || refIn(row))) return rows;
   if (kind === "query") {

@@ -1,6 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { clearTimeout, setTimeout } from "node:timers";
-import { givenMetadata } from "../../../load/metadata.ts";
 import { messageOf } from "../../../model/error.ts";
 import { isObject, withoutUndefined } from "../../../model/json.ts";
 import type { Outcome } from "../../../model/trajectory.ts";
@@ -57,7 +56,7 @@ export class Recording {
     private readonly tell: (message: string) => void,
   ) {
     this.#calls = new CallRecorder(secrets);
-    const kept = this.#calls.redactMetadata(givenMetadata(metadata));
+    const kept = this.#calls.redactMetadata(metadata);
     const details = { taskId: taskId && this.#redact(taskId), metadata: kept };
     this.#writer = new RunWriter(store, { ...details, onFailure: tell });
     this.id = this.#writer.id;

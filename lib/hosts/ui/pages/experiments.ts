@@ -3,6 +3,7 @@ import { citedSteps } from "../../../features/replay/cited_steps.ts";
 import { listExperiments } from "../../../features/replay/mod.ts";
 import type { Experiment } from "../../../features/replay/types.ts";
 import { refIn } from "../../../load/sources/given.ts";
+import { count } from "../../../model/text.ts";
 import { dateTime } from "../../../render/format.ts";
 import { h } from "../../../render/html/markup.ts";
 import { emptyState, link, list } from "../controls.ts";
@@ -26,7 +27,12 @@ async function servedExperiments({ runs }: PageRequest): Promise<Experiment[]> {
 }
 
 export async function experimentsPage(request: PageRequest): Promise<Page> {
-  const rows = (await servedExperiments(request)).map(({ id, start, motif, fixes, calls }) => [
+  const served = await servedExperiments(request);
+  const others = listExperiments(request.runs.call).experiments.length - served.length;
+  const why = `Not shown: ${
+    count(others, "experiment")
+  } with a run that has changed, is gone or is not served here.`;
+  const rows = served.map(({ id, start, motif, fixes, calls }) => [
     link(pathOf("experiments", id), dateTime(start)),
     request.clean(motif),
     request.clean(fixes.map(({ name, verdict }) => `${name}: ${verdict}`).join(", ")),
@@ -35,7 +41,11 @@ export async function experimentsPage(request: PageRequest): Promise<Page> {
   const table = rows.length
     ? list([["started"], ["motif"], ["verdicts", "hc-prose"], ["calls", "hc-right"]], rows)
     : emptyState("No saved experiment was made on these runs. Start one with", "experiment");
-  return { title: "Experiments", section: "Experiments", content: [h("h1", "Experiments"), table] };
+  return {
+    title: "Experiments",
+    section: "Experiments",
+    content: [h("h1", "Experiments"), table, others > 0 && h("p.dim", why)],
+  };
 }
 
 export async function experimentPage(request: PageRequest, id: string): Promise<Page> {
