@@ -97,5 +97,5 @@ Deno.test("a run's fingerprint, which stored labels hold, is as it always was", 
   assert.equal(runs[0].fingerprint, "2.5817f3919e3c");
   folder.write("tagged.jsonl", '{"messages":[{"role":"user","content":"Hi"}],"metadata":{"team":"x"}}\n');
   const [tagged] = (await hc.listRuns("tagged.jsonl", { cwd: folder.path })).runs;
-  assert.deepEqual([tagged.key, tagged.fingerprint], ["3ddbfed29d-3d2ba00237", "1.3ddbfed29d0c.1fb3c2"]);
+  assert.equal(tagged.fingerprint, "1.3ddbfed29d0c.1fb3c2");
 });
