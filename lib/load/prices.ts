@@ -138,9 +138,10 @@ export class Prices {
     if (cost !== undefined) totals.cost = cost;
   }
 
-  /** In US dollars; absent if the model's price is not known. */
+  /** In US dollars; absent if the model's price is not known. The model may be named as `provider:model`. */
   async of(call: Call): Promise<number | undefined> {
-    return costOf(this.#tariffsOf(call) ?? await this.#lookUp(call), call);
+    const own = this.#own.get(call.model) ?? this.#own.get(call.model?.replace(/^[\w-]+:/, ""));
+    return costOf(own ?? this.#tariffsOf(call) ?? await this.#lookUp(call), call);
   }
 
   #tariffsOf(call: Call): Tariff[] | undefined {

@@ -13,7 +13,7 @@ export async function namedJudge(options: JudgeOptions, beside?: Sender): Promis
   if (typeof judge === "string" && isOffline(judge)) return undefined;
   const { openJudge } = await import("../send/judge/open.ts");
   const redact = await projectRedactor(options);
-  const prices = new Prices();
+  const prices = new Prices((await configOf(options)).prices);
   const services: JudgeServices = { beside, redact, price: (model, usage) => prices.of({ model, usage }) };
   return openJudge(typeof judge === "string" ? judge.trim() : judge, options, services);
 }

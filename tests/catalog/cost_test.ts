@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { calcPrice } from "@pydantic/genai-prices";
 import * as fc from "fast-check";
-import { extractRun, listRuns, loadTrajectory, runStats } from "../../mod.ts";
+import { diagnose, extractRun, listRuns, loadTrajectory, replay, runStats } from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { shared, testNeeding } from "../support/needs.ts";
@@ -212,4 +212,18 @@ Deno.test("a reply whose time is zero has today's price, not the oldest", async 
     ),
   );
   assert.deepEqual([steps[1].start ?? steps[1].end, steps[1].cost], [0, await costAt(Date.now())]);
+});
+
+Deno.test("a price in the config covers a replay and a judge too", async () => {
+  using folder = tempFolder({
+    "a.json": chat("Hi"),
+    ".hindcast/config.yaml": "prices: { scripted: { input: 1, output: 4 } }",
+  });
+  const usage = { prompt_tokens: 100, completion_tokens: 10 };
+  const fetch = () => Response.json({ choices: [{ message: { content: "{}" } }], usage });
+  const options = { cwd: folder.path, fetch };
+  assert.equal((await replay("a.json", 1, { ...options, model: "openai:scripted" })).cost, 140 / 1e6);
+  const judge = await diagnose("a.json", { ...options, judge: "openai:scripted" });
+  assert.ok(judge.calls > 0);
+  assert.equal(Math.round(judge.cost * 1e6), 140 * judge.calls);
 });

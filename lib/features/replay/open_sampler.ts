@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { FixSource } from "../../fix/open_fix.ts";
 import { idleEditsOf } from "../../fix/simple_fix.ts";
+import { Prices } from "../../load/prices.ts";
 import { projectRedactor } from "../../load/project.ts";
 import { located } from "../../load/sources/paths.ts";
 import type { ProgressOptions } from "../../model/result.ts";
@@ -57,17 +58,19 @@ export async function openSampler(
   const store = storeFolder(options);
   const like = options.like === undefined ? {} : await suppliedLike(options.like, cwd);
   const { system = like.system, tools = like.tools } = options;
+  const config = await configOf(options);
   const setting = {
     sender: await openSender(options, defaultMaxCalls),
     supplied: { system, tools },
     model,
-    defaultModel: (await configOf(options)).model,
+    defaultModel: config.model,
     baseUrl,
     redact: await projectRedactor(options),
     notes: new Set<string>(),
   };
   return new Sampler(setting, {
     store: save ? store : undefined,
+    prices: new Prices(config.prices),
     onProgress,
     lateNotes: () => idleEditsOf(fixes),
   });

@@ -1,4 +1,4 @@
-import { Prices } from "../../load/prices.ts";
+import type { Prices } from "../../load/prices.ts";
 import { RunBuilder } from "../../load/run_builder.ts";
 import { messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
@@ -21,6 +21,7 @@ import type { Estimate, Experiment, Replay, SavedResult, Spent } from "./types.t
 export interface SamplerOptions extends ProgressOptions {
   /** Where samples are saved; absent if they are not. */
   store?: string;
+  prices: Prices;
   /** Notes that can be given only once the requests have been made. */
   lateNotes(): string[];
 }
@@ -32,7 +33,6 @@ export class Sampler {
   planned = Infinity;
   #start = Date.now();
   #samples: Step[] = [];
-  #prices = new Prices();
   #saved?: string;
   #stopped?: Spent["stopped"];
 
@@ -54,7 +54,7 @@ export class Sampler {
       end: answer.end,
       call: withoutUndefined({ dialect: request.dialect.name, url: target.url.href, status: answer.status }),
     });
-    await this.#prices.addTo(builder.finish({ id: this.id, format: "replay" }));
+    await this.options.prices.addTo(builder.finish({ id: this.id, format: "replay" }));
     this.#samples.push(Object.assign(step, { index, thread }));
     const sample = { ...stepRefOf(site.run, index), fix, reply: step };
     this.#saved = this.#save("The samples", sample, appendSample) ?? this.#saved;
@@ -120,7 +120,7 @@ export class Sampler {
       const call = { dialect: request.dialect.name, url: target.url.href };
       builder.add({ role: "assistant", model: modelOf(request), usage: { input, output }, call });
     }
-    await this.#prices.addTo(builder.finish({ id: this.id, format: "replay" }));
+    await this.options.prices.addTo(builder.finish({ id: this.id, format: "replay" }));
     const { usage: { input, output } = { input: 0, output: 0 }, cost } = totalSpending(builder.steps);
     const most = Math.min(this.planned, this.setting.sender.maxCalls);
     const scale = most / requests.length;
