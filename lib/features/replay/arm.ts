@@ -27,11 +27,8 @@ export class Arm {
   /** Whether a fresh reply is good; undefined if the call failed, or the motif did. */
   async sample(site: PreparedStep): Promise<boolean | undefined> {
     const { fix } = this;
-    const reply = await this.sampler.sample(
-      site,
-      (fix && site.fixed.get(fix)) ?? site.control,
-      fix?.info.name,
-    );
+    const outgoing = (fix && site.fixed.get(fix)) ?? site.control;
+    const reply = await this.sampler.sample(site, outgoing, fix?.info.name);
     this.#replies.push(reply);
     if (reply.error) return void this.#errors.push(reply.error);
     try {
@@ -48,17 +45,13 @@ export class Arm {
   result(): ArmResult {
     const samples = this.graded.length;
     const byGrade = Object.groupBy(this.graded, ({ grade }) => grade);
-    const size = (grade: Grade) => byGrade[grade]?.length ?? 0;
+    const grades = { good: 0, mistake: 0, unexpected: 0, idle: 0 };
+    for (const { grade } of this.graded) grades[grade]++;
     return withoutUndefined({
       samples,
-      grades: {
-        good: size("good"),
-        mistake: size("mistake"),
-        unexpected: size("unexpected"),
-        idle: size("idle"),
-      },
-      rate: wilson(size("mistake"), samples),
-      good: wilson(size("good"), samples),
+      grades,
+      rate: wilson(grades.mistake, samples),
+      good: wilson(grades.good, samples),
       failed: this.#errors.length,
       errors: [...new Set(this.#errors)].slice(0, MOST_ERRORS),
       examples: Object.values(byGrade).map(([first]) => first),

@@ -2,7 +2,7 @@ import type { FixRunner } from "../../fix/fix_runner.ts";
 import { Arm } from "./arm.ts";
 import type { HarmCheck } from "./harm.ts";
 import type { PreparedStep } from "./request/prepare.ts";
-import type { ArmResult, Comparison, FixResult, HealthyResult } from "./types.ts";
+import type { ArmResult, Comparison, FixResult, HealthyResult, Verdict } from "./types.ts";
 import { Contest } from "./verdict/contest.ts";
 
 /** About what a paired test on healthy steps takes to clear or convict a fix. */
@@ -11,40 +11,24 @@ const CALLS_TO_CHECK_HARM = 40;
 /** A motif fails on replies of an unforeseen kind, such as refusals, so many failures may hide what a fix does. */
 const MOST_UNJUDGED = 0.1;
 
-function heldBack(won: Comparison, doubt: string, moreCalls: number): Comparison {
-  return {
-    ...won,
-    scope: "these steps",
-    verdict: "inconclusive",
-    moreCalls,
-    reason: `${won.reason} ${doubt}`,
-  };
+/** Takes a win back, with the doubt that stands against it. */
+function takenBack(won: Comparison, verdict: Verdict, doubt: string): Comparison {
+  return { ...won, scope: "these steps", verdict, reason: `${won.reason} But ${doubt}.` };
 }
 
-function afterUnjudged(won: Comparison, { unjudged, graded }: Arm): Comparison | undefined {
+/** A win stands only if the motif could judge the fix's replies, and the fix harms no healthy step. */
+function reviewed(won: Comparison, { unjudged, graded }: Arm, healthy?: HealthyResult): Comparison {
   const replies = unjudged + graded.length;
-  if (unjudged <= MOST_UNJUDGED * replies) return undefined;
-  return heldBack(
-    won,
-    `But the motif failed on ${unjudged} of its ${replies} replies; mend the motif.`,
-    2 * won.pairs,
-  );
-}
-
-function afterHarm(won: Comparison, healthy: HealthyResult | undefined): Comparison {
-  if (!healthy || healthy.harm === "none found") return won;
-  if (healthy.harm === "shown") {
-    return {
-      ...won,
-      scope: "these steps",
-      verdict: "worse",
-      reason: `${won.reason} But it spoils steps that were fine.`,
-    };
+  if (unjudged > MOST_UNJUDGED * replies) {
+    const doubt = `the motif failed on ${unjudged} of its ${replies} replies; mend the motif`;
+    return { ...takenBack(won, "inconclusive", doubt), moreCalls: 2 * won.pairs };
   }
+  if (!healthy || healthy.harm === "none found") return won;
+  if (healthy.harm === "shown") return takenBack(won, "worse", "it spoils steps that were fine");
   const doubt = healthy.harm === "suspected"
-    ? "But it seems to spoil steps that were fine, or to make their calls fail."
-    : "But its check on healthy steps did not finish.";
-  return heldBack(won, doubt, CALLS_TO_CHECK_HARM);
+    ? "it seems to spoil steps that were fine, or to make their calls fail"
+    : "its check on healthy steps did not finish";
+  return { ...takenBack(won, "inconclusive", doubt), moreCalls: CALLS_TO_CHECK_HARM };
 }
 
 /** What explains a fix's loss or draw better than the count of pairs does. */
@@ -53,9 +37,8 @@ function causeOf(arm: ArmResult, control: ArmResult): string {
   if (!arm.samples && arm.failed) return " Every one of its calls failed.";
   const { idle, unexpected, good } = arm.grades;
   if (arm.rate.value < control.rate.value && idle + unexpected > good) {
-    return ` It avoids the mistake mostly by ${
-      idle > unexpected ? "refusing or saying nothing" : "doing something other than expected"
-    }.`;
+    const way = idle > unexpected ? "refusing or saying nothing" : "doing something other than expected";
+    return ` It avoids the mistake mostly by ${way}.`;
   }
   return control.good.low > 0.7 ? " The control seldom makes the mistake, so there is little to fix." : "";
 }
@@ -79,7 +62,7 @@ export class Candidate {
   result(steps: PreparedStep[]): FixResult {
     const [comparison, arm, healthy] = [this.contest.comparison(), this.arm.result(), this.harm?.result()];
     const judged = comparison.verdict === "improved"
-      ? afterUnjudged(comparison, this.arm) ?? afterHarm(comparison, healthy)
+      ? reviewed(comparison, this.arm, healthy)
       : { ...comparison, reason: comparison.reason + causeOf(arm, this.control.result()) };
     const changed = steps.filter((site) => this.appliesTo(site)).length;
     return { name: this.fix.info.name, ...judged, ...arm, steps: changed, ...healthy && { healthy } };

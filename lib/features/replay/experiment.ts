@@ -4,7 +4,6 @@ import type { FixRunner } from "../../fix/fix_runner.ts";
 import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
 import { type MotifOptions, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
 import { seededRandom } from "../../stats/random.ts";
 import { readAnnotations } from "../../store/annotations.ts";
@@ -18,6 +17,7 @@ import { scanOptions } from "../scan/scan.ts";
 import { someFixes } from "./fix_options.ts";
 import { openSampler, type SamplingOptions, samplingOptions } from "./open_sampler.ts";
 import { runExperiment } from "./run_experiment.ts";
+import type { AnnotatedRun } from "./select.ts";
 import type { Experiment } from "./types.ts";
 
 const DEFAULT_MAX_CALLS = 200;
@@ -53,10 +53,9 @@ async function openFixes(options: ExperimentOptions, stack: AsyncDisposableStack
   const fixes: FixRunner[] = [];
   for (const source of [options.fixes ?? []].flat()) {
     const fix = stack.use(await openFix(source, options));
-    if (fixes.some(({ info }) => info.name === fix.info.name)) {
-      throw new HindcastError(
-        `Two fixes are named ${fix.info.name}, so their verdicts could not be told apart.`,
-      );
+    const { name } = fix.info;
+    if (fixes.some(({ info }) => info.name === name)) {
+      throw new HindcastError(`Two fixes are named ${name}, so their verdicts could not be told apart.`);
     }
     fixes.push(fix);
   }
@@ -88,7 +87,7 @@ export async function experiment(
   options: ExperimentOptions = {},
 ): Promise<Experiment> {
   options = checkOptions(options, experimentOptions);
-  const { annotatedOnly, dryRun, signal, seed = Math.random() * 2 ** 31 } = options;
+  const { seed = Math.random() * 2 ** 31 } = options;
   await using stack = new AsyncDisposableStack();
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fixes);
   const { sender, notes } = sampler.setting;
@@ -96,39 +95,23 @@ export async function experiment(
     notes.add("A judge's calls count against the cap, but are not in the tokens or the cost.");
   }
   // The key is for the agent's model, so a judge gets it only where both go to the same address.
-  const detector = stack.use(
-    await openMotif(motif, { ...options, apiKey: options.baseUrl && options.apiKey }, sender),
-  );
+  const apiKey = options.baseUrl && options.apiKey;
+  const detector = stack.use(await openMotif(motif, { ...options, apiKey }, sender));
   const skipped: Skipped[] = [];
   const { name } = detector.info;
   const saved = isName(name) ? readAnnotations(storeFolder(options), name).annotations : [];
-  const annotated = new WeakMap<Trajectory, { step: number; hit: boolean }[]>();
-  async function* annotatedStream() {
+  async function* withAnnotations(): AsyncGenerator<AnnotatedRun> {
     for await (const set of setsOf(runs, options, skipped, { whole: "each" })) {
       const { place } = await annotatedRuns(set, saved);
       for await (const run of set) {
-        annotated.set(
-          run,
-          place(run).flatMap(({ annotation: { hit }, index: step }) =>
-            step === undefined ? [] : { step, hit }
-          ),
-        );
-        yield run;
+        const annotations = place(run)
+          .flatMap(({ annotation: { hit }, index: step }) => step === undefined ? [] : { step, hit });
+        yield { run, annotations };
       }
     }
   }
-  const plan = {
-    detector,
-    fixes: await openFixes(options, stack),
-    annotations: (run: Trajectory) => annotated.get(run) ?? [],
-    samples: options.samples ?? 5,
-    healthySamples: options.healthySamples ?? 6,
-    random: seededRandom(seed),
-    annotatedOnly,
-    dryRun,
-    signal,
-    skipped,
-  };
-  const result = await runExperiment(annotatedStream(), plan, sampler);
+  const fixes = await openFixes(options, stack);
+  const plan = { ...options, detector, fixes, random: seededRandom(seed), skipped };
+  const result = await runExperiment(withAnnotations(), plan, sampler);
   return displayable(result, options, () => import("./view/views.ts"));
 }

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { FixSource } from "../../fix/open_fix.ts";
-import { idleEditsOf } from "../../fix/simple_fix.ts";
 import { Prices } from "../../load/prices.ts";
 import { projectRedactor } from "../../load/project.ts";
 import { located } from "../../load/sources/paths.ts";
@@ -68,10 +67,6 @@ export async function openSampler(
     redact: await projectRedactor(options),
     notes: new Set<string>(),
   };
-  return new Sampler(setting, {
-    store: save ? store : undefined,
-    prices: new Prices(config.prices),
-    onProgress,
-    lateNotes: () => idleEditsOf(fixes),
-  });
+  const prices = new Prices(config.prices);
+  return new Sampler(setting, { store: save ? store : undefined, prices, onProgress, fixes });
 }

@@ -1,8 +1,6 @@
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import type { Skipped } from "../../model/result.ts";
 import { stepExcerpt } from "../../model/steps.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
 import type { FixRunner } from "../../fix/fix_runner.ts";
 import { Arm, type Grader } from "./arm.ts";
 import { Candidate } from "./candidate.ts";
@@ -11,29 +9,29 @@ import { HarmCheck } from "./harm.ts";
 import { changesNothing, noteIdleModel, type PreparedStep, prepareStep } from "./request/prepare.ts";
 import { NotReplayable, savedStepRef, type Site } from "./request/replayable.ts";
 import type { Sampler } from "./sampler.ts";
-import { type SelectionPlan, selectSteps } from "./select.ts";
+import { type AnnotatedRun, type SelectionPlan, selectSteps } from "./select.ts";
 import type { Experiment, TestedStep } from "./types.ts";
 import { runTrials } from "./verdict/trials.ts";
 
-export interface ExperimentPlan extends SelectionPlan {
+interface ExperimentPlan extends SelectionPlan {
   fixes: FixRunner[];
   /** With no fix, the replays of each step. */
-  samples: number;
+  samples?: number;
   /** How many replies at healthy steps screen a fix that won. */
-  healthySamples: number;
+  healthySamples?: number;
   dryRun?: boolean;
 }
 
 /** Leaves out the steps that cannot be replayed, and gives the reasons. */
 async function prepareAll(runs: Site[][], fixes: FixRunner[], { setting }: Sampler) {
   const prepared: PreparedStep[][] = [];
-  const refusals: (Skipped & { error: NotReplayable })[] = [];
+  const refusals: NotReplayable[] = [];
   for (const sites of runs) {
     const steps: PreparedStep[] = [];
     for (const site of sites) {
       await prepareStep(site, fixes, setting).then((step) => steps.push(step), (error) => {
         if (!(error instanceof NotReplayable)) throw error;
-        refusals.push({ source: `${site.run.id}, step ${site.step.index}`, reason: error.why, error });
+        refusals.push(error);
       });
     }
     if (steps.length) prepared.push(steps);
@@ -43,8 +41,8 @@ async function prepareAll(runs: Site[][], fixes: FixRunner[], { setting }: Sampl
 
 async function prepareFaulty(runs: Site[][], { fixes, skipped }: ExperimentPlan, sampler: Sampler) {
   const { prepared, refusals } = await prepareAll(runs, fixes, sampler);
-  if (!prepared.length) throw refusals[0].error;
-  skipped.push(...refusals.map(({ source, reason }) => ({ source, reason })));
+  if (!prepared.length) throw refusals[0];
+  skipped.push(...refusals.map((refusal) => refusal.skipped));
   const idle = fixes.find((fix) => !prepared.flat().some(({ fixed }) => fixed.has(fix)));
   if (idle) throw new HindcastError(changesNothing(idle, "any step with the mistake"));
   for (const fix of fixes) noteIdleModel(prepared.flat(), fix, sampler.setting);
@@ -68,7 +66,7 @@ async function compare(
   faulty: PreparedStep[][],
   healthySites: Site[][],
   candidates: Candidate[],
-  { fixes, detector, healthySamples, random }: ExperimentPlan,
+  { fixes, detector, healthySamples = 6, random }: ExperimentPlan,
 ): Promise<void> {
   const [{ control }] = candidates;
   const { sampler } = control;
@@ -89,11 +87,11 @@ async function compare(
 }
 
 export async function runExperiment(
-  runs: AsyncIterable<Trajectory>,
+  runs: AsyncIterable<AnnotatedRun>,
   plan: ExperimentPlan,
   sampler: Sampler,
 ): Promise<Experiment> {
-  const { detector, fixes, dryRun, skipped } = plan;
+  const { detector, fixes, samples = 5, dryRun, skipped } = plan;
   const selection = await selectSteps(runs, plan);
   const faulty = await prepareFaulty(selection.faulty, plan, sampler);
   const steps = faulty.flat();
@@ -101,13 +99,10 @@ export async function runExperiment(
     gradeOf(sample, await detector.score(run, step.index, sample));
   const control = new Arm(sampler, grader);
   const candidates = fixes.map((fix) => new Candidate(fix, control, fixes.length));
-  if (!fixes.length) sampler.planned = steps.length * plan.samples;
-  if (!dryRun) {
-    await (fixes.length
-      ? compare(faulty, selection.healthy, candidates, plan)
-      : sampleBaseline(steps, control));
-  }
-
+  if (!fixes.length) sampler.planned = steps.length * samples;
+  if (!dryRun && fixes.length) await compare(faulty, selection.healthy, candidates, plan);
+  else if (!dryRun) await sampleBaseline(steps, control);
+  const everyArm = (site: PreparedStep) => [site.control, ...site.fixed.values()];
   return sampler.saved<Experiment>(withoutUndefined({
     kind: "experiment",
     motif: detector.info.name,
@@ -116,9 +111,7 @@ export async function runExperiment(
     control: control.result(),
     fixes: candidates.map((candidate) => candidate.result(steps)),
     ...sampler.spent(),
-    estimate: dryRun
-      ? await sampler.estimate(steps, (site) => [site.control, ...site.fixed.values()])
-      : undefined,
+    estimate: dryRun ? await sampler.estimate(steps, everyArm) : undefined,
     skipped,
   }));
 }

@@ -1,3 +1,5 @@
+import type { FixSource } from "../../fix/open_fix.ts";
+import { idleEditsOf } from "../../fix/simple_fix.ts";
 import type { Prices } from "../../load/prices.ts";
 import { RunBuilder } from "../../load/run_builder.ts";
 import { messageOf } from "../../model/error.ts";
@@ -18,12 +20,22 @@ import type { Outgoing, PreparedStep, Setting } from "./request/prepare.ts";
 import type { Site } from "./request/replayable.ts";
 import type { Estimate, Experiment, Replay, SavedResult, Spent } from "./types.ts";
 
-export interface SamplerOptions extends ProgressOptions {
+interface SamplerOptions extends ProgressOptions {
   /** Where samples are saved; absent if they are not. */
   store?: string;
   prices: Prices;
-  /** Notes that can be given only once the requests have been made. */
-  lateNotes(): string[];
+  /** Those of their edits that changed no request are noted in the result. */
+  fixes?: FixSource | readonly FixSource[];
+}
+
+/** What a reply to a request would use, going by the recorded reply and by how much the request has grown. */
+function likelyReply({ step, control }: PreparedStep, { request, target }: Outgoing) {
+  const size = estimateTokens(request.text);
+  const added = size - estimateTokens(control.request.text);
+  const input = step.call && step.usage ? Math.max(0, step.usage.input + added) : size;
+  const output = step.usage?.output ?? estimateTokens(step.text + JSON.stringify(step.toolCalls));
+  const call = { dialect: request.dialect.name, url: target.url.href };
+  return { role: "assistant" as const, model: modelOf(request), usage: { input, output }, call };
 }
 
 /** Sends prepared requests and gives their replies as steps, each priced and saved as it arrives. */
@@ -40,8 +52,7 @@ export class Sampler {
 
   /** A failed call is a step with `error`. It rejects only when sending has to stop. */
   async sample(site: Site, { request, target, headers }: Outgoing, fix?: string): Promise<Step> {
-    const { sender } = this.setting;
-    const answer = await sender.send(target, request.text, headers);
+    const answer = await this.setting.sender.send(target, request.text, headers);
     const reply = readReply(request.dialect, answer);
     const { index, thread } = site.step;
     const builder = new RunBuilder();
@@ -58,20 +69,16 @@ export class Sampler {
     this.#samples.push(Object.assign(step, { index, thread }));
     const sample = { ...stepRefOf(site.run, index), fix, reply: step };
     this.#saved = this.#save("The samples", sample, appendSample) ?? this.#saved;
-    this.options.onProgress?.({
-      unit: "calls",
-      done: this.#samples.length,
-      total: Math.min(this.planned, sender.maxCalls),
-    });
+    this.options.onProgress?.({ unit: "calls", done: this.#samples.length, total: this.#mostSamples() });
     return step;
   }
 
-  /** A disk that refuses must not cost the user what was paid for, so that is a note and no error. */
-  #save<Value, Saved>(
-    what: string,
-    value: Value,
-    write: (store: string, id: string, value: Value) => Saved,
-  ): Saved | undefined {
+  #mostSamples(): number {
+    return Math.min(this.planned, this.setting.sender.maxCalls);
+  }
+
+  /** A failed write becomes a note and not an error, so that the user still gets the replies that were paid for. */
+  #save<Value, Saved>(what: string, value: Value, write: (store: string, id: string, value: Value) => Saved) {
     const { store } = this.options;
     try {
       return store ? write(store, this.id, redactValue(value, this.setting.redact)) : undefined;
@@ -107,29 +114,20 @@ export class Sampler {
 
   /** What the planned samples would take if they were like these requests, at list prices and with no cache. */
   async estimate(sites: PreparedStep[], requestsOf: (site: PreparedStep) => Outgoing[]): Promise<Estimate> {
-    const requests = sites.flatMap((site) =>
-      requestsOf(site).map((outgoing) => ({ ...outgoing, step: site.step, own: site.control.request }))
-    );
     const builder = new RunBuilder();
-    for (const { step, request, target, own } of requests) {
-      const added = estimateTokens(request.text) - estimateTokens(own.text);
-      const input = step.call && step.usage
-        ? Math.max(0, step.usage.input + added)
-        : estimateTokens(request.text);
-      const output = step.usage?.output ?? estimateTokens(step.text + JSON.stringify(step.toolCalls));
-      const call = { dialect: request.dialect.name, url: target.url.href };
-      builder.add({ role: "assistant", model: modelOf(request), usage: { input, output }, call });
+    for (const site of sites) {
+      for (const outgoing of requestsOf(site)) builder.add(likelyReply(site, outgoing));
     }
     await this.options.prices.addTo(builder.finish({ id: this.id, format: "replay" }));
     const { usage: { input, output } = { input: 0, output: 0 }, cost } = totalSpending(builder.steps);
-    const most = Math.min(this.planned, this.setting.sender.maxCalls);
-    const scale = most / requests.length;
+    const most = this.#mostSamples();
+    const scale = most / builder.steps.length;
     const usage = { input: Math.round(input * scale), output: Math.round(output * scale) };
     return withoutUndefined({ calls: most, usage, cost: cost === undefined ? undefined : cost * scale });
   }
 
   spent(): SavedResult {
-    const notes = [...this.options.lateNotes(), ...this.setting.notes];
+    const notes = [...idleEditsOf(this.options.fixes), ...this.setting.notes];
     const facts = { calls: this.setting.sender.calls, stopped: this.#stopped, saved: this.#saved, notes };
     return withoutUndefined({ id: this.id, start: this.#start, ...facts, ...totalSpending(this.#samples) });
   }

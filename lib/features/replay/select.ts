@@ -13,21 +13,19 @@ import { replyBehind, type Site } from "./request/replayable.ts";
 /** More than an experiment under the default cap could tell apart. */
 const MOST_STEPS = { faulty: 60, healthy: 20 };
 
+/** A run, with the steps that are annotated for the motif. */
+export interface AnnotatedRun {
+  run: Trajectory;
+  annotations: { step: number; hit: boolean }[];
+}
+
 export interface SelectionPlan {
   detector: Detector;
-  annotations(run: Trajectory): { step: number; hit: boolean }[];
   /** Leaves out the hits that nobody has annotated. */
   annotatedOnly?: boolean;
   random: Random;
   signal?: AbortSignal;
   skipped: Skipped[];
-}
-
-/** Steps by their run. */
-export interface Selection {
-  hits: number;
-  faulty: Site[][];
-  healthy: Site[][];
 }
 
 /** A fair sample of the runs that have such steps, and then of their steps. */
@@ -55,19 +53,19 @@ function isHealthy(step: Step): boolean {
     gradeOf(step, { mistake: false }) === "good";
 }
 
-export async function selectSteps(runs: AsyncIterable<Trajectory>, plan: SelectionPlan): Promise<Selection> {
+/** How many replies have the mistake, and a sample of them and of healthy ones, grouped by run. */
+export async function selectSteps(runs: AsyncIterable<AnnotatedRun>, plan: SelectionPlan) {
   const { detector, random, skipped } = plan;
-  const [faulty, healthy] = [MOST_STEPS.faulty, MOST_STEPS.healthy].map((size) =>
-    new Reservoir(size, random)
-  );
+  const faulty = new Reservoir(MOST_STEPS.faulty, random);
+  const healthy = new Reservoir(MOST_STEPS.healthy, random);
   let hits = 0;
   let hasRuns = false;
   let firstFailure: string | undefined;
-  for await (const run of runs) {
+  for await (const { run, annotations: all } of runs) {
     hasRuns = true;
     const findings = await detector.scan(run);
     const marks = new Map(findings.hits.map(({ step }) => [step, true]));
-    const annotations = plan.annotations(run).filter(({ step }) => inFocus(run, step));
+    const annotations = all.filter(({ step }) => inFocus(run, step));
     for (const { step, hit } of annotations) marks.set(step, hit);
     const [suspect, chosen] = [new Set<Step>(), new Set<Step>()];
     for (const [index, isHit] of marks) {
@@ -89,21 +87,16 @@ export async function selectSteps(runs: AsyncIterable<Trajectory>, plan: Selecti
     faulty.offer(run, [...chosen]);
     if (hits && plan.signal?.aborted) break;
     // Where the motif failed, it is not known which steps are fine.
-    if (!findings.errors.length) {
-      healthy.offer(
-        run,
-        focusedSteps(run).filter((step) => isHealthy(step) && !suspect.has(step)),
-      );
-    }
+    if (findings.errors.length) continue;
+    healthy.offer(run, focusedSteps(run).filter((step) => isHealthy(step) && !suspect.has(step)));
   }
   if (hits) return { hits, faulty: faulty.take(), healthy: healthy.take() };
   if (!hasRuns) {
     throw new HindcastError('There are no runs to replay. Record one with "hindcast run -- <command>".');
   }
   const { name } = detector.info;
+  if (firstFailure !== undefined) throw new HindcastError(`The motif ${name} failed: ${firstFailure}`);
   throw new HindcastError(
-    firstFailure === undefined
-      ? `${name} has no hit on a model's reply in these runs, and none is annotated, so there is nothing to replay.`
-      : `The motif ${name} failed: ${firstFailure}`,
+    `${name} has no hit on a model's reply in these runs, and none is annotated, so there is nothing to replay.`,
   );
 }

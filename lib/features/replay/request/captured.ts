@@ -12,10 +12,8 @@ type Recorded = { exchange: Exchange; request: EditableRequest };
 
 function recordedAt(site: Site, step: Step): Recorded {
   const exchange = exchangeAt(site.run, step.index);
-  const request = parseRequest({
-    url: exchange.call.url.replace(/^ws/, "http"),
-    body: exchange.requestBody(),
-  });
+  const url = exchange.call.url.replace(/^ws/, "http");
+  const request = parseRequest({ url, body: exchange.requestBody() });
   if (request) return { exchange, request };
   throw new NotReplayable(site, `the request of step ${step.index} is in no dialect that Hindcast reads`);
 }
@@ -23,15 +21,12 @@ function recordedAt(site: Site, step: Step): Recorded {
 /** A reply's items, to be sent back without the provider's copy of them. */
 function outputOf({ exchange, request }: Recorded): JsonObject[] {
   const decoded = decodeBody(exchange.response()?.body ?? "");
-  const items = asObjects(
-    ("document" in decoded ? decoded.document : request.dialect.assemble(decoded.events)).output,
-  );
+  const reply = "document" in decoded ? decoded.document : request.dialect.assemble(decoded.events);
+  const items = asObjects(reply.output);
   if (items.every((item) => item.type !== "reasoning" || item.encrypted_content)) return items;
   // Reasoning without its content is a reference that expires too, and an item's id would ask for it.
-  return items.filter((item) => item.type === "message" || item.call_id).map((item) => ({
-    ...item,
-    id: undefined,
-  }));
+  const kept = items.filter((item) => item.type === "message" || item.call_id);
+  return kept.map((item) => ({ ...item, id: undefined }));
 }
 
 /** Stored responses expire, and a call that names a stored conversation would add to it. */

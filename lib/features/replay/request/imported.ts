@@ -43,20 +43,15 @@ export function importedRequest(
   const lacksSystem = !system && (isHarness || PROMPTED.test(run.format));
   const usedTools = isHarness ||
     run.steps.some(({ thread, toolCalls }) => thread === site.step.thread && toolCalls.length);
-  const lacking = [lacksSystem && "system prompt", usedTools && !tools.length && "tool definitions"].filter(
-    Boolean,
-  );
+  const lacking = [lacksSystem && "system prompt", usedTools && !tools.length && "tool definitions"]
+    .filter(Boolean).join(" and ");
   if (!logged.messages.some(({ text }) => text)) {
     throw new NotReplayable(site, "the log has no message before it");
   }
-  if (lacking.length) {
-    throw new NotReplayable(
-      site,
-      `this ${run.format} log lacks the agent's ${
-        lacking.join(" and ")
-      }, so a replay would measure nothing. ` +
-        'Record the agent once with "hindcast run", and give that run as --like',
-    );
+  if (lacking) {
+    const why = `this ${run.format} log lacks the agent's ${lacking}, so a replay would measure nothing`;
+    const advice = 'Record the agent once with "hindcast run", and give that run as --like';
+    throw new NotReplayable(site, `${why}. ${advice}`);
   }
   if (!model) throw new NotReplayable(site, "an imported step needs a model. Give --model provider:model");
   // A log may hold secrets, and the model that was named may be one that has never seen them.

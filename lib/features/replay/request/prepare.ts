@@ -68,12 +68,8 @@ function changesHost(recordedUrl: string, model: string | undefined, { baseUrl, 
   return false;
 }
 
-function addressed(
-  site: Site,
-  { request, headers }: StepRequest,
-  setting: Setting,
-  fixModel?: string,
-): Outgoing {
+function addressed(site: Site, own: StepRequest, setting: Setting, fixModel?: string): Outgoing {
+  const { request, headers } = own;
   const { sender, notes } = setting;
   const ownModel = setting.model ?? (site.step.call ? undefined : setting.defaultModel);
   // A fix's model that names no provider is one of the control's provider.
@@ -116,23 +112,21 @@ export async function prepareStep(site: Site, fixes: FixRunner[], setting: Setti
   }
   // Were thinking dropped from some arms only, the test would measure that and not the fix.
   const dropsReasoning = applied.some(({ droppedReasoning }) => droppedReasoning);
-  const outgoing = (request: EditableRequest, model?: string) =>
-    addressed(
-      site,
-      { ...own, request: dropsReasoning ? withoutSignedReasoning(request) : request },
-      setting,
-      model,
-    );
+  const outgoing = (edited: EditableRequest, model?: string) => {
+    const request = dropsReasoning ? withoutSignedReasoning(edited) : edited;
+    return addressed(site, { ...own, request }, setting, model);
+  };
   const control = outgoing(own.request);
-  const fixed = applied.map(({ fix, request }) => [fix, outgoing(request, fix.info.model)] as const).filter((
-    [, { request, target }],
-  ) => request.text !== control.request.text || target.url.href !== control.target.url.href);
+  const differs = ({ request, target }: Outgoing) =>
+    request.text !== control.request.text || target.url.href !== control.target.url.href;
+  const all = applied.map(({ fix, request }) => [fix, outgoing(request, fix.info.model)] as const);
+  const fixed = new Map(all.filter(([, sent]) => differs(sent)));
 
   for (const note of notesOn(own, dropsReasoning)) setting.notes.add(note);
-  for (const { target } of [control, ...fixed.map(([, outgoing]) => outgoing)]) {
+  for (const { target } of [control, ...fixed.values()]) {
     if (target.refusal) setting.notes.add(target.refusal);
   }
-  return { ...site, control, fixed: new Map(fixed) };
+  return { ...site, control, fixed };
 }
 
 /** Notes a fix whose model is the one that each of these steps asks anyway. */

@@ -1,5 +1,6 @@
 import { fingerprintOf, openingOf } from "../../../load/identity.ts";
 import { HindcastError } from "../../../model/error.ts";
+import type { Skipped } from "../../../model/result.ts";
 import { stepRefOf } from "../../../model/run_name.ts";
 import type { Step, Tool, Trajectory } from "../../../model/trajectory.ts";
 import type { EditableRequest } from "../../../wire/request.ts";
@@ -27,8 +28,11 @@ export interface StepRequest {
 
 /** Says why one step cannot be replayed. An experiment goes on with its other steps. */
 export class NotReplayable extends HindcastError {
-  constructor({ run, step }: Site, readonly why: string) {
-    super(`Step ${step.index} of run ${run.id} cannot be replayed: ${why}.`);
+  readonly skipped: Skipped;
+
+  constructor({ run, step }: Site, reason: string) {
+    super(`Step ${step.index} of run ${run.id} cannot be replayed: ${reason}.`);
+    this.skipped = { source: `${run.id}, step ${step.index}`, reason };
   }
 }
 
@@ -60,7 +64,7 @@ export function checkIsReply(site: Site): void {
   throw new NotReplayable(site, `it is a ${step.role} step, not a model's reply${advice && `; ${advice}`}`);
 }
 
-/** Cites a step in a result that is saved, by when another run may have taken the place of its own. */
+/** Cites a step for a saved result. The fingerprint shows later whether another run has replaced this one. */
 export function savedStepRef({ run, step }: Site): SavedStepRef {
   return { ...stepRefOf(run, step.index), ...openingOf(run.key) && { fingerprint: fingerprintOf(run) } };
 }

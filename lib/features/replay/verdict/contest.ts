@@ -18,7 +18,7 @@ import {
 import { bisect } from "../../../stats/bisect.ts";
 import { signFlipTest } from "../../../stats/sign_flip.ts";
 import type { Comparison } from "../types.ts";
-import { type Outcome, Reading } from "./reading.ts";
+import { type Outcome, PairCounts } from "./pair_counts.ts";
 
 const ALPHA = 0.05;
 /** Sampling stops once a gain of this size is unlikely, and so is a loss of that one. */
@@ -40,11 +40,11 @@ export class Contest {
   standing: Standing = "open";
   #threshold: number;
   #evidence: number[] = [];
-  #complete = new Reading();
-  #extremes = [new Reading(false), new Reading(true)];
+  #complete = new PairCounts();
+  #extremes = [new PairCounts(false), new PairCounts(true)];
   #tallies = this.#extremes.map(({ tally }) => tally);
   /** Here a sample is good if it did not fail. */
-  #arrivals = new Reading();
+  #arrivals = new PairCounts();
 
   /** The error rate is shared among all the `candidates` that are tried together. */
   constructor(candidates = 1) {
@@ -59,7 +59,7 @@ export class Contest {
   /** Pairs must come in the order that they were launched: outcomes of one kind may finish sooner. */
   add(run: unknown, control: Outcome, candidate: Outcome): void {
     if (this.standing !== "open") return;
-    for (const reading of [this.#complete, ...this.#extremes]) reading.add(run, control, candidate);
+    for (const counts of [this.#complete, ...this.#extremes]) counts.add(run, control, candidate);
     this.#arrivals.add(run, control !== undefined, candidate !== undefined);
     if (!this.pairs) return;
     const evidence = Math.min(...this.#tallies.map((tally) => evidenceAbove(tally)));
@@ -71,7 +71,7 @@ export class Contest {
     return this.#tallies.every(rulesOutLoss);
   }
 
-  /** The candidate's mean gain, on the reading of failed samples that suits it least. */
+  /** The candidate's mean gain, on the assumption about failed samples that suits it least. */
   leastGain(): number {
     return Math.min(...this.#tallies.map(meanDifference));
   }
@@ -89,7 +89,7 @@ export class Contest {
     const verdict = standing === "improved" || standing === "worse" ? standing : "inconclusive";
     const alternative = verdict === "improved" ? "greater" : "less";
     const generalises = verdict !== "inconclusive" &&
-      this.#extremes.every((reading) => signFlipTest(reading.runMeans(), { alternative }) <= ALPHA);
+      this.#extremes.every((counts) => signFlipTest(counts.runMeans(), { alternative }) <= ALPHA);
     return withoutUndefined({
       verdict,
       scope: generalises ? "new runs" : "these steps",
@@ -152,8 +152,8 @@ export class Contest {
   /** How many more pairs end the contest, if they come out like those so far. */
   #pairsToSettle(): number {
     const evidence = meanDifference(this.#complete.tally) < 0 ? evidenceBelow : evidenceAbove;
-    const { tally, pairs, good } = this.#extremes.reduce((weakest, reading) =>
-      evidence(reading.tally) < evidence(weakest.tally) ? reading : weakest
+    const { tally, pairs, good } = this.#extremes.reduce((weakest, counts) =>
+      evidence(counts.tally) < evidence(weakest.tally) ? counts : weakest
     );
     const standing = this.#standingAt(tally);
     const [control, candidate] = [good.control, good.candidate].map((good) => (good + 0.5) / (pairs + 1));

@@ -2,7 +2,7 @@
 
 import { type Random, shuffled } from "../../../stats/random.ts";
 import type { Contest } from "./contest.ts";
-import type { Outcome } from "./reading.ts";
+import type { Outcome } from "./pair_counts.ts";
 
 /** An arm is given up after this many failures in a row: fewer if it has never worked. */
 const MOST_FAILURES = { atFirst: 8, later: 20 };
@@ -57,7 +57,7 @@ async function playRound<Unit, Arm>(trials: Trials<Unit, Arm>, run: number, unit
 
 /**
  * Samples until every contest is over, or its samples keep failing. If a sample rejects, as at a cap, the
- * rounds under way are still counted, and then so does this.
+ * rounds under way are still counted, and then this rejects too.
  */
 export async function runTrials<Unit, Arm>(trials: Trials<Unit, Arm>): Promise<void> {
   const { contests, concurrency } = trials;

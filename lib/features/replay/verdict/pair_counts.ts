@@ -6,7 +6,7 @@ import { mean } from "../../../stats/mean.ts";
 export type Outcome = boolean | undefined;
 
 /** A contest's pairs under one assumption about the samples that failed. */
-export class Reading {
+export class PairCounts {
   readonly tally: Tally = { wins: 0, losses: 0, ties: 0 };
   readonly good = { control: 0, candidate: 0 };
   #differencesByRun = new Map<unknown, number[]>();
