@@ -3,20 +3,13 @@ import { join } from "node:path";
 import { HindcastError } from "../../model/error.ts";
 import { SKILL_FOLDERS, type SkillFolder } from "../../store/skill_folders.ts";
 
-/** A project's list of MCP servers. */
-export interface McpFile {
-  file: string;
-  /** The key that holds the servers. */
-  key: string;
-}
-
 /** Where a coding agent looks for a project's skills and MCP servers. */
 export interface CodingAgent {
   name: string;
   title: string;
   skills: SkillFolder;
-  /** Absent for one that gets only the skills. */
-  mcp?: McpFile;
+  /** Its list of MCP servers, and the key that holds them there. Absent for one that gets only the skills. */
+  mcp?: { file: string; key: string };
   /** What shows that a project uses it. */
   signs: string[];
 }
@@ -60,21 +53,17 @@ export const codingAgents: readonly CodingAgent[] = [
   },
 ];
 
+export const agentNames = codingAgents.map(({ name }) => name).join(", ");
+
 /** Takes names as people type them: `Claude Code`, `claude-code`, `claude codex`, `all` or `none`. */
 export function agentsNamed(names: readonly string[]): CodingAgent[] {
   const plain = (text: string) => text.toLowerCase().replace(/[^a-z]/g, "");
-  const chosen = names.flatMap((list) => list.replace(/(claude|vs|open) code/gi, "$1code").split(/[,\s]/))
-    .filter((name) => !["", "none"].includes(plain(name))).flatMap((name) => {
-      const found = codingAgents.filter((agent) =>
-        ["all", agent.name, plain(agent.title)].includes(plain(name))
-      );
-      if (found.length) return found;
-      throw new HindcastError(
-        `"${name.trim()}" is no known coding agent. Choose from ${
-          codingAgents.map((agent) => agent.name).join(", ")
-        }.`,
-      );
-    });
+  const words = names.flatMap((list) => list.replace(/(claude|vs|open) code/gi, "$1code").split(/[,\s]/));
+  const chosen = words.filter((word) => !["", "none"].includes(plain(word))).flatMap((word) => {
+    const found = codingAgents.filter(({ name, title }) => ["all", name, plain(title)].includes(plain(word)));
+    if (found.length) return found;
+    throw new HindcastError(`"${word.trim()}" is no known coding agent. Choose from ${agentNames}.`);
+  });
   return [...new Set(chosen)];
 }
 

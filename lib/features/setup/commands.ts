@@ -7,11 +7,10 @@ import { storeFolder } from "../../store/project.ts";
 import { thresholdsSchema } from "../../store/thresholds_schema.ts";
 import { command } from "../common/command.ts";
 import { flag, repeated, textParser, toggle, wholeNumber } from "../common/options.ts";
-import { agentsNamed, codingAgents, likelyAgents } from "./agents.ts";
-import { checkSetup, init, uninstall } from "./setup.ts";
+import { agentNames, agentsNamed, likelyAgents } from "./agents.ts";
+import { checkSetup } from "./check.ts";
+import { init, uninstall } from "./setup.ts";
 import { pathsOfData, type StoredData } from "./stored_data.ts";
-
-const agentNames = codingAgents.map(({ name }) => name).join(", ");
 
 const MODEL = "provider:model, such as openai:gpt-5";
 
@@ -60,12 +59,10 @@ function ask<Value>(question: string, read: (text: string) => Value): Value | un
 function askOptions(): z.output<typeof initOptions> {
   const { model, judge, maxCalls } = initOptions.shape;
   const likely = likelyAgents(dirname(storeFolder())).map(({ name }) => name).join(", ") || "none";
+  const namesIn = (text: string) => agentsNamed([text]).map(({ name }) => name);
   console.log(`Enter takes the answer in brackets. The coding agents are ${agentNames}.`);
   return {
-    agents: ask(
-      `Coding agents to set up [${likely}]:`,
-      (text) => agentsNamed([text]).map(({ name }) => name),
-    ),
+    agents: ask(`Coding agents to set up [${likely}]:`, namesIn),
     model: ask("Model for replaying imported runs, as provider:model [no change]:", textParser(model)),
     judge: ask("Paid judge for diagnose, as provider:model or typesafe [no change]:", textParser(judge)),
     maxCalls: ask("Most paid calls in one command [no change]:", textParser(maxCalls)),

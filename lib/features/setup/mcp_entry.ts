@@ -5,7 +5,7 @@ import { parse as parseToml, stringify, TomlError } from "smol-toml";
 import { HindcastError } from "../../model/error.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../model/json.ts";
 import { entrySpecifier } from "../../model/release.ts";
-import type { CodingAgent, McpFile } from "./agents.ts";
+import type { CodingAgent } from "./agents.ts";
 import type { Piece, PieceState } from "./piece.ts";
 
 const NAME = "hindcast";
@@ -30,7 +30,7 @@ function stateOf(entry: unknown): PieceState {
   return isDeepStrictEqual({ command, args }, serverEntry()) ? "current" : "outdated";
 }
 
-function jsonPiece({ file: path, key: mcpKey }: McpFile): Piece {
+function jsonPiece(path: string, mcpKey: string): Piece {
   const read = (text: string): JsonObject => {
     const errors: ParseError[] = [];
     const value = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
@@ -54,7 +54,7 @@ function jsonPiece({ file: path, key: mcpKey }: McpFile): Piece {
   };
 }
 
-function tomlPiece({ file: path, key: mcpKey }: McpFile): Piece {
+function tomlPiece(path: string, mcpKey: string): Piece {
   const read = (text: string): JsonObject => {
     try {
       return parseToml(text);
@@ -78,9 +78,8 @@ function tomlPiece({ file: path, key: mcpKey }: McpFile): Piece {
     },
     added(text = "") {
       const rest = text.replace(table, "");
-      const whole = `${rest.trim() ? `${rest.trimEnd()}\n\n` : ""}${
-        stringify({ [mcpKey]: { [NAME]: serverEntry() } }).trim()
-      }\n`;
+      const entry = stringify({ [mcpKey]: { [NAME]: serverEntry() } }).trim();
+      const whole = rest.trim() ? `${rest.trimEnd()}\n\n${entry}\n` : `${entry}\n`;
       read(whole);
       return whole;
     },
@@ -90,7 +89,7 @@ function tomlPiece({ file: path, key: mcpKey }: McpFile): Piece {
 
 export function mcpPieces({ mcp }: CodingAgent): Piece[] {
   if (!mcp) return [];
-  const piece = mcp.file.endsWith(".toml") ? tomlPiece(mcp) : jsonPiece(mcp);
+  const piece = (mcp.file.endsWith(".toml") ? tomlPiece : jsonPiece)(mcp.file, mcp.key);
   // A fault in a file that never names Hindcast is no reason for `check` or `uninstall` to fail.
   return [{ ...piece, state: (text) => text?.includes(NAME) ? piece.state(text) : "missing" }];
 }

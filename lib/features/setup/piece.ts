@@ -48,11 +48,6 @@ export function readPiece(project: string, piece: Piece): string | undefined {
   return readTextIfExists(join(project, piece.path));
 }
 
-function writeInProject(project: string, path: string, text: string): void {
-  mkdirSync(dirname(join(project, path)), { recursive: true });
-  writeUserFile(join(project, path), text);
-}
-
 /** A link to a folder is the user's, whatever it holds. */
 function isEmptyFolder(path: string): boolean {
   return Boolean(lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) && !readdirSync(path).length;
@@ -67,7 +62,7 @@ export function removeFromProject(project: string, path: string): void {
 }
 
 /** A change that is yet to be made. All are planned first, so that a bad file changes nothing. */
-export interface PlannedChange extends FileChange {
+interface PlannedChange extends FileChange {
   /** What the file will hold; a removal with none deletes it. */
   text?: string;
 }
@@ -94,7 +89,9 @@ export function planRemoving(project: string, pieces: Piece[]): PlannedChange[] 
 
 export function carryOut(project: string, plan: PlannedChange[]): void {
   for (const { path, change, text } of plan) {
-    if (text !== undefined) writeInProject(project, path, text);
-    else if (change === "removed") removeFromProject(project, path);
+    if (text !== undefined) {
+      mkdirSync(dirname(join(project, path)), { recursive: true });
+      writeUserFile(join(project, path), text);
+    } else if (change === "removed") removeFromProject(project, path);
   }
 }

@@ -1,21 +1,13 @@
 import { dirname } from "node:path";
-import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
-import { approveJudge, consentTo } from "../../send/judge/consent.ts";
-import { judgeTarget } from "../../send/judge/open.ts";
-import { openSender } from "../../send/sender.ts";
-import { UnapprovedAddress } from "../../store/approvals.ts";
-import { configOf } from "../../store/config.ts";
+import { approveJudge } from "../../send/judge/consent.ts";
 import { ensureFolder, type ProjectOptions, storeFolder } from "../../store/project.ts";
-import { auth } from "../auth/auth.ts";
 import { displayable } from "../common/display.ts";
-import { findJupyter, INSTALL_JUPYTER, INSTALL_KERNEL } from "../notebook/jupyter.ts";
 import { agentsNamed, type CodingAgent, codingAgents, likelyAgents } from "./agents.ts";
 import { configPiece, type Settings } from "./config_file.ts";
-import { credentialFindings, fileFindings } from "./findings.ts";
 import { mcpPieces } from "./mcp_entry.ts";
-import { carryOut, type FileChange, type Piece, planAdding, planRemoving } from "./piece.ts";
-import type { SetupCheck, SetupFinding, SetupResult } from "./results.ts";
+import { carryOut, type Piece, planAdding, planRemoving } from "./piece.ts";
+import type { SetupResult } from "./results.ts";
 import { skillPieces } from "./skills.ts";
 import { planDeleting, type StoredData, tidyStore } from "./stored_data.ts";
 
@@ -28,16 +20,9 @@ function piecesOf(agents: readonly CodingAgent[], settings: Settings): Piece[] {
   return [configPiece(settings), ...agents.flatMap((agent) => [...skillPieces(agent), ...mcpPieces(agent)])];
 }
 
-function resultOf(
-  action: SetupResult["action"],
-  project: string,
-  plan: FileChange[],
-  options: Changing,
-  note?: string,
-): SetupResult {
-  const files = plan.map(({ path, change }) => ({ path, change }));
-  const remarks = withoutUndefined({ dryRun: options.dryRun, note });
-  return displayable({ kind: "setup", action, project, files, ...remarks }, options, views);
+function resultOf(done: Omit<SetupResult, "kind">, options: ProjectOptions): SetupResult {
+  const files = done.files.map(({ path, change }) => ({ path, change }));
+  return displayable(withoutUndefined({ kind: "setup", ...done, files }), options, views);
 }
 
 /**
@@ -50,16 +35,11 @@ export function init(options: Changing & Settings & { agents?: string[] }): Setu
   const project = dirname(store);
   const chosen = agents ? agentsNamed(agents) : likelyAgents(project);
   const plan = planAdding(project, piecesOf(chosen, withoutUndefined(settings)));
-  if (dryRun) return resultOf("init", project, plan, options);
+  const done = { action: "init", project, files: plan, dryRun } as const;
+  if (dryRun) return resultOf(done, options);
   carryOut(project, plan);
   ensureFolder(store);
-  return resultOf(
-    "init",
-    project,
-    plan,
-    options,
-    settings.judge && approveJudge(settings.judge.trim(), options),
-  );
+  return resultOf({ ...done, note: settings.judge && approveJudge(settings.judge.trim(), options) }, options);
 }
 
 /**
@@ -76,61 +56,5 @@ export function uninstall(options: Changing & { remove?: StoredData[] }): SetupR
     carryOut(project, plan);
     tidyStore(project);
   }
-  return resultOf("uninstall", project, plan, options);
-}
-
-/** Whether the model and the judge that the config names could be called. */
-async function modelFindings(options: ProjectOptions): Promise<SetupFinding[]> {
-  const { model, judge } = await configOf(options);
-  const sender = await openSender(options, 0);
-  const named = Object.entries({ model, judge }).filter(([, value]) => value && value !== "offline");
-  return Promise.all(named.map(async ([name, value = ""]): Promise<SetupFinding> => {
-    try {
-      if (name === "model") sender.targets.chat(value);
-      else {
-        judgeTarget(value, sender.targets);
-        const consent = await consentTo(value, { cwd: options.cwd });
-        if ("refusal" in consent) return { name, status: "optional", detail: consent.refusal };
-      }
-      return { name, status: "ok", detail: value };
-    } catch (error) {
-      if (!(error instanceof HindcastError)) throw error;
-      return {
-        name,
-        status: error instanceof UnapprovedAddress ? "optional" : "broken",
-        detail: error.message,
-      };
-    }
-  }));
-}
-
-async function kernelFinding(): Promise<SetupFinding> {
-  const { jupyter, kernel } = await findJupyter();
-  const name = "Jupyter kernel";
-  if (kernel) return { name, status: "ok", detail: "installed" };
-  return jupyter
-    ? { name, status: "optional", detail: "Jupyter lacks Deno's kernel", mend: INSTALL_KERNEL }
-    : {
-      name,
-      status: "optional",
-      detail: "Jupyter is not on the PATH",
-      mend: `${INSTALL_JUPYTER} && ${INSTALL_KERNEL}`,
-    };
-}
-
-/**
- * Says whether the config is valid, the skills are current, and the kernel and credentials are in place, with
- * the command that mends each. It sends nothing.
- */
-export async function checkSetup(options: ProjectOptions = {}): Promise<SetupCheck> {
-  const [config, ...agents] = fileFindings(dirname(storeFolder(options)));
-  const findings = [
-    config,
-    ...config.status === "broken" ? [] : await modelFindings(options),
-    ...agents,
-    await kernelFinding(),
-    ...credentialFindings((await auth(undefined, { cwd: options.cwd })).endpoints),
-  ];
-  const ok = findings.every(({ status }) => status !== "broken");
-  return displayable({ kind: "check", ok, findings }, options, views);
+  return resultOf({ action: "uninstall", project, files: plan, dryRun: options.dryRun }, options);
 }

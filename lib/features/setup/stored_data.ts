@@ -6,7 +6,7 @@ import { type FileChange, removeFromProject } from "./piece.ts";
 /** What a user has made, which goes only when it is asked for by name. */
 export type StoredData = "runs" | "motifs" | "annotations";
 
-/** A link is never entered: what it leads to is not the store's. */
+/** Symbolic links are not followed, as their targets are not the store's to delete. */
 function entriesOf(project: string, folder: string): string[] {
   const isFolder = lstatSync(join(project, folder), { throwIfNoEntry: false })?.isDirectory();
   return isFolder ? readdirSync(join(project, folder)).map((name) => `${folder}/${name}`) : [];
