@@ -14,7 +14,7 @@ export interface Span {
   link?: StepLink;
   /** From 0 to 1: draws a small bar beside the text, for shares in a table. */
   meter?: number;
-  /** Marks an id or a path, which is told by its ends: where it must be shortened, its middle goes. */
+  /** Marks an id or a path. If it is too long, its middle is cut out, as its ends identify it. */
   name?: boolean;
 }
 

@@ -7,7 +7,7 @@ export const UNKNOWN = "–";
 
 type Formatter = (value: number | null | undefined) => string;
 
-/** Gives a format of sizes its sign, and its way with unknown values. */
+/** Extends a formatter of positive numbers to negative, infinite and unknown values. */
 function formatter(ofSize: (size: number) => string): Formatter {
   return (value) => {
     if (value === undefined || value === null || Number.isNaN(value)) return UNKNOWN;

@@ -32,8 +32,7 @@ async function usesIn(runs: Runs, options: LoadOptions, skipped: Skipped[]): Pro
     for (const { call } of steps) {
       const url = call && URL.parse(call.url.replace(/^ws/, "http"));
       if (!url) continue;
-      const use = uses.get(url.origin) ?? { url, dialect: call.dialect, calls: 0 };
-      uses.set(url.origin, { ...use, calls: use.calls + 1 });
+      uses.getOrInsert(url.origin, { url, dialect: call.dialect, calls: 0 }).calls++;
     }
   }
   return [...uses.values()].sort((a, b) => b.calls - a.calls);
@@ -46,11 +45,8 @@ function configuredUses(keyring: Keyring): Use[] {
     const dialect = provider.name === "anthropic" ? "anthropic" : "openai-chat";
     return url && keyring.trust(url).credential ? [{ url, dialect, calls: 0 }] : [];
   });
-  const stored = [...readCredentialSources().keys()].map((origin) => ({
-    url: new URL("/v1", origin),
-    dialect: "openai-chat",
-    calls: 0,
-  }));
+  const stored = readCredentialSources().keys()
+    .map((origin) => ({ url: new URL("/v1", origin), dialect: "openai-chat", calls: 0 }));
   return [...new Map([...stored, ...named].map((use) => [use.url.origin, use])).values()];
 }
 
@@ -93,10 +89,7 @@ function checkedSource({ variable, file, command }: CredentialSource): Credentia
  *
  * @param endpoint A URL, or a provider's name.
  */
-export function setCredential(
-  endpoint: string,
-  source: CredentialSource | null,
-): AuthReport {
+export function setCredential(endpoint: string, source: CredentialSource | null): AuthReport {
   const url = httpUrl(providerNamed(endpoint)?.baseUrl ?? endpoint, "The endpoint");
   saveCredentialSource(url.origin, source && checkedSource(source));
   if (!source) forgetApprovals(url.origin);

@@ -52,10 +52,7 @@ export async function exportRuns(runs: Runs, options: ExportOptions = {}): Promi
   const { format, files: planned } = planOf(options.out, options.format, options.table);
   const cleaning = await cleaningOf(options);
   const needsHits = planned.some(({ table }) => table === "hits");
-  await using motifs = await openMotifs(
-    needsHits ? options.motifs : [],
-    options,
-  );
+  await using motifs = await openMotifs(needsHits ? options.motifs : [], options);
   using outputs = new DisposableStack();
   const files = await Array.fromAsync(planned, async ({ path, table }) => {
     const output = outputs.use(new Output(located(path)));

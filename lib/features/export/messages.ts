@@ -4,10 +4,8 @@ import type { Step, Trajectory } from "../../model/trajectory.ts";
 
 /** One conversation in OpenAI's chat shape for each thread. Spans and decisions have no place in it. */
 export function conversationsOf(run: Trajectory): JsonObject[] {
-  const threads = Map.groupBy(
-    focusedSteps(run).filter(({ role }) => role !== "span"),
-    ({ thread }) => thread,
-  );
+  const spoken = focusedSteps(run).filter(({ role }) => role !== "span");
+  const threads = Map.groupBy(spoken, ({ thread }) => thread);
   const tools = run.tools.map((tool) => ({ type: "function", function: tool }));
   return [...threads.values()].map((steps, position) => ({
     ...position === 0

@@ -3,12 +3,12 @@ import type { JsonObject } from "../../model/json.ts";
 import { focusedSteps, inputText, resultsOf } from "../../model/steps.ts";
 import type { Metadata, Step, ToolCall, Trajectory } from "../../model/trajectory.ts";
 import { type Attributes, encodeAttributes, genAiMessage, nanoseconds } from "./otlp_values.ts";
-import { type Interval, intervalsOf } from "./otlp_times.ts";
+import { type TimeRange, timesOf } from "./otlp_times.ts";
 
 const [INTERNAL, CLIENT] = [1, 3];
 const STATUS_ERROR = 2;
 
-interface Span extends Interval {
+interface Span extends TimeRange {
   /** Unique within the run; its id is made from it. */
   key: string;
   parent?: string;
@@ -48,23 +48,20 @@ export function traceOf(run: Trajectory, withText: boolean, now: number): JsonOb
 }
 
 function prefixed(prefix: string, values: Metadata = {}): Attributes {
-  return Object.fromEntries(
-    Object.entries(values).map((
-      [name, value],
-    ) => [`${prefix}.${name}`, typeof value === "number" ? { real: value } : value]),
-  );
+  const typed = (value: Metadata[string]) => typeof value === "number" ? { real: value } : value;
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [`${prefix}.${key}`, typed(value)]));
 }
 
 class TraceWriter {
   readonly #steps: Step[];
-  readonly #times: Map<Step, Interval>;
+  readonly #times: Map<Step, TimeRange>;
   readonly #results: Map<ToolCall, Step>;
-  readonly #whole: Interval;
+  readonly #whole: TimeRange;
 
   constructor(private readonly run: Trajectory, private readonly withText: boolean, now: number) {
     this.#steps = focusedSteps(run);
     this.#results = resultsOf(this.#steps);
-    ({ times: this.#times, whole: this.#whole } = intervalsOf(this.#steps, now));
+    ({ times: this.#times, whole: this.#whole } = timesOf(this.#steps, now));
   }
 
   spans(): Span[] {
@@ -79,23 +76,15 @@ class TraceWriter {
         if (step.role === "span") spans.push(this.#codeSpan(step));
         else if (step.role !== "assistant") prompt.push(step);
         else {
-          spans.push(
-            this.#chatSpan(step, prompt),
-            ...this.#toolSpans(step),
-          );
+          spans.push(this.#chatSpan(step, prompt), ...this.#toolSpans(step));
           prompt = [step];
         }
       }
       const { parent = 0 } = this.run.threads[thread] ?? {};
-      const agent = this.#agentSpan(
-        thread,
-        spans,
-        prompt.filter((step) => step.role !== "assistant" && !answers.has(step)),
-      );
-      return [
-        { ...agent, parent: thread === 0 ? undefined : `thread ${threads.has(parent) ? parent : 0}` },
-        ...spans,
-      ];
+      const unanswered = prompt.filter((step) => step.role !== "assistant" && !answers.has(step));
+      const agent = this.#agentSpan(thread, spans, unanswered);
+      if (thread !== 0) agent.parent = `thread ${threads.has(parent) ? parent : 0}`;
+      return [agent, ...spans];
     });
   }
 
@@ -228,12 +217,9 @@ class TraceWriter {
   }
 }
 
-const PROVIDERS = [[/claude/i, "anthropic"], [/gemini/i, "gcp.gemini"], [
-  /\b(gpt|o\d)\b/i,
-  "openai",
-]] as const;
-
 /** The conventions require a provider, which few logs record. A model's maker is the nearest fact. */
 function providerOf(model = ""): string {
-  return PROVIDERS.find(([pattern]) => pattern.test(model))?.[1] ?? "unknown";
+  if (/claude/i.test(model)) return "anthropic";
+  if (/gemini/i.test(model)) return "gcp.gemini";
+  return /\b(gpt|o\d)\b/i.test(model) ? "openai" : "unknown";
 }

@@ -1,7 +1,7 @@
 import type { Step } from "../../model/trajectory.ts";
 
 /** Microseconds since the Unix epoch. */
-export interface Interval {
+export interface TimeRange {
   start: number;
   end: number;
 }
@@ -13,13 +13,10 @@ const LATEST = 7.2e15;
  * A span must have times, and a back end orders spans by nothing else. So a step that has none, or whose
  * own would put it out of order, follows the step before it by microseconds. A run with none is placed at `now`.
  */
-export function intervalsOf(
-  steps: readonly Step[],
-  now: number,
-): { times: Map<Step, Interval>; whole: Interval } {
+export function timesOf(steps: readonly Step[], now: number) {
   const first = steps.values().map(({ start, end }) => microseconds(start ?? end)).find(Boolean) ??
     now * 1000;
-  const times = new Map<Step, Interval>();
+  const times = new Map<Step, TimeRange>();
   let [clock, last] = [first - 1, first];
   for (const step of steps) {
     const [start, end] = [microseconds(step.start), microseconds(step.end)];

@@ -25,10 +25,8 @@ export function parquetWriter(output: Output, columns: Columns): TableWriter {
       statistics: type !== "text",
     }));
   const bytes = new ByteWriter();
-  const parquet = new ParquetWriter({
-    writer: bytes,
-    schema: schemaFromColumnData({ columnData: columnData([]) }),
-  });
+  const schema = schemaFromColumnData({ columnData: columnData([]) });
+  const parquet = new ParquetWriter({ writer: bytes, schema });
   const texts = Object.keys(columns).filter((name) => columns[name] === "text");
   let group: Row[] = [];
   let characters = 0;

@@ -11,18 +11,16 @@ export const FORMATS: readonly ExportFormat[] = ["parquet", "csv", "otlp", "mess
 export const TABLES: readonly ExportTable[] = ["runs", "steps", "calls", "hits"];
 
 /** The files that an export will write. */
-export interface Plan {
+interface Plan {
   format: ExportFormat;
   files: { path: string; table?: ExportTable }[];
 }
 
-/** A name that ends as a file does is one file; any other is a folder. */
+/** An `out` with a known extension is one file; any other is a folder. */
 export function planOf(out = "hindcast-export", given?: ExportFormat, table?: ExportTable): Plan {
   const ending = extname(out).toLowerCase().slice(1);
   const isJson = /^(jsonl?|ndjson)$/.test(ending);
-  const named = isJson
-    ? FORMATS.find((name) => out.includes(`${name}.`))
-    : FORMATS.find((name) => name === ending);
+  const named = FORMATS.find((name) => isJson ? out.includes(`${name}.`) : name === ending);
   const format = given ?? named ?? (isJson ? undefined : "parquet");
   if (!format) throw new HindcastError(`Say what ${out} is to hold: --format otlp or --format messages.`);
   if (out === "-") throw new HindcastError("An export goes to a file or a folder, not to standard output.");
@@ -38,17 +36,8 @@ export function planOf(out = "hindcast-export", given?: ExportFormat, table?: Ex
     if (table) throw new HindcastError(`Only Parquet and CSV have tables, and the format is ${format}.`);
     return { format, files: [{ path: isFile ? out : join(out, `${format}.jsonl`) }] };
   }
-  if (isFile) {
-    return {
-      format,
-      files: [{
-        path: out,
-        table: table ?? TABLES.find((name) => out.endsWith(`${name}.${ending}`)) ?? "steps",
-      }],
-    };
-  }
-  return {
-    format,
-    files: (table ? [table] : TABLES).map((table) => ({ path: join(out, `${table}.${format}`), table })),
-  };
+  const namedTable = TABLES.find((name) => out.endsWith(`${name}.${ending}`));
+  if (isFile) return { format, files: [{ path: out, table: table ?? namedTable ?? "steps" }] };
+  const tables = table ? [table] : TABLES;
+  return { format, files: tables.map((table) => ({ path: join(out, `${table}.${format}`), table })) };
 }

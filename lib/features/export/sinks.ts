@@ -6,7 +6,7 @@ import { hitRowOf, rowMakers } from "../../catalog/tables/flatten.ts";
 import { blankText, columnsOf, type Row } from "../../catalog/tables/columns.ts";
 
 /** One file of an export. */
-export interface Sink {
+interface Sink {
   /** Takes a cleaned run and its hits, and says how many rows or lines they made. */
   add(run: Trajectory, hits: Hit[]): number;
   finish(): void;
@@ -32,10 +32,8 @@ export async function openSink(
       finish: writer.finish,
     };
   }
-  const [{ conversationsOf }, { traceOf }] = await Promise.all([
-    import("./messages.ts"),
-    import("./otlp.ts"),
-  ]);
+  const { conversationsOf } = await import("./messages.ts");
+  const { traceOf } = await import("./otlp.ts");
   const now = Date.now();
   return {
     add(run) {

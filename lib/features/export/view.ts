@@ -34,11 +34,7 @@ function exportView({ format, runs, files, skipped }: Export): Block[] {
     toned("strong", path),
     toned("muted", ` (${count(rows, unit)}, ${groupDigits(Math.ceil(bytes / 1000))} kB)`),
   ]);
-  return [
-    block.text(`Exported ${count(runs, "run")}:`),
-    block.list(items),
-    ...skippedBlocks(skipped),
-  ];
+  return [block.text(`Exported ${count(runs, "run")}:`), block.list(items), ...skippedBlocks(skipped)];
 }
 
 export const views = { export: exportView };

@@ -53,9 +53,7 @@ export function extractOf(run: Trajectory, thread?: number): RunExtract {
 }
 
 /** The parts that the log has, by the name of the file that each is saved as. */
-export function extractFiles(
-  { systemPrompt, userPrompt, tools, summary }: RunExtract,
-): Record<string, string> {
+export function extractFiles({ systemPrompt, userPrompt, tools, summary }: RunExtract) {
   const files = {
     [PART_FILES.system]: systemPrompt,
     [PART_FILES.user]: userPrompt,

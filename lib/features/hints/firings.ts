@@ -37,7 +37,6 @@ export interface HintTest {
 
 /** The project's hints. */
 export interface HintList {
-  /** Always `hints`. */
   kind: "hints";
   /** Each with its text, and whether it has a `when`. */
   hints: { name: string; text?: string; conditional: boolean }[];

@@ -47,21 +47,17 @@ export const tools = {
     }),
     async run({ run: name, step: index, offset, ...options }, { source, redact }) {
       const run = await oneRun(await source(name), options);
+      const row = runRowOf(rowOf(run));
       if (index === undefined) {
         const [steps, paged] = page(focusedSteps(run), offset, (step) => stepRowOf(step, stepExcerpt(step)));
-        return { ...runRowOf(rowOf(run)), steps, ...paged };
+        return { ...row, steps, ...paged };
       }
       const step = stepAt(run, index);
       // Secrets go first, since a page could end inside one.
       const text = redact(fullText(step));
       const end = offset + PAGE_CHARACTERS;
       const steps = [stepRowOf(step, text.slice(offset, end).toWellFormed())];
-      return {
-        ...runRowOf(rowOf(run)),
-        steps,
-        total: text.length,
-        nextOffset: end < text.length ? end : undefined,
-      };
+      return { ...row, steps, total: text.length, nextOffset: end < text.length ? end : undefined };
     },
   }),
 };

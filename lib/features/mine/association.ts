@@ -1,4 +1,5 @@
 import { mean, sum } from "../../stats/mean.ts";
+import { type Random, shuffled } from "../../stats/random.ts";
 import type { Strata } from "./strata.ts";
 
 /** A set of runs, one bit each. */
@@ -51,7 +52,7 @@ function tailCorrection(size: number, expected: number, excess: number): number 
 }
 
 /** The Cochran-Mantel-Haenszel comparison of runs with and without a pattern, stratum by stratum. */
-export class Comparison {
+export class StratifiedTest {
   readonly strata: Strata;
   /** How many runs of each stratum failed. */
   readonly failures: number[];
@@ -71,11 +72,16 @@ export class Comparison {
     });
     const failedRuns = this.strata.map((stratum) => stratum.filter((run) => failed[run]));
     this.failures = failedRuns.map((runs) => runs.length);
-    this.actual = this.outcomes(failedRuns);
+    this.actual = this.#outcomes(failedRuns);
+  }
+
+  /** As many failures in each stratum as it really has, dealt to its runs by chance. */
+  shuffledOutcomes(random: Random): Outcomes {
+    return this.#outcomes(this.strata.map((runs, at) => shuffled(runs, random).slice(0, this.failures[at])));
   }
 
   /** `failedRuns` has a list for each stratum. */
-  outcomes(failedRuns: number[][]): Outcomes {
+  #outcomes(failedRuns: number[][]): Outcomes {
     return {
       failed: bitsOf(failedRuns.flat(), this.#extraLength.length),
       extraLength: failedRuns.map((runs) => sum(runs.map((run) => this.#extraLength[run]))),

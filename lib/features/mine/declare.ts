@@ -1,7 +1,11 @@
 import type { DeclarativeMotif, StepPattern } from "../../motif/declarative/types.ts";
+import { wordSet } from "../../signals/text.ts";
 import type { Pattern } from "./patterns.ts";
 
 type Body = Omit<DeclarativeMotif, "name">;
+
+/** Words of a description that its name leaves out. */
+const UNNAMED = wordSet("a of in row some time having called right");
 
 function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -69,9 +73,7 @@ function bodyOf(pattern: Pattern): Body {
 export function declare(pattern: Pattern): DeclarativeMotif {
   const body = bodyOf(pattern);
   const words = body.description.toLowerCase().match(/[a-z\d]+/g) ?? [];
-  const name = words.filter((word) => !/^(?:a|of|in|row|some|time|having|called|right)$/.test(word)).join(
-    "-",
-  );
+  const name = words.filter((word) => !UNNAMED.has(word)).join("-");
   return { name: name.slice(0, 60).replace(/-$/, ""), ...body };
 }
 

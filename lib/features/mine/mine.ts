@@ -38,21 +38,15 @@ export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise
   const labelled = all.filter(({ outcome }) => outcome);
   if (labelled.length === 0) {
     throw new HindcastError(
-      `Mining compares failed runs with successful ones, and no outcome is known for the ${
-        count(all.length, "run")
-      } given. ` +
-        `Mark them with "hindcast label", or set run.outcome.`,
+      "Mining compares failed runs with successful ones, and no outcome is known for the " +
+        `${count(all.length, "run")} given. Mark them with "hindcast label", or set run.outcome.`,
     );
   }
   const { mine } = await import("./propose.ts");
   const { heldOut, ...found } = mine(labelled, await projectRedactor(options));
   const succeeded = labelled.filter(({ outcome }) => outcome?.success).length;
-  const counts = {
-    failed: labelled.length - succeeded,
-    succeeded,
-    unlabelled: all.length - labelled.length,
-    heldOut,
-  };
+  const failed = labelled.length - succeeded;
+  const counts = { failed, succeeded, unlabelled: all.length - labelled.length, heldOut };
   return displayable({ kind: "mined", ...found, runs: counts, skipped }, options, () => import("./view.ts"));
 }
 

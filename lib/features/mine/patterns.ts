@@ -87,9 +87,8 @@ function addOrder(calls: PastCall[], paired: string[], add: (...pattern: Pattern
 export function patternsIn(runs: Trajectory[]): Map<string, number[]> {
   const threads = runs.map(callsByThread);
   const byTool = Map.groupBy(threads.flat(2), ({ name }) => name);
-  const paired = [...byTool].sort(([, a], [, b]) => b.length - a.length).slice(0, PAIRED_TOOLS).map((
-    [name],
-  ) => name);
+  const commonestFirst = [...byTool].sort(([, a], [, b]) => b.length - a.length);
+  const paired = commonestFirst.slice(0, PAIRED_TOOLS).map(([name]) => name);
   const shownBy = new Map<string, number[]>();
   threads.forEach((run, position) => {
     const add = (...pattern: Pattern) => {

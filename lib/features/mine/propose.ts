@@ -8,7 +8,7 @@ import { patternsIn } from "./patterns.ts";
 import { Sample } from "./sample.ts";
 import { type Lead, LEVEL, search } from "./search.ts";
 import { taskOf } from "./strata.ts";
-import type { MinedMotif, MineResult } from "./types.ts";
+import type { MinedMotif } from "./types.ts";
 
 /** With fewer runs, setting some aside would cost more findings than it protects. */
 const RUNS_FOR_HOLDING_OUT = 300;
@@ -78,10 +78,7 @@ function withDistinctNames(candidates: MinedMotif[]): MinedMotif[] {
 }
 
 /** Searches runs, all of which have outcomes. A pattern that holds a secret is never proposed. */
-export function mine(
-  runs: Trajectory[],
-  redact: Redactor,
-): Pick<MineResult, "candidates" | "tested" | "unconfirmed"> & { heldOut: number } {
+export function mine(runs: Trajectory[], redact: Redactor) {
   const [searchedRuns, heldOutRuns] = split(runs);
   const fewest = Math.max(4, searchedRuns.length / 100);
   const patterns = [...patternsIn(searchedRuns)].filter(([key, { length }]) =>

@@ -3,7 +3,7 @@ import { wilson } from "../../stats/wilson.ts";
 import { compileMotif } from "../../motif/declarative/compile.ts";
 import type { DeclarativeMotif } from "../../motif/declarative/types.ts";
 import { scanRun } from "../../motif/scan_run.ts";
-import { Comparison } from "./association.ts";
+import { StratifiedTest } from "./association.ts";
 import { byLength, byTask, logLength } from "./strata.ts";
 import type { MinedEvidence, MinedRates } from "./types.ts";
 
@@ -11,9 +11,9 @@ const EXAMPLES = 3;
 
 /** Runs with outcomes, set up for comparing those that show a pattern with those that do not. */
 export class Sample {
-  readonly byLength: Comparison;
+  readonly byLength: StratifiedTest;
   /** Absent where no task was run twice. */
-  readonly byTask?: Comparison;
+  readonly byTask?: StratifiedTest;
   #runs: Trajectory[];
   #failed: boolean[];
 
@@ -21,8 +21,8 @@ export class Sample {
     this.#runs = runs;
     this.#failed = runs.map(({ outcome }) => !outcome?.success);
     const [lengths, tasks] = [runs.map(logLength), byTask(runs)];
-    this.byLength = new Comparison(byLength(runs), this.#failed, lengths);
-    if (tasks.length > 1) this.byTask = new Comparison(tasks, this.#failed, lengths);
+    this.byLength = new StratifiedTest(byLength(runs), this.#failed, lengths);
+    if (tasks.length > 1) this.byTask = new StratifiedTest(tasks, this.#failed, lengths);
   }
 
   /** Where a motif fires. `members` are the positions of the runs that it hits. */

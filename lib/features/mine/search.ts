@@ -1,5 +1,5 @@
-import { seededRandom, shuffled } from "../../stats/random.ts";
-import type { Comparison, Exposure } from "./association.ts";
+import { seededRandom } from "../../stats/random.ts";
+import type { Exposure, StratifiedTest } from "./association.ts";
 import { complexityOf } from "./declare.ts";
 import { type Pattern, patternOf } from "./patterns.ts";
 
@@ -7,14 +7,13 @@ import { type Pattern, patternOf } from "./patterns.ts";
 export const LEVEL = 0.02;
 const SHUFFLES = 1499;
 /** Each family has its own share of the level, so that thousands of words do not drown a dozen tools. */
-const FAMILIES: Pattern[0][][] = [["calls", "fails"], ["argument", "result"], [
-  "sequence",
-  "afterFailure",
-  "after",
-  "without",
-]];
+const FAMILIES: Pattern[0][][] = [
+  ["calls", "fails"],
+  ["argument", "result"],
+  ["sequence", "afterFailure", "after", "without"],
+];
 
-/** Patterns that the same runs show, simplest first. */
+/** Patterns that occur in exactly the same runs, simplest first. */
 export interface Lead {
   patterns: Pattern[];
   members: number[];
@@ -24,43 +23,34 @@ export interface Lead {
 }
 
 /** The best score in the family after each shuffle of the outcomes (Westfall and Young's max-T). */
-function bestByChance(exposures: Exposure[], comparison: Comparison, toBeat: number): number[] {
+function bestByChance(exposures: Exposure[], test: StratifiedTest, toBeat: number): number[] {
   const random = seededRandom(1);
   const best = [];
   let defeats = 0;
   // Once chance has matched the best real score often enough, no pattern can pass.
   while (best.length < SHUFFLES && defeats <= SHUFFLES * LEVEL / FAMILIES.length) {
-    const outcomes = comparison.outcomes(
-      comparison.strata.map((stratum, index) =>
-        shuffled(stratum, random).slice(0, comparison.failures[index])
-      ),
-    );
+    const outcomes = test.shuffledOutcomes(random);
     let top = -Infinity;
-    for (const exposure of exposures) top = Math.max(top, comparison.strength(exposure, outcomes));
+    for (const exposure of exposures) top = Math.max(top, test.strength(exposure, outcomes));
     best.push(top);
     if (top >= toBeat) defeats++;
   }
   return best;
 }
 
-function searchFamily(entries: [Pattern, number[]][], comparison: Comparison): Lead[] {
+function searchFamily(entries: [Pattern, number[]][], test: StratifiedTest): Lead[] {
   const groups = [...Map.groupBy(entries, ([, members]) => members.join()).values()].map((same) => {
     const [[, members]] = same;
-    const exposure = comparison.exposure(members);
-    return {
-      patterns: same.map(([pattern]) => pattern),
-      members,
-      exposure,
-      score: comparison.strength(exposure),
-    };
+    const exposure = test.exposure(members);
+    const patterns = same.map(([pattern]) => pattern);
+    return { patterns, members, exposure, score: test.strength(exposure) };
   });
   const top = groups.reduce((best, { score }) => Math.max(best, score), 0);
-  const best = bestByChance(groups.map(({ exposure }) => exposure), comparison, top);
-  const pValueOf = (score: number) =>
-    Math.min(
-      1,
-      FAMILIES.length * (1 + best.filter((chance) => chance >= score - 1e-9).length) / (1 + best.length),
-    );
+  const best = bestByChance(groups.map(({ exposure }) => exposure), test, top);
+  const pValueOf = (score: number) => {
+    const defeats = best.filter((chance) => chance >= score - 1e-9).length;
+    return Math.min(1, FAMILIES.length * (1 + defeats) / (1 + best.length));
+  };
   return groups.filter(({ score }) => score > 2 && pValueOf(score) <= LEVEL).map((group) => ({
     ...group,
     patterns: group.patterns.sort((a, b) => complexityOf(a) - complexityOf(b)),
@@ -69,10 +59,10 @@ function searchFamily(entries: [Pattern, number[]][], comparison: Comparison): L
 }
 
 /** The patterns that go with failure more than any would by chance, best first. */
-export function search(patterns: [key: string, members: number[]][], comparison: Comparison): Lead[] {
+export function search(patterns: [key: string, members: number[]][], test: StratifiedTest): Lead[] {
   const entries = patterns.map(([key, members]): [Pattern, number[]] => [patternOf(key), members]);
   const merit = ({ score, patterns: [simplest] }: Lead) => score - complexityOf(simplest) / 20;
   return FAMILIES
-    .flatMap((shapes) => searchFamily(entries.filter(([[shape]]) => shapes.includes(shape)), comparison))
+    .flatMap((shapes) => searchFamily(entries.filter(([[shape]]) => shapes.includes(shape)), test))
     .sort((a, b) => merit(b) - merit(a));
 }

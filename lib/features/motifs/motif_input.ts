@@ -4,7 +4,6 @@ import { citationOf } from "../../model/run_name.ts";
 
 /** What `detect` receives at one step, with the answers of `past` written out as data. */
 export interface MotifInput extends RunCitation {
-  /** Names the result's view. */
   kind: "motif-input";
   /** The first argument. */
   step: Step;

@@ -82,13 +82,8 @@ export async function listMotifs(options: MotifOptions = {}): Promise<MotifList>
   return displayable({ kind: "motifs", motifs, errors }, options, views);
 }
 
-/**
- * Writes a working motif to edit, in `.hindcast/motifs/<name>/`: `motif.ts`, or with `yaml` a declarative one.
- */
-export async function createMotif(
-  name: string,
-  yaml = false,
-): Promise<Created> {
+/** Writes a working motif to edit, in `.hindcast/motifs/<name>/`: `motif.ts`, or with `yaml` a declarative one. */
+export async function createMotif(name: string, yaml = false): Promise<Created> {
   if (builtinMotifs.some((motif) => motif.name === name)) {
     throw new HindcastError(`${name} is a bundled motif, which yours would hide. Choose another name.`);
   }

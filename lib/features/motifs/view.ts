@@ -4,23 +4,22 @@ import { type Block, quoted, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { createdView } from "../common/created_view.ts";
 import { motifErrorBlocks, severityTones } from "../scan/view.ts";
-import type { MotifList } from "./listing.ts";
+import type { ListedMotif, MotifList } from "./listing.ts";
 import type { MotifInput } from "./motif_input.ts";
 
 function motifListView({ motifs, errors }: MotifList): Block[] {
+  const severityText = ({ enabled, severity }: ListedMotif) =>
+    enabled ? toned(severityTones[severity], severity) : toned("muted", "off");
   const own = motifs.filter(({ path }) => path).length;
   return [
     block.text(`${count(motifs.length - own, "bundled motif")}, and ${own} of this project's own.`),
-    block.table(
-      { motif: "keep", severity: "keep", from: "drop", annotated: "right drop", description: "wrap" },
-      motifs.map(({ name, severity, enabled, path, annotations, description }) => [
-        name,
-        enabled ? toned(severityTones[severity], severity) : toned("muted", "off"),
-        path ? "project" : "bundled",
-        annotations ? String(annotations) : "",
-        description,
-      ]),
-    ),
+    block.tableOf(motifs, [
+      { title: "motif", fit: "keep", cell: ({ name }) => name },
+      { title: "severity", fit: "keep", cell: severityText },
+      { title: "from", fit: "drop", cell: ({ path }) => path ? "project" : "bundled" },
+      { title: "annotated", align: "right", fit: "drop", cell: ({ annotations }) => `${annotations || ""}` },
+      { title: "description", fit: "wrap", cell: ({ description }) => description },
+    ]),
     ...motifErrorBlocks(errors),
   ];
 }

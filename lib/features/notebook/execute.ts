@@ -2,11 +2,11 @@ import { HindcastError, messageOf } from "../../model/error.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import type { Redactor } from "../../redact/redact.ts";
-import { type Cell, joined, type Notebook } from "./file.ts";
+import { joined, type Notebook } from "./file.ts";
 import { type Kernel, type KernelMessage, startKernel } from "./kernel.ts";
 import { outputsOf, redactedOutput } from "./outputs.ts";
 
-export interface Execution extends ProgressOptions {
+interface Execution extends ProgressOptions {
   /** The notebook's folder, where the kernel looks for `deno.json`. */
   folder: string;
   redact: Redactor;
@@ -22,33 +22,20 @@ function errorOutput({ ename, evalue }: JsonObject): JsonObject {
 }
 
 /** A cell that is cut short gets an error for its reply, as if it had thrown. */
-async function replyTo(
-  kernel: Kernel,
-  request: string,
-  code: string,
-  { timeout, signal }: Execution,
-): Promise<JsonObject> {
+function replyTo(kernel: Kernel, request: string, code: string, { timeout, signal }: Execution) {
   const limit = AbortSignal.timeout(timeout * 1000);
-  try {
-    return await kernel.execute(request, code, AbortSignal.any(signal ? [limit, signal] : [limit]));
-  } catch (error) {
-    const evalue = limit.aborted
-      ? `still running after ${timeout} s`
-      : signal?.aborted
-      ? "interrupted"
-      : messageOf(error);
+  return kernel.execute(request, code, AbortSignal.any(signal ? [limit, signal] : [limit])).catch((error) => {
+    const cause = signal?.aborted ? "interrupted" : messageOf(error);
+    const evalue = limit.aborted ? `still running after ${timeout} s` : cause;
     return { status: "error", ename: "Stopped", evalue };
-  }
+  });
 }
 
 /**
  * Runs the code cells in order and puts their outputs in the notebook. It stops at the first cell that fails,
  * and leaves those after it as they were.
  */
-export async function executeNotebook(
-  notebook: Notebook,
-  execution: Execution,
-): Promise<{ ran: Cell[]; failure?: string }> {
+export async function executeNotebook(notebook: Notebook, execution: Execution) {
   const { folder, redact, onProgress } = execution;
   const language = notebook.metadata.kernelspec?.language ?? "typescript";
   if (!/^(type|java)script$/i.test(language)) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HindcastError } from "../../model/error.ts";
 import { asObject, type JsonObject } from "../../model/json.ts";
-import { type MessageSocket, openSocket } from "./socket.ts";
+import { openSocket } from "./socket.ts";
 
 /** Something that the kernel said about a request. */
 export interface KernelMessage {
@@ -71,20 +71,15 @@ export async function startKernel(cwd: string, onMessage: (message: KernelMessag
     await exited;
   });
 
-  const until = async <Value>(
-    attempt: () => Value | undefined | Promise<Value | undefined>,
-  ): Promise<Value> => {
+  /** Polls until `attempt` gives a value, or the kernel stops. */
+  const until = async <Value>(attempt: () => Value | undefined | Promise<Value | undefined>) => {
     for (;; await sleep(POLL_MS)) {
       const value = await attempt();
       if (value) return value;
       if (complaint !== undefined) throw new HindcastError(`The kernel stopped: ${complaint}`);
     }
   };
-  const listen = async (
-    port: number,
-    type: "DEALER" | "SUB",
-    hear: (message: KernelMessage) => void,
-  ): Promise<MessageSocket> => {
+  const listen = async (port: number, type: "DEALER" | "SUB", hear: (message: KernelMessage) => void) => {
     const socket = await until(() => openSocket(port, type).catch(() => undefined));
     cleanup.defer(socket.close);
     // A connection ends only with the kernel, and `until` says why that stopped.
@@ -92,7 +87,7 @@ export async function startKernel(cwd: string, onMessage: (message: KernelMessag
     return socket;
   };
 
-  const replies = new Map<string, JsonObject>();
+  const replies = new Map<string, KernelMessage>();
   const idle = new Set<string>();
   let lastHeard = 0;
   await listen(ports.iopub_port, "SUB", (message) => {
@@ -100,11 +95,7 @@ export async function startKernel(cwd: string, onMessage: (message: KernelMessag
     if (message.content.execution_state === "idle") idle.add(message.request);
     onMessage(message);
   });
-  const shell = await listen(
-    ports.shell_port,
-    "DEALER",
-    ({ request, content }) => replies.set(request, content),
-  );
+  const shell = await listen(ports.shell_port, "DEALER", (reply) => replies.set(reply.request, reply));
   // What is published before the subscription takes hold is lost, so ask until an answer is heard.
   await until(() => {
     shell.send(encoded(key, crypto.randomUUID(), "kernel_info_request", {}));
@@ -124,7 +115,7 @@ export async function startKernel(cwd: string, onMessage: (message: KernelMessag
       await until(() =>
         performance.now() - lastHeard > SILENCE_MS || performance.now() - finished > 10 * SILENCE_MS
       );
-      return reply;
+      return reply.content;
     },
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };

@@ -76,6 +76,6 @@ export async function runNotebook(
   mkdirSync(dirname(path), { recursive: true });
   writeAtomically(path, notebookText(notebook), statSync(source).mode & 0o777);
   if (failure) throw new HindcastError(`${file}: ${failure}`);
-  const outputs = ran.reduce((sum, cell) => sum + (cell.outputs?.length ?? 0), 0);
+  const outputs = ran.flatMap((cell) => cell.outputs ?? []).length;
   return displayable({ kind: "notebook-run", path, cells: ran.length, outputs }, {}, views);
 }

@@ -21,10 +21,8 @@ export function outputsOf(messages: KernelMessage[]): Map<string, JsonObject[]> 
     else if (type === "update_display_data") Object.assign(displays.get(id) ?? {}, { data: content.data });
     else if (type === "stream" && last && last.name === content.name) last.text += String(content.text);
     else if (fields) {
-      const output = {
-        output_type: type,
-        ...Object.fromEntries(fields.map((name) => [name, content[name] ?? {}])),
-      };
+      const kept = Object.fromEntries(fields.map((name) => [name, content[name] ?? {}]));
+      const output = { output_type: type, ...kept };
       outputs.push(output);
       if (id !== undefined) displays.set(id, output);
     }
@@ -32,7 +30,7 @@ export function outputsOf(messages: KernelMessage[]): Map<string, JsonObject[]> 
   return byRequest;
 }
 
-/** Pictures are base64, where a chance likeness to a key would only spoil them. */
+/** Pictures are not redacted: their base64 can match the shape of a key by chance, and would be corrupted. */
 export function redactedOutput({ data, ...output }: JsonObject, redact: Redactor): JsonObject {
   const forms = Object.entries(asObject(data)).map((
     [type, form],

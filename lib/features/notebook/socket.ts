@@ -43,13 +43,7 @@ async function* messagesOf(socket: Socket): AsyncGenerator<Buffer[]> {
   }
 }
 
-export interface MessageSocket {
-  send(parts: (string | Buffer)[]): void;
-  messages: AsyncGenerator<Buffer[]>;
-  close(): void;
-}
-
-export async function openSocket(port: number, type: "DEALER" | "SUB"): Promise<MessageSocket> {
+export async function openSocket(port: number, type: "DEALER" | "SUB") {
   const socket = connect({ host: "127.0.0.1", port, noDelay: true });
   await once(socket, "connect");
   // Reading reports a broken connection; this only keeps one that is not being read from ending the process.
@@ -59,11 +53,10 @@ export async function openSocket(port: number, type: "DEALER" | "SUB"): Promise<
   const ready = Buffer.from(`\x05READY\x0bSocket-Type\0\0\0${String.fromCharCode(type.length)}${type}`);
   socket.write(Buffer.concat([greeting, frame(ready, COMMAND)]));
   const send = (parts: (string | Buffer)[]) => {
-    socket.write(
-      Buffer.concat(parts.map((part, at) => frame(Buffer.from(part), at < parts.length - 1 ? MORE : 0))),
-    );
+    const frames = parts.map((part, at) => frame(Buffer.from(part), at < parts.length - 1 ? MORE : 0));
+    socket.write(Buffer.concat(frames));
   };
   // Subscribes to every topic.
   if (type === "SUB") send(["\x01"]);
-  return { send, messages: messagesOf(socket), close: () => socket.destroy() };
+  return { send, messages: messagesOf(socket), close: () => void socket.destroy() };
 }

@@ -5,9 +5,7 @@ import * as block from "../../render/build.ts";
 
 /** A starter notebook that was written. */
 export interface StarterNotebook {
-  /** Always `notebook`. */
   kind: "notebook";
-  /** The notebook's file. */
   path: string;
   /** The `deno.json` that lets it import Hindcast. */
   config: string;
@@ -17,7 +15,6 @@ export interface StarterNotebook {
 
 /** A notebook that ran to its end. */
 export interface NotebookRun {
-  /** Always `notebook-run`. */
   kind: "notebook-run";
   /** The file that holds its outputs. */
   path: string;
@@ -37,11 +34,9 @@ function starterView({ path, config, commands }: StarterNotebook): Block[] {
 }
 
 function notebookRunView({ path, cells, outputs }: NotebookRun): Block[] {
+  const ran = `Ran ${count(cells, "cell")}, and saved ${count(outputs, "output")} in `;
   return [
-    block.text([
-      `Ran ${count(cells, "cell")}, and saved ${count(outputs, "output")} in `,
-      toned("strong", path),
-    ]),
+    block.text([ran, toned("strong", path)]),
     block.next("Make a page of it", `report ${runArgument({ id: path })}`),
   ];
 }

@@ -6,6 +6,9 @@ import { pageOf, styleOf } from "../../render/html/page.ts";
 import { sanitised } from "../../render/html/sanitise.ts";
 import { type Cell, joined, type Notebook } from "../notebook/file.ts";
 
+/** False for `code` leaves out the cells' code. */
+type PageOptions = Privacy & { code?: boolean };
+
 const STYLE = `
 .prose{font-size:15px;line-height:1.6;max-width:46em}.prose>*{margin:0 0 .7em}.prose>:last-child{margin:0}
 .prose h2{margin-top:1.2em;font-size:20px;line-height:1.3;letter-spacing:-.01em}
@@ -37,25 +40,15 @@ function output({ data, text, ename, evalue }: JsonObject, privacy: Privacy): Co
   return h("pre", cleanText(plain.replace(/\x1b\[[\d;]*m/g, ""), privacy));
 }
 
-function cellContent(
-  { cell_type, source, outputs = [] }: Cell,
-  options: Privacy & { code?: boolean },
-): Content {
+function cellContent({ cell_type, source, outputs = [] }: Cell, options: PageOptions): Content {
   const text = joined(source);
-  if (cell_type === "markdown") {
-    return h("div.prose", sanitised(marked(text, { async: false }), options));
-  }
-  const code = options.code !== false && text.trim() !== "" &&
-    h("pre.source", cleanText(text, options));
+  if (cell_type === "markdown") return h("div.prose", sanitised(marked(text, { async: false }), options));
+  const code = options.code !== false && text.trim() !== "" && h("pre.source", cleanText(text, options));
   return [code, outputs.map((one) => output(one, options))];
 }
 
 /** A notebook's prose and saved outputs as a page of their own. */
-export function notebookPage(
-  title: string,
-  { cells }: Notebook,
-  options: Privacy & { code?: boolean },
-): string {
+export function notebookPage(title: string, { cells }: Notebook, options: PageOptions): string {
   const content = [styleOf(STYLE), cells.map((cell) => cellContent(cell, options))];
   return pageOf(cleanLine(title, options), content, options);
 }

@@ -4,7 +4,6 @@ import { basename, dirname, resolve } from "node:path";
 import { statOf } from "../../load/folder.ts";
 import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
-import type { Skipped } from "../../model/result.ts";
 import { count } from "../../model/text.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
 import type { Privacy } from "../../render/clean.ts";
@@ -43,12 +42,7 @@ export const reportOptions = scanOptions.extend({
 /** A report holds the steps behind all its findings, so it may be larger than a display, but it must fit in a mail. */
 const MOST_BYTES = 5_000_000;
 
-interface Page {
-  html: string;
-  skipped: Skipped[];
-}
-
-async function pageOfNotebook(path: string, options: ReportOptions, privacy: Privacy): Promise<Page> {
+async function pageOfNotebook(path: string, options: ReportOptions, privacy: Privacy) {
   const [{ readNotebook }, { notebookPage }] = await Promise.all([
     import("../notebook/file.ts"),
     import("./notebook_page.ts"),
@@ -57,26 +51,23 @@ async function pageOfNotebook(path: string, options: ReportOptions, privacy: Pri
   return { html: notebookPage(title, readNotebook(path), { ...privacy, code: options.code }), skipped: [] };
 }
 
-async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy): Promise<Page> {
+async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy) {
   const [{ reportPage }, { findingsBlocks }, { runs, skipped }] = await Promise.all([
     import("../../render/html/report.ts"),
     import("./findings.ts"),
     collectRuns(source, { onProgress: notebookProgress(), ...options }),
   ]);
   if (runs.length === 0) {
-    throw new HindcastError(
-      `There are no runs to report on.${skipped.length ? ` ${skipped[0].source}: ${skipped[0].reason}` : ""}`,
-    );
+    const why = skipped.length ? ` ${skipped[0].source}: ${skipped[0].reason}` : "";
+    throw new HindcastError(`There are no runs to report on.${why}`);
   }
   const scan = { ...await scanMotif(runs, options.motifs, optionsFor(scanOptions, options)), skipped };
   const marked = runs.length === 1
     ? [{ ...runs[0], suspects: await suspectsOf(runs[0], scan.hits, options) }]
     : runs;
   const title = options.title ?? `Report on ${count(runs.length, "run")}`;
-  return {
-    html: reportPage(title, findingsBlocks(marked, scan), { ...privacy, budget: MOST_BYTES }),
-    skipped,
-  };
+  const html = reportPage(title, findingsBlocks(marked, scan), { ...privacy, budget: MOST_BYTES });
+  return { html, skipped };
 }
 
 /**

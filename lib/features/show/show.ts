@@ -47,7 +47,7 @@ function listed(value: unknown): unknown {
   return fields.length > 0 && fields.flat().every(isResult) ? listed(fields) : value;
 }
 
-/** A scan numbers the keys of runs that a caller has made of one, and those differ in their ids. */
+/** Copies of one run share a key, to which a scan adds `~n`, so their ids have to tell them apart. */
 function isSameRun(scanned: Pick<Trajectory, "id" | "key" | "source">, run: Trajectory): boolean {
   return scanned.key.split("~")[0] === run.key?.split("~")[0] && ownId(scanned) === ownId(run);
 }
@@ -62,12 +62,9 @@ async function withHits(given: unknown, options: ProjectOptions): Promise<unknow
   const mark = (item: unknown): unknown => {
     if (isList(item)) return Object.assign(item, item.map(mark));
     if (!isTrajectory(item) || "hits" in item) return item;
-    const [{ id = item.id } = {}] = scanned(item).flatMap(({ runs }) =>
-      runs.filter((each) => isSameRun(each, item))
-    );
-    const hits = scanned(item).flatMap((scan) =>
-      scan.hits.filter((hit) => isSameRun({ ...hit, id: hit.trajectory }, item))
-    );
+    const { id } = scanned(item)[0]?.runs.find((each) => isSameRun(each, item)) ?? item;
+    const hits = scanned(item).flatMap((scan) => scan.hits)
+      .filter((hit) => isSameRun({ ...hit, id: hit.trajectory }, item));
     return marked.get(item) ?? { ...item, id, hits };
   };
   return mark(value);
@@ -122,8 +119,6 @@ export async function toHtml(results: unknown, options: HtmlOptions = {}): Promi
     import("./blocks.ts"),
   ]);
   const blocks = pageBlocks(await withHits(results, options));
-  return reportPage(options.title ?? "Hindcast report", blocks, {
-    redact: await projectRedactor(options),
-    text: options.text,
-  });
+  const privacy = { redact: await projectRedactor(options), text: options.text };
+  return reportPage(options.title ?? "Hindcast report", blocks, privacy);
 }

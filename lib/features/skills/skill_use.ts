@@ -20,10 +20,10 @@ const LOAD_MARKS = [
   /---\r?\n.{0,12}name: ([\w.-]+)\r?\n.{0,12}description:/g,
 ];
 /** Shorter lines, such as headings, are in many texts by chance. */
-const TELLING_LENGTH = 24;
+const DISTINCTIVE_LENGTH = 24;
 const MOST_LINES = 20;
 
-export interface Sighting {
+interface Sighting {
   name: string;
   use: "offered" | "invoked" | "loaded";
   step: number;
@@ -56,9 +56,9 @@ function askedFor(call: ToolCall): string[] {
 /** The ends of a text's long lines: agents put numbers before them, and tools may give them as JSON. */
 function lineEnds(text: string): Set<string> {
   const lines = text.split(/\n|\\n/).map((line) => line.trim()).filter((line) =>
-    line.length >= TELLING_LENGTH
+    line.length >= DISTINCTIVE_LENGTH
   );
-  return new Set(lines.map((line) => line.slice(-TELLING_LENGTH)));
+  return new Set(lines.map((line) => line.slice(-DISTINCTIVE_LENGTH)));
 }
 
 /** Names the skills whose instructions a text holds. Half will do: agents fill in arguments and cut results. */
@@ -73,10 +73,10 @@ function bodyFinder(known: Skill[]): (text: string) => string[] {
   };
 }
 
-/** An offer is given once, and counts even if it came before the run's focus. */
+/** Only the first offer of each skill is listed, even if it came before the steps in focus. */
 export function skillsIn(run: Trajectory, known: Skill[]): Sighting[] {
   const bodiesIn = bodyFinder(known);
-  const described = known.filter(({ description }) => description.length >= TELLING_LENGTH);
+  const described = known.filter(({ description }) => description.length >= DISTINCTIVE_LENGTH);
   const sightings: Sighting[] = [];
   const offered = new Set<string>();
   // An agent knows a skill by its folder or under its plugin's prefix, as well as by its name.
@@ -97,13 +97,8 @@ export function skillsIn(run: Trajectory, known: Skill[]): Sighting[] {
     ...described.filter(({ description }) => text.includes(description.slice(0, 80))).map(({ name }) => name),
   ];
   const firstReply = run.steps.find(({ role }) => role === "assistant");
-  if (firstReply) {
-    see(
-      "offered",
-      firstReply,
-      run.tools.flatMap(({ description = "" }) => offeredIn(description)),
-    );
-  }
+  const inTools = run.tools.flatMap(({ description = "" }) => offeredIn(description));
+  if (firstReply) see("offered", firstReply, inTools);
   for (const step of run.steps) {
     const isPrompt = step.role === "system" || step.role === "user";
     see("offered", step, offeredIn(step.changed?.system ?? (isPrompt ? step.text : "")));

@@ -7,9 +7,8 @@ import { messageOf } from "../../model/error.ts";
  */
 export function suggestSubcommand(command: Command, word: string): string | undefined {
   if (!command.registeredArguments.length || !command.commands.length || !/^\w+$/.test(word)) return;
-  const copy = new Command().exitOverride().configureOutput({ writeErr() {}, writeOut() {} }).helpCommand(
-    false,
-  );
+  const silence = { writeErr() {}, writeOut() {} };
+  const copy = new Command().exitOverride().configureOutput(silence).helpCommand(false);
   for (const child of command.commands) copy.command(child.name());
   try {
     copy.parse([word], { from: "user" });

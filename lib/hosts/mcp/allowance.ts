@@ -19,10 +19,7 @@ export class CallAllowance {
    * Runs paid work under what is left, one at a time. Requests are counted as they leave, so that work which
    * fails half-way is charged too.
    */
-  spend<Result>(
-    wanted: number | undefined,
-    work: (metered: Metered) => Promise<Result>,
-  ): Promise<Result> {
+  spend<Result>(wanted: number | undefined, work: (metered: Metered) => Promise<Result>): Promise<Result> {
     const counted = (url: string, init: RequestInit) => {
       if (this.#left === 0) return Promise.reject(new HindcastError("The server's budget is spent."));
       this.#left--;

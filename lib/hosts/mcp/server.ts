@@ -32,24 +32,18 @@ function inputOf({ input }: McpTool): z.ZodObject {
   return z.strictObject(Object.fromEntries(fields), { error: explainIssue });
 }
 
-function register(
-  server: McpServer,
-  [name, tool]: [string, McpTool],
-  services: Pick<ToolContext, "redact" | "allowance">,
-): void {
+type Services = Pick<ToolContext, "redact" | "allowance">;
+
+function register(server: McpServer, [name, tool]: [string, McpTool], services: Services): void {
   const { redact } = services;
   const output = z.object({ notice: z.string(), ...tool.output.shape });
+  const { description, effect } = tool;
   const annotations = {
-    readOnlyHint: tool.effect === "read",
+    readOnlyHint: effect === "read",
     destructiveHint: false,
-    openWorldHint: tool.effect === "spend",
+    openWorldHint: effect === "spend",
   };
-  const config = {
-    description: tool.description,
-    inputSchema: inputOf(tool),
-    outputSchema: output,
-    annotations,
-  };
+  const config = { description, inputSchema: inputOf(tool), outputSchema: output, annotations };
   server.registerTool(name, config, async (input, { mcpReq }) => {
     const asker = {
       client: server.server.getClientVersion()?.name,

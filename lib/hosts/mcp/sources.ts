@@ -10,7 +10,7 @@ const UNDER_WAY_MS = 120_000;
 const RECENT_LOGS = 5;
 
 /** What is known of the conversation that made a call. */
-export interface Asker {
+interface Asker {
   /** The MCP client's own name, such as `claude-code`. */
   client?: string;
   /** The id of the tool call, which Claude Code sends along. */
@@ -27,12 +27,11 @@ function awaitsHindcast({ steps }: Trajectory): boolean {
   return steps.at(-1)?.toolCalls.some(({ name }) => /hindcast/i.test(name)) ?? false;
 }
 
-/** From the surest sign down. The log may not hold the call yet, so the last two go by recency. */
-function askingRun(
-  recent: Trajectory[],
-  tool: string,
-  { client = "", callId }: Asker,
-): Trajectory | undefined {
+/**
+ * The log of the conversation that made the call. The call's id is the surest sign. The log may not hold the call
+ * yet, and then the newest log is taken if it seems to be under way.
+ */
+function askingRun(recent: Trajectory[], tool: string, { client = "", callId }: Asker) {
   const holdsCall = ({ steps }: Trajectory) =>
     steps.some(({ toolCalls }) => toolCalls.some(({ id }) => id === callId));
   const [newest] = recent;

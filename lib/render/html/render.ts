@@ -13,7 +13,7 @@ export interface HtmlOptions extends FigureOptions, Pick<Sheet, "anchor"> {
 /** Leaves room under 1 MB for the style sheet, the plain-text form and a notebook's JSON escapes. */
 const BUDGET = 800_000;
 
-/** Ever shorter limits on items and characters. Every list and text shrinks alike, so no section starves. */
+/** Ever shorter limits on items and characters. All lists and texts shrink together, so every section shows. */
 const LIMITS = [
   [2000, 200_000],
   [2000, 8000],

@@ -36,7 +36,7 @@ function entryOf(entry: TranscriptEntry, sheet: Sheet, draw: DrawBody): Content 
 }
 
 /** The positions worth keeping when not all fit: findings, both ends, the findings' neighbours, then errors. */
-function mostTelling(entries: TranscriptEntry[], limit: number): number[] {
+function positionsToKeep(entries: TranscriptEntry[], limit: number): number[] {
   const all = [...entries.keys()];
   if (all.length <= limit) return all;
   const flagged = all.filter((at) => entries[at].flags.length > 0);
@@ -48,7 +48,7 @@ function mostTelling(entries: TranscriptEntry[], limit: number): number[] {
 }
 
 export function transcript(entries: TranscriptEntry[], sheet: Sheet, draw: DrawBody): Content {
-  const kept = mostTelling(entries, sheet.items);
+  const kept = positionsToKeep(entries, sheet.items);
   const gapBefore = (place: number) =>
     leftOut((kept[place] ?? entries.length) - (kept[place - 1] ?? -1) - 1, "step");
   const rows = kept.map((at, place) =>

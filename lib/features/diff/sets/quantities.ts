@@ -125,7 +125,7 @@ function choiceQuantities(runs: RunProfile[]): Quantity[] {
     .map(([, { quantity }]) => quantity);
 }
 
-/** What to measure. The choice looks at all runs together, never at their sides, so it biases no test. */
+/** What to measure. It is chosen from all runs, without regard to old or new, so that no test is biased. */
 export function quantitiesOf(runs: RunProfile[], motifs: Baseline["motifs"]) {
   const choices = choiceQuantities(runs);
   return {
