@@ -29,11 +29,6 @@ function usageText({ input, output, cacheRead, reasoning }: Usage): string {
   return `${prompt}, ${groupDigits(output)} out${part(reasoning, "reasoning")}`;
 }
 
-/** The pairs whose value is known. */
-export function known(items: [label: string, value: Text | false | undefined][]): [string, Text][] {
-  return items.filter((item): item is [string, Text] => Boolean(item[1]));
-}
-
 function stepFacts(step: Step): Block {
   const { decision, call, usage, cost, confidence, start } = step;
   return block.facts({

@@ -4,10 +4,10 @@ import { listOfRows, type RunRow } from "../../../model/listing.ts";
 import { totalTokens } from "../../../model/summary.ts";
 import { groupDigits } from "../../../model/text.ts";
 import { type Block, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { withoutMiddle } from "../../../render/clean.ts";
 import { dateTime, dollars, duration, number, tokens } from "../../../render/format.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
-import { known } from "../../../features/inspect/view/step.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
 import { choice, emptyState, link, list, live } from "../controls.ts";
 import type { Page } from "../layout.ts";
@@ -105,15 +105,14 @@ function pagedTable(rows: Row[], request: PageRequest): Content {
 
 function totalsOf(rows: Row[]): Block {
   const { runs, failed, passed, steps, usage, cost, unpriced } = listOfRows(rows, []).totals;
-  const items = known([
-    ["runs", groupDigits(runs)],
-    ["failed", failed + passed > 0 && toned(failed ? "bad" : "good", groupDigits(failed))],
-    ["with hits", groupDigits(rows.filter(({ hits }) => hits).length)],
-    ["steps", groupDigits(steps)],
-    ["tokens", usage && tokens(totalTokens(usage))],
-    [unpriced ? "cost, where known" : "cost", cost !== undefined && dollars(cost)],
-  ]);
-  return { type: "figures", items };
+  return block.figures({
+    runs: groupDigits(runs),
+    failed: failed + passed > 0 && toned(failed ? "bad" : "good", groupDigits(failed)),
+    "with hits": groupDigits(rows.filter(({ hits }) => hits).length),
+    steps: groupDigits(steps),
+    tokens: usage && tokens(totalTokens(usage)),
+    [unpriced ? "cost, where known" : "cost"]: cost !== undefined && dollars(cost),
+  });
 }
 
 function filters(rows: Row[], request: PageRequest): Content {
