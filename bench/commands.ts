@@ -25,7 +25,7 @@ const time = (line: string, repeats = 1) =>
 
 const onOneRun = [
   ...["ls @", "inspect @", "inspect @ --stats", "extract @", "scan @", "scan @ --motif own.ts", "diagnose @"],
-  ...["trace @ --analyze", "trace diff @ other.json", "baseline save @", "report @", "export @"],
+  ...["trace @ --analyze", "diff @ other.json", "baseline save @", "report @", "export @"],
 ];
 
 const onManyRuns = [
@@ -37,7 +37,7 @@ const onManyRuns = [
     "scan @ --motif own.ts",
     "motif mine @",
   ],
-  ...["motif test blind-edit @", "trace @ --analyze", "trace diff @/0 @/1", "report @", "export @"],
+  ...["motif test blind-edit @", "trace @ --analyze", "diff @/0 @/1", "report @", "export @"],
 ];
 
 /** Small runs in ten folders, and a sheet that labels them. */
@@ -90,7 +90,11 @@ async function many(): Promise<void> {
     const [few, all] = [await time(line.replaceAll("@", "few")), await time(line.replaceAll("@", "all"))];
     rows.push([`\`${line.replaceAll("@", "RUNS")}\``, few.cpu, all.cpu, all.ms, all.mb]);
   }
-  printTable("20,000 runs, with no index", ["command", "a tenth, CPU ms", "CPU ms", "ms", "MB"], rows);
+  printTable(
+    "20,000 runs, with an empty catalog",
+    ["command", "a tenth, CPU ms", "CPU ms", "ms", "MB"],
+    rows,
+  );
 }
 
 async function servers(): Promise<void> {
@@ -114,14 +118,16 @@ async function servers(): Promise<void> {
   const [command, ...args] = [...cliCommand, "mcp"];
   const client = new Client({ name: "bench", version: "1" });
   await client.connect(new StdioClientTransport({ command, args, cwd }));
-  const input = {
-    runs: "served",
-    run: "served/long.json",
-    phrase: "nowhere",
-    before: "served/0",
-    after: "served/1",
+  const [runs, run] = ["served", "served/long.json"];
+  const inputs = {
+    list_runs: { runs },
+    inspect: { run },
+    search: { runs, phrase: "nowhere" },
+    scan: { runs },
+    diagnose: { run },
+    diff: { before: "served/0", after: "served/1" },
   };
-  for (const name of ["list_runs", "inspect", "search", "scan", "diagnose", "diff"]) {
+  for (const [name, input] of Object.entries(inputs)) {
     await add(`MCP \`${name}\``, async () => {
       const { isError, content } = await client.callTool({ name, arguments: input });
       if (isError) throw new Error(JSON.stringify(content));

@@ -52,4 +52,8 @@ const calls = {
 for (const [label, call] of Object.entries(calls)) {
   rows.push([label, await timeCall(call, 1), await timeCall(call, 3)]);
 }
-printTable("Views, on generated logs that are already indexed", ["What", "First (ms)", "Again (ms)"], rows);
+printTable(
+  "Views, on generated logs that are in the catalog already",
+  ["What", "First (ms)", "Again (ms)"],
+  rows,
+);

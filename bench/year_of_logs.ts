@@ -21,12 +21,12 @@ const FULL_TEXT = "select count(*) from search where text match 'permission deni
 
 const megabytes = Number(Deno.args[0] ?? 500);
 const work = Deno.makeTempDirSync({ prefix: "hindcast-bench-" });
-const index = join(work, ".hindcast", "cache");
-const dropIndex = () => rmSync(index, { recursive: true, force: true });
+const catalog = join(work, ".hindcast", "cache");
+const dropCatalog = () => rmSync(catalog, { recursive: true, force: true });
 
 const hindcast = (args: string[], options: CommandOptions = {}) =>
   timeCommand([...cliCommand, ...args], { cwd: work, ...options });
-const firstTime = (args: string[], repeats = 5) => hindcast(args, { prepare: dropIndex, repeats });
+const firstTime = (args: string[], repeats = 5) => hindcast(args, { prepare: dropCatalog, repeats });
 
 /** The native binary itself, so that Node's start-up does not count against it. */
 async function installCcusage(): Promise<string> {

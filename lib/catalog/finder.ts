@@ -4,30 +4,13 @@ import { findWithParts } from "../load/find.ts";
 import { statOf } from "../load/folder.ts";
 import { openingOf } from "../load/identity.ts";
 import { existing } from "../load/sources/paths.ts";
-import { ownId } from "../model/run_name.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import { mayRead } from "../store/places.ts";
 import { isRemote, placeName, refTo, type RunRef, UpgradedRefs } from "../store/run_refs.ts";
 import type { Job } from "./jobs/job.ts";
 import type { Lister, Listing } from "./lister.ts";
 import type { Log, Member } from "./member.ts";
-import { fitsOldRef, hasGrown, idsAgree, isUnchanged, movedRuns } from "./same_run.ts";
-
-const NAMES = {
-  key: (member: Member) => member.key,
-  id: ownId,
-  opening: (member: Member) => openingOf(member.key),
-  fingerprint: (member: Member) => member.fingerprint,
-};
-
-/** Looks runs up, and builds each index when it is first used. */
-function indexOf(members: readonly Member[]) {
-  const indexes = new Map<string, Map<string | undefined, Member[]>>();
-  return (by: keyof typeof NAMES, name: string | undefined): Member[] =>
-    name && indexes.getOrInsertComputed(by, () => Map.groupBy(members, NAMES[by])).get(name) || [];
-}
-
-type Index = ReturnType<typeof indexOf>;
+import { fitsOldRef, hasGrown, idsAgree, type Index, indexOf, isUnchanged, movedRuns } from "./same_run.ts";
 
 export interface Located<Ref> {
   found: Map<Ref, Member>;
@@ -79,7 +62,8 @@ export class RunFinder {
       const ref = this.upgraded(saved);
       const member = among("key", ref.key).find((member) => isUnchanged(ref, member));
       if (member) return void located.found.set(saved, member);
-      return isHere(ref) || (ref.key ? among("opening", openingOf(ref.key)) : among("id", ref.id)).length > 0;
+      if (isHere(ref) || among("key", ref.key).length > 0) return true;
+      return (ref.key ? movedRuns(ref, among) : among("id", ref.id)).length > 0;
     });
     const bySource = Map.groupBy(doubtful, ({ source }) => source);
     await this.list(
@@ -121,7 +105,7 @@ export class RunFinder {
       ...shifted.length === 1 ? shifted : [],
     ]);
     if (stayed) return stayed;
-    const moved = await this.#withContent(ref, movedRuns(ref, among("opening", opening)));
+    const moved = await this.#withContent(ref, movedRuns(ref, among));
     return moved.every(({ source }) => source === moved[0].source) ? moved[0] : undefined;
   }
 

@@ -5,7 +5,30 @@ import { fingerprintOf, openingOf, statedId, stemOf } from "../load/identity.ts"
 import { ownId } from "../model/run_name.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { RunRef } from "../store/run_refs.ts";
-import type { Member } from "./member.ts";
+import type { Log, Member } from "./member.ts";
+
+const files = new WeakMap<Log, ReturnType<typeof statOf>>();
+
+function fileOf({ log, source = "" }: Member) {
+  return files.getOrInsertComputed(log, () => statOf(source));
+}
+
+const NAMES = {
+  key: (member: Member) => member.key,
+  id: ownId,
+  opening: (member: Member) => openingOf(member.key),
+  fingerprint: (member: Member) => member.fingerprint,
+  openingInFile: (member: Member) => `${openingOf(member.key)} ${fileOf(member)?.ino}`,
+};
+
+/** Looks runs up, and builds each index when it is first used. */
+export function indexOf(members: readonly Member[]) {
+  const indexes = new Map<string, Map<string | undefined, Member[]>>();
+  return (by: keyof typeof NAMES, name: string | undefined): Member[] =>
+    name && indexes.getOrInsertComputed(by, () => Map.groupBy(members, NAMES[by])).get(name) || [];
+}
+
+export type Index = ReturnType<typeof indexOf>;
 
 /** A key is enough where it is globally unique, or where the reference has nothing more. */
 export function isUnchanged({ key, fingerprint }: RunRef, member: Member): boolean {
@@ -35,13 +58,16 @@ export async function hasGrown(
  * The runs that could be this one in another file. A file that was renamed keeps its inode, and may have grown. A new
  * file must hold the very run. An equal file that was there before the reference was made holds another.
  */
-export function movedRuns({ inode, seen, fingerprint }: RunRef, others: Member[]): Member[] {
-  const equals = others.filter((member) => member.fingerprint === fingerprint);
+export function movedRuns({ key, inode, seen, fingerprint }: RunRef, among: Index): Member[] {
+  const opening = openingOf(key ?? "");
+  if (among("opening", opening).length === 0) return [];
+  const equals = among("fingerprint", fingerprint);
   if (seen === undefined) return equals;
-  const infoOf = ({ source = "" }: Member) => statOf(source);
-  const isNew = (member: Member) => Number(infoOf(member)?.birthtime ?? infoOf(member)?.ctime) > seen;
-  const renamed = others.filter((member) => infoOf(member)?.ino === inode && !isNew(member));
-  return renamed.length ? renamed : equals.filter(isNew);
+  const isNew = (member: Member) => Number(fileOf(member)?.birthtime ?? fileOf(member)?.ctime) > seen;
+  const renamed = among("openingInFile", `${opening} ${inode}`);
+  if (renamed.length === 0 || isNew(renamed[0])) return equals.filter(isNew);
+  const unchanged = equals.filter((member) => fileOf(member)?.ino === inode);
+  return unchanged.length ? unchanged : renamed;
 }
 
 /** Format version 1 knows a run by its id. In another file, the run must also have begun at the same time. */

@@ -346,3 +346,19 @@ Deno.test("a session finds all of its files after a move out of the project, how
   await hc.listRuns(folder.at("archive"), { cwd });
   assert.equal((await hc.listRuns("all", { cwd })).runs.length, 30);
 });
+
+Deno.test("a list does not read labelled files elsewhere just because their runs open alike", async () => {
+  const run = (last) => [...chat("Book it."), ...chat("So?", last)];
+  using folder = tempFolder({ "last-year/a.json": run("Booked."), "today/a.json": run("Full.") });
+  const [cwd, cache] = [folder.path, folder.at(".hindcast/cache")];
+  await hc.labelRuns("last-year", { success: false }, { cwd });
+  await hc.listRuns("last-year", { cwd });
+  const hasRead = () =>
+    [...Deno.readDirSync(cache)].some(({ name }) =>
+      Deno.readTextFileSync(`${cache}/${name}`).includes("last-year")
+    );
+  assert.ok(hasRead());
+  Deno.removeSync(cache, { recursive: true });
+  assert.deepEqual(await failedTasks("today", cwd), []);
+  assert.ok(!hasRead());
+});
