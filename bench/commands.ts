@@ -5,6 +5,8 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { addressOf } from "../lib/hosts/ui/served_runs.ts";
+import { listRuns } from "../mod.ts";
 import { samples } from "../tests/formats/samples.ts";
 import { tempFolder } from "../tests/support/folder.ts";
 import { startUi } from "../tests/views/support.ts";
@@ -104,6 +106,7 @@ async function servers(): Promise<void> {
   const add = async (label: string, work: () => unknown) =>
     rows.push([label, await timeCall(work, 1), await timeCall(work, 1)]);
   await using ui = await startUi(["served"], cwd);
+  const [long] = (await listRuns("served/long.json", { cwd })).runs;
   for (
     const page of [
       "",
@@ -113,7 +116,11 @@ async function servers(): Promise<void> {
       "diff?before=served/0&after=served/1",
     ]
   ) {
-    await add(`UI \`/${page}\``, async () => (await fetch(ui.url + page)).text());
+    await add(`UI \`/${page}\``, async () => {
+      const response = await fetch(ui.url + page.replace("long", addressOf(long)));
+      const text = await response.text();
+      if (!response.ok) throw new Error(text);
+    });
   }
   const [command, ...args] = [...cliCommand, "mcp"];
   const client = new Client({ name: "bench", version: "1" });

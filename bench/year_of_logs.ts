@@ -136,7 +136,7 @@ async function otherShapes(): Promise<void> {
 }
 
 try {
-  Deno.mkdirSync(index, { recursive: true });
+  Deno.mkdirSync(catalog, { recursive: true });
   await besideCcusage();
   if (Deno.args.length === 0) {
     if (peerPython) await besideScout(peerPython);

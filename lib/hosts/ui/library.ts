@@ -1,5 +1,6 @@
 import { Catalog } from "../../catalog/catalog.ts";
 import { catalogPath } from "../../catalog/database.ts";
+import { Member } from "../../catalog/member.ts";
 import type { RunSet } from "../../catalog/run_set.ts";
 import type { LoadOptions, Runs } from "../../features/common/load_options.ts";
 import { collectRuns, oneRun, openRuns } from "../../features/common/runs.ts";
@@ -22,6 +23,7 @@ function isOnDisk(source: unknown): source is string {
 /** The runs that the server was given. Every page reads through this, so no request can name any other. */
 export class Library {
   readonly #answers = new Map<string, { version: string; answer: Promise<unknown> }>();
+  #lastSeen: Member[] = [];
 
   /** `catalog` is set where nothing can be written, since one in memory must last from page to page. */
   private constructor(
@@ -53,8 +55,25 @@ export class Library {
   }
 
   /** The runs as they are now. */
-  open(call: LoadOptions): Promise<RunSet> {
-    return openRuns(this.source, { ...this.options, ...call }, { catalog: this.catalog });
+  async open(call: LoadOptions): Promise<RunSet> {
+    const set = await openRuns(this.source, { ...this.options, ...call }, { catalog: this.catalog });
+    this.#lastSeen = set.members;
+    return set;
+  }
+
+  /** Just one run, if it is still where it was last seen, so that its pages do not wait for every other file. */
+  async openOnly(key: string | undefined, call: LoadOptions): Promise<RunSet | undefined> {
+    const seen = this.#lastSeen.find((member) => member.key === key);
+    const files = seen?.log.origin.files;
+    // A resumed log's figures depend on the logs beside it.
+    if (!seen || !files || files.copied) return undefined;
+    const { score, turn, from, to } = this.options;
+    const options = { score, turn, from, to, ...call };
+    const set = await openRuns(new StoredRefs([refTo(seen)]), options, { catalog: this.catalog });
+    const [member] = set.members;
+    if (member?.key !== key || member.source !== seen.source) return void set[Symbol.dispose]();
+    member.sharesId = seen.sharesId;
+    return set;
   }
 
   /** Works an answer out again only if its `version` has changed. */

@@ -90,7 +90,9 @@ export async function handle(incoming: Request, library: Library): Promise<Respo
   // An error's page needs only the project, so it starts with no runs.
   let request = new PageRequest(new ServedRuns(library, stack.use(await openRuns([], call)), call), url);
   try {
-    request = new PageRequest(new ServedRuns(library, stack.use(await library.open(call)), call), url);
+    const [, key] = url.pathname.match(/^\/runs\/([^./]+)/) ?? [];
+    const set = stack.use(await library.openOnly(key, call) ?? await library.open(call));
+    request = new PageRequest(new ServedRuns(library, set, call), url);
     return await answer(request, incoming);
   } catch (error) {
     const status = error instanceof NotFound
