@@ -1,6 +1,6 @@
 import { Catalog } from "../../catalog/catalog.ts";
 import { catalogPath } from "../../catalog/database.ts";
-import { Member } from "../../catalog/member.ts";
+import type { Member } from "../../catalog/member.ts";
 import type { RunSet } from "../../catalog/run_set.ts";
 import type { LoadOptions, Runs } from "../../features/common/load_options.ts";
 import { collectRuns, oneRun, openRuns } from "../../features/common/runs.ts";
