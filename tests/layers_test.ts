@@ -123,12 +123,14 @@ const NOT_ON_NODE = [
   /\b(Promise\.try|RegExp\.escape|Error\.isError|Iterator\.(concat|zip)|Math\.(sumPrecise|f16round))\b/,
   /\b((Async)?DisposableStack|SuppressedError|Float16Array|URLPattern|Temporal\.|Intl\.DurationFormat|new Worker\b)/,
   /^\s*(await )?using \w+ =/,
+  // Node only strips types, so it cannot run a parameter property.
+  /constructor\(.*\b(readonly|private) \w+\??(:| =)|^ {4}(private |readonly )+\w+\??(:| =).*,$/,
 ];
 
 /** `openFix` loads this only on Deno. */
 const DENO_ONLY = ["lib/fix/isolated.ts"];
 
-Deno.test("nothing that the recorder can load needs a built-in that Node 22 lacks", async () => {
+Deno.test("nothing that the recorder can load needs what Node 22 lacks", async () => {
   const modules = new Map((await modulesOf("record.ts")).map((module) => [module.specifier, module]));
   const loaded = new Set([`${rootUrl}record.ts`]);
   for (const url of loaded) {

@@ -9,7 +9,13 @@ type RunContext = Pick<Trajectory, "task" | "tools">;
 
 /** A tracker that reads only the steps. The bundled motifs use it, which spares a scan the index of calls. */
 export class StepTracker<State> implements Tracker<State> {
-  constructor(readonly start: () => State, readonly add: (state: State, step: Step) => void) {}
+  readonly start: () => State;
+  readonly add: (state: State, step: Step) => void;
+
+  constructor(start: () => State, add: (state: State, step: Step) => void) {
+    this.start = start;
+    this.add = add;
+  }
 }
 
 /** A Past that grows by one step at a time, and builds each index only when a motif first asks for it. */

@@ -58,8 +58,10 @@ export class CallRecorder {
   #learned = new Set<string>();
   #redactor: BodyRedactor;
   #last?: { writer: RunWriter; redactor: BodyRedactor; tails: Record<Side, RequestTails> };
+  #known: SecretOptions;
 
-  constructor(private readonly known: SecretOptions) {
+  constructor(known: SecretOptions) {
+    this.#known = known;
     this.#redactor = new BodyRedactor(known);
   }
 
@@ -117,7 +119,7 @@ export class CallRecorder {
     );
     if (fresh.length === 0) return;
     this.#learned = new Set([...this.#learned, ...fresh].slice(-MAX_LEARNED_SECRETS));
-    const { secrets = [], patterns } = this.known;
+    const { secrets = [], patterns } = this.#known;
     this.#redactor = new BodyRedactor({ secrets: [...secrets, ...this.#learned], patterns });
   }
 }

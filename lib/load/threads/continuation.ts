@@ -24,9 +24,13 @@ export class History {
   #items: unknown[];
   #first: number;
   #unread: number;
+  readonly request: ModelRequest;
+  #shorten: (text: string) => string;
 
   /** `shorten` stands in for the texts that are only compared, where keeping them would take too much memory. */
-  constructor(readonly request: ModelRequest, private readonly shorten = (text: string) => text) {
+  constructor(request: ModelRequest, shorten = (text: string) => text) {
+    this.request = request;
+    this.#shorten = shorten;
     this.#items = request.dialect.items(request.body);
     this.#first = systemItemCount(this.#items);
     this.#unread = this.#items.length;
@@ -34,12 +38,12 @@ export class History {
 
   get opening(): string | undefined {
     const [first] = this.#messagesOf(this.#first);
-    return first && this.shorten(first.text);
+    return first && this.#shorten(first.text);
   }
 
   textAt(back: number): string | undefined {
     const message = this.at(back);
-    return message && this.shorten(message.text);
+    return message && this.#shorten(message.text);
   }
 
   at(back: number): Message | undefined {

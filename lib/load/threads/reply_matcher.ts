@@ -61,9 +61,12 @@ export class ReplyMatcher<Call extends ModelCall> {
   #byContent = new Map<string, Call[]>();
   #byPrompt = new Map<string | undefined, Call[]>();
   #byConversation = new Map<string, Call>();
+  #onTie: "none" | "latest";
 
   /** `onTie` says which call to choose when a quote fits several threads equally well. */
-  constructor(private readonly onTie: "none" | "latest") {}
+  constructor(onTie: "none" | "latest") {
+    this.#onTie = onTie;
+  }
 
   /** `ids` are those that the provider gave the reply and its items. */
   add(call: Call, reply: Said, ids: string[] = []): void {
@@ -128,6 +131,6 @@ export class ReplyMatcher<Call extends ModelCall> {
     }
     const last = candidates[candidates.length - 1];
     const isSure = candidates.every(({ step }) => step.thread === last.step.thread);
-    return isSure || this.onTie === "latest" ? last : undefined;
+    return isSure || this.#onTie === "latest" ? last : undefined;
   }
 }

@@ -18,9 +18,14 @@ export class Appender {
   #backlogBytes = 0;
   #timer?: ReturnType<typeof setTimeout>;
   #path?: string;
+  #locate: () => string;
+  #onFailure: (error: unknown) => void;
 
   /** `locate` makes the file's folder and gives its path. `onFailure` is called when writing starts to fail. */
-  constructor(private readonly locate: () => string, private readonly onFailure: (error: unknown) => void) {}
+  constructor(locate: () => string, onFailure: (error: unknown) => void) {
+    this.#locate = locate;
+    this.#onFailure = onFailure;
+  }
 
   append(line: string): void {
     this.#lines += `${line}\n`;
@@ -40,14 +45,14 @@ export class Appender {
       if (this.#backlog.length > 0) this.#writeBacklog();
       this.failure = undefined;
     } catch (error) {
-      if (this.failure === undefined) this.onFailure(error);
+      if (this.failure === undefined) this.#onFailure(error);
       this.failure = error;
     }
   }
 
   // The file is open only while it is written, so that one process can record thousands of runs.
   #writeBacklog(): void {
-    const file = openSync(this.#path ??= this.locate(), "a", 0o600);
+    const file = openSync(this.#path ??= this.#locate(), "a", 0o600);
     try {
       while (this.#backlog.length > 0) {
         const written = writeSync(file, this.#backlog[0]);

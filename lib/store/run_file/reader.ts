@@ -82,8 +82,11 @@ class RunReader implements RunFile {
   outcome?: Outcome;
   #opened = new Map<number, StoredCall | StoredSpan>();
   #calls = new Map<number | undefined, StoredCall>();
+  readonly header: RunHeader;
 
-  constructor(readonly header: RunHeader) {}
+  constructor(header: RunHeader) {
+    this.header = header;
+  }
 
   /** Gives what is wrong with the record, if anything. */
   add(record: RunRecord): string | undefined {

@@ -3,8 +3,11 @@ export class CallLimit {
   calls = 0;
   /** Whether a call has been refused. */
   isExceeded = false;
+  readonly maxCalls: number;
 
-  constructor(readonly maxCalls: number = Infinity) {}
+  constructor(maxCalls: number = Infinity) {
+    this.maxCalls = maxCalls;
+  }
 
   take(): boolean {
     this.isExceeded ||= this.calls >= this.maxCalls;

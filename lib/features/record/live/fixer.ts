@@ -39,8 +39,11 @@ export interface FixerOptions {
 export class Fixer {
   readonly liveRun: LiveRun = new LiveRun();
   #carried = new Map<number | undefined, Carried>();
+  #options: FixerOptions;
 
-  constructor(private readonly options: FixerOptions) {}
+  constructor(options: FixerOptions) {
+    this.#options = options;
+  }
 
   /** A live call, after the fixes that apply to it. One that fails is left out. */
   async edit(request: EditableRequest, turn: LiveCall): Promise<Edit | undefined> {
@@ -74,7 +77,7 @@ export class Fixer {
 
   /** Thinking is signed over what came before it, and so holds only while the same fixes rewrite that. */
   #withoutStaleThinking(edited: EditableRequest, fixes: FixRunner[], carried: Carried): EditableRequest {
-    const { asIfRewritten, onNote } = this.options;
+    const { asIfRewritten, onNote } = this.#options;
     const rewriters = String(fixes.filter(({ info }) => info.rewrites).map(({ info }) => info.name)) ||
       (asIfRewritten ? "control" : "");
     const isChange = rewriters !== carried.rewriters;
@@ -85,7 +88,7 @@ export class Fixer {
   }
 
   async #holding({ place }: LiveCall): Promise<FixRunner[]> {
-    const { fixes, onFault } = this.options;
+    const { fixes, onFault } = this.#options;
     const holds = await Promise.all(
       fixes.map((fix) => fix.holds(this.liveRun.run, place).catch((error) => onFault(fix.info.name, error))),
     );
@@ -102,7 +105,7 @@ export class Fixer {
         result.edited = edited;
         result.fixes.push(fix);
       } catch (error) {
-        this.options.onFault(fix.info.name, error);
+        this.#options.onFault(fix.info.name, error);
       }
     }
     return result;

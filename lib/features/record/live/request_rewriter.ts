@@ -29,12 +29,15 @@ export class RequestRewriter {
   #fixers = new Map<string, Fixer>();
   #faults = new Map<string, string>();
   #lastLive?: Step;
+  #options: RequestRewriterOptions;
 
-  constructor(private readonly options: RequestRewriterOptions) {}
+  constructor(options: RequestRewriterOptions) {
+    this.#options = options;
+  }
 
   /** Why some of the agent's calls were refused, or never came. */
   get refusal(): string | undefined {
-    const { player, callLimit } = this.options;
+    const { player, callLimit } = this.#options;
     return callLimit?.isExceeded ? "It reached the cap on calls." : player?.fault;
   }
 
@@ -46,12 +49,12 @@ export class RequestRewriter {
 
   steer: Steer = (held) =>
     this.#decide(held).catch((error) => {
-      this.options.player?.missUnread(messageOf(error));
+      this.#options.player?.missUnread(messageOf(error));
       throw error;
     });
 
   async #decide(held: HeldRequest): Promise<Steering> {
-    const { player, callLimit } = this.options;
+    const { player, callLimit } = this.#options;
     const body = new TextDecoder().decode(held.body());
     const request = this.#parser.parse(held.url, body);
     const played = player?.replyTo(held, request);
@@ -74,7 +77,7 @@ export class RequestRewriter {
     const turn = fixer.liveRun.open(request, held.labels.agent);
     this.#lastLive = turn.reply;
     const edit = await fixer.edit(request, turn)
-      .then((edit) => edit && signedAgain(edit, held, this.options.variables))
+      .then((edit) => edit && signedAgain(edit, held, this.#options.variables))
       .catch((error) => this.#onFault("An edit", error));
     for (const name of edit?.fixes ?? []) this.changed.set(name, (this.changed.get(name) ?? 0) + 1);
     return { edit, listener: turn.listener };
@@ -82,7 +85,7 @@ export class RequestRewriter {
 
   #fixerOf({ labels: { run, task } }: HeldRequest): Fixer {
     const key = run ?? `\0${task}`;
-    const fixer = this.#fixers.get(key) ?? new Fixer({ ...this.options, onFault: this.#onFault });
+    const fixer = this.#fixers.get(key) ?? new Fixer({ ...this.#options, onFault: this.#onFault });
     this.#fixers.delete(key);
     this.#fixers.set(key, fixer);
     if (this.#fixers.size > MAX_RUNS) this.#fixers.delete(this.#fixers.keys().next().value!);
@@ -92,6 +95,6 @@ export class RequestRewriter {
   #onFault = (name: string, error: unknown): undefined => {
     if (this.#faults.has(name)) return;
     this.#faults.set(name, `${name} failed: ${messageOf(error)}`);
-    this.options.onNote(`${name} failed, and the call went on without it: ${messageOf(error)}`);
+    this.#options.onNote(`${name} failed, and the call went on without it: ${messageOf(error)}`);
   };
 }

@@ -51,11 +51,14 @@ export class Network {
   #onKeptConnection = new WeakSet<http.ClientRequest>();
   #isClosed = false;
   #trust?: tls.SecureContext;
+  #variables: Variables;
 
-  constructor(private readonly variables: Variables) {}
+  constructor(variables: Variables) {
+    this.#variables = variables;
+  }
 
   request({ upstream, method, path, headers }: Outgoing): http.ClientRequest {
-    const proxy = userProxyFor(upstream, this.variables);
+    const proxy = userProxyFor(upstream, this.#variables);
     const isPlainHttp = upstream.protocol === "http:" && !headers.some((name) => /^upgrade$/i.test(name));
     // Proxies take plain HTTP whole, and many refuse to tunnel it.
     if (proxy && !isSocks(proxy) && isPlainHttp) {
@@ -66,7 +69,7 @@ export class Network {
   }
 
   /** A connection to a URL's host, on which nothing has been sent. */
-  connect(url: URL, proxy: URL | undefined = userProxyFor(url, this.variables)): Promise<Duplex> {
+  connect(url: URL, proxy: URL | undefined = userProxyFor(url, this.#variables)): Promise<Duplex> {
     if (proxy && isSocks(proxy)) return connectBySocks(url, proxy);
     return new Promise((resolve, reject) => {
       if (!proxy) {
@@ -107,7 +110,7 @@ export class Network {
 
   #newAgent(url: URL, through?: URL): http.Agent {
     const secureContext = url.protocol === "https:"
-      ? this.#trust ??= tls.createSecureContext({ ca: trustedCertificates(this.variables) })
+      ? this.#trust ??= tls.createSecureContext({ ca: trustedCertificates(this.#variables) })
       : undefined;
     const agent = secureContext ? new https.Agent({ ...POOL, secureContext }) : new http.Agent(POOL);
     const { host } = addressOf(url);

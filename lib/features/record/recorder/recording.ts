@@ -48,13 +48,17 @@ export class Recording {
   #origin = Date.now() - performance.now();
   #nextWriteAt = 0;
   #closing?: Promise<RecordedFile>;
+  #secrets: SecretOptions;
+  #tell: (message: string) => void;
 
   constructor(
     store: string,
-    private readonly secrets: SecretOptions,
+    secrets: SecretOptions,
     { taskId, metadata }: RunDetails,
-    private readonly tell: (message: string) => void,
+    tell: (message: string) => void,
   ) {
+    this.#secrets = secrets;
+    this.#tell = tell;
     this.#calls = new CallRecorder(secrets);
     const kept = this.#calls.redactMetadata(metadata);
     const details = { taskId: taskId && this.#redact(taskId), metadata: kept };
@@ -97,7 +101,7 @@ export class Recording {
   }
 
   decision(given: unknown): void {
-    if (this.#closing) return this.tell(`Run ${this.id} is closed, so a decision was not recorded.`);
+    if (this.#closing) return this.#tell(`Run ${this.id} is closed, so a decision was not recorded.`);
     const decision = checkedDecision(given, this.#redact, this.#warn);
     const time = this.#now();
     if (decision) this.#writer.write({ type: "decision", ...decision, time, ...this.#place.getStore() });
@@ -105,7 +109,7 @@ export class Recording {
   }
 
   openCall(sent: SentRequest): OpenCall {
-    if (this.#closing) this.tell(`Run ${this.id} is closed, so a call was not recorded.`);
+    if (this.#closing) this.#tell(`Run ${this.id} is closed, so a call was not recorded.`);
     const { parent, agent } = this.#place.getStore() ?? {};
     const call = this.#calls.open(this.#writer, { ...sent, parent, agent: sent.agent ?? agent });
     this.#openCalls.add(call);
@@ -125,7 +129,7 @@ export class Recording {
 
   #usePatterns = (patterns: RegExp[]): void => {
     this.loading = undefined;
-    this.#calls = new CallRecorder({ ...this.secrets, patterns });
+    this.#calls = new CallRecorder({ ...this.#secrets, patterns });
     this.#names.clear();
     this.#writer.release((key, value) => {
       if (key === "metadata" && isObject(value)) return redactValue(value, this.#redact);
@@ -193,7 +197,7 @@ export class Recording {
 
   #warn = (message: string): void => {
     this.#writer.write({ type: "warning", message });
-    this.tell(message);
+    this.#tell(message);
   };
 
   #redact = (name: string): string => {

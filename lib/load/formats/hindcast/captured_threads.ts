@@ -57,12 +57,15 @@ export class CapturedThreads {
   #byLabel = new Map<string | undefined, number>();
   #openers = new Map<string | undefined, ThreadedCall[]>();
   #isEmpty = true;
+  #builder: RunBuilder;
 
-  constructor(private readonly builder: RunBuilder) {}
+  constructor(builder: RunBuilder) {
+    this.#builder = builder;
+  }
 
   /** The thread for what is no part of a conversation, such as a span. `enclosing` is its parent span's thread. */
   ofAgent(label: string | undefined, enclosing?: number): number {
-    if (enclosing !== undefined && this.builder.threads[enclosing].label === label) return enclosing;
+    if (enclosing !== undefined && this.#builder.threads[enclosing].label === label) return enclosing;
     return this.#byLabel.get(label) ?? this.#start(label, enclosing);
   }
 
@@ -75,7 +78,7 @@ export class CapturedThreads {
     const { agent } = request;
     const home = this.ofAgent(agent, enclosing);
     // A thread that holds only spans so far is the one that this conversation runs in.
-    const thread = this.#lastCalls[home] ? this.#start(agent, this.builder.threads[home].parent) : home;
+    const thread = this.#lastCalls[home] ? this.#start(agent, this.#builder.threads[home].parent) : home;
     return { thread, known: 0 };
   }
 
@@ -111,9 +114,9 @@ export class CapturedThreads {
 
   #start(label: string | undefined, parent: number | undefined): number {
     // The builder comes with a first thread.
-    if (this.#isEmpty) this.builder.threads.length = 0;
+    if (this.#isEmpty) this.#builder.threads.length = 0;
     this.#isEmpty = false;
-    const thread = this.builder.addThread({ label, parent });
+    const thread = this.#builder.addThread({ label, parent });
     if (label !== undefined || !this.#byLabel.has(label)) this.#byLabel.set(label, thread);
     return thread;
   }

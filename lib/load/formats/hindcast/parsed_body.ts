@@ -67,8 +67,12 @@ class PatchParser {
   #nesting = START;
   #partOffsets = [0];
   #baseText: Patch;
+  readonly patch: Patch;
+  readonly base: ParsedBody;
 
-  constructor(readonly patch: Patch, readonly base: ParsedBody) {
+  constructor(patch: Patch, base: ParsedBody) {
+    this.patch = patch;
+    this.base = base;
     this.#baseText = { parts: base.pieces.map(({ text }) => text) };
     for (const part of patch.parts) this.#partOffsets.push(this.#length + patchedLength({ parts: [part] }));
     while (this.#at < this.#length) if (!this.#reusePieces()) this.#add(this.#nextPiece());

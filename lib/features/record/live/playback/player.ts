@@ -50,13 +50,15 @@ export class Player {
   #ahead: Set<RecordedCall>;
   #parsed = new Map<RecordedCall, unknown>();
   #isLive = false;
+  #recording: PlaybackSource;
+  #onNote: (message: string) => void;
+  #until: number;
 
   /** Calls from step `until` on go live. */
-  constructor(
-    private readonly recording: PlaybackSource,
-    private readonly onNote: (message: string) => void,
-    private readonly until = Infinity,
-  ) {
+  constructor(recording: PlaybackSource, onNote: (message: string) => void, until = Infinity) {
+    this.#recording = recording;
+    this.#onNote = onNote;
+    this.#until = until;
     const { run, recordedCalls } = recording;
     this.#byShape = Map.groupBy(recordedCalls, ({ shape }) => shape);
     this.#unplayed = new Set(recordedCalls);
@@ -67,17 +69,17 @@ export class Player {
   }
 
   get played(): number {
-    return this.recording.recordedCalls.length - this.#unplayed.size;
+    return this.#recording.recordedCalls.length - this.#unplayed.size;
   }
 
   /** Why the agent did not follow the recording. */
   get fault(): string | undefined {
     if (this.misses > 0) return "The agent sent a request that is not in the recording.";
-    if (this.until === Infinity && this.played === 0) {
+    if (this.#until === Infinity && this.played === 0) {
       return "The agent asked for none of the recorded calls.";
     }
-    const isShort = this.until < Infinity && !this.#isLive && this.#ahead.size > 0;
-    return isShort ? `The agent ended before it reached step ${this.until}.` : undefined;
+    const isShort = this.#until < Infinity && !this.#isLive && this.#ahead.size > 0;
+    return isShort ? `The agent ended before it reached step ${this.#until}.` : undefined;
   }
 
   /** Nothing for a call that goes live. */
@@ -85,23 +87,23 @@ export class Player {
     { method, url, body }: HeldRequest,
     request?: EditableRequest,
   ): Played | { miss: string } | undefined {
-    if (this.#isLive && this.#unplayed.values().every(({ step }) => step.index >= this.until)) return;
+    if (this.#isLive && this.#unplayed.values().every(({ step }) => step.index >= this.#until)) return;
     const text = request?.text ?? textOf(body());
     const asked = comparedRequest(method, { url, body: text }, request?.body);
     const recorded = this.#match(asked);
-    if (recorded && recorded.step.index < this.until) return this.#play(recorded);
-    if (this.until === Infinity) return { miss: this.#miss(asked) };
+    if (recorded && recorded.step.index < this.#until) return this.#play(recorded);
+    if (this.#until === Infinity) return { miss: this.#miss(asked) };
     if (!asked.isModelCall || this.#isLive) return;
     if (!recorded && this.#ahead.size > 0) return { miss: this.#miss(asked) };
     this.#isLive = true;
     if (!recorded && this.#unplayed.values().some(({ isModelCall }) => isModelCall)) {
-      this.onNote(`The first live request is not as it was recorded. ${this.#nearest(asked)}`);
+      this.#onNote(`The first live request is not as it was recorded. ${this.#nearest(asked)}`);
     }
   }
 
   /** Counts a request that could not even be compared. */
   missUnread(why: string): void {
-    const { id } = this.recording.run;
+    const { id } = this.#recording.run;
     this.#countMiss(`A request could not be matched with run ${id}, and was not sent: ${why}.`);
   }
 
@@ -124,7 +126,7 @@ export class Player {
       const { loose, mismatches } = differenceOf(
         this.#parsed.get(recorded),
         body,
-        this.recording.volatile,
+        this.#recording.volatile,
         1,
       );
       if (mismatches.length === 0 && loose < best.loose) best = { recorded, loose };
@@ -133,17 +135,17 @@ export class Player {
   }
 
   #miss(asked: ComparedRequest): string {
-    const { id } = this.recording.run;
+    const { id } = this.#recording.run;
     return this.#countMiss(`This request is not in run ${id}, and was not sent. ${this.#nearest(asked)}`);
   }
 
   #countMiss(message: string): string {
-    if (this.misses++ < MISSES_TOLD) this.onNote(message);
+    if (this.misses++ < MISSES_TOLD) this.#onNote(message);
     return message;
   }
 
   #nearest(asked: ComparedRequest): string {
-    const { recordedCalls, volatile, redact } = this.recording;
+    const { recordedCalls, volatile, redact } = this.#recording;
     const alike = this.#byShape.get(asked.shape) ?? [];
     const near = new Set([
       ...alike.filter((recorded) => this.#unplayed.has(recorded)).slice(0, MOST_NEAR),

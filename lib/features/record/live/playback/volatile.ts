@@ -44,9 +44,11 @@ const LONGEST_SECRET = 8192;
 export class Volatile {
   #holes: RegExp;
   #filler: RegExp;
+  #redact: Redactor;
 
   /** `ignore` has the user's own patterns. */
-  constructor(private readonly redact: Redactor, ignore: readonly (string | RegExp)[] = []) {
+  constructor(redact: Redactor, ignore: readonly (string | RegExp)[] = []) {
+    this.#redact = redact;
     const own = ignore.map((pattern) => {
       try {
         return `(?:${new RegExp(pattern).source})`;
@@ -104,6 +106,6 @@ export class Volatile {
     const window = text.slice(at, at + LONGEST_SECRET);
     const end = next ? window.indexOf(next.slice(0, 64)) : window.length;
     const filler = window.slice(0, end);
-    return end >= 0 && !/[\s"&,]/.test(this.redact(filler)) ? filler : undefined;
+    return end >= 0 && !/[\s"&,]/.test(this.#redact(filler)) ? filler : undefined;
   }
 }
