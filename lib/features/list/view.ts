@@ -2,15 +2,7 @@ import type { ListTotals, RunGroup, RunList, RunRow } from "../../model/listing.
 import { ownId, runArgument } from "../../model/run_name.ts";
 import { totalTokens } from "../../model/summary.ts";
 import { count, excerpt, groupDigits } from "../../model/text.ts";
-import {
-  type Block,
-  type Column,
-  type HistogramBlock,
-  named,
-  quoted,
-  type Text,
-  toned,
-} from "../../render/blocks.ts";
+import { type Block, type HistogramBlock, named, quoted, type Text, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, dollars, duration, interval, percent, tokens, UNKNOWN } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
@@ -20,8 +12,7 @@ const LEAST_FOR_CHART = 5;
 const LONGEST_KEPT_ID = 16;
 const RANDOM_ID = /^[\da-f]{8}[\da-f-]{8,}$/i;
 
-interface RowColumn extends Column {
-  cell(row: RunRow): Text;
+interface RowColumn extends block.ColumnOf<RunRow> {
   /** A column that no row has a value for is left out. */
   has?(row: RunRow): unknown;
 }
@@ -116,7 +107,7 @@ function distributions(rows: RunRow[]): Block[] {
 }
 
 function groupTable(by: string, groups: RunGroup[]): Block {
-  const columns: (Column & { cell(group: RunGroup): Text | undefined })[] = [
+  return block.tableOf(groups, [
     {
       title: by,
       fit: "cut",
@@ -125,24 +116,21 @@ function groupTable(by: string, groups: RunGroup[]): Block {
     { title: "runs", align: "right", cell: ({ runs }) => groupDigits(runs) },
     {
       title: "pass rate (95%)",
-      cell: ({ passRate }) => passRate && { text: interval(passRate, "percent"), meter: passRate.value },
+      cell: ({ passRate }) =>
+        passRate ? { text: interval(passRate, "percent"), meter: passRate.value } : UNKNOWN,
     },
     {
       title: "cost",
       align: "right",
-      cell: ({ cost, unpriced }) => cost === undefined ? cost : `${unpriced ? "over " : ""}${dollars(cost)}`,
+      cell: ({ cost, unpriced }) =>
+        cost === undefined ? UNKNOWN : `${unpriced ? "over " : ""}${dollars(cost)}`,
     },
     {
       title: "spent on failures",
       align: "right",
-      cell: ({ failedCostShare: share }) => share === undefined ? share : percent(share),
+      cell: ({ failedCostShare: share }) => share === undefined ? UNKNOWN : percent(share),
     },
-  ];
-  return {
-    type: "table",
-    columns: columns.map(({ title, align, fit }) => ({ title, align, fit })),
-    rows: groups.map((group) => columns.map(({ cell }) => cell(group) ?? UNKNOWN)),
-  };
+  ]);
 }
 
 export function listView(
@@ -158,16 +146,10 @@ export function listView(
       skippedBlocks(skipped),
     );
   }
-  const columns = columnsFor(runs);
-  const shown = runs.slice(0, rows);
   return block.all(
     totalBlocks(totals),
     charts && distributions(runs),
-    {
-      type: "table",
-      columns: columns.map(({ title, align, fit }) => ({ title, align, fit })),
-      rows: shown.map((row) => columns.map(({ cell }) => cell(row))),
-    },
+    block.tableOf(runs.slice(0, rows), columnsFor(runs)),
     warningBlocks(runs),
     skippedBlocks(skipped),
     runs[0].source && block.next("Open one", `inspect ${runArgument(runs[0])}`),

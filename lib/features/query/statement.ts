@@ -8,6 +8,7 @@ import { addFunctions } from "./child.ts";
 
 const READING = ["SELECT", "READ", "FUNCTION", "RECURSIVE"].map((action) => constants[`SQLITE_${action}`]);
 const TABLES = Object.keys(sqlTables) as SqlTable[];
+const ONLY_READS = "A query can only read: use one select.";
 const NOTHING = /^(?:\s|;|--.*|\/\*[^]*?\*\/)*$/;
 
 /** The tables that a statement may read, each with whether it may read their text. */
@@ -27,7 +28,7 @@ function needsOf(sql: string): Needs {
 function explained(error: unknown, needs: Needs): string {
   const message = messageOf(error);
   if (/not authorized|may not be modified|authorization denied/.test(message)) {
-    return "A query can only read: use one select.";
+    return ONLY_READS;
   }
   if (message.startsWith("no such table")) return `${message}. The tables are ${TABLES.join(", ")}.`;
   if (!/no such column|cannot join using column/.test(message)) {
@@ -62,7 +63,7 @@ export function checkStatement(sql: string): { statement: string; needs: Needs }
     throw new HindcastError(explained(error, needs));
   }
   if (statement.columns().length === 0 || /^\s*explain\b/i.test(sql)) {
-    throw new HindcastError("A query can only read: use one select.");
+    throw new HindcastError(ONLY_READS);
   }
   if (NOTHING.test(sql.slice(statement.sourceSQL.length))) {
     return { statement: statement.sourceSQL.replace(/;$/, ""), needs };

@@ -1,5 +1,6 @@
 import { count, excerpt } from "../../model/text.ts";
 import { type Block, named, quoted, stepNumber, type Text, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 import type { QueryResult, QueryRow } from "./types.ts";
 
@@ -24,15 +25,15 @@ function queryView({ columns, rows, skipped }: QueryResult): Block[] {
   const rest = rows.length > MOST_ROWS
     ? `, of which the first ${MOST_ROWS} are shown; the result's JSON has them all`
     : "";
-  return [
-    {
-      type: "table",
-      columns: columns.map((title) => isNumeric(title) ? { title, align: "right" } : { title }),
-      rows: rows.slice(0, MOST_ROWS).map((row) => columns.map((name) => cellOf(row, name))),
-    },
-    { type: "text", text: toned("muted", `${count(rows.length, "row")}${rest}.`) },
-    ...skippedBlocks(skipped),
-  ];
+  const table = block.tableOf(
+    rows.slice(0, MOST_ROWS),
+    columns.map((title) => ({
+      title,
+      align: isNumeric(title) ? "right" : undefined,
+      cell: (row) => cellOf(row, title),
+    })),
+  );
+  return [table, block.remark(`${count(rows.length, "row")}${rest}.`), ...skippedBlocks(skipped)];
 }
 
 export const views = { query: queryView };

@@ -8,6 +8,7 @@ import { stepExcerpt } from "../../../model/steps.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { projectMotifs } from "../../../motif/open_motifs.ts";
 import { type Block, named, quoted, stepNumber, type Text, toned } from "../../../render/blocks.ts";
+import * as block from "../../../render/build.ts";
 import { h } from "../../../render/html/markup.ts";
 import { readAnnotations } from "../../../store/annotations.ts";
 import { userNames } from "../../../store/user_files.ts";
@@ -88,8 +89,8 @@ async function annotationBlocks(
     }
   }
   const columns = ["run", "step", "annotated as", "the motif", "note", "excerpt"].map((title) => ({ title }));
-  const none: Block = { type: "text", text: toned("muted", "None on these runs. Open a step to add one.") };
-  return [{ type: "heading", text: "Annotations" }, rows.length ? { type: "table", columns, rows } : none];
+  const none = block.remark("None on these runs. Open a step to add one.");
+  return [block.heading("Annotations"), rows.length ? { type: "table", columns, rows } : none];
 }
 
 export async function motifPage(request: PageRequest, name: string): Promise<Page> {
@@ -99,11 +100,8 @@ export async function motifPage(request: PageRequest, name: string): Promise<Pag
   if (!motif) throw new NotFound(`There is no motif ${name}.`);
   const scan = await scanMotif(source, [name], options);
   const fired = new Set(scan.hits.map(({ step, trajectory }) => `${step} ${trajectory}`));
-  const about: Block = { type: "text", text: motif.description };
-  const blocks = [about, ...await annotationBlocks(name, fired, request), {
-    type: "heading" as const,
-    text: "Hits",
-  }, ...scanView(scan)];
+  const annotations = await annotationBlocks(name, fired, request);
+  const blocks = [block.text(motif.description), ...annotations, block.heading("Hits"), ...scanView(scan)];
   return {
     title: name,
     section: "Motifs",
