@@ -294,3 +294,12 @@ Deno.test("a credential in a log's metadata or in a file's name is in no answer"
   assert.match(answer, /"name":"team","value":"x"/);
   assert.doesNotMatch(answer, /plain-word|hunter2|aB3xaB3x/);
 });
+
+Deno.test("a secret in a label's task id is in no table", async () => {
+  const secret = `sk-ant-api03-${"aB3x".repeat(20)}`;
+  using folder = tempFolder({ ".hindcast/config.yaml": "", "a.json": stuck });
+  await hindcast(["label", "a.json", "--task", `ticket ${secret}`], { cwd: folder.path });
+  const { rows } = await hc.query("a.json", "select task_id from labels", { cwd: folder.path });
+  assert.match(rows[0].task_id, /^ticket /);
+  assert.ok(!rows[0].task_id.includes(secret.slice(-30)));
+});

@@ -45,7 +45,7 @@ async function givenRows(set: RunSet, needs: Needs, options: QueryOptions): Prom
         key,
         label.outcome?.success ?? null,
         label.outcome?.reward ?? null,
-        label.taskId ?? null,
+        label.taskId === undefined ? null : redact(label.taskId),
       ]]
       : []
   );
