@@ -6,6 +6,7 @@ import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { Redactor } from "../../redact/redact.ts";
 import type { SendingOptions } from "../../send/sender.ts";
+import { agentNamed, batchNamed } from "../../send/judge/names.ts";
 
 /** About 4,000 tokens. */
 export const PAGE_CHARACTERS = 16_000;
@@ -79,3 +80,9 @@ export function page<Item, Row>(
   }
   return [rows, { total: items.length, nextOffset: next < items.length ? next : undefined }];
 }
+
+/** A server's budget counts requests as they leave, so a client may name no judge that sends none. */
+export const judgeInput = z.string().refine(
+  (name) => !agentNamed(name.trim()) && !batchNamed(name.trim()),
+  "only the user can name a coding agent or a batch as the judge, on the command line",
+).default("offline").describe("offline, or a paid provider:model if the server has a budget");

@@ -28,6 +28,8 @@ export interface JudgeAccount {
   usage: Usage;
   /** US dollars; absent when the model's price is unknown. */
   cost?: number;
+  /** The requests that wait in a `batch:` folder. While there are any, the result is incomplete. */
+  pending?: number;
   /** In a dry run, what the judge would take, and the cap. The rest of the result is then the offline judge's. */
   plan?: Spending & { maxCalls: number };
   /** Each answer that was faulty twice, and each call that failed or was not made. None counts as a score. */

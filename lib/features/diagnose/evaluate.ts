@@ -65,7 +65,7 @@ export async function evaluateJudge(
   if (refusal) throw new HindcastError(refusal);
   const start = performance.now();
   const skipped: Skipped[] = [];
-  const problems = new Set<string>();
+  const [problems, notes] = [new Set<string>(), new Set<string>()];
   let [successes, started, done, found, stopped] = [0, 0, 0, false, false];
   async function* failedRuns() {
     for await (const { cause, ...labelled } of labelledRuns([labels].flat(), options, skipped)) {
@@ -87,7 +87,8 @@ export async function evaluateJudge(
     onProgress({ unit: "runs", done: ++done });
     // All runs share one cap. A run that it cuts short is not scored, and ends the work.
     stopped ||= Boolean(examination.session?.stopped);
-    if (examination.session?.stopped) return [];
+    if (examination.session?.waiting) { for (const note of examination.session.notes) notes.add(note); }
+    if (examination.session?.stopped || examination.session?.waiting) return [];
     const picks = diagnosis.suspects.map(({ step }) => step);
     const result = { trajectory: run.id, set, cause, picks, judge: diagnosis.judge };
     return [{ result, own: creditFor(picks, cause), ...baselineCredit(run, cause) }];
@@ -107,6 +108,7 @@ export async function evaluateJudge(
     sets: [...bySet].map(([name, own]) => ({ name, ...scorecardOf(own) })),
     results: scored.map(({ result }) => result),
     successes,
+    notes: [...notes],
     ...accountOf(judge, [...problems]),
     duration: performance.now() - start,
     skipped,

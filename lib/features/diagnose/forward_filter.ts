@@ -42,6 +42,8 @@ export async function rateWithJudge(
       session.stop(new SendingStopped("cap", maxCalls));
       return [...rated, ...chapters.slice(rated.length)];
     }
+    // The next question holds the last answer, as its memory card.
+    if (session.waiting) return [...rated, ...chapters.slice(rated.length)];
     const before = rated.at(-1);
     const data = { task, memoryCard: before ? memoryCard(before) : null, steps: session.steps(chapter) };
     const asking = session.judge.ask(data, QUESTIONS);

@@ -1,7 +1,7 @@
 import type { ProgressOptions } from "../../model/result.ts";
 import { focusedSteps } from "../../model/steps.ts";
 import type { Step, StepRange, Trajectory } from "../../model/trajectory.ts";
-import type { Checked, OpenedJudge } from "../../send/judge/judge.ts";
+import { AnswerPending, type Checked, type OpenedJudge } from "../../send/judge/judge.ts";
 import { clip, type QuotedStep, quotedTokens, quoteStep } from "../../send/judge/quote.ts";
 import { SendingStopped } from "../../send/sender.ts";
 import type { Chapter } from "./chapter.ts";
@@ -25,6 +25,8 @@ export class JudgeSession {
   readonly notes: string[] = [];
   /** Set once the cap, an abort or an outage has left a question unasked. */
   stopped = false;
+  /** Set once a question waits in a batch. Nothing that builds on its answer may be asked. */
+  waiting = false;
   /** How many questions got a valid answer. */
   answered = 0;
   #done = 0;
@@ -56,9 +58,12 @@ export class JudgeSession {
     }
   }
 
-  stop({ message }: SendingStopped): void {
-    if (!this.problems.includes(message)) this.problems.push(message);
-    this.stopped = true;
+  stop(reason: SendingStopped): void {
+    const isPending = reason instanceof AnswerPending;
+    const messages = isPending ? this.notes : this.problems;
+    if (!messages.includes(reason.message)) messages.push(reason.message);
+    if (isPending) this.waiting = true;
+    else this.stopped = true;
   }
 
   quote(step: Step, tokens: number): QuotedStep {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { runName } from "../../model/run_name.ts";
 import { excerpt } from "../../model/text.ts";
 import { oneRun } from "../common/runs.ts";
-import { runInput, tool } from "../common/tool.ts";
+import { judgeInput, runInput, tool } from "../common/tool.ts";
 import { diagnose, diagnoseOptions } from "./diagnose.ts";
 
 export const tools = {
@@ -14,9 +14,7 @@ export const tools = {
     input: diagnoseOptions.pick({ turn: true }).extend({
       run: runInput.default("claude:last"),
       top: z.int().min(1).max(10).optional(),
-      judge: z.string().default("offline").describe(
-        "offline, or a paid provider:model if the server has a budget",
-      ),
+      judge: judgeInput,
     }),
     output: z.object({
       run: z.string(),

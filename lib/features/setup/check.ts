@@ -4,6 +4,7 @@ import { withoutUndefined } from "../../model/json.ts";
 import { count } from "../../model/text.ts";
 import type { Endpoint } from "../../send/endpoints.ts";
 import { consentTo } from "../../send/judge/consent.ts";
+import { configRefusal } from "../../send/judge/names.ts";
 import { judgeTarget } from "../../send/judge/open.ts";
 import { openSender } from "../../send/sender.ts";
 import { UnapprovedAddress } from "../../store/approvals.ts";
@@ -64,7 +65,7 @@ async function modelFindings(options: ProjectOptions): Promise<SetupFinding[]> {
     try {
       if (name === "model") sender.targets.chat(value);
       else {
-        judgeTarget(value, sender.targets);
+        if (!configRefusal(value)) judgeTarget(value, sender.targets);
         const consent = await consentTo(value, { cwd: options.cwd });
         if ("refusal" in consent) return optional(name, consent.refusal);
       }

@@ -38,7 +38,7 @@ export interface JudgeCall<Value> {
   check(text: string): Checked<Value>;
 }
 
-interface CallerSettings {
+export interface CallerSettings {
   sender: Sender;
   target: Target & { model: string };
   /** The store that keeps answers; absent if none are kept. */
@@ -49,6 +49,8 @@ interface CallerSettings {
 
 /** Makes a named judge's calls: it caches answers, retries a faulty one once, and adds up the cost. */
 export class Caller {
+  /** Whether an answer that is sound in part is asked for again. */
+  protected readonly retriesPartAnswers: boolean = true;
   #usage: Usage = { input: 0, output: 0 };
   #cost: number | undefined = 0;
   #cached = 0;
@@ -76,6 +78,7 @@ export class Caller {
     }
     const first = await this.#try(call, file);
     if (first.text === undefined || first.faults.length === 0) return first;
+    if (first.value !== undefined && !this.retriesPartAnswers) return first;
     const second = await this.#try(call, file, { text: first.text, faults: first.faults }).catch((error) => {
       if (error instanceof SendingStopped && first.value !== undefined) return first;
       throw error;

@@ -4,6 +4,7 @@ import { readConfig } from "../../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { isLoopback } from "../../wire/loopback.ts";
 import { Targets } from "../targets.ts";
+import { configRefusal } from "./names.ts";
 import { DEFAULT_MAX_CALLS, type JudgeOptions, judgeTarget } from "./open.ts";
 
 /** The options that a judge may be opened with, or why it may not be. */
@@ -11,6 +12,8 @@ export type Consent = { options: JudgeOptions } | { refusal: string };
 
 /** Whether a judge that only the config names may be asked. */
 export async function consentTo(judge: string, options: JudgeOptions): Promise<Consent> {
+  const refusal = configRefusal(judge);
+  if (refusal) return { refusal };
   // A caller who says where or how to send has asked for a remote judge.
   if (options.baseUrl || options.apiKey || options.fetch || options.dryRun) return { options };
   const target = judgeTarget(judge, new Targets({ ...options, dryRun: true }));
@@ -33,6 +36,8 @@ export async function consentTo(judge: string, options: JudgeOptions): Promise<C
 
 /** Approves a judge for this project, at the address that it has now, if any. Gives what to tell the user. */
 export function approveJudge(judge: string, options: ProjectOptions): string | undefined {
+  const refusal = configRefusal(judge);
+  if (refusal) return refusal;
   let target;
   try {
     target = judgeTarget(judge, new Targets({ cwd: options.cwd, dryRun: true }));

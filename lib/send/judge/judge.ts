@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { JsonObject } from "../../model/json.ts";
 import type { Usage } from "../../model/trajectory.ts";
+import { SendingStopped } from "../sender.ts";
 
 /** A statement to judge, or with `levels` a scale whose first level is 0 and whose last is 1. */
 export interface Question {
@@ -61,6 +62,21 @@ export interface Spending {
   usage: Usage;
   /** US dollars; absent when the model's price is unknown. */
   cost?: number;
+  /** The requests that wait in a `batch:` folder. While there are any, the result is incomplete. */
+  pending?: number;
+}
+
+/**
+ * Thrown by a `batch:` judge for a request that it has written down. The caller should go on to every question
+ * that does not depend on this answer, and ask none that does, so that the work takes few rounds.
+ */
+export class AnswerPending extends SendingStopped {
+  constructor(requestFile: string) {
+    super("aborted", 0);
+    this.message =
+      `Requests wait in ${requestFile}. Run them as a batch, save its output as another .jsonl ` +
+      "file in that folder, and repeat this command.";
+  }
 }
 
 /**

@@ -7,10 +7,12 @@ import { openSender, type Sender, type SendingOptions } from "../sender.ts";
 import type { Target, Targets } from "../targets.ts";
 import type { BackEnd, Judge, OpenedJudge } from "./judge.ts";
 import { LlmBackEnd } from "./llm.ts";
+import { batchNamed } from "./names.ts";
 import { ownBackEnd } from "./own_judge.ts";
 
 export const DEFAULT_MAX_CALLS = 100;
 const JEV = /^typesafe(?::(.+))?$/i;
+const BATCH_DISCOUNT = 0.5;
 const JEV_DOLLARS_PER_TOKEN = 0.042e-6;
 
 /** Options of every function that can ask a judge. */
@@ -34,7 +36,9 @@ export function judgeTarget(name: string, targets: Targets, baseUrl?: string): T
   const jev = JEV.exec(name);
   if (!jev) {
     if (name.includes(":") || baseUrl) return targets.chat(name);
-    throw new HindcastError(`"${name}" is no judge. Name offline, typesafe, or an LLM as provider:model.`);
+    throw new HindcastError(
+      `"${name}" is no judge. Name offline, typesafe, batch:<folder>, or an LLM as provider:model.`,
+    );
   }
   const target = targets.operation(providerNamed("typesafe")!, "/v1/systemone");
   // Other base URLs end in /v1, but TypeSafe's own variable does not. Both forms are accepted.
@@ -48,9 +52,16 @@ async function namedBackEnd(
   options: JudgeOptions,
   { price }: JudgeServices,
 ): Promise<BackEnd> {
-  const target = judgeTarget(name, sender.targets, options.baseUrl);
   const store = options.cache === false ? undefined : storeFolder(options);
-  const settings = { sender, target, store, dryRun: options.dryRun ?? false };
+  const common = { sender, store, dryRun: options.dryRun ?? false };
+  const batch = batchNamed(name);
+  if (batch) {
+    const { BatchBackEnd, DEFAULT_BATCH_MODEL } = await import("./batch.ts");
+    const { folder, model = DEFAULT_BATCH_MODEL } = batch;
+    const discounted = (usage: Usage) => price(model, usage).then((cost) => cost && cost * BATCH_DISCOUNT);
+    return new BatchBackEnd({ folder, model, cwd: options.cwd }, { ...common, price: discounted });
+  }
+  const settings = { ...common, target: judgeTarget(name, sender.targets, options.baseUrl) };
   if (!JEV.test(name)) return new LlmBackEnd({ ...settings, price: (usage) => price(name, usage) });
   const { TypeSafeBackEnd } = await import("./typesafe.ts");
   return new TypeSafeBackEnd({ ...settings, price: ({ input }) => input * JEV_DOLLARS_PER_TOKEN });

@@ -52,6 +52,8 @@ export interface Evaluation extends Scorecard, JudgeAccount {
   results: ScoredRun[];
   /** How many runs were left out for having succeeded, and so having no cause. */
   successes: number;
+  /** What to do next, if requests wait in a batch. Their runs are not scored. */
+  notes: string[];
   /** The milliseconds that it took. */
   duration: number;
   /** Files and rows that could not be read. */

@@ -55,7 +55,7 @@ export async function lookBackWithLlm(
   const candidates = bestPerStep(listings.flatMap((listing) => listing?.leads ?? [])).filter(isOpen);
   const rest = prior.filter(isOpen);
   const finalists = finalistsOf(candidates, rest);
-  const chosen = chapters.length > 1 && finalists.length > 1
+  const chosen = chapters.length > 1 && finalists.length > 1 && !session.waiting && !session.stopped
     ? await chooseAmong(session, finalists)
     : undefined;
   if (!candidates.length && !chosen && listings.every(Boolean)) session.notes.push(NO_MISTAKE);

@@ -25,10 +25,11 @@ export function planBlock(plan: Spending & { maxCalls: number }): Block {
 
 /** What a judge took, and what went wrong with it. */
 export function accountBlocks(account: JudgeAccount & { notes?: string[] }): Block[] {
-  const { notes = [], problems, calls, cached } = account;
+  const { notes = [], problems, calls, cached, pending } = account;
   const summary = `${count(problems.length, "problem")} with the judge; no faulty answer was used`;
   const listed = block.list(problems.map((problem) => quoted(problem)));
   return block.all(
+    pending && block.callout("warn", `Not finished: no answer yet to ${count(pending, "request")}.`),
     notes.map((note) => block.remark(note, "warn")),
     calls + cached > 0 && block.remark(`The judge took ${spendingText(account)}.`),
     block.fold(toned("warn", summary), listed, { open: problems.length <= PROBLEMS_UNFOLDED }),

@@ -25,8 +25,9 @@ function fallbackWarning({ judge, results, runs }: Evaluation): Block[] {
   return [block.callout("warn", text)];
 }
 
-function notesOn({ judge, successes }: Evaluation): string[] {
+function notesOn({ judge, successes, notes }: Evaluation): string[] {
   return [
+    ...notes,
     ...successes ? [`Left out ${count(successes, "run")} that succeeded.`] : [],
     ...judge === "offline" ? [TRAINED_ON] : [],
   ];
