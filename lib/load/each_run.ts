@@ -2,6 +2,7 @@ import { HindcastError } from "../model/error.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { Format, Input, ReadOptions } from "./format.ts";
 import { LIST_ITEM } from "./identity.ts";
+import { NotUnderstood } from "./unread.ts";
 
 const JSON_LINES = /\.(jsonl|ndjson)(\.gz)?$/i;
 
@@ -25,8 +26,14 @@ export function eachRun(
 ): Iterable<Trajectory> {
   const warnings: string[] = [];
   const runs = allItems(input, (message) => warnings.push(message), isList).flatMap((item, index) => {
-    const found = read({ ...item, name: index === 0 ? input.stem : `${input.stem}-${index + 1}` });
-    if (!found) warnings.push(`${item.where}: not a run like the others; skipped`);
+    let found: Iterable<Trajectory> | undefined;
+    try {
+      found = read({ ...item, name: index === 0 ? input.stem : `${input.stem}-${index + 1}` });
+      if (!found) warnings.push(`${item.where}: not a run like the others; skipped`);
+    } catch (error) {
+      if (!(error instanceof NotUnderstood)) throw error;
+      warnings.push(`${item.where}: ${error.message.slice(0, -1)}; skipped`);
+    }
     const isListed = JSON_LINES.test(input.name) || item.where.includes("item");
     return Iterator.from(found ?? []).map((run) => isListed && !run.key ? { ...run, key: LIST_ITEM } : run);
   });

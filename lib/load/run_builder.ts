@@ -1,9 +1,15 @@
 import { withoutUndefined } from "../model/json.ts";
 import type { Role, Step, Thread, Tool, ToolCall, Trajectory } from "../model/trajectory.ts";
 import { failureMarker } from "./failures.ts";
+import { readTextActions } from "./text_actions/text_actions.ts";
+import { UnreadParts } from "./unread.ts";
 
 /** A step before it has its number. It is in thread 0 unless it says otherwise. */
-export type StepDraft = Partial<Omit<Step, "index">> & { role: Role };
+export type StepDraft = Partial<Omit<Step, "index">> & {
+  role: Role;
+  /** The kinds of the message's parts that were not understood, as `RunBuilder.skip` takes them. */
+  unread?: string[];
+};
 
 /** What a log says of a run as a whole. */
 export interface RunFacts
@@ -12,21 +18,32 @@ export interface RunFacts
   uniqueId?: string;
 }
 
+/** Formats whose logs say which actions were run, so that none is looked for in a reply's text. */
+const STATING_CALLS = new Set(["mini-swe-agent", "swe-agent", "atif", "who-and-when", "trajectory"]);
+
 /** Collects one run. Every format goes through it, so that steps are numbered and paired alike. */
 export class RunBuilder {
   readonly steps: Step[] = [];
   readonly threads: Thread[] = [{}];
   readonly #tools = new Map<string, Tool>();
   readonly warnings: string[] = [];
+  readonly #unread = new UnreadParts();
 
   readonly warn = (message: string): void => {
     this.warnings.push(message);
   };
 
+  /**
+   * Accounts for a line or a part that the reader does not understand, as in `skip(ofType("line", type), "line 7")`.
+   * Each kind becomes one warning, and `finish` refuses a run that has more such parts than steps.
+   */
+  readonly skip = (what: string, where: string): void => this.#unread.add(what, where);
+
   /** The step may still be changed, until `finish`. */
   add(draft: StepDraft): Step {
     const step = numbered(draft, this.steps.length);
     this.steps.push(step);
+    if (draft.unread) { for (const what of draft.unread) this.skip(what, `step ${step.index}`); }
     return step;
   }
 
@@ -45,6 +62,8 @@ export class RunBuilder {
   }
 
   finish({ id, uniqueId = "", format, task, ...facts }: RunFacts): Trajectory {
+    this.warnings.push(...this.#unread.warnings(this.steps, format));
+    if (!STATING_CALLS.has(format)) readTextActions(this.steps);
     pairResults(this.steps);
     return withoutUndefined({
       id,

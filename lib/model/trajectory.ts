@@ -130,6 +130,8 @@ export interface ToolCall {
   name: string;
   /** The parsed arguments, or their text if that is not JSON. */
   input: unknown;
+  /** Set if the model wrote it into the reply's text, and got the result in the user's name. */
+  inText?: boolean;
 }
 
 /** A choice among known options. */

@@ -33,6 +33,11 @@ function chatMessages(messages: Message[]): JsonObject[] {
   });
 }
 
+/** The model saw such a call as its own text, and the result as a user's message. */
+function withoutCallsInText(message: Message): Message {
+  return { ...message, toolCalls: message.toolCalls.filter(({ inText }) => !inText) };
+}
+
 export function chatBody(
   model: string,
   system: string,
@@ -40,6 +45,6 @@ export function chatBody(
   tools: readonly Tool[],
 ): JsonObject {
   const opening = system ? [{ role: "system", content: system }] : [];
-  const body = { model, messages: [...opening, ...chatMessages(messages)] };
+  const body = { model, messages: [...opening, ...chatMessages(messages.map(withoutCallsInText))] };
   return openaiChat.withTools(body, tools.map((tool) => ({ ...tool, parameters: schemaOf(tool) })));
 }

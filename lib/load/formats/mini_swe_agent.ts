@@ -8,6 +8,7 @@ import { metadataOf } from "../metadata.ts";
 import { givenOutcome } from "../outcome.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { addStamped } from "../stamped.ts";
+import { shellBlock } from "../text_actions/syntaxes.ts";
 import { asId, asText, asTime, between, exitError } from "../values.ts";
 
 export const miniSweAgent: Format = {
@@ -82,12 +83,10 @@ function draftOf(
   const paid = { ...draft, usage, model, stopReason, cost: asNumber(extra.cost) || undefined };
   const text = draft.text ?? "";
   if (draft.role === "assistant") {
-    const command = callsInText
-      ? asString(asObjects(extra.actions)[0]?.command) ?? onlyCommand(text)
-      : undefined;
-    return command === undefined
-      ? paid
-      : { ...paid, toolCalls: [{ id: "", name: "bash", input: { command } }] };
+    if (!callsInText) return paid;
+    const command = asString(asObjects(extra.actions)[0]?.command);
+    const actions = command === undefined ? shellBlock.read(text) : [{ name: "bash", input: { command } }];
+    return { ...paid, toolCalls: actions.map((action) => ({ id: "", ...action, inText: true })) };
   }
   if (draft.role === "tool" || (callsInText && previous?.toolCalls?.length)) {
     const code = extra.returncode ?? between(text.slice(0, 200), "<returncode>", "</returncode>");
@@ -97,12 +96,4 @@ function draftOf(
   const isComplaint = extra.interrupt_type === "FormatError" ||
     (callsInText && previous?.role === "assistant");
   return { ...paid, injected: isComplaint };
-}
-
-/** The agent runs a reply's fenced command only if there is exactly one. */
-function onlyCommand(text: string): string | undefined {
-  const commands = text.split(/```(?:bash|mswea_bash_command)[ \t\r]*\n/).slice(1).filter((rest) =>
-    rest.includes("\n```")
-  );
-  return commands.length === 1 ? commands[0].slice(0, commands[0].indexOf("\n```")).trim() : undefined;
 }

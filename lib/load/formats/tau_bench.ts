@@ -41,13 +41,20 @@ function isSimulation(value: unknown): value is JsonObject {
   return isObject(value) && "task_id" in value && "termination_reason" in value && "messages" in value;
 }
 
-function factsOf({ id, task_id, trial }: JsonObject, reward: unknown): RunFacts {
+/** Older files name their domain only in the heading of the agent's policy. */
+function domainInPolicy({ steps: [first] }: RunBuilder): string | undefined {
+  const policy = first?.role === "system" ? first.text : "";
+  return policy.match(/^#+ (\w+) agent policy/im)?.[1].toLowerCase();
+}
+
+/** Every domain numbers its tasks from 0, so the task's id starts with the domain. */
+function factsOf({ id, task_id, trial }: JsonObject, reward: unknown, domain?: string): RunFacts {
   const taskId = asId(task_id);
   return {
     id: `${taskId}/${asId(trial) ?? 0}`,
     uniqueId: fromRandomId("tau2", id, taskId, trial),
     format: "tau-bench",
-    taskId,
+    taskId: domain && taskId ? `${domain}/${taskId}` : taskId,
     outcome: outcomeOfReward(reward),
   };
 }
@@ -58,7 +65,10 @@ function readTrial(trial: JsonObject): Trajectory {
   run.addAll(parseMessages(asArray(trial.traj), run.warn));
   const crash = asString(asObject(trial.info).error);
   if (crash) run.add({ role: "span", name: "trial", error: crash });
-  return run.finish({ ...factsOf(trial, trial.reward), metadata: metadataOf({ trial: trial.trial }) });
+  return run.finish({
+    ...factsOf(trial, trial.reward, domainInPolicy(run)),
+    metadata: metadataOf({ trial: trial.trial }),
+  });
 }
 
 /** tau2. */
@@ -85,7 +95,8 @@ function readSimulation(simulation: JsonObject, info: JsonObject, ticket?: strin
     for (const part of drafts) run.addAll(stepsOf(part, model, origin === 0), { origin, start, end });
     start = end;
   });
-  const facts = factsOf(simulation, asObject(simulation.reward_info).reward);
+  const domain = asString(domain_name) ?? domainInPolicy(run);
+  const facts = factsOf(simulation, asObject(simulation.reward_info).reward, domain);
   const metadata = metadataOf({
     agent: asObject(info.agent_info).implementation,
     model,
@@ -109,7 +120,7 @@ function stepsOf(message: JsonObject, model: string | undefined, isFirst: boolea
   }
   if (message.role === "user") return [{ role: "user", text }];
   if (message.requestor === "user") return [{ role: "span", name: "user's tool result", text }];
-  if (message.role === "tool") return [{ ...draft, toolCallId: asString(message.id) }];
+  if (message.role === "tool") return [{ ...draft, toolCallId: asString(message.id) ?? draft.toolCallId }];
   const isCanned = isFirst && !message.usage && toolCalls.length === 0;
   if (draft.role !== "assistant" || isCanned) return [{ ...draft, injected: draft.role === "assistant" }];
   const stopReason = asString(asObject(message.raw_data).finish_reason);

@@ -29,7 +29,7 @@ const step = z.object({
   thread: position,
   role: z.enum(["system", "user", "assistant", "tool", "span"]),
   text,
-  toolCalls: z.array(z.object({ id: text, name: text, input: z.unknown() })),
+  toolCalls: z.array(z.object({ id: text, name: text, input: z.unknown(), inText: z.boolean().optional() })),
 });
 
 const run = z.object({

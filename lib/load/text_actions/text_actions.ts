@@ -1,0 +1,82 @@
+// Turns actions that a model wrote as text into calls, and the harness's answers into results. Steps keep their numbers.
+
+import type { Step } from "../../model/trajectory.ts";
+import { namedTag, type Syntax, SYNTAXES } from "./syntaxes.ts";
+
+/** How a harness says that it ran nothing, because of the reply's form. */
+const REJECTION =
+  /^(Please always provide EXACTLY ONE action|Format error|\[ERROR\] You did not use a tool|Invalid Format|Your output was not formatted correctly)/i;
+
+/** Told of a step just before it changes. */
+type BeforeChange = (step: Step) => void;
+
+const isFrom = (role: Step["role"]) => (step: Step) => step.role === role;
+
+/** Each reply of a thread, with the messages between it and the next. */
+function* turnsOf(thread: readonly Step[]): Generator<[reply: Step, answers: Step[]]> {
+  for (let at = 0; at < thread.length;) {
+    const reply = thread[at++];
+    if (reply.role !== "assistant") continue;
+    const answers: Step[] = [];
+    for (; at < thread.length && thread[at].role !== "assistant"; at++) {
+      if (thread[at].role === "user" || thread[at].role === "tool") answers.push(thread[at]);
+    }
+    yield [reply, answers];
+  }
+}
+
+function isResult({ role, text }: Step, syntax: Syntax): boolean {
+  return role === "tool" || syntax.result.test(text.trimStart());
+}
+
+function askedSyntax(thread: readonly Step[]): Syntax | undefined {
+  const prompts = thread.slice(0, Math.max(0, thread.findIndex(isFrom("assistant"))));
+  return SYNTAXES.find(({ prompt }) => prompt && prompts.some(({ text }) => prompt.test(text)));
+}
+
+function makeResults(answers: Step[], beforeChange: BeforeChange): void {
+  for (const answer of answers.filter(isFrom("user"))) {
+    beforeChange(answer);
+    answer.role = "tool";
+    delete answer.injected;
+    delete answer.name;
+  }
+}
+
+/**
+ * Text that only looks like an action, such as a command suggested to a person, must stay text. So a syntax counts
+ * once the harness has answered it with a result, or if the prompt asks for it.
+ */
+function readThread(thread: readonly Step[], hasOwnCalls: boolean, beforeChange: BeforeChange): void {
+  let known = hasOwnCalls ? undefined : askedSyntax(thread);
+  for (const [reply, answers] of turnsOf(thread)) {
+    const [first] = answers;
+    if (reply.toolCalls.length > 0) {
+      if (first?.role !== "user" || answers.some(isFrom("tool"))) continue;
+      // Cline answers the API's own calls with plain text too.
+      const results = answers.filter((answer) => isResult(answer, namedTag));
+      makeResults(results.slice(0, reply.toolCalls.length), beforeChange);
+    } else if (first?.role === "user" && REJECTION.test(first.text)) {
+      if (known) first.injected = true;
+    } else if (!hasOwnCalls && !first?.toolCallId) {
+      const answered = first ? SYNTAXES.filter((syntax) => isResult(first, syntax)) : [];
+      const syntax = (known ? [known, ...answered] : answered).find(({ read }) =>
+        read(reply.text).length > 0
+      );
+      if (!syntax) continue;
+      known = syntax;
+      beforeChange(reply);
+      reply.toolCalls = syntax.read(reply.text).map((action) => ({ id: "", ...action, inText: true }));
+      if (!answers.some(isFrom("tool"))) makeResults(answers.slice(0, reply.toolCalls.length), beforeChange);
+    }
+  }
+}
+
+export function readTextActions(steps: readonly Step[], beforeChange: BeforeChange = () => {}): void {
+  const makesCalls = ({ toolCalls }: Step) => toolCalls.length > 0;
+  // A log that records calls records them all, where one capture can hold agents of both kinds.
+  const recordsCalls = steps.some((step) => makesCalls(step) && !step.call);
+  for (const thread of Map.groupBy(steps, ({ thread }) => thread).values()) {
+    readThread(thread, recordsCalls || thread.some(makesCalls), beforeChange);
+  }
+}

@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { loadFiles, outline } from "./support.ts";
+
+/** A system prompt, a task, and then replies and answers in turn. */
+async function chat(system, ...turns) {
+  const messages = [system, "Go.", ...turns].map((content, at) => ({
+    role: at === 0 ? "system" : at % 2 ? "user" : "assistant",
+    content,
+  }));
+  return (await loadFiles({ "chat.json": JSON.stringify({ messages }) }))[0];
+}
+
+const calls = ({ steps }) =>
+  steps.flatMap(({ toolCalls }) => toolCalls.map(({ name, input }) => [name, input]));
+
+Deno.test("an action written as text is a call, and the harness's answer is its result", async () => {
+  const written = [
+    ["```bash\nls\n```", "<returncode>0</returncode>", "bash", { command: "ls" }],
+    ["<mswea_bash_command>ls</mswea_bash_command>", "<returncode>0</returncode>", "bash", { command: "ls" }],
+    ['Thought: x\nAction: find\nAction Input: {"q": 1}', "Observation: a", "find", { q: 1 }],
+    ['Action: Web Search\r\nAction Input: "cats"\r\nObservation:', "Observation: a", "Web Search", "cats"],
+    ["Thought 1: x\nAction 1: Search[Paris]", "Observation 1: a", "Search", "Paris"],
+    ["Action: wikipedia: France\nPAUSE", "Observation: a", "wikipedia", "France"],
+    ['Action:\n{"name": "find", "arguments": {"q": 1}}', "API output: a", "find", { q: 1 }],
+    ['```json\n{"action": "find", "action_input": "x"}\n```', "TOOL RESPONSE:\na", "find", "x"],
+    ["<read_file>\n<path>a</path>\n</read_file>", "[read_file for 'a'] Result:\nb", "read_file", {
+      path: "a",
+    }],
+    ["<function=run>\n<parameter=c>ls</parameter>\n", "EXECUTION RESULT of [run]:\na", "run", { c: "ls" }],
+    ['<tool_call>\n{"name":"f","arguments":{}}\n</tool_call>', "<tool_response>a</tool_response>", "f", {}],
+    ["Thought: x\n<code>\nprint(1)\n</code>", "Observation:\n1", "python", { code: "print(1)" }],
+  ];
+  for (const [reply, answer, name, input] of written) {
+    const run = await chat("Help.", reply, answer, "Done.");
+    assert.deepEqual(calls(run), [[name, input]], reply);
+    const { role, name: tool, toolCallId, error } = run.steps[3];
+    assert.deepEqual([role, tool, toolCallId, error], [
+      "tool",
+      name,
+      run.steps[2].toolCalls[0].id,
+      undefined,
+    ]);
+    assert.equal(run.steps[2].text, reply);
+  }
+});
+
+Deno.test("a command suggested to a person, a final answer and a rejected reply are no calls", async () => {
+  assert.deepEqual(calls(await chat("Help.", "Try:\n```bash\nls\n```", "Thanks!", "Action: rest: now")), []);
+  assert.deepEqual(calls(await chat("Action Input: the input", "Action: Finish[42]")), []);
+  const two = "```bash\nls\n```\n```bash\npwd\n```";
+  const run = await chat(
+    "Give exactly ONE bash code block.",
+    two,
+    "Please always provide EXACTLY ONE action",
+  );
+  assert.deepEqual([calls(run), run.steps[3].role, run.steps[3].injected], [[], "user", true]);
+});
+
+Deno.test("a time-out, and an error behind a harness's label, are failed calls", async () => {
+  const timedOut = "The last command <command>sleep 99</command> timed out and has been killed.";
+  const messages = [
+    { role: "user", content: "Go." },
+    { role: "assistant", content: "```bash\nsleep 99\n```" },
+    { role: "user", content: timedOut },
+  ];
+  for (const log of [{ messages }, { messages, trajectory_format: "mini-swe-agent-1" }]) {
+    const [run] = await loadFiles({ "log.json": JSON.stringify(log) });
+    assert.equal(outline(run)[2], `tool bash: ${timedOut} !timed out`);
+  }
+  const failed =
+    "[read_file for 'a'] Result:\nThe tool execution failed with the following error:\n<error>\nGone";
+  assert.equal((await chat("", "<read_file><path>a</path></read_file>", failed)).steps[3].error, "Gone");
+  assert.equal((await chat("", "Action: f[x]", "Observation 1: Error: no x")).steps[3].error, "Error: no x");
+});
+
+Deno.test("a tau2 task's id has its domain, and a result that starts with Error failed", async () => {
+  const messages = [
+    { role: "assistant", tool_calls: [{ id: "c", name: "book", arguments: {} }] },
+    { role: "tool", id: "c", content: "Error: Payment amount does not add up" },
+  ];
+  const simulations = [{ task_id: "0", termination_reason: "user_stop", messages }];
+  const runs = await loadFiles({
+    "a.json": JSON.stringify({ info: { environment_info: { domain_name: "retail" } }, simulations }),
+    "b.json": JSON.stringify([{ task_id: 0, traj: [{ role: "system", content: "# Airline Agent Policy" }] }]),
+  });
+  assert.deepEqual(runs.map(({ taskId }) => taskId), ["retail/0", "airline/0"]);
+  assert.equal(runs[0].steps[1].error, messages[1].content);
+});
