@@ -14,6 +14,8 @@ export interface SendingOptions extends ApprovalOptions {
   dryRun?: boolean;
   /** The most requests to send, retries included. */
   maxCalls?: number;
+  /** The most US dollars to spend, at list prices. It takes the place of the default cap on calls. */
+  maxCost?: number;
   /** The most requests under way at once. Defaults to 4. */
   concurrency?: number;
   /** Stops the work, which then returns what it has learned. */

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { HindcastError, messageOf } from "../model/error.ts";
-import { count, excerpt } from "../model/text.ts";
+import { excerpt } from "../model/text.ts";
 import { configOf } from "../store/config.ts";
 import { retryDelay } from "../wire/backoff.ts";
-import { errorMessageIn } from "../wire/reply.ts";
+import { errorMessageIn, readReply } from "../wire/reply.ts";
+import { modelOf, parseRequest } from "../wire/request.ts";
 import { authorize, type RequestToSign } from "./authorize.ts";
+import { callCapRefusal, Cap, chargeFor, MOST_CALLS_UNDER_MAX_COST, type PriceOf } from "./cap.ts";
 import { fetchOnce } from "./fetch_once.ts";
 import type { SendingOptions } from "./options.ts";
 import { type Target, Targets } from "./targets.ts";
@@ -29,13 +31,17 @@ export interface Answer {
 
 /** Thrown by `send` when it may not send any more. The caller returns what it has. */
 export class SendingStopped extends HindcastError {
-  constructor(readonly reason: "cap" | "aborted", maxCalls: number) {
-    super(
-      reason === "cap"
-        ? `Reached the cap of ${count(maxCalls, "call")}. Raise it with --max-calls.`
-        : "Stopped.",
-    );
+  constructor(readonly reason: "cap" | "cost" | "aborted", maxCalls: number, message?: string) {
+    super(message ?? (reason === "cap" ? callCapRefusal(maxCalls).message : "Stopped."));
   }
+}
+
+function chargeForAnswer({ url: { href: url } }: Target, body: string, answer: Answer, priceOf: PriceOf) {
+  const request = parseRequest({ url, body });
+  if (!request) return chargeFor({ text: "", toolCalls: [] }, body, priceOf);
+  const reply = readReply(request.dialect, answer);
+  const call = { dialect: request.dialect.name, url };
+  return chargeFor({ ...reply, model: reply.model || modelOf(request), call }, body, priceOf);
 }
 
 async function describeFailure(
@@ -58,12 +64,15 @@ async function describeFailure(
 export class Sender {
   readonly concurrency: number;
   readonly targets: Targets;
-  #tally = { calls: 0 };
   #limit: LimitFunction;
   /** How many requests may be under way now. It has a fraction, so that it grows slowly. */
   #pace: number;
 
-  constructor(private readonly options: SendingOptions, readonly maxCalls: number) {
+  readonly cap: Cap;
+
+  /** A number is a cap on calls alone. */
+  constructor(private readonly options: SendingOptions, cap: Cap | number) {
+    this.cap = typeof cap === "number" ? new Cap(cap) : cap;
     this.#pace = this.concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
     this.#limit = pLimit(this.concurrency);
     this.targets = new Targets(options);
@@ -71,23 +80,38 @@ export class Sender {
 
   /** The requests sent so far, retries included. */
   get calls(): number {
-    return this.#tally.calls;
+    return this.cap.calls;
+  }
+
+  get maxCalls(): number {
+    return this.cap.maxCalls;
   }
 
   /** A sender with options of its own, such as a judge's, whose calls count against the same cap. */
   sharingCap(options: SendingOptions): Sender {
-    const other = new Sender(options, this.maxCalls);
-    other.#tally = this.#tally;
-    return other;
+    return new Sender(options, this.cap);
   }
 
-  /** POSTs `body`, or GETs without one. A failed call is an answer with `error`, not a rejection. */
-  async send(target: Target, body?: string, headers: Record<string, string> = {}): Promise<Answer> {
+  /**
+   * POSTs `body`, or GETs without one. A failed call is an answer with `error`, not a rejection. A cap in dollars
+   * needs `priceOf`, unless the provider states the cost.
+   */
+  async send(
+    target: Target,
+    body?: string,
+    headers: Record<string, string> = {},
+    priceOf: PriceOf = () => undefined,
+  ): Promise<Answer> {
     if (this.options.dryRun) throw new Error("A dry run must not send.");
     const request = { method: body === undefined ? "GET" : "POST", headers, body };
     return await this.#limit(async () => {
       for (let attempt = 1;; attempt++) {
-        const answer = await this.#attempt(target, request);
+        const signed = { ...request, headers: await authorize(target, request) };
+        const answer = await this.#underCap(
+          () => this.#attempt(target, signed),
+          (answer) =>
+            body && !answer.error ? () => chargeForAnswer(target, body, answer, priceOf) : undefined,
+        );
         // Retries use up the cap, so a 429 halves the pace.
         this.#pace = answer.status === 429
           ? Math.max(1, this.#pace / 2)
@@ -101,29 +125,34 @@ export class Sender {
     });
   }
 
-  /** Does work that counts as one call, such as asking a user's own judge. */
+  /** Does work that counts as one call of no known cost, such as asking a user's own judge. */
   asCall<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.#limit(() => {
-      this.#countCall();
-      return work();
-    });
+    return this.#limit(() => this.#underCap(work));
   }
 
-  #countCall(): void {
+  async #underCap<Result>(
+    work: () => Promise<Result>,
+    chargeOf?: (result: Result) => Parameters<Cap["settle"]>[0],
+  ): Promise<Result> {
     if (this.options.signal?.aborted) throw new SendingStopped("aborted", this.maxCalls);
-    if (this.calls >= this.maxCalls) throw new SendingStopped("cap", this.maxCalls);
-    this.#tally.calls++;
+    const refusal = await this.cap.take();
+    if (refusal) throw new SendingStopped(refusal.reason, this.maxCalls, refusal.message);
+    let charge;
+    try {
+      const result = await work();
+      charge = chargeOf?.(result);
+      return result;
+    } finally {
+      await this.cap.settle(charge);
+    }
   }
 
-  async #attempt(target: Target, request: RequestToSign): Promise<Answer> {
+  async #attempt(target: Target, request: Omit<RequestToSign, "headers"> & RequestInit): Promise<Answer> {
     const { signal, fetch: send = fetchOnce } = this.options;
-    const headers = await authorize(target, request);
-    this.#countCall();
     const start = Date.now();
     try {
       const response = await send(target.url.href, {
         ...request,
-        headers,
         // A redirect would carry the credential to a host that nobody chose.
         redirect: "manual",
         signal: AbortSignal.any([AbortSignal.timeout(ATTEMPT_TIMEOUT_MS), ...signal ? [signal] : []]),
@@ -141,8 +170,12 @@ export class Sender {
   }
 }
 
-/** `defaultMaxCalls` is the cap when neither the options nor the config set one. */
+/** `defaultMaxCalls` is the cap when the options set none, in calls or dollars, and the config sets no calls. */
 export async function openSender(options: SendingOptions, defaultMaxCalls: number): Promise<Sender> {
-  const maxCalls = options.maxCalls ?? (await configOf(options)).maxCalls ?? defaultMaxCalls;
-  return new Sender(options, maxCalls);
+  const config = await configOf(options);
+  const fallback = options.maxCost === undefined
+    ? defaultMaxCalls
+    : Math.max(defaultMaxCalls, MOST_CALLS_UNDER_MAX_COST);
+  const cap = new Cap(options.maxCalls ?? config.maxCalls ?? fallback, options.maxCost ?? config.maxCost);
+  return new Sender(options, cap);
 }

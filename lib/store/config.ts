@@ -11,6 +11,8 @@ export interface Config {
   judge?: string;
   /** The most paid calls that one command makes. */
   maxCalls?: number;
+  /** The most US dollars that one command spends. */
+  maxCost?: number;
   /** Variables that hold custom endpoints, as `run --env` takes them. */
   endpoints?: string[];
   /** Motifs that scans leave out. */

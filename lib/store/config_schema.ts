@@ -21,6 +21,7 @@ const configSchema = z.strictObject({
   model: z.string(),
   judge: z.string(),
   maxCalls: z.int().nonnegative(),
+  maxCost: price,
   endpoints: z.array(z.string()),
   disabledMotifs: z.array(z.string()),
   thresholds: thresholdsSchema,

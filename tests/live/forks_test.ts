@@ -72,7 +72,7 @@ Deno.test("a hint rescues the example agent from just after its blind edit", asy
   const run = await record(at.command, options);
   const { index } = run.steps.find(({ error }) => error);
   const fork = await record(at.command, { ...options, fork: { run, step: index }, hints: afterError });
-  assert.deepEqual([fork.steps[index + 2].toolCalls[0].name, fork.outcome], ["read_file", { success: true }]);
+  assert.deepEqual([fork.steps[index + 2].toolCalls[0].name, fork.outcome.success], ["read_file", true]);
 });
 
 testNeeding("grep", "forks find the fix that works, and not the one that does nothing", async () => {

@@ -13,9 +13,18 @@ const { callback, flag, toggle } = option;
 export const signal = z.custom<AbortSignal>((value) => value instanceof AbortSignal, "an AbortSignal")
   .optional();
 
+const inDollars = z.number().min(0);
+
+export const maxCost = flag(
+  { usage: "<dollars>", parse: (text) => option.textParser(inDollars)(text.replace(/^\$/, "")) },
+  "the most US dollars to spend, at list prices",
+  inDollars,
+);
+
 export const sendingOptions = approvalOptions.extend(option.grouped("Paid calls", {
   baseUrl: flag("<url>", "send to this server, with its /v1, in place of the provider"),
   maxCalls: flag("<n>", "the most paid calls to make", option.wholeNumber),
+  maxCost,
   concurrency: flag("<n>", "the most calls under way at once (default: 4)", option.positiveInteger),
   dryRun: toggle("estimate the calls, tokens and cost, and send nothing"),
   apiKey: z.string().optional(),

@@ -77,7 +77,9 @@ function announcer(redact: Redactor, onNote: (message: string) => void): (target
 
 /** Loads the support for fixes, playback and the cap on calls, but only if an option needs it. */
 export async function liveIfAsked(options: RecordOptions, plan: CapturePlan): Promise<Live | undefined> {
-  const { hints = [], fixes = [], playback, fork, maxCalls } = options;
-  if ([hints, fixes].flat().length === 0 && (playback ?? fork ?? maxCalls) === undefined) return undefined;
+  const { hints = [], fixes = [], playback, fork, maxCalls, maxCost } = options;
+  if ([hints, fixes].flat().length === 0 && (playback ?? fork ?? maxCalls ?? maxCost) === undefined) {
+    return undefined;
+  }
   return (await import("./live/open_live.ts")).openLive(options, plan);
 }

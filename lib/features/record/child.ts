@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HindcastError, messageOf } from "../../model/error.ts";
+import { codeOf, HindcastError, messageOf } from "../../model/error.ts";
 import { GroupWitness, onStopSignals, onUserSignals } from "./signals.ts";
 
 const LAST_OUTPUT_MS = 1000;
@@ -76,20 +76,28 @@ export class Children implements AsyncDisposable {
   }
 }
 
-/** A string is a line for the shell. */
-function spawn(command: string | string[], options: Deno.CommandOptions): Deno.ChildProcess {
-  const isLine = typeof command === "string";
-  const onWindows = Deno.build.os === "windows";
-  const [program, ...args] = !isLine
-    ? command
-    : onWindows
+/** The program and its arguments. A string is a line for the shell. */
+export function wordsOf(command: string | readonly string[]): readonly string[] {
+  if (typeof command !== "string") return command;
+  return Deno.build.os === "windows"
     ? ["cmd.exe", "/d", "/s", "/c", `"${command}"`]
     : ["/bin/sh", "-c", command];
+}
+
+export function cannotStart(program: string, error: unknown): HindcastError {
+  const advice = /\s/.test(program) ? " Give the program and each argument separately." : "";
+  const isMissing = error instanceof Deno.errors.NotFound || codeOf(error) === "ENOENT";
+  return new HindcastError(
+    `Cannot start "${program}": ${isMissing ? `no such program.${advice}` : messageOf(error)}`,
+  );
+}
+
+function spawn(command: string | string[], options: Deno.CommandOptions): Deno.ChildProcess {
+  const [program, ...args] = wordsOf(command);
   try {
-    return new Deno.Command(program, { ...options, args, windowsRawArguments: isLine }).spawn();
+    return new Deno.Command(program, { ...options, args, windowsRawArguments: typeof command === "string" })
+      .spawn();
   } catch (error) {
-    const advice = /\s/.test(program) ? " Give the program and each argument separately." : "";
-    const cause = error instanceof Deno.errors.NotFound ? `no such program.${advice}` : messageOf(error);
-    throw new HindcastError(`Cannot start "${program}": ${cause}`);
+    throw cannotStart(program, error);
   }
 }

@@ -3,10 +3,12 @@ import { HindcastError } from "../../model/error.ts";
 import type { Metadata, Trajectory } from "../../model/trajectory.ts";
 import type { ProjectOptions } from "../../store/project.ts";
 import { projectOptions } from "../common/load_options.ts";
+import { maxCost } from "../common/motif_options.ts";
 import {
   anObject,
   callback,
   flag,
+  flags,
   grouped,
   positiveInteger,
   repeated,
@@ -47,6 +49,8 @@ export interface PlayingOptions {
   setup?: string | string[];
   /** The most calls that go upstream, over all tries. For forks it defaults to the config's, else 200. */
   maxCalls?: number;
+  /** The most US dollars that live calls may cost over all tries, at list prices. */
+  maxCost?: number;
 }
 
 /** Where {@link record} takes the agent's replies from. */
@@ -68,10 +72,13 @@ export interface RecordOptions extends CaptureOptions, PlaybackOptions {
 }
 
 const strings = z.array(z.string());
-const aCommand = z.union([z.string(), strings]);
+export const aCommand = z.union([z.string(), strings]);
 const aRun = z.union([z.string(), anObject<Trajectory>()]);
 /** A number or a boolean is written out. */
-const aVariable = z.custom<string>((value) => !["object", "function"].includes(typeof value), "a string");
+export const aVariable = z.custom<string>(
+  (value) => !["object", "function"].includes(typeof value),
+  "a string",
+);
 
 function parseForkPoint(text: string): RecordOptions["fork"] {
   const [, run, step] = /^(.+):(\d+)$/s.exec(text) ?? [];
@@ -131,6 +138,7 @@ export const recordOptions = captureOptions.extend({
     ),
     setup: flag("<command>", "a shell command that resets the agent's world before each try", aCommand),
     maxCalls: flag("<n>", "the most live calls, over all tries (default for forks: 200)", wholeNumber),
+    maxCost: flag(flags.get(maxCost)!, "the most US dollars to spend on live calls", maxCost.unwrap()),
   }),
   onOutput: callback<(text: string) => void>(),
 });

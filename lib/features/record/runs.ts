@@ -1,6 +1,7 @@
 import { withoutUndefined } from "../../model/json.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import type { SecretOptions } from "../../redact/find.ts";
+import { redactValue } from "../../redact/redact.ts";
 import { responseOf } from "../../store/run_file/reader.ts";
 import type { RunDetails } from "../../store/run_file/records.ts";
 import { type RecordedFile, RunWriter } from "../../store/run_file/writer.ts";
@@ -70,8 +71,14 @@ export class OpenRuns {
     return placed ? reportingReply(call, placed) : call;
   }
 
+  /** Writes what is batched, so that a check can read it, and gives the files so far. */
+  flush(): string[] {
+    return [...this.#runs.values()].flatMap(({ writer }) => (writer.flush(), writer.path ?? []));
+  }
+
   /** An outcome is kept even where no call was, since a try that never reached the model still failed. */
-  async close(outcome?: Outcome): Promise<RecordedRun[]> {
+  async close(given?: Outcome): Promise<RecordedRun[]> {
+    const outcome = given && redactValue(given, this.#recorder.redact);
     if (outcome && this.#runs.size === 0) this.#run("");
     const runs = [...this.#runs.values()];
     const recorded: RecordedRun[] = [];

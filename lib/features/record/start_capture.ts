@@ -24,7 +24,7 @@ export interface Capture {
   /** The variables that point an agent at it. */
   settings: Record<string, string>;
   /** Stops the proxy, and asks for the outcome before it closes the runs. */
-  finish(judge?: () => Promise<Outcome | undefined>): Promise<RecordedRun[]>;
+  finish(judge?: (files: string[]) => Promise<Outcome | undefined>): Promise<RecordedRun[]>;
 }
 
 function tokenFor(host: string, token?: string): string | undefined {
@@ -79,7 +79,7 @@ export async function startCapture(plan: CapturePlan): Promise<Capture> {
     async finish(judge) {
       await server.close();
       interceptor?.close();
-      return runs.close(await judge?.());
+      return runs.close(await judge?.(runs.flush()));
     },
   };
 }

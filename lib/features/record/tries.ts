@@ -2,6 +2,8 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { HindcastError } from "../../model/error.ts";
 import type { Outcome } from "../../model/trajectory.ts";
+import { createRedactor } from "../../redact/redact.ts";
+import { KEPT_OUTPUT, outcomeOfCheck } from "./check.ts";
 import type { Children } from "./child.ts";
 import type { RecordOptions } from "./options.ts";
 import type { RecordedRun } from "./runs.ts";
@@ -45,8 +47,18 @@ export async function recordTry(
   // A try that was interrupted or spoiled has no outcome, and neither has one whose check could not start.
   async function judge(): Promise<Outcome | undefined> {
     if (check === undefined || children.stoppedBy || tryPlan.spoiled?.()) return undefined;
-    const status = await children.run(check, scriptOptions).catch((error) => void (fault = error));
-    return status === undefined || children.stoppedBy ? undefined : { success: status === 0 };
+    let output = "";
+    const keepEnd = (text: string) => {
+      output = (output + text).slice(-KEPT_OUTPUT);
+      scriptOptions.onOutput(text);
+    };
+    try {
+      const status = await children.run(check, { ...scriptOptions, onOutput: keepEnd });
+      if (children.stoppedBy) return undefined;
+      return outcomeOfCheck({ command: check, cwd, status, output }, createRedactor(tryPlan.plan.secrets));
+    } catch (error) {
+      fault = error as Error;
+    }
   }
 
   const capture = await startCapture(tryPlan.plan);

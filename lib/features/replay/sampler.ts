@@ -52,7 +52,8 @@ export class Sampler {
 
   /** A failed call is a step with `error`. It rejects only when sending has to stop. */
   async sample(site: Site, { request, target, headers }: Outgoing, fix?: string): Promise<Step> {
-    const answer = await this.setting.sender.send(target, request.text, headers);
+    const { prices } = this.options;
+    const answer = await this.setting.sender.send(target, request.text, headers, (call) => prices.of(call));
     const reply = readReply(request.dialect, answer);
     const { index, thread } = site.step;
     const builder = new RunBuilder();
@@ -109,6 +110,7 @@ export class Sampler {
       if (outcome.status === "fulfilled") continue;
       if (!(outcome.reason instanceof SendingStopped)) throw outcome.reason;
       this.#stopped ??= outcome.reason.reason;
+      if (this.#stopped === "cost") this.setting.notes.add(outcome.reason.message);
     }
   }
 
@@ -120,7 +122,10 @@ export class Sampler {
     }
     await this.options.prices.addTo(builder.finish({ id: this.id, format: "replay" }));
     const { usage: { input, output } = { input: 0, output: 0 }, cost } = totalSpending(builder.steps);
-    const most = this.#mostSamples();
+    const affordable = cost
+      ? Math.floor(this.setting.sender.cap.maxCost / cost * builder.steps.length)
+      : Infinity;
+    const most = Math.min(this.#mostSamples(), affordable);
     const scale = most / builder.steps.length;
     const usage = { input: Math.round(input * scale), output: Math.round(output * scale) };
     return withoutUndefined({ calls: most, usage, cost: cost === undefined ? undefined : cost * scale });

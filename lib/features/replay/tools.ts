@@ -36,7 +36,7 @@ const spentOutput = {
   calls: z.int(),
   cost: z.number().optional(),
   estimate: z.object({ calls: z.number(), cost: z.number().optional() }).optional(),
-  stopped: z.enum(["cap", "aborted"]).optional(),
+  stopped: z.enum(["cap", "cost", "aborted"]).optional(),
   budgetLeft: z.int(),
   notes: z.array(z.string()),
 };

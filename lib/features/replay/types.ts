@@ -19,8 +19,8 @@ export interface Spent {
   usage?: Usage;
   /** US dollars; absent when unknown. */
   cost?: number;
-  /** Set if the cap on calls or Ctrl-C ended the work early. */
-  stopped?: "cap" | "aborted";
+  /** Set if the cap on calls, the cap in dollars or Ctrl-C ended the work early. */
+  stopped?: "cap" | "cost" | "aborted";
   /** Set on a dry run, which sends nothing. */
   estimate?: Estimate;
   /** The file that holds every sample. */

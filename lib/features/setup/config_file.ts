@@ -16,6 +16,9 @@ const TEMPLATE = `version: 1
 # The most paid calls that one command makes.
 # maxCalls: 100
 
+# The most US dollars that one command spends.
+# maxCost: 5
+
 # Variables that hold custom endpoints, as \`run --env\` takes them.
 # endpoints: [LLM_GATEWAY_URL]
 

@@ -89,7 +89,8 @@ export class Caller {
   /** One request, with the sender's own back-off. */
   async post(body: string): Promise<Answer> {
     if (this.#outage) throw this.#outage;
-    const answer = await this.settings.sender.send(this.settings.target, body);
+    const { sender, target, price } = this.settings;
+    const answer = await sender.send(target, body, {}, ({ usage }) => price(usage));
     const { status, error } = answer;
     if (status === undefined ? !this.#reached : FATAL_STATUSES.has(status)) throw new HindcastError(error);
     this.#reached = true;

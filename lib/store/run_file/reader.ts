@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { HindcastError } from "../../model/error.ts";
-import { asNumber, asObject } from "../../model/json.ts";
+import { asNumber, asObject, withoutUndefined } from "../../model/json.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import { hasRecordShape, isHeader } from "./shape.ts";
 import {
@@ -99,8 +99,8 @@ class RunReader implements RunFile {
     } else if (record.type === "decision") this.entries.push({ ...record, kind: "decision" });
     else if (record.type === "task") this.header.taskId = record.taskId;
     else {
-      const { success, reward } = record;
-      this.outcome = reward === undefined ? { success } : { success, reward };
+      const { success, reward, reason, scores } = record;
+      this.outcome = withoutUndefined({ success, reward, reason, scores });
     }
   }
 

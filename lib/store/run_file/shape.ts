@@ -74,7 +74,12 @@ const recordShapes: ReadonlyMap<unknown, Check> = new Map(Object.entries({
     chosen: text,
     confidence: optional(number),
   }),
-  outcome: shape({ success: flag, reward: optional(number) }),
+  outcome: shape({
+    success: flag,
+    reward: optional(number),
+    reason: optional(text),
+    scores: optional(recordOf(number)),
+  }),
   task: shape({ taskId: text }),
   warning: shape({ message: text }),
 }));

@@ -54,6 +54,11 @@ export class RunWriter {
     );
   }
 
+  /** The file that is being written, once it has a record. */
+  get path(): string | undefined {
+    return this.#path;
+  }
+
   /**
    * The request is the first `kept` characters of the last one, then `text`. `own` gives the agent's own in the
    * same way, where a fix changed it. Gives the id for `closeCall`.

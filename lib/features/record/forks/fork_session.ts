@@ -65,13 +65,14 @@ class ForkSession {
   ) {}
 
   get stopped(): Spent["stopped"] {
-    return this.children.stoppedBy ? "aborted" : this.live.callLimit.isExceeded ? "cap" : undefined;
+    return this.children.stoppedBy ? "aborted" : this.live.callLimit.refusal?.reason;
   }
 
   async attempt({ step, fix }: Branch): Promise<Tried | undefined> {
     const { callLimit } = this.live;
     // With no call left, a try would run the agent's tools for nothing.
-    if (callLimit.calls >= callLimit.maxCalls) callLimit.take();
+    const refusal = callLimit.refuseIfSpent();
+    if (refusal?.reason === "cost") this.notes.add(refusal.message);
     if (this.stopped || this.#isOver) return undefined;
     const { cwd = ".", onOutput = () => {} } = this.options;
     const { rewriter, ...next } = this.live.nextTry(step, fix ? [fix] : []);

@@ -6,7 +6,7 @@ import type { Comparison } from "../../replay/types.ts";
 import { Contest } from "../../replay/verdict/contest.ts";
 import { runTrials } from "../../replay/verdict/trials.ts";
 import { wilson } from "../../../stats/wilson.ts";
-import type { CallLimit } from "../live/call_limit.ts";
+import type { Cap } from "../../../send/cap.ts";
 import type { ForkArm } from "./types.ts";
 
 const MOST_ERRORS = 3;
@@ -48,7 +48,7 @@ export async function runForkTrials(
   [control, ...candidates]: Branch[],
   repeat: number,
   attempt: (branch: Branch) => Promise<Tried | undefined>,
-  callLimit: CallLimit,
+  callLimit: Cap,
 ): Promise<{ control: ForkArm; candidates: { arm: ForkArm; comparison: Comparison; isAlike: boolean }[] }> {
   const tried = new Map([control, ...candidates].map((branch): [Branch, Tried[]] => [branch, []]));
   const contests = new Map(candidates.map((branch) => [branch, new Contest(candidates.length)]));

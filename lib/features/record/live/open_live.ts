@@ -2,14 +2,15 @@
 
 import type { FixRunner } from "../../../fix/fix_runner.ts";
 import { idleEditsOf } from "../../../fix/simple_fix.ts";
+import { Prices } from "../../../load/prices.ts";
 import { HindcastError } from "../../../model/error.ts";
 import { ownId } from "../../../model/run_name.ts";
 import { count } from "../../../model/text.ts";
+import { Cap, MOST_CALLS_UNDER_MAX_COST, type PriceOf } from "../../../send/cap.ts";
 import { readConfig } from "../../../store/config.ts";
 import type { RecordOptions } from "../options.ts";
 import type { CapturePlan } from "../start_capture.ts";
 import type { TryPlan } from "../tries.ts";
-import { CallLimit } from "./call_limit.ts";
 import { closeFixes, type LiveFixes, openLiveFixes } from "./open_fixes.ts";
 import { openRecording } from "./playback/open_recording.ts";
 import { type PlaybackSource, Player } from "./playback/player.ts";
@@ -32,7 +33,8 @@ export class Live implements AsyncDisposable {
   constructor(
     readonly plan: CapturePlan,
     readonly fixes: FixRunner[],
-    readonly callLimit: CallLimit,
+    readonly callLimit: Cap,
+    private readonly priceOf: PriceOf,
     private readonly fixSources: LiveFixes["fixes"],
     readonly recording?: PlaybackSource,
     readonly forkStep?: number,
@@ -65,12 +67,20 @@ export class Live implements AsyncDisposable {
   }
 
   nextTry(step = this.forkStep, fixes = this.fixes): LiveTry {
-    const { plan, callLimit, recording } = this;
+    const { plan, callLimit, priceOf, recording } = this;
     const { variables } = plan;
     const onNote = this.#noteOnce;
     const player = recording && new Player(recording, onNote, step);
     const asIfRewritten = this.fixes.some(({ info }) => info.rewrites && !info.conditional);
-    const rewriter = new RequestRewriter({ fixes, asIfRewritten, variables, player, callLimit, onNote });
+    const rewriter = new RequestRewriter({
+      fixes,
+      asIfRewritten,
+      variables,
+      player,
+      callLimit,
+      priceOf,
+      onNote,
+    });
     const isPlayback = recording !== undefined && step === undefined;
     const playsSockets = isPlayback && recording.recordedCalls.some(isSocketTurn);
     const details = {
@@ -85,7 +95,7 @@ export class Live implements AsyncDisposable {
       plan: { ...plan, details, steer: rewriter.steer, playsSockets, ...isPlayback && { onCall() {} } },
       env: isPlayback ? standInKeys(recording.recordedCalls, variables) : {},
       spoiled: () => rewriter.refusal,
-      isLast: () => callLimit.isExceeded || player?.fault !== undefined,
+      isLast: () => callLimit.refusal !== undefined || player?.fault !== undefined,
       summary: () => [
         ...player
           ? [`Played back ${player.played} of ${count(recording.recordedCalls.length, "recorded call")}.`]
@@ -112,10 +122,13 @@ export async function openLive(options: RecordOptions, plan: CapturePlan): Promi
   if (playback !== undefined && (fork || [hints, fixes].flat().length > 0)) {
     throw new HindcastError("Playback calls no model, so it takes no fix, hint or fork. Use a fork alone.");
   }
-  const maxCalls = options.maxCalls ??
-    (fork && ((await readConfig(plan.store)).maxCalls ?? DEFAULT_MAX_CALLS));
+  const config = await readConfig(plan.store);
+  const fallback = options.maxCost === undefined ? DEFAULT_MAX_CALLS : MOST_CALLS_UNDER_MAX_COST;
+  const maxCalls = options.maxCalls ?? (fork && (config.maxCalls ?? fallback));
+  const cap = new Cap(maxCalls, options.maxCost ?? (fork && config.maxCost));
+  const prices = new Prices(config.prices);
   const source = playback ?? fork?.run;
   const recording = source === undefined ? undefined : await openRecording(source, options, plan);
   const runners = await openLiveFixes(options, plan.onNote);
-  return new Live(plan, runners, new CallLimit(maxCalls), fixes, recording, fork?.step);
+  return new Live(plan, runners, cap, (call) => prices.of(call), fixes, recording, fork?.step);
 }

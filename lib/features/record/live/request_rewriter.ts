@@ -4,31 +4,46 @@ import { messageOf } from "../../../model/error.ts";
 import { count, excerpt } from "../../../model/text.ts";
 import type { Step } from "../../../model/trajectory.ts";
 import type { Variables } from "../../../redact/variables.ts";
-import type { EditableRequest } from "../../../wire/request.ts";
+import { type Cap, chargeFor, type PriceOf } from "../../../send/cap.ts";
+import { type EditableRequest, modelOf } from "../../../wire/request.ts";
+import type { OpenCall } from "../exchange.ts";
 import { errorAnswer } from "../proxy/headers.ts";
 import type { HeldRequest, Steer, Steering } from "../proxy/proxied_request.ts";
-import type { CallLimit } from "./call_limit.ts";
 import { Fixer, type FixerOptions } from "./fixer.ts";
+import type { LiveCall } from "./live_run.ts";
 import type { Played, Player } from "./playback/player.ts";
 import { RequestParser } from "./request_parser.ts";
 import { signedAgain } from "./sign_again.ts";
 
 /** A proxy that serves many runs follows only those that called most lately. */
 const MAX_RUNS = 256;
+const MAX_LIVE_CALLS = 64;
 
 export interface RequestRewriterOptions extends Omit<FixerOptions, "onFault"> {
   variables: Variables;
   player?: Player;
-  callLimit?: CallLimit;
+  callLimit?: Cap;
+  priceOf?: PriceOf;
+}
+
+/** A model call that went upstream. */
+export interface LiveReply {
+  reply: Step;
+  start: number;
+  /** Absent while the provider has not answered. */
+  status?: number;
+  end?: number;
 }
 
 export class RequestRewriter {
   /** How many calls each fix changed. */
   readonly changed: Map<string, number> = new Map();
+  /** The replies to the latest model calls that went upstream. Each is filled in when its call ends. */
+  readonly liveCalls: LiveReply[] = [];
   #parser = new RequestParser();
   #fixers = new Map<string, Fixer>();
   #faults = new Map<string, string>();
-  #lastLive?: Step;
+  #refusal?: string;
   #options: RequestRewriterOptions;
 
   constructor(options: RequestRewriterOptions) {
@@ -37,14 +52,18 @@ export class RequestRewriter {
 
   /** Why some of the agent's calls were refused, or never came. */
   get refusal(): string | undefined {
-    const { player, callLimit } = this.#options;
-    return callLimit?.isExceeded ? "It reached the cap on calls." : player?.fault;
+    return this.#refusal ?? this.#options.player?.fault;
+  }
+
+  /** How a fix failed, if one did. */
+  get fault(): string | undefined {
+    return this.#faults.values().next().value;
   }
 
   /** Why the try says nothing of its fixes: one of them failed, or the provider did. */
   get failure(): string | undefined {
-    const error = this.#lastLive?.error;
-    return this.#faults.values().next().value ?? (error && `Its last call failed: ${excerpt(error)}`);
+    const error = this.liveCalls.at(-1)?.reply.error;
+    return this.fault ?? (error && `Its last call failed: ${excerpt(error)}`);
   }
 
   steer: Steer = (held) =>
@@ -60,10 +79,21 @@ export class RequestRewriter {
     const played = player?.replyTo(held, request);
     if (played && "miss" in played) return { answer: errorAnswer(played.miss) };
     if (played) return request ? this.#play(held, request, played) : { answer: played.answer };
-    if (held.method === "POST" && callLimit && !callLimit.take()) {
-      return { answer: errorAnswer(`Reached the cap of ${count(callLimit.maxCalls, "live call")}.`) };
+    const cap = held.method === "POST" ? callLimit : undefined;
+    const refusal = cap && await cap.take();
+    if (refusal) {
+      const isCalls = refusal.reason === "cap";
+      this.#refusal = isCalls ? "It reached the cap on calls." : refusal.message;
+      const message = isCalls ? `Reached the cap of ${count(cap.maxCalls, "live call")}.` : refusal.message;
+      return { answer: errorAnswer(message) };
     }
-    return request ? await this.#send(held, request) : {};
+    let steering;
+    try {
+      return steering = request ? await this.#send(held, request, cap) : {};
+    } finally {
+      // A model call is settled when its reply ends.
+      if (!steering?.listener) await cap?.settle();
+    }
   }
 
   #play(held: HeldRequest, request: EditableRequest, { answer, applied }: Played): Steering {
@@ -72,15 +102,33 @@ export class RequestRewriter {
     return { answer, edit: fixer.repeat(request, turn, applied), listener: turn.listener };
   }
 
-  async #send(held: HeldRequest, request: EditableRequest): Promise<Steering> {
+  async #send(held: HeldRequest, request: EditableRequest, cap?: Cap): Promise<Steering> {
     const fixer = this.#fixerOf(held);
     const turn = fixer.liveRun.open(request, held.labels.agent);
-    this.#lastLive = turn.reply;
     const edit = await fixer.edit(request, turn)
       .then((edit) => edit && signedAgain(edit, held, this.#options.variables))
       .catch((error) => this.#onFault("An edit", error));
     for (const name of edit?.fixes ?? []) this.changed.set(name, (this.changed.get(name) ?? 0) + 1);
-    return { edit, listener: turn.listener };
+    return { edit, listener: this.#watch(request, turn, cap) };
+  }
+
+  /** Keeps what becomes of a live call, and charges the cap for it. */
+  #watch(request: EditableRequest, { reply, listener }: LiveCall, cap?: Cap): OpenCall {
+    const { priceOf = () => undefined } = this.#options;
+    const live: LiveReply = { reply, start: Date.now() };
+    if (this.liveCalls.push(live) > MAX_LIVE_CALLS) this.liveCalls.shift();
+    const charge = () =>
+      chargeFor({ ...reply, model: reply.model || modelOf(request) }, request.text, priceOf);
+    return {
+      respond: (status, headers) => listener.respond(live.status = status, headers),
+      add: listener.add,
+      close(error) {
+        listener.close(error);
+        live.end = Date.now();
+        cap?.settle((live.status ?? Infinity) < 400 ? charge : undefined).catch(() => {});
+        return undefined;
+      },
+    };
   }
 
   #fixerOf({ labels: { run, task } }: HeldRequest): Fixer {

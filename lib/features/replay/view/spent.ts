@@ -21,7 +21,8 @@ export function spentBlocks({ calls, usage, cost, stopped, saved, notes }: Spent
   ];
   const place = saved ? ` Samples are in ${saved.slice(Math.max(0, saved.lastIndexOf(".hindcast")))}` : "";
   return block.all(
-    stopped && block.remark(stopped === "cap" ? cap : "Interrupted.", "warn"),
+    stopped &&
+      block.remark({ cap, cost: "Stopped by the cap in dollars.", aborted: "Interrupted." }[stopped], "warn"),
     block.list(notes.map((note) => quoted(note, "muted"))),
     calls && block.remark(`${spent.filter(Boolean).join(", ")}.${place}`),
   );
