@@ -37,10 +37,12 @@ function isJudge(value: unknown): boolean {
   return typeof name === "string" && typeof ask === "function";
 }
 
+export const JUDGE_NAMES = "provider:model, claude-code, codex, gemini-cli, batch:<folder> or typesafe";
+
 export const aJudge = z.union([z.string(), z.custom<Judge>(isJudge, "a Judge, with a name and ask")]);
 
 export const judgeOptions = sendingOptions.extend(option.grouped("Paid calls", {
-  judge: flag("<name>", "answer motifs asked in words with provider:model or typesafe", aJudge),
+  judge: flag("<name>", `answer motifs asked in words with ${JUDGE_NAMES}`, aJudge),
   cache: toggle("ask the judge afresh, and keep no answers", "--no-cache"),
 }));
 

@@ -9,7 +9,7 @@ import { quotedTokens } from "../../send/judge/quote.ts";
 import { sum } from "../../stats/mean.ts";
 import { notebookProgress } from "../common/display.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
-import { aJudge, judgeOptions } from "../common/motif_options.ts";
+import { aJudge, JUDGE_NAMES, judgeOptions } from "../common/motif_options.ts";
 import { flag, toggle } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
 import type { Chapter, RatedChapter } from "./chapter.ts";
@@ -30,6 +30,10 @@ import { type Reading, readRun } from "./offline/reading.ts";
 
 /** Below this a run can be read whole, and Alibi's method has nothing to add. */
 const JEV_LEAST_TOKENS = 50_000;
+/** An LLM reads a run up to this size in one call. */
+const WHOLE_RUN_TOKENS = 60_000;
+/** Local servers often have a small context, and some cut a request to fit it without a word. */
+const SMALL_CONTEXT = /^(ollama|local):/i;
 /** Offline chapters cost nothing, so a short run gets small ones, and a health curve worth drawing. */
 const OFFLINE_CHAPTERS = 12;
 const SMALLEST_CHAPTER = 50;
@@ -42,7 +46,7 @@ export interface ExamineOptions extends JudgeOptions, ChapterizeOptions, LoadOpt
 
 /** What `evaluateJudge` shares with them. */
 export const judgingOptions = judgeOptions.extend({
-  judge: flag("<name>", "offline (the default), typesafe, or an LLM as provider:model", aJudge),
+  judge: flag("<name>", `offline (the default), ${JUDGE_NAMES}`, aJudge),
   force: toggle("send a run of under 50,000 tokens to typesafe too"),
   ...chapterizeOptions.shape,
 });
@@ -61,7 +65,7 @@ export class Examination {
   constructor(
     readonly run: Trajectory,
     judge: OpenedJudge | undefined,
-    private readonly options: ExamineOptions,
+    private readonly options: ExamineOptions & { chapters?: Chapter[]; stages?: { chapterize?: unknown } },
   ) {
     this.tokens = sum(focusedSteps(run).map(stepTokens));
     if (judge && /^typesafe(:|$)/i.test(judge.name) && this.tokens < JEV_LEAST_TOKENS && !options.force) {
@@ -104,7 +108,12 @@ export class Examination {
     if (!session || !prior.length) return prior;
     const before = session.answered;
     const leads = session.judge.write
-      ? await (await import("./llm/look_back.ts")).lookBackWithLlm(session, chapters, prior)
+      ? await (await import("./llm/look_back.ts")).lookBackWithLlm(
+        session,
+        chapters,
+        prior,
+        this.#whole(chapters),
+      )
       : await (await import("./jev_look_back.ts")).lookBackWithJev(session, chapters, alarm, prior);
     if (session.answered === before || !leads.length) return prior;
     this.answeredBy = session.judge.name;
@@ -119,6 +128,17 @@ export class Examination {
       warnings: run.warnings,
       ...accountOf(session?.judge, session?.problems),
     };
+  }
+
+  /** The chapters as one, unless that is too long, the caller has set their size, or the model is a local one. */
+  #whole(chapters: readonly Chapter[]): Chapter | undefined {
+    const { tokens: size, chapters: given, stages } = this.options;
+    if (size ?? given ?? stages?.chapterize) return undefined;
+    if (!chapters.length || SMALL_CONTEXT.test(this.session?.judge.name ?? "")) return undefined;
+    const tokens = sum(focusedSteps(this.run).map(quotedTokens));
+    return tokens > WHOLE_RUN_TOKENS
+      ? undefined
+      : { first: chapters[0].first, last: chapters.at(-1)!.last, tokens };
   }
 
   #read(): Reading {

@@ -16,7 +16,7 @@ const FATAL_STATUSES = new Set([401, 402, 403, 404]);
 const OUTAGE_FAILURES = 3;
 
 /** Stops the calls as the cap does, so that the answers so far are still returned. */
-class Outage extends SendingStopped {
+export class Outage extends SendingStopped {
   constructor(error: string) {
     super("aborted", 0);
     this.message = `Stopped, since the judge takes no calls for now; try again later. ${error}`;

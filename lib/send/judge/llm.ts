@@ -21,7 +21,7 @@ const REFUSALS = {
 };
 
 type Extra = keyof typeof REFUSALS;
-type Message = { role: string; content: string };
+export type Message = { role: string; content: string };
 
 /** Models wrap JSON in fences, prose and their own reasoning. */
 function jsonIn(text: string): unknown {
@@ -76,7 +76,7 @@ export class LlmBackEnd extends Caller {
     return this.call({
       request: [this.settings.target.model, ...messages.map(({ content }) => content)].join("\n"),
       outputTokens: USUAL_OUTPUT_TOKENS,
-      send: (rejected) => this.#complete([...messages, ...rejected ? correction(rejected) : []], shape),
+      send: (rejected) => this.complete([...messages, ...rejected ? correction(rejected) : []], shape),
       check: (text) => {
         const json = jsonIn(text);
         if (typeof json === "string") return { faults: ["the answer is not JSON"] };
@@ -86,7 +86,7 @@ export class LlmBackEnd extends Caller {
     });
   }
 
-  async #complete(messages: Message[], schema: object): Promise<JudgeReply> {
+  protected async complete(messages: Message[], schema: object): Promise<JudgeReply> {
     const { model, provider } = this.settings.target;
     const extras = (["schema", "limit"] as const).filter((extra) => !this.#refused.has(extra));
     const limit = provider?.name === "openai" || provider?.name === "azure"
@@ -108,6 +108,6 @@ export class LlmBackEnd extends Caller {
     const refused = extras.find((extra) => REFUSALS[extra].test(error));
     if (!refused || (status !== 400 && status !== 422)) return { error };
     this.#refused.add(refused);
-    return this.#complete(messages, schema);
+    return this.complete(messages, schema);
   }
 }

@@ -7,17 +7,21 @@ import { openSender, type Sender, type SendingOptions } from "../sender.ts";
 import type { Target, Targets } from "../targets.ts";
 import type { BackEnd, Judge, OpenedJudge } from "./judge.ts";
 import { LlmBackEnd } from "./llm.ts";
-import { batchNamed } from "./names.ts";
+import { agentNamed, batchNamed, CODING_AGENTS } from "./names.ts";
 import { ownBackEnd } from "./own_judge.ts";
 
 export const DEFAULT_MAX_CALLS = 100;
 const JEV = /^typesafe(?::(.+))?$/i;
+const OTHER_JUDGES = ["offline", "typesafe", ...CODING_AGENTS, "batch:<folder>"].join(", ");
 const BATCH_DISCOUNT = 0.5;
 const JEV_DOLLARS_PER_TOKEN = 0.042e-6;
 
 /** Options of every function that can ask a judge. */
 export interface JudgeOptions extends Omit<SendingOptions, "model"> {
-  /** `offline`, `typesafe`, `provider:model` or your own. Defaults to the config's, if approved, else `offline`. */
+  /**
+   * `offline`, `provider:model`, `claude-code`, `codex`, `gemini-cli`, `batch:<folder>`, `typesafe` or your own.
+   * Defaults to the config's, if approved, else `offline`.
+   */
   judge?: string | Judge;
   /** Set to false to ask afresh, and to keep no answers in `.hindcast/cache/`. */
   cache?: boolean;
@@ -37,7 +41,7 @@ export function judgeTarget(name: string, targets: Targets, baseUrl?: string): T
   if (!jev) {
     if (name.includes(":") || baseUrl) return targets.chat(name);
     throw new HindcastError(
-      `"${name}" is no judge. Name offline, typesafe, batch:<folder>, or an LLM as provider:model.`,
+      `"${name}" is no judge. Name an LLM as provider:model, or one of: ${OTHER_JUDGES}.`,
     );
   }
   const target = targets.operation(providerNamed("typesafe")!, "/v1/systemone");
@@ -50,10 +54,19 @@ async function namedBackEnd(
   name: string,
   sender: Sender,
   options: JudgeOptions,
-  { price }: JudgeServices,
+  { price, redact }: JudgeServices,
 ): Promise<BackEnd> {
   const store = options.cache === false ? undefined : storeFolder(options);
   const common = { sender, store, dryRun: options.dryRun ?? false };
+  const agent = agentNamed(name);
+  if (agent) {
+    const { AgentBackEnd } = await import("./agents/back_end.ts");
+    // What a call costs depends on the user's plan.
+    return new AgentBackEnd({ ...agent, redact, signal: options.signal }, {
+      ...common,
+      price: () => undefined,
+    });
+  }
   const batch = batchNamed(name);
   if (batch) {
     const { BatchBackEnd, DEFAULT_BATCH_MODEL } = await import("./batch.ts");
@@ -67,7 +80,7 @@ async function namedBackEnd(
   return new TypeSafeBackEnd({ ...settings, price: ({ input }) => input * JEV_DOLLARS_PER_TOKEN });
 }
 
-/** Opens `typesafe`, `provider:model` or a user's own. A missing key is an error here, before anything is sent. */
+/** Opens a named judge, or a user's own. A missing key is an error here, before anything is sent. */
 export async function openJudge(
   judge: string | Judge,
   options: JudgeOptions,

@@ -9,7 +9,7 @@ const INPUT = { city: "Oslo" };
 const ARGUMENTS = JSON.stringify(INPUT);
 const named = (events) => events.map((data) => `event: ${data.type}\n${event(data)}`).join("");
 
-function chat({ tool, id }) {
+function chat({ tool, id, answer }) {
   const call = {
     index: 0,
     id: `call_${id}`,
@@ -18,7 +18,7 @@ function chat({ tool, id }) {
   };
   const message = {
     role: "assistant",
-    ...tool ? { content: null, tool_calls: [call] } : { content: ANSWER },
+    ...tool ? { content: null, tool_calls: [call] } : { content: answer },
   };
   const finish_reason = tool ? "tool_calls" : "stop";
   const usage = { prompt_tokens: 11, completion_tokens: 3, total_tokens: 14 };
@@ -31,8 +31,8 @@ function chat({ tool, id }) {
   };
 }
 
-function responses({ tool, id }) {
-  const part = { type: "output_text", text: ANSWER, annotations: [] };
+function responses({ tool, id, answer }) {
+  const part = { type: "output_text", text: answer, annotations: [] };
   const item = tool
     ? {
       type: "function_call",
@@ -67,7 +67,7 @@ function responses({ tool, id }) {
     },
     ...tool ? [{ type: "response.function_call_arguments.delta", ...at, delta: ARGUMENTS }] : [
       { type: "response.content_part.added", ...at, part: { ...part, text: "" } },
-      { type: "response.output_text.delta", ...at, delta: ANSWER },
+      { type: "response.output_text.delta", ...at, delta: answer },
     ],
     { type: "response.output_item.done", output_index: 0, item },
     { type: "response.completed", response: whole },
@@ -75,10 +75,10 @@ function responses({ tool, id }) {
   return { whole, events, stream: named(events) };
 }
 
-function messages({ tool, id }) {
+function messages({ tool, id, answer }) {
   const block = tool
     ? { type: "tool_use", id: `toolu_${id}`, name: tool, input: INPUT }
-    : { type: "text", text: ANSWER };
+    : { type: "text", text: answer };
   const stop_reason = tool ? "tool_use" : "end_turn";
   const usage = { input_tokens: 11, output_tokens: 3 };
   const whole = {
@@ -92,7 +92,7 @@ function messages({ tool, id }) {
   };
   const delta = tool
     ? { type: "input_json_delta", partial_json: ARGUMENTS }
-    : { type: "text_delta", text: ANSWER };
+    : { type: "text_delta", text: answer };
   const stream = named([
     { type: "message_start", message: { ...whole, content: [], stop_reason: null } },
     {
@@ -108,8 +108,8 @@ function messages({ tool, id }) {
   return { whole, stream };
 }
 
-function gemini({ tool }) {
-  const parts = [tool ? { functionCall: { name: tool, args: INPUT } } : { text: ANSWER }];
+function gemini({ tool, answer }) {
+  const parts = [tool ? { functionCall: { name: tool, args: INPUT } } : { text: answer }];
   const usageMetadata = { promptTokenCount: 11, candidatesTokenCount: 3, totalTokenCount: 14 };
   const whole = { candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata };
   return { whole, stream: event(whole) };
@@ -126,12 +126,13 @@ function converse() {
   };
 }
 
-function decide(text) {
+function decide(text, answer) {
   const { tools, toolConfig, ...conversation } = JSON.parse(text);
   const offered = JSON.stringify(tools ?? toolConfig ?? []);
   const wantsWeather = offered.includes('"weather"') && !JSON.stringify(conversation).includes("20 C");
   return {
     tool: /"(transfer_to_\w+)"/.exec(offered)?.[1] ?? (wantsWeather && "weather"),
+    answer,
     id: crypto.randomUUID().slice(0, 18),
   };
 }
@@ -144,11 +145,11 @@ const dialects = [
   [/\/converse/, converse],
 ];
 
-export async function scriptedProvider(tls = undefined) {
+export async function scriptedProvider(tls = undefined, answer = ANSWER) {
   const provider = await upstream((response, { method, url, body }) => {
     const dialect = method === "POST" && dialects.find(([path]) => path.test(url))?.[1];
     if (!dialect) return response.writeHead(404).end("{}");
-    const { whole, stream } = dialect(decide(body));
+    const { whole, stream } = dialect(decide(body, answer));
     if (JSON.parse(body).stream || url.includes(":stream")) return response.writeHead(200, SSE).end(stream);
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(whole));
   }, tls);
@@ -157,7 +158,8 @@ export async function scriptedProvider(tls = undefined) {
     (socket) =>
       socket.on(
         "message",
-        (message) => responses(decide(message)).events.forEach((data) => socket.send(JSON.stringify(data))),
+        (message) =>
+          responses(decide(message, answer)).events.forEach((data) => socket.send(JSON.stringify(data))),
       ),
   );
   return provider;

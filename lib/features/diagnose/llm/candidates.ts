@@ -1,23 +1,34 @@
 import * as z from "zod";
 import { excerpt } from "../../../model/text.ts";
 import type { Checked } from "../../../send/judge/judge.ts";
+import { isQuoteOf } from "../../../send/judge/is_quote.ts";
 import type { QuotedStep } from "../../../send/judge/quote.ts";
 import type { Chapter } from "../chapter.ts";
 import { type JudgeSession, stepsOf } from "../judge_session.ts";
 import type { Lead } from "../lead.ts";
-import { confidence, sentence, upToThree } from "./fields.ts";
+import { analysis, confidence, sentence, upTo } from "./fields.ts";
+
+const CANDIDATES = 5;
 
 const INSTRUCTIONS =
-  `You look for where an agent's run went wrong. You get its task, how it ended, and some or \
-all of its steps. "hints" are steps that a simple statistical ranker suspects; it is wrong more often than not.
-List up to three of "steps" where the agent made a mistake that could explain the ending, the likeliest first. \
-List none if there is none. Prefer the step where a mistake was made to the steps where it shows. For each give:
+  `You look for the root cause of an agent's failure. You get its task, how it ended, and some \
+or all of its steps.
+The root cause is the earliest step of the agent that was wrong, was never put right, and set the run on its way \
+to the failure. It is where the mistake was made, not where it shows or is repeated. Typical ones are a plan or \
+an instruction that departs from the task, a fact or figure that was made up or taken without a check, a misread \
+result, code or a query that is wrong, a broken rule, and giving up too soon. An error that the agent recovered \
+from is none, and nor is a sensible attempt that happened to find nothing.
+In "analysis", say briefly what the task needed, why the ending is wrong, and how that traces back.
+Then list the ${CANDIDATES} steps of the agent that a careful reader is likeliest to name as the root cause, the \
+likeliest first; fewer only if no other could be it. They are rivals, not a chain of consequences: after your own \
+choice, give the step that would be the cause if your account were wrong, and the earlier or later step that \
+someone who shares your account might blame instead. For each give:
 - step: its number;
 - quote: a few words copied exactly from that step's text, which show the mistake;
 - why: one plain sentence on what is wrong with it;
 - repaired: true if the agent later put it right, so that it did no harm;
 - causedBy: the number of an earlier step whose instruction led the agent to it, or null;
-- confidence: from 0 to 1, how likely it is to be the root cause.`;
+- confidence: the chance that it is the root cause. Together they come to at most 1.`;
 
 const candidate = z.object({
   step: z.int(),
@@ -34,24 +45,6 @@ type Candidate = z.infer<typeof candidate>;
 export interface Listing {
   leads: Lead[];
   repaired: number[];
-}
-
-/** Models change a quote's spacing, escapes and quotation marks. */
-function withoutSpacing(text: string): string {
-  return text.toLowerCase().replace(/\\[nt]?|[\s"'`“”‘’]/g, "");
-}
-
-/** A quote may be shortened with dots, but its parts keep their order, and are no stray letters. */
-function isQuoteOf(quote: string, text: string): boolean {
-  const parts = quote.split(/\[?(?:\.{3}|…)\]?/).map(withoutSpacing).filter(Boolean);
-  const whole = withoutSpacing(text);
-  let end = 0;
-  for (const part of parts) {
-    const start = whole.indexOf(part, end);
-    if (start < 0) return false;
-    end = start + part.length;
-  }
-  return parts.some((part) => part.length >= Math.min(parts.length + 1, whole.length));
 }
 
 function faultOf({ step, quote, why, causedBy }: Candidate, steps: QuotedStep[]): string | undefined {
@@ -83,7 +76,6 @@ function checkCandidates(candidates: Candidate[], steps: QuotedStep[]): Checked<
 export function listCandidates(
   session: JudgeSession,
   chapter: Chapter,
-  hints: number[],
 ): Promise<Listing | undefined> {
   const steps = session.steps(chapter);
   const { ending, ...known } = session.hindsight();
@@ -92,8 +84,8 @@ export function listCandidates(
     stepsOf(chapter),
     session.judge.write!({
       instructions: INSTRUCTIONS,
-      data: { ...known, hints, steps, ending: unseen },
-      schema: z.object({ candidates: upToThree(candidate) }),
+      data: { ...known, steps, ending: unseen },
+      schema: z.object({ analysis, candidates: upTo(CANDIDATES, candidate) }),
       check: ({ candidates }) => checkCandidates(candidates, steps),
     }),
   );

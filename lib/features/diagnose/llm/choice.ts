@@ -4,7 +4,7 @@ import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import type { Checked } from "../../../send/judge/judge.ts";
 import type { JudgeSession } from "../judge_session.ts";
 import type { Lead } from "../lead.ts";
-import { confidence, sentence, upToThree } from "./fields.ts";
+import { confidence, sentence, upTo } from "./fields.ts";
 
 const STEP_TOKENS = 400;
 const CONTEXT_TOKENS = 150;
@@ -58,7 +58,7 @@ export function chooseAmong(session: JudgeSession, finalists: readonly Lead[]): 
     session.judge.write!({
       instructions: INSTRUCTIONS,
       data: { ...session.hindsight(), candidates },
-      schema: z.object({ ranking: upToThree(ranked) }),
+      schema: z.object({ ranking: upTo(3, ranked) }),
       check: ({ ranking }) => checkRanking(ranking, finalists),
     }),
   );

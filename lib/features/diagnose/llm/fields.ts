@@ -5,8 +5,11 @@ import * as z from "zod";
 
 export const sentence = z.string().meta({ maxLength: 240 });
 
+/** Room to think before answering. Nothing reads it. */
+export const analysis = z.string().meta({ maxLength: 900 }).default("");
+
 export const confidence = z.number().min(0).max(1);
 
-export function upToThree<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
-  return z.array(item).meta({ maxItems: 3 });
+export function upTo<Item extends z.ZodType>(maxItems: number, item: Item): z.ZodArray<Item> {
+  return z.array(item).meta({ maxItems });
 }

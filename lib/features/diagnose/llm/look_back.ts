@@ -1,11 +1,10 @@
 import pMap from "p-map";
 import type { Chapter } from "../chapter.ts";
 import type { JudgeSession } from "../judge_session.ts";
-import { bestPerStep, holds, type Lead, likeliestFirst } from "../lead.ts";
+import { bestPerStep, type Lead, likeliestFirst } from "../lead.ts";
 import { listCandidates } from "./candidates.ts";
 import { chooseAmong } from "./choice.ts";
 
-const HINTS = 5;
 const FINALISTS = 10;
 const OFFLINE_FINALISTS = 3;
 /** The offline ranking's part in a score. It breaks ties, and fills the places that the judge leaves open. */
@@ -37,25 +36,33 @@ function finalistsOf(candidates: readonly Lead[], prior: readonly Lead[]): Lead[
   return all.filter(({ step }, at) => all.findIndex((lead) => lead.step === step) === at);
 }
 
-/** Lists candidates in every chapter at once, then chooses among them. `prior` is the offline ranking, best first. */
+function listInChapters(session: JudgeSession, chapters: readonly Chapter[], prior: readonly Lead[]) {
+  session.expect(chapters.length + Number(chapters.length > 1));
+  const { concurrency } = session.judge;
+  return pMap(likeliestFirst(chapters, prior), (chapter) => listCandidates(session, chapter), {
+    concurrency,
+  });
+}
+
+/**
+ * Lists candidates in the `whole` run, if that is given and the judge can read it. Otherwise it lists them in every
+ * chapter at once, then chooses among them. `prior` is the offline ranking, best first.
+ */
 export async function lookBackWithLlm(
   session: JudgeSession,
   chapters: readonly Chapter[],
   prior: readonly Lead[],
+  whole?: Chapter,
 ): Promise<Lead[]> {
-  const hints = prior.slice(0, HINTS).map(({ step }) => step);
-  session.expect(chapters.length + Number(chapters.length > 1));
-  const listings = await pMap(
-    likeliestFirst(chapters, prior),
-    (chapter) => listCandidates(session, chapter, hints.filter((step) => holds(chapter, step))),
-    { concurrency: session.judge.concurrency },
-  );
+  let listings = whole && chapters.length > 1 ? await listInChapters(session, [whole], prior) : [];
+  const isSettled = listings[0] || session.waiting || session.stopped || session.judge.dryRun;
+  if (!listings.length || !isSettled) listings = await listInChapters(session, chapters, prior);
   const repaired = new Set(listings.flatMap((listing) => listing?.repaired ?? []));
   const isOpen = ({ step }: Lead) => !repaired.has(step);
   const candidates = bestPerStep(listings.flatMap((listing) => listing?.leads ?? [])).filter(isOpen);
   const rest = prior.filter(isOpen);
   const finalists = finalistsOf(candidates, rest);
-  const chosen = chapters.length > 1 && finalists.length > 1 && !session.waiting && !session.stopped
+  const chosen = listings.length > 1 && finalists.length > 1 && !session.waiting && !session.stopped
     ? await chooseAmong(session, finalists)
     : undefined;
   if (!candidates.length && !chosen && listings.every(Boolean)) session.notes.push(NO_MISTAKE);
