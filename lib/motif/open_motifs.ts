@@ -9,6 +9,7 @@ import type { Motif } from "../model/motif.ts";
 import type { Skipped } from "../model/result.ts";
 import type { Thresholds } from "../model/thresholds.ts";
 import type { Judge, OpenedJudge } from "../send/judge/judge.ts";
+import { batchNamed } from "../send/judge/names.ts";
 import type { JudgeOptions } from "../send/judge/open.ts";
 import type { Sender } from "../send/sender.ts";
 import { configOf } from "../store/config.ts";
@@ -104,6 +105,11 @@ export async function openMotif(
 ): Promise<Detector> {
   const judge = await givenJudge(options, replays);
   const { thresholds } = await configOf(options);
+  if (replays && judge && batchNamed(judge.name) && "question" in await resolveMotif(source, options)) {
+    throw new HindcastError(
+      "A batch cannot judge replayed replies, which are new each time. Name a judge that answers at once.",
+    );
+  }
   return openWith(source, options, judge, thresholds, replays && options.dryRun);
 }
 

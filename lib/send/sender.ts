@@ -125,9 +125,9 @@ export class Sender {
     });
   }
 
-  /** Does work that counts as one call of no known cost, such as asking a user's own judge. */
-  asCall<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.#limit(() => this.#underCap(work));
+  /** Does work that counts as one call, such as asking a user's own judge. Without `costOf` it is free. */
+  asCall<Result>(work: () => Promise<Result>, costOf?: Parameters<Cap["settle"]>[0]): Promise<Result> {
+    return this.#limit(() => this.#underCap(work, () => costOf));
   }
 
   async #underCap<Result>(

@@ -29,7 +29,6 @@ Deno.test("a run that fits one read takes one call, and the offline ranking fill
   }]);
   assert.equal(result.cost.toFixed(4), "0.0035");
   assert.equal(server.requests[0].headers.get("authorization"), "Bearer test-key");
-  assert.equal(JSON.parse(server.requests[0].body.messages[1].content).hints[0], 5);
 });
 
 Deno.test("a long run is listed by chapter, a few at a time, and then chosen from once", async () => {
@@ -51,6 +50,24 @@ Deno.test("a long run is listed by chapter, a few at a time, and then chosen fro
   const offered = finalists.map(({ step }) => step);
   assert.ok(offered.includes(81) && offered.includes(91) && !offered.includes(21), `${offered}`);
   assert.equal(finalists.find(({ step }) => step === 101).instruction.step, 91);
+});
+
+Deno.test("a run of several chapters is read whole, unless it is too long for the model", async () => {
+  const run = longRun.slice(0, 110);
+  await using roomy = llmServer(() => ({ candidates: [candidate(101, "read_file")] }));
+  const whole = await diagnose(run, roomy.options);
+  assert.ok(whole.chapters.length > 1);
+  assert.deepEqual([whole.calls, whole.suspects[0].step], [1, 101]);
+
+  await using small = llmServer((data) =>
+    data.steps?.length === run.length
+      ? Response.json({ error: { message: "The context is exceeded." } }, { status: 400 })
+      : readsLongRun(data)
+  );
+  const inParts = await diagnose(run, small.options);
+  assert.deepEqual([inParts.calls, inParts.suspects[0].step], [inParts.chapters.length + 2, 101]);
+  const local = await diagnose(run, { ...small.options, judge: "local:small", cache: false });
+  assert.deepEqual([local.calls, local.problems], [local.chapters.length + 1, []]);
 });
 
 const faults = {
@@ -149,7 +166,7 @@ Deno.test("the system prompt is no suspect, and the schema gives a rambling mode
   assert.match(problems[0], /step 0 is the system prompt/);
   const { maxItems, items } =
     server.requests[0].body.response_format.json_schema.schema.properties.candidates;
-  assert.deepEqual([maxItems, items.properties.why.maxLength], [3, 240]);
+  assert.deepEqual([maxItems, items.properties.why.maxLength], [5, 240]);
 });
 
 Deno.test("a choice of a step that was no candidate leaves the listed order", async () => {

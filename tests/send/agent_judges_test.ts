@@ -41,7 +41,7 @@ function setUp(home, url) {
   };
 }
 
-for (const judge of ["claude-code", "codex", "codex:gpt-5.5", "gemini-cli:gemini-2.5-flash"]) {
+for (const judge of ["claude-code", "codex", "codex:unlisted", "gemini-cli", "gemini-cli:gemini-2.5-flash"]) {
   Deno.test(`${judge} judges with no tool, and opens no file that the run names`, { ignore }, async () => {
     await using provider = await scriptedProvider(undefined, verdict);
     using home = tempFolder({ "private.txt": "for my eyes only", "project/AGENTS.md": "project notes" });
@@ -52,12 +52,9 @@ for (const judge of ["claude-code", "codex", "codex:gpt-5.5", "gemini-cli:gemini
     });
     assert.ok(stdout, stderr);
     const { suspects, calls, usage, problems } = JSON.parse(stdout);
-    assert.deepEqual([suspects[0].quote, calls, usage, problems], [
-      "Sydney",
-      1,
-      { input: 11, output: 3 },
-      [],
-    ]);
+    assert.deepEqual([suspects[0].quote, calls, problems], ["Sydney", 1, []]);
+    // Gemini CLI asks one model which other to use, unless one is named.
+    assert.deepEqual(usage, judge === "gemini-cli" ? { input: 22, output: 6 } : { input: 11, output: 3 });
     const bodies = provider.seen.map(({ body }) => new TextDecoder().decode(body)).filter(Boolean);
     assert.match(bodies.join(), /root cause of an agent's failure[\s\S]+Sydney|Sydney[\s\S]+root cause/);
     for (const body of bodies) {

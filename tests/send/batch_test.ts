@@ -49,6 +49,8 @@ Deno.test("all runs share a round, up to the cap, and a dry run writes nothing",
   assert.ok(!existsSync(project.at("b")));
   assert.equal((await evaluateJudge(labelled, { ...options, maxCalls: 2 })).pending, 2);
   assert.equal(pendingIn(project.at("b")).length, 2);
+  const afforded = await evaluateJudge(labelled, { ...options, judge: "batch:cheap", maxCost: 0.01 });
+  assert.ok(afforded.pending > 0 && afforded.pending < 7, `${afforded.pending}`);
   const waiting = await evaluateJudge(labelled, options);
   assert.deepEqual([waiting.pending, waiting.runs], [7, 0]);
   answerBatch(project.at("b"), blame);

@@ -1,6 +1,6 @@
 import type { Skipped } from "../../model/result.ts";
-import type { Role, RunCitation, StepRange, Usage } from "../../model/trajectory.ts";
-import type { Spending } from "../../send/judge/judge.ts";
+import type { Role, RunCitation, StepRange } from "../../model/trajectory.ts";
+import type { JudgeAccount } from "../common/judge_questions.ts";
 import type { RatedChapter } from "./chapter.ts";
 import type { Lead } from "./lead.ts";
 
@@ -16,24 +16,6 @@ export interface Suspect extends Lead, RunCitation {
   excerpt: string;
   /** Set if its request was recorded, so that the run can be forked there. */
   captured?: boolean;
-}
-
-/** What asking a judge took. All of it is 0 offline. */
-export interface JudgeAccount {
-  /** The requests sent, retries included. */
-  calls: number;
-  /** The answers that came from the cache, at no cost. */
-  cached: number;
-  /** The tokens of those requests. */
-  usage: Usage;
-  /** US dollars; absent when the model's price is unknown. */
-  cost?: number;
-  /** The requests that wait in a `batch:` folder. While there are any, the result is incomplete. */
-  pending?: number;
-  /** In a dry run, what the judge would take, and the cap. The rest of the result is then the offline judge's. */
-  plan?: Spending & { maxCalls: number };
-  /** Each answer that was faulty twice, and each call that failed or was not made. None counts as a score. */
-  problems: string[];
 }
 
 /** What every result about one run holds. */

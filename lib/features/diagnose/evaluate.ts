@@ -4,12 +4,12 @@ import type { ProgressOptions, Skipped } from "../../model/result.ts";
 import { judgeOrDefault } from "../../motif/open_judge.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
+import { accountOf } from "../common/judge_questions.ts";
 import { onProgress } from "../common/load_options.ts";
 import { checkOptions, upperLimit } from "../common/options.ts";
 import type { ChapterizeOptions } from "./chapterize.ts";
 import { type DiagnoseOptions, ownStages, runStages } from "./diagnose.ts";
 import { Examination, judgingOptions } from "./examination.ts";
-import { accountOf } from "./judge_session.ts";
 import { baselineCredit, creditFor, type Evaluation, scorecardOf } from "./labels/accuracy.ts";
 import type { LabelledRun } from "./labels/read.ts";
 

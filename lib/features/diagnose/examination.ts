@@ -8,6 +8,7 @@ import type { JudgeOptions } from "../../send/judge/open.ts";
 import { quotedTokens } from "../../send/judge/quote.ts";
 import { sum } from "../../stats/mean.ts";
 import { notebookProgress } from "../common/display.ts";
+import { accountOf } from "../common/judge_questions.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { aJudge, JUDGE_NAMES, judgeOptions } from "../common/motif_options.ts";
 import { flag, toggle } from "../common/options.ts";
@@ -22,7 +23,7 @@ import {
 } from "./chapterize.ts";
 import type { RunFindings } from "./diagnosis.ts";
 import { rateWithJudge } from "./forward_filter.ts";
-import { accountOf, JudgeSession } from "./judge_session.ts";
+import { JudgeSession } from "./judge_session.ts";
 import type { Lead } from "./lead.ts";
 import { rateOffline } from "./offline/health.ts";
 import { rankOffline } from "./offline/rank.ts";

@@ -1,69 +1,19 @@
 import type { ProgressOptions } from "../../model/result.ts";
 import { focusedSteps } from "../../model/steps.ts";
 import type { Step, StepRange, Trajectory } from "../../model/trajectory.ts";
-import { AnswerPending, type Checked, type OpenedJudge } from "../../send/judge/judge.ts";
+import type { OpenedJudge } from "../../send/judge/judge.ts";
 import { clip, type QuotedStep, quotedTokens, quoteStep } from "../../send/judge/quote.ts";
-import { SendingStopped } from "../../send/sender.ts";
+import { JudgeQuestions } from "../common/judge_questions.ts";
 import type { Chapter } from "./chapter.ts";
-import type { JudgeAccount } from "./diagnosis.ts";
 
 const TASK_TOKENS = 1_500;
 const ENDING_STEPS = 3;
 const ENDING_STEP_TOKENS = 400;
 
-export function accountOf(judge: OpenedJudge | undefined, problems: string[] = []): JudgeAccount {
-  const nothing = { calls: 0, cached: 0, usage: { input: 0, output: 0 }, cost: 0, problems };
-  if (!judge) return nothing;
-  return judge.dryRun
-    ? { ...nothing, plan: { ...judge.spending(), maxCalls: judge.maxCalls } }
-    : { ...judge.spending(), problems };
-}
-
-/** The questions put to one judge about one run: what it is shown, the progress, and the problems. */
-export class JudgeSession {
-  readonly problems: string[] = [];
-  readonly notes: string[] = [];
-  /** Set once the cap, an abort or an outage has left a question unasked. */
-  stopped = false;
-  /** Set once a question waits in a batch. Nothing that builds on its answer may be asked. */
-  waiting = false;
-  /** How many questions got a valid answer. */
-  answered = 0;
-  #done = 0;
-  #total = 0;
-
-  constructor(
-    readonly run: Trajectory,
-    readonly judge: OpenedJudge,
-    private readonly onProgress?: ProgressOptions["onProgress"],
-  ) {}
-
-  /** Announces questions to come, for the progress bar. */
-  expect(questions: number): void {
-    this.#total += questions;
-  }
-
-  /** Gives the valid part of an answer. What was wrong with the rest is recorded as a problem of `subject`. */
-  async awaitAnswer<Value>(subject: string, asking?: Promise<Checked<Value>>): Promise<Value | undefined> {
-    try {
-      const { value, faults = [] } = await asking ?? {};
-      if (faults.length) this.problems.push(`${subject}: ${[...new Set(faults)].join("; ")}`);
-      if (value !== undefined) this.answered++;
-      return value;
-    } catch (error) {
-      if (!(error instanceof SendingStopped)) throw error;
-      this.stop(error);
-    } finally {
-      this.onProgress?.({ unit: "questions", done: ++this.#done, total: Math.max(this.#done, this.#total) });
-    }
-  }
-
-  stop(reason: SendingStopped): void {
-    const isPending = reason instanceof AnswerPending;
-    const messages = isPending ? this.notes : this.problems;
-    if (!messages.includes(reason.message)) messages.push(reason.message);
-    if (isPending) this.waiting = true;
-    else this.stopped = true;
+/** The questions put to one judge about one run, and what it is shown. */
+export class JudgeSession extends JudgeQuestions {
+  constructor(readonly run: Trajectory, judge: OpenedJudge, onProgress?: ProgressOptions["onProgress"]) {
+    super(judge, onProgress);
   }
 
   quote(step: Step, tokens: number): QuotedStep {

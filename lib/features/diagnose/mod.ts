@@ -1,3 +1,4 @@
+export type { JudgeAccount } from "../common/judge_questions.ts";
 export type { Judge, Question, Spending, WritingTask } from "../../send/judge/judge.ts";
 export type { JudgeOptions } from "../../send/judge/open.ts";
 export type * from "./chapter.ts";

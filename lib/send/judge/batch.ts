@@ -2,14 +2,14 @@ import { hash } from "node:crypto";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { HindcastError } from "../../model/error.ts";
-import { excerpt } from "../../model/text.ts";
+import { estimateTokens, excerpt } from "../../model/text.ts";
 import { errorMessageIn } from "../../wire/reply.ts";
 import { providerNamed } from "../providers.ts";
 import type { Answer } from "../sender.ts";
 import { BatchFolder } from "./batch_folder.ts";
 import type { CallerSettings } from "./caller.ts";
 import { AnswerPending, type Spending } from "./judge.ts";
-import { LlmBackEnd } from "./llm.ts";
+import { LlmBackEnd, USUAL_OUTPUT_TOKENS } from "./llm.ts";
 
 export const DEFAULT_BATCH_MODEL = "gpt-5";
 
@@ -37,7 +37,14 @@ export class BatchBackEnd extends LlmBackEnd {
     const answer = this.#folder.answerTo(id);
     if (!answer) {
       if (!this.#pending.has(id)) {
-        await this.settings.sender.asCall(() => Promise.resolve(this.#folder.add(id, JSON.parse(request))));
+        const { sender, price, target: { model } } = this.settings;
+        await sender.asCall(
+          () => Promise.resolve(this.#folder.add(id, JSON.parse(request))),
+          async () => ({
+            model,
+            cost: await price({ input: estimateTokens(request), output: USUAL_OUTPUT_TOKENS }),
+          }),
+        );
         this.#pending.add(id);
       }
       throw new AnswerPending(this.#folder.requestFile);

@@ -48,6 +48,8 @@ export interface JudgePrompt<Raw, Value> {
   instructions: string;
   data: JsonObject;
   schema: z.ZodType<Raw>;
+  /** Set if the answer runs to pages, so that it gets more room. */
+  isLong?: boolean;
   /** Tests what the schema cannot: that steps exist and quotes are real. */
   check(answer: Raw): Checked<Value>;
 }

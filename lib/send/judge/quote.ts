@@ -28,7 +28,9 @@ function wholeText({ reasoning, text, toolCalls, decision, error }: Step): strin
     error !== undefined && `(failed) ${text.includes(error) ? "" : error}`,
     reasoning && `(reasoning) ${reasoning}`,
     text,
-    ...toolCalls.map((call) => `(calls ${call.name})\n${argumentsText(call)}`),
+    ...toolCalls.filter(({ inText }) => !inText).map((call) =>
+      `(calls ${call.name})\n${argumentsText(call)}`
+    ),
     decision && `(decides ${decision.name}) ${decision.chosen}, of ${decision.options.join(", ")}`,
   ].filter(Boolean).join("\n");
 }

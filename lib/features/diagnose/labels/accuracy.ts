@@ -2,7 +2,7 @@ import type { Interval, Skipped } from "../../../model/result.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { sum } from "../../../stats/mean.ts";
 import { wilson } from "../../../stats/wilson.ts";
-import type { JudgeAccount } from "../diagnosis.ts";
+import type { JudgeAccount } from "../../common/judge_questions.ts";
 import { movesOf } from "../offline/moves.ts";
 import { sizeOf } from "../offline/traits.ts";
 

@@ -6,7 +6,7 @@ import type { QuotedStep } from "../../../send/judge/quote.ts";
 import type { Chapter } from "../chapter.ts";
 import { type JudgeSession, stepsOf } from "../judge_session.ts";
 import type { Lead } from "../lead.ts";
-import { analysis, confidence, sentence, upTo } from "./fields.ts";
+import { analysis, confidence, sentence, upTo } from "../../../send/judge/fields.ts";
 
 const CANDIDATES = 5;
 

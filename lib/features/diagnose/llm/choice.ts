@@ -4,7 +4,7 @@ import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import type { Checked } from "../../../send/judge/judge.ts";
 import type { JudgeSession } from "../judge_session.ts";
 import type { Lead } from "../lead.ts";
-import { confidence, sentence, upTo } from "./fields.ts";
+import { confidence, sentence, upTo } from "../../../send/judge/fields.ts";
 
 const STEP_TOKENS = 400;
 const CONTEXT_TOKENS = 150;

@@ -5,7 +5,7 @@ import * as block from "../../../render/build.ts";
 import { duration, percent, tokens } from "../../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../../render/left_out.ts";
 import type { Diagnosis, Leads, Ratings, Suspect } from "../diagnosis.ts";
-import { accountBlocks, planBlock } from "./account.ts";
+import { accountBlocks, planBlock } from "../../common/judge_view.ts";
 import { chapterTable, healthChart, healthView } from "./health.ts";
 import { sumsChart } from "./stages.ts";
 

@@ -4,7 +4,7 @@ import * as block from "../../../render/build.ts";
 import { interval, percent } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
 import type { Accuracy, Evaluation } from "../labels/accuracy.ts";
-import { accountBlocks, planBlock } from "./account.ts";
+import { accountBlocks, planBlock } from "../../common/judge_view.ts";
 
 const TRAINED_ON =
   "The offline judge was trained on runs of Who&When, AgentRx, AgentErrorBench, AgentProcessBench " +

@@ -65,7 +65,7 @@ export class AgentBackEnd extends LlmBackEnd {
       this.#failures++;
       if (this.#hasAnswered || /too long|context|too large/i.test(said)) return { error: this.#lastError };
       throw new HindcastError(`${this.#lastError} Check that it is up to date, and signed in.`);
-    });
+    }, () => Promise.resolve({ model: this.own.agent }));
   }
 
   async #run([system, ...messages]: Message[]): Promise<Printed> {

@@ -1,10 +1,10 @@
-import type { JudgeAccount } from "../diagnosis.ts";
-import { totalTokens } from "../../../model/summary.ts";
-import { count } from "../../../model/text.ts";
-import type { Spending } from "../../../send/judge/judge.ts";
-import { type Block, quoted, toned } from "../../../render/blocks.ts";
-import * as block from "../../../render/build.ts";
-import { dollars, tokens } from "../../../render/format.ts";
+import type { JudgeAccount } from "./judge_questions.ts";
+import { totalTokens } from "../../model/summary.ts";
+import { count } from "../../model/text.ts";
+import type { Spending } from "../../send/judge/judge.ts";
+import { type Block, quoted, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
+import { dollars, tokens } from "../../render/format.ts";
 
 const PROBLEMS_UNFOLDED = 10;
 
