@@ -1,5 +1,7 @@
 import { HindcastError, messageOf } from "../model/error.ts";
+import { changesIn } from "./changes.ts";
 import type { FixRunner } from "./fix_runner.ts";
+import type { Change } from "./types.ts";
 import { splitModel } from "../send/providers.ts";
 import {
   textsOf,
@@ -17,6 +19,7 @@ export interface FixedRequest {
   request: EditableRequest;
   /** Whether earlier thinking was left out, since it was signed over what the fix rewrote. */
   droppedReasoning: boolean;
+  changes(): Change[];
 }
 
 /** The request after the fix's `system`, `tools` and `messages`. */
@@ -49,5 +52,5 @@ export async function applyFix(original: EditableRequest, fix: FixRunner): Promi
   const droppedReasoning = request.text !== edited.text;
   if (hint) request = withHint(request, hint);
   if (model) request = withModel(request, splitModel(model).model);
-  return { request, droppedReasoning };
+  return { request, droppedReasoning, changes: () => changesIn(original, edited, fix.info) };
 }

@@ -4,6 +4,7 @@ import { withoutUndefined } from "../model/json.ts";
 import type { Fix } from "../model/motif.ts";
 import type { Role, Step, Tool, Trajectory } from "../model/trajectory.ts";
 import { RunPasts } from "../model/past.ts";
+import type { DeclarativeFix } from "./types.ts";
 
 /** The parts of a request that a fix can rewrite, in no dialect. */
 export interface RequestParts {
@@ -36,6 +37,12 @@ export type Place = Pick<Step, "index" | "thread" | "changed">;
 /** Runs a fix, in this process or in a child. The methods reject if the fix's code fails. */
 export interface FixRunner extends AsyncDisposable {
   readonly info: FixInfo;
+  /** The fix itself, if it is plain data. */
+  readonly data?: DeclarativeFix;
+  /** The name or path that it was opened by, if it is code in a file. */
+  readonly source?: string;
+  /** A sentence for each of its edits that has so far changed no request. Only data can tell. */
+  idleEdits?(): string[];
   /** Whether the fix applies before a reply. Walking forward through one run, which may grow, is linear. */
   holds(run: Trajectory, place: Place): Promise<boolean>;
   rewrite(parts: RequestParts): Promise<RewrittenParts>;
@@ -53,7 +60,7 @@ function checkFix(value: unknown): Fix {
   const fix = checkFields(value, "fix", { when: "function", ...EDITS });
   if (Object.keys(EDITS).some((field) => fix[field])) return value as Fix;
   throw new HindcastError(
-    `Fix ${fix.name} changes nothing: give it a system, tools, messages, hint or model.`,
+    `Fix ${fix.name} changes nothing: give it an edit, such as appendSystem, replace, system, tools, hint or model.`,
   );
 }
 

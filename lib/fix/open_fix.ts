@@ -4,40 +4,100 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import process from "node:process";
 import { HindcastError } from "../model/error.ts";
+import { asObject, asObjects, isObject, withoutUndefined } from "../model/json.ts";
 import type { Fix } from "../model/motif.ts";
+import { declarativeFixRunner } from "./declarative.ts";
+import type { Change, DeclarativeFix } from "./types.ts";
 import { type FixRunner, localFixRunner } from "./fix_runner.ts";
 import type { IsolationOptions } from "../isolate/sandbox.ts";
+import { readResult, resultId } from "../store/experiments.ts";
+import { readTextIfExists } from "../store/files.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
-import { isName, storedUserFile, userFileAt } from "../store/user_files.ts";
+import { isName, storedUserFile, type UserFile, userFileAt } from "../store/user_files.ts";
 
 /**
  * A fix as an object, by its name in `.hindcast/fixes/` or `.hindcast/hints/`, or by its path. A path may also
- * name an edited system prompt, user prompt, tool list or `SKILL.md`, or a folder of them.
+ * name an edited system prompt, user prompt, tool list or `SKILL.md`, or a folder of them. A fix from an
+ * experiment's result is one too, and `experiment:<id>` names the best of a saved experiment.
  */
-export type FixSource = Fix | string;
+export type FixSource = Fix | DeclarativeFix | TestedFix | string;
 
-/** `kind` says which folder is looked in first; a hint is a fix, so either is found. */
-export async function openFix(
-  source: FixSource,
-  options: ProjectOptions & IsolationOptions,
-  kind: "fix" | "hint" = "fix",
-): Promise<FixRunner> {
-  if (typeof source !== "string") return localFixRunner(source);
+/** What an experiment keeps of a fix, so that it can be used again. */
+export interface TestedFix {
+  /** The fix's name. */
+  name: string;
+  /** The fix itself, if it is plain data. */
+  fix?: DeclarativeFix;
+  /** Otherwise its name or path, if it came from a file. */
+  source?: string;
+  /** What it did to a request. */
+  changes: Change[];
+}
+
+type OpenOptions = ProjectOptions & IsolationOptions;
+
+const DATA_FIELDS = ["replace", "appendSystem", "editTools", "dropTools", "trigger"];
+const SAVED = "experiment:";
+
+function sourceOf({ name, fix, source }: TestedFix): DeclarativeFix | string {
+  const found = fix ?? source;
+  if (found) return found;
+  throw new HindcastError(`The fix ${name} was given as code, which is not saved. Pass that object itself.`);
+}
+
+function bestOfSaved(id: string, options: OpenOptions): TestedFix {
+  const store = storeFolder(options);
+  const { best, fixes } = readResult(store, "experiment", resultId(store, "experiment", id));
+  const found = asObjects(fixes).find(({ name }) => name === best);
+  if (found) return found as unknown as TestedFix;
+  throw new HindcastError(`The experiment "${id}" has no saved fix that was shown to work.`);
+}
+
+async function openObject(fix: Fix | DeclarativeFix): Promise<FixRunner> {
+  if (!isObject(fix)) return localFixRunner(fix);
+  if (DATA_FIELDS.some((field) => fix[field] !== undefined)) {
+    return declarativeFixRunner((await import("./schema.ts")).checkDeclarativeFix(fix));
+  }
+  const runner = localFixRunner(fix);
+  const { name, hint, model, conditional, rewrites } = runner.info;
+  return conditional || rewrites ? runner : declarativeFixRunner(withoutUndefined({ name, hint, model }));
+}
+
+/** A JSON file that holds a list is an edited tool list. */
+function holdsData({ path }: UserFile): boolean {
+  return /\.ya?ml$/i.test(path) || (/\.json$/i.test(path) && /^\s*\{/.test(readTextIfExists(path) ?? ""));
+}
+
+async function openFile(source: string, options: OpenOptions, kind: "fix" | "hint"): Promise<FixRunner> {
   const kinds = [kind, kind === "fix" ? "hint" : "fix"] as const;
   const [file] = [
     ...kinds.flatMap((each) => (isName(source) && storedUserFile(storeFolder(options), each, source)) || []),
     ...kinds.flatMap((each) => userFileAt(options.cwd ?? process.cwd(), each, source) ?? []),
   ];
+  if (file && holdsData(file)) return declarativeFixRunner((await import("./schema.ts")).readFixFile(file));
   if (file && !/\.(md|txt|json)$/i.test(file.path)) {
     if (!("Deno" in globalThis)) {
       throw new HindcastError(`Only Deno can isolate ${file.path}. Import the ${kind}, and pass the object.`);
     }
     const { isolatedFixRunner } = await import("./isolated.ts");
-    return isolatedFixRunner(file, options);
+    return { ...await isolatedFixRunner(file, options), source };
   }
   const path = resolve(options.cwd ?? process.cwd(), source);
   const { editedFix } = await import("./edited/parts.ts");
   const fix = existsSync(path) && editedFix(source.replace(/[\\/]$/, ""), path, options);
-  if (fix) return localFixRunner(fix);
+  if (fix) return { ...localFixRunner(fix), source };
   throw new HindcastError(`There is no ${kind} "${source}" in .hindcast/, and none at that path.`);
+}
+
+/** `kind` says which folder is looked in first; a hint is a fix, so either is found. */
+export async function openFix(
+  given: FixSource,
+  options: OpenOptions,
+  kind: "fix" | "hint" = "fix",
+): Promise<FixRunner> {
+  const isSaved = typeof given === "string" && given.startsWith(SAVED);
+  const fix = isSaved ? bestOfSaved(given.slice(SAVED.length), options) : given;
+  const isTested = isSaved || Array.isArray(asObject(fix).changes);
+  const source = isTested ? sourceOf(fix as TestedFix) : fix;
+  return await (typeof source === "string" ? openFile(source, options, kind) : openObject(source));
 }

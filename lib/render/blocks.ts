@@ -153,7 +153,7 @@ export type Block =
   | { type: "figures"; items: [label: string, value: Text][] } // a few headline numbers
   | { type: "facts"; items: [label: string, value: Text][] }
   | { type: "list"; items: Text[] }
-  | { type: "quote"; text: string } // a run's text; always counts as quoted
+  | { type: "quote"; text: string; diff?: boolean } // a run's text; always counts as quoted
   | { type: "code"; text: string } // text of ours with its line breaks
   | { type: "next"; label: string; command: string } // what to type after `hindcast`; terminal only
   | { type: "tree"; nodes: TreeNode[] }
@@ -188,6 +188,11 @@ export function stepNumber(ref: StepLink): Span {
 /** A flag's kind shows in its shape too, and not in its colour alone. */
 export function flagSymbol(tone: Tone): string {
   return tone === "bad" ? "×" : tone === "warn" ? "▼" : tone === "accent" ? "◆" : "●";
+}
+
+/** The tone of a line of a diff, by its first character. */
+export function diffTone(line: string): Tone | undefined {
+  return line.startsWith("+") ? "good" : line.startsWith("-") ? "bad" : undefined;
 }
 
 export function spansOf(text: Text): Span[] {

@@ -28,12 +28,18 @@ export function meanDifference(tally: Tally): number {
   return (tally.wins - tally.losses) / (pairsIn(tally) || 1);
 }
 
-/** The evidence that the mean difference is above `bound`: the wealth from betting so, starting at 1. */
-export function evidenceAbove({ wins, losses, ties }: Tally, bound = 0): number {
+/** The evidence that some payoffs, none below -1, have a mean above 0: the wealth from betting so, starting at 1. */
+export function evidenceOfGain(payoffs: [payoff: number, times: number][]): number {
   return BETS.reduce((wealth, { stake, share }) => {
-    const logGain = (difference: number) => Math.log1p(stake * (difference - bound) / (1 + bound));
-    return wealth + share * Math.exp(wins * logGain(1) + ties * logGain(0) + losses * logGain(-1));
+    const growth = payoffs.reduce((total, [payoff, times]) => total + times * Math.log1p(stake * payoff), 0);
+    return wealth + share * Math.exp(growth);
   }, 0);
+}
+
+/** The evidence that the mean difference is above `bound`. */
+export function evidenceAbove({ wins, losses, ties }: Tally, bound = 0): number {
+  const payoff = (difference: number) => (difference - bound) / (1 + bound);
+  return evidenceOfGain([[payoff(1), wins], [payoff(0), ties], [payoff(-1), losses]]);
 }
 
 export function evidenceBelow({ wins, losses, ties }: Tally, bound = 0): number {

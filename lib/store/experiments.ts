@@ -36,6 +36,15 @@ export function resultIds(store: string, kind: SavedKind): string[] {
     .sort((a, b) => b.time - a.time).map(({ name }) => name.slice(0, -".json".length));
 }
 
+/** The id of a saved result, from its start or as `last`. */
+export function resultId(store: string, kind: SavedKind, id: string): string {
+  const ids = resultIds(store, kind);
+  const found = id === "last" ? ids.slice(0, 1) : ids.filter((other) => other.startsWith(id));
+  if (found.length === 1) return found[0];
+  const problem = found.length ? `Several saved ${kind}s start with` : `There is no saved ${kind}`;
+  throw new HindcastError(`${problem} "${id}". See them with: hindcast ${kind} --list`);
+}
+
 export function readResult(store: string, kind: SavedKind, id: string): JsonObject {
   const path = join(store, `${kind}s`, `${id}.json`);
   const record = asObject(parseIfJson(readTextIfExists(path)));

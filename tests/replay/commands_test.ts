@@ -95,13 +95,21 @@ Deno.test("experiment exits 1 under --fail unless a fix won, and its results can
   const [won, lost] = await Promise.all([run("--fix", "careful", "--json"), run("--hint", "Good luck.")]);
   const { id, fixes } = JSON.parse(won.stdout);
   assert.deepEqual([won.code, fixes[0].verdict, lost.code], [0, "improved", 1]);
-  assert.match(lost.stdout, /hint: inconclusive[^]*more calls/);
+  assert.match(lost.stdout, /hint "Good luck.": inconclusive[^]*more calls/);
   const [list, shown] = await Promise.all([
     setup.cli("experiment", "--list"),
     setup.cli("experiment", "--show", id),
   ]);
   assert.match(list.stdout, /careful improved/);
   assert.match(shown.stdout, /careful works on these steps/);
+});
+
+Deno.test("experiment --continue needs only the id, and opens a fix's file again", async () => {
+  await using setup = await project();
+  await setup.cli("experiment", "--motif", "blind-edit", "--fix", "careful", "--max-calls", "4");
+  const { code, stdout } = await setup.cli("experiment", "--continue", "last", "--fail");
+  assert.deepEqual([code, setup.model.seen.length], [0, 12]);
+  assert.match(stdout, /careful works[^]*\+ Be quick. Read first./);
 });
 
 Deno.test({ name: "Ctrl-C prints what was learned", ignore: Deno.build.os === "windows" }, async () => {
@@ -111,7 +119,8 @@ Deno.test({ name: "Ctrl-C prints what was learned", ignore: Deno.build.os === "w
   const child = new Deno.Command(cliCommand[0], options).spawn();
   await until(() => setup.model.seen.length === 5);
   child.kill("SIGINT");
-  const { stopped, fixes, saved } = JSON.parse(new TextDecoder().decode((await child.output()).stdout));
-  assert.deepEqual([stopped, fixes[0].pairs], ["aborted", 2]);
+  const { code, stdout } = await child.output();
+  const { stopped, fixes, saved } = JSON.parse(new TextDecoder().decode(stdout));
+  assert.deepEqual([code, stopped, fixes[0].pairs], [130, "aborted", 2]);
   assert.equal(Deno.readTextFileSync(saved).split("\n").filter(Boolean).length, 4);
 });

@@ -91,6 +91,7 @@ const before = {
   pickSuspects: [[]],
   importLabels: ["labels.csv"],
   loadExperiment: ["last"],
+  continueExperiment: ["last"],
   loadReplay: ["last"],
   showSession: ["last"],
   showSkill: ["pdf"],

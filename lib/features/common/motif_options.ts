@@ -53,6 +53,8 @@ export const isolationOptions = z.strictObject({
 
 export const motifOptions = judgeOptions.extend(isolationOptions.shape);
 
-const someMotifs = option.oneOrMany(z.union([z.string(), option.anObject<MotifSource>()]));
+export const aMotif = z.union([z.string(), option.anObject<MotifSource>()]);
+
+const someMotifs = option.oneOrMany(aMotif);
 
 export const motifs = option.repeated("--motif <name>", "use only this motif, by name or path", someMotifs);

@@ -3,8 +3,10 @@ import { withoutUndefined } from "../../model/json.ts";
 import { totalSpending } from "../../model/summary.ts";
 import type { Step } from "../../model/trajectory.ts";
 import type { FixRunner } from "../../fix/fix_runner.ts";
+import type { Detector } from "../../motif/detector.ts";
 import { SendingStopped } from "../../send/sender.ts";
 import { wilson } from "../../stats/wilson.ts";
+import { gradeOf } from "./grade.ts";
 import type { PreparedStep } from "./request/prepare.ts";
 import { savedStepRef } from "./request/replayable.ts";
 import type { Sampler } from "./sampler.ts";
@@ -22,7 +24,13 @@ export class Arm {
   #replies: Step[] = [];
   #errors: string[] = [];
 
-  constructor(readonly sampler: Sampler, readonly grader: Grader, readonly fix?: FixRunner) {}
+  /** `earlier` is what the arm had gathered before its experiment was continued. */
+  constructor(
+    readonly sampler: Sampler,
+    readonly grader: Grader,
+    readonly fix?: FixRunner,
+    readonly earlier?: ArmResult,
+  ) {}
 
   /** Whether a fresh reply is good; undefined if the call failed, or the motif did. */
   async sample(site: PreparedStep): Promise<boolean | undefined> {
@@ -43,19 +51,24 @@ export class Arm {
   }
 
   result(): ArmResult {
-    const samples = this.graded.length;
-    const byGrade = Object.groupBy(this.graded, ({ grade }) => grade);
-    const grades = { good: 0, mistake: 0, unexpected: 0, idle: 0 };
+    const { earlier } = this;
+    const samples = (earlier?.samples ?? 0) + this.graded.length;
+    const byGrade = Object.groupBy([...earlier?.examples ?? [], ...this.graded], ({ grade }) => grade);
+    const grades = { good: 0, mistake: 0, unexpected: 0, idle: 0, ...earlier?.grades };
     for (const { grade } of this.graded) grades[grade]++;
     return withoutUndefined({
       samples,
       grades,
       rate: wilson(grades.mistake, samples),
       good: wilson(grades.good, samples),
-      failed: this.#errors.length,
-      errors: [...new Set(this.#errors)].slice(0, MOST_ERRORS),
+      failed: (earlier?.failed ?? 0) + this.#errors.length,
+      errors: [...new Set([...earlier?.errors ?? [], ...this.#errors])].slice(0, MOST_ERRORS),
       examples: Object.values(byGrade).map(([first]) => first),
-      cost: totalSpending(this.#replies).cost,
+      cost: totalSpending(earlier ? [earlier, ...this.#replies] : this.#replies).cost,
     });
   }
+}
+
+export function graderOf(detector: Detector): Grader {
+  return async ({ run, step }, sample) => gradeOf(sample, await detector.score(run, step.index, sample));
 }

@@ -1,9 +1,12 @@
 import type { FixRunner } from "../../fix/fix_runner.ts";
+import { withoutUndefined } from "../../model/json.ts";
 import { Arm } from "./arm.ts";
 import type { HarmCheck } from "./harm.ts";
+import { historyOf } from "./history.ts";
 import type { PreparedStep } from "./request/prepare.ts";
 import type { ArmResult, Comparison, FixResult, HealthyResult, Verdict } from "./types.ts";
-import { Contest } from "./verdict/contest.ts";
+import type { Contest } from "./verdict/contest.ts";
+import type { Pair } from "./verdict/trials.ts";
 
 /** About what a paired test on healthy steps takes to clear or convict a fix. */
 const CALLS_TO_CHECK_HARM = 40;
@@ -40,31 +43,57 @@ function causeOf(arm: ArmResult, control: ArmResult): string {
     const way = idle > unexpected ? "refusing or saying nothing" : "doing something other than expected";
     return ` It avoids the mistake mostly by ${way}.`;
   }
-  return control.good.low > 0.7 ? " The control seldom makes the mistake, so there is little to fix." : "";
+  const bad = control.samples - control.grades.good;
+  if (control.good.low <= 0.7) return "";
+  return bad
+    ? ` The mistake came back in only ${bad} of the control's ${control.samples} replies, so a verdict takes many.`
+    : " The mistake did not come back in any of the control's replies.";
 }
 
 /** One fix in an experiment: its samples, its contest with the control, and once it has won, its check for harm. */
 export class Candidate {
   readonly arm: Arm;
-  readonly contest: Contest;
+  readonly pairs: Pair<PreparedStep>[] = [];
   harm?: HarmCheck;
 
-  /** `candidates` counts all of the experiment's fixes. */
-  constructor(readonly fix: FixRunner, readonly control: Arm, candidates: number) {
-    this.arm = new Arm(control.sampler, control.grader, fix);
-    this.contest = new Contest(candidates);
+  /** `earlier` is its result before its experiment was continued. */
+  constructor(
+    readonly fix: FixRunner,
+    readonly control: Arm,
+    readonly contest: Contest,
+    readonly earlier?: FixResult,
+  ) {
+    this.arm = new Arm(control.sampler, control.grader, fix, earlier);
   }
 
   appliesTo({ fixed }: PreparedStep): boolean {
     return fixed.has(this.fix);
   }
 
+  get healthy(): HealthyResult | undefined {
+    return this.harm?.result() ?? this.earlier?.healthy;
+  }
+
+  comparison(): Comparison {
+    const comparison = this.contest.comparison();
+    return comparison.verdict === "improved"
+      ? reviewed(comparison, this.arm, this.healthy)
+      : { ...comparison, reason: comparison.reason + causeOf(this.arm.result(), this.control.result()) };
+  }
+
   result(steps: PreparedStep[]): FixResult {
-    const [comparison, arm, healthy] = [this.contest.comparison(), this.arm.result(), this.harm?.result()];
-    const judged = comparison.verdict === "improved"
-      ? reviewed(comparison, this.arm, healthy)
-      : { ...comparison, reason: comparison.reason + causeOf(arm, this.control.result()) };
-    const changed = steps.filter((site) => this.appliesTo(site)).length;
-    return { name: this.fix.info.name, ...judged, ...arm, steps: changed, ...healthy && { healthy } };
+    const { info: { name }, data: fix, source } = this.fix;
+    const changed = steps.flatMap(({ fixed }) => fixed.get(this.fix) ?? []);
+    return withoutUndefined({
+      name,
+      ...this.comparison(),
+      ...this.arm.result(),
+      steps: changed.length,
+      healthy: this.healthy,
+      fix,
+      source,
+      changes: changed[0]?.changes?.() ?? [],
+      history: historyOf(this.fix, this.pairs, steps),
+    });
   }
 }

@@ -2,9 +2,11 @@ import { simpleFix } from "../../fix/simple_fix.ts";
 import { HindcastError } from "../../model/error.ts";
 import { command, runOrLast, runsOrLast } from "../common/command.ts";
 import { flag, toggle, wholeNumber } from "../common/options.ts";
+import { continueExperiment } from "./continue.ts";
 import { experiment, experimentOptions } from "./experiment.ts";
 import { simpleEdits } from "./fix_options.ts";
 import { replay, replayOptions } from "./replay.ts";
+import type { Experiment } from "./types.ts";
 import { listExperiments, listReplays, loadExperiment, loadReplay } from "./saved.ts";
 
 function savedFlags(noun: string) {
@@ -12,6 +14,16 @@ function savedFlags(noun: string) {
     list: toggle(`list the saved ${noun}s, and send nothing`),
     show: flag("<id>", `show a saved ${noun}, by id or as last, and send nothing`),
   };
+}
+
+/** What a shell reports for a program that Ctrl-C ended. */
+const INTERRUPTED = 130;
+
+/** The exit status of an experiment that has just run. */
+export function statusOf({ stopped, control, best }: Experiment, fail?: boolean): number {
+  if (stopped === "aborted") return INTERRUPTED;
+  if (control.failed && !control.samples) return 2;
+  return fail && !best ? 1 : 0;
 }
 
 export const commands = {
@@ -41,8 +53,9 @@ export const commands = {
       throw new HindcastError("A replay takes one fix: give --fix or the flags that edit, not both.");
     },
     finish(result, { show }) {
-      if (result.kind === "replays" || show || !result.samples.length) return 0;
-      return result.samples.every(({ error }) => error) ? 2 : 0;
+      if (result.kind === "replays" || show) return 0;
+      if (result.stopped === "aborted") return INTERRUPTED;
+      return result.samples.length && result.samples.every(({ error }) => error) ? 2 : 0;
     },
   }),
   experiment: command({
@@ -50,6 +63,7 @@ export const commands = {
     options: experimentOptions,
     flags: {
       motif: flag("<name>", "the mistake, by name or path"),
+      continue: flag("<id>", "add samples to the inconclusive fixes of a saved experiment, by id or as last"),
       fail: toggle("exit 1 unless a fix is improved"),
       ...simpleEdits,
       ...savedFlags("experiment"),
@@ -58,19 +72,21 @@ export const commands = {
     examples: [
       'experiment recorded: --motif unchanged-retry --append-system "After an error, try another way."',
       "experiment recorded: --motif blind-edit --fix read-first --fix rename-tool --dry-run",
+      "experiment --continue last --max-calls 800",
       "experiment --show last",
     ],
-    async run({ runs, motif, list, show, ...edits }, { fixes = [], ...options }) {
+    async run({ runs, motif, list, show, continue: id, ...edits }, { fixes = [], ...options }) {
       if (list || show) return list ? listExperiments() : loadExperiment(show!);
+      fixes = [fixes, simpleFix(edits) ?? []].flat();
+      if (id) return await continueExperiment(id, { ...options, motif, fixes });
       if (!motif) {
         throw new HindcastError('Name the mistake with --motif. "hindcast scan" shows those that recur.');
       }
-      return await experiment(runs, motif, { ...options, fixes: [fixes, simpleFix(edits) ?? []].flat() });
+      return await experiment(runs, motif, { ...options, fixes });
     },
-    finish(result, { fail }) {
+    finish(result, { fail, show }) {
       if (result.kind === "experiments") return 0;
-      if (result.control.failed && !result.control.samples) return 2;
-      return fail && !result.fixes.some(({ verdict }) => verdict === "improved") ? 1 : 0;
+      return statusOf(show ? { ...result, stopped: undefined } : result, fail);
     },
   }),
 };

@@ -4,6 +4,7 @@ import type { FixRunner } from "../../fix/fix_runner.ts";
 import { type FixSource, openFix } from "../../fix/open_fix.ts";
 import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
+import type { Detector } from "../../motif/detector.ts";
 import { type MotifOptions, type MotifSource, openMotif } from "../../motif/open_motifs.ts";
 import { seededRandom } from "../../stats/random.ts";
 import { readAnnotations } from "../../store/annotations.ts";
@@ -17,10 +18,11 @@ import { scanOptions } from "../scan/scan.ts";
 import { someFixes } from "./fix_options.ts";
 import { openSampler, type SamplingOptions, samplingOptions } from "./open_sampler.ts";
 import { runExperiment } from "./run_experiment.ts";
+import type { Sampler } from "./sampler.ts";
 import type { AnnotatedRun } from "./select.ts";
 import type { Experiment } from "./types.ts";
 
-const DEFAULT_MAX_CALLS = 200;
+export const DEFAULT_MAX_CALLS = 200;
 
 /** Options of {@link experiment}. */
 export interface ExperimentOptions extends SamplingOptions, LoadOptions, MotifOptions {
@@ -49,7 +51,10 @@ export const experimentOptions = scanOptions.extend({
   seed: flag("<n>", "make the choice and order of steps repeatable", z.number()),
 });
 
-async function openFixes(options: ExperimentOptions, stack: AsyncDisposableStack): Promise<FixRunner[]> {
+export async function openFixes(
+  options: ExperimentOptions,
+  stack: AsyncDisposableStack,
+): Promise<FixRunner[]> {
   const fixes: FixRunner[] = [];
   for (const source of [options.fixes ?? []].flat()) {
     const fix = stack.use(await openFix(source, options));
@@ -60,6 +65,41 @@ async function openFixes(options: ExperimentOptions, stack: AsyncDisposableStack
     fixes.push(fix);
   }
   return fixes;
+}
+
+/** The key is for the agent's model, so a judge gets it only where both go to the same address. */
+export function forJudge<Options extends ExperimentOptions>(options: Options): Options {
+  return { ...options, apiKey: options.baseUrl && options.apiKey };
+}
+
+/** Opens the motif that grades samples. If it asks a judge, those calls share the sampler's cap. */
+export function openGrading(
+  motif: MotifSource,
+  options: ExperimentOptions,
+  sampler: Sampler,
+): Promise<Detector> {
+  const { sender, notes } = sampler.setting;
+  if (options.judge) {
+    notes.add("A judge's calls count against the cap, but are not in the tokens or the cost.");
+  }
+  return openMotif(motif, forJudge(options), sender);
+}
+
+export async function* withAnnotations(
+  runs: Runs,
+  { info: { name } }: Detector,
+  options: ExperimentOptions,
+  skipped: Skipped[],
+): AsyncGenerator<AnnotatedRun> {
+  const saved = isName(name) ? readAnnotations(storeFolder(options), name).annotations : [];
+  for await (const set of setsOf(runs, options, skipped, { whole: "each" })) {
+    const { place } = await annotatedRuns(set, saved);
+    for await (const run of set) {
+      const annotations = place(run)
+        .flatMap(({ annotation: { hit }, index: step }) => step === undefined ? [] : { step, hit });
+      yield { run, annotations };
+    }
+  }
 }
 
 /**
@@ -89,29 +129,11 @@ export async function experiment(
   options = checkOptions(options, experimentOptions);
   const { seed = Math.random() * 2 ** 31 } = options;
   await using stack = new AsyncDisposableStack();
-  const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fixes);
-  const { sender, notes } = sampler.setting;
-  if (options.judge) {
-    notes.add("A judge's calls count against the cap, but are not in the tokens or the cost.");
-  }
-  // The key is for the agent's model, so a judge gets it only where both go to the same address.
-  const apiKey = options.baseUrl && options.apiKey;
-  const detector = stack.use(await openMotif(motif, { ...options, apiKey }, sender));
+  const sampler = await openSampler(options, DEFAULT_MAX_CALLS);
+  const detector = stack.use(await openGrading(motif, options, sampler));
   const skipped: Skipped[] = [];
-  const { name } = detector.info;
-  const saved = isName(name) ? readAnnotations(storeFolder(options), name).annotations : [];
-  async function* withAnnotations(): AsyncGenerator<AnnotatedRun> {
-    for await (const set of setsOf(runs, options, skipped, { whole: "each" })) {
-      const { place } = await annotatedRuns(set, saved);
-      for await (const run of set) {
-        const annotations = place(run)
-          .flatMap(({ annotation: { hit }, index: step }) => step === undefined ? [] : { step, hit });
-        yield { run, annotations };
-      }
-    }
-  }
-  const fixes = await openFixes(options, stack);
-  const plan = { ...options, detector, fixes, random: seededRandom(seed), skipped };
-  const result = await runExperiment(withAnnotations(), plan, sampler);
+  const fixes = sampler.fixes = await openFixes(options, stack);
+  const plan = { ...options, motif, detector, fixes, random: seededRandom(seed), skipped };
+  const result = await runExperiment(withAnnotations(runs, detector, options, skipped), plan, sampler);
   return displayable(result, options, () => import("./view/views.ts"));
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Fix } from "../../model/motif.ts";
+import type { FixSource } from "../../fix/open_fix.ts";
 import { anObject, flag, grouped, oneOrMany, repeated } from "../common/options.ts";
 
-export const aFix = z.union([z.string(), anObject<Fix>()]);
+export const aFix = z.union([z.string(), anObject<Exclude<FixSource, string>>()]);
 export const someFixes = oneOrMany(aFix);
 
 /** The edits that together make one fix, as `simpleFix` takes them. */

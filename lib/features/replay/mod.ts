@@ -1,5 +1,7 @@
-export type { FixSource } from "../../fix/open_fix.ts";
+export type { FixSource, TestedFix } from "../../fix/open_fix.ts";
+export type * from "../../fix/types.ts";
 export type { SendingOptions } from "../../send/sender.ts";
+export { continueExperiment, type ContinueOptions } from "./continue.ts";
 export { experiment, type ExperimentOptions } from "./experiment.ts";
 export type { SamplingOptions } from "./open_sampler.ts";
 export { replay, type ReplayOptions } from "./replay.ts";

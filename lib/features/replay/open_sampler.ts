@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { FixSource } from "../../fix/open_fix.ts";
 import { Prices } from "../../load/prices.ts";
 import { projectRedactor } from "../../load/project.ts";
 import { located } from "../../load/sources/paths.ts";
@@ -16,6 +15,7 @@ import { oneRun } from "../common/runs.ts";
 import { suppliedBy } from "./request/imported.ts";
 import type { Supplied } from "./request/replayable.ts";
 import { Sampler } from "./sampler.ts";
+import type { SavedResult } from "./types.ts";
 
 /** Options of every function that replays steps. */
 export interface SamplingOptions extends SendingOptions, ProgressOptions {
@@ -51,7 +51,7 @@ async function suppliedLike(like: Runs, cwd?: string): Promise<Supplied> {
 export async function openSampler(
   options: SamplingOptions,
   defaultMaxCalls: number,
-  fixes?: FixSource | readonly FixSource[],
+  earlier?: SavedResult,
 ): Promise<Sampler> {
   const { cwd, model, baseUrl, save = true, onProgress = notebookProgress() } = options;
   const store = storeFolder(options);
@@ -68,5 +68,5 @@ export async function openSampler(
     notes: new Set<string>(),
   };
   const prices = new Prices(config.prices);
-  return new Sampler(setting, { store: save ? store : undefined, prices, onProgress, fixes });
+  return new Sampler(setting, { store: save ? store : undefined, prices, onProgress, earlier });
 }

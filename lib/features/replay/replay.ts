@@ -68,8 +68,9 @@ export async function replay(run: Runs, ...rest: unknown[]): Promise<Replay> {
   const loaded = await oneRun(run, optionsFor(projectOptions, options));
   const site = { run: loaded, step: stepIn(loaded, step) };
   await using fix = options.fix === undefined ? undefined : await openFix(options.fix, options);
-  const sampler = await openSampler(options, DEFAULT_MAX_CALLS, options.fix);
-  const prepared = await prepareStep(site, fix ? [fix] : [], sampler.setting);
+  const sampler = await openSampler(options, DEFAULT_MAX_CALLS);
+  sampler.fixes = fix ? [fix] : [];
+  const prepared = await prepareStep(site, sampler.fixes, sampler.setting);
   const outgoing = fix ? prepared.fixed.get(fix) : prepared.control;
   if (!outgoing) throw new HindcastError(changesNothing(fix!, `step ${site.step.index}`));
   if (fix) noteIdleModel([prepared], fix, sampler.setting);
@@ -81,6 +82,7 @@ export async function replay(run: Runs, ...rest: unknown[]): Promise<Replay> {
     kind: "replay",
     ...savedStepRef(site),
     fix: fix?.info.name,
+    changes: fix && outgoing.changes?.(),
     original: site.step,
     samples: replies,
     ...sampler.spent(),

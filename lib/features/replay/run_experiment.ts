@@ -2,18 +2,26 @@ import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import { stepExcerpt } from "../../model/steps.ts";
 import type { FixRunner } from "../../fix/fix_runner.ts";
-import { Arm, type Grader } from "./arm.ts";
+import type { MotifSource } from "../../motif/open_motifs.ts";
+import { Arm, graderOf } from "./arm.ts";
+import { withBest } from "./best.ts";
 import { Candidate } from "./candidate.ts";
-import { gradeOf } from "./grade.ts";
-import { HarmCheck } from "./harm.ts";
-import { changesNothing, noteIdleModel, type PreparedStep, prepareStep } from "./request/prepare.ts";
+import { compare } from "./compare.ts";
+import {
+  changesNothing,
+  noteIdleModel,
+  type Outgoing,
+  type PreparedStep,
+  prepareStep,
+} from "./request/prepare.ts";
 import { NotReplayable, savedStepRef, type Site } from "./request/replayable.ts";
 import type { Sampler } from "./sampler.ts";
 import { type AnnotatedRun, type SelectionPlan, selectSteps } from "./select.ts";
-import type { Experiment, TestedStep } from "./types.ts";
-import { runTrials } from "./verdict/trials.ts";
+import type { Experiment, FixResult, TestedStep } from "./types.ts";
+import { Contest } from "./verdict/contest.ts";
 
 interface ExperimentPlan extends SelectionPlan {
+  motif: MotifSource;
   fixes: FixRunner[];
   /** With no fix, the replays of each step. */
   samples?: number;
@@ -23,7 +31,7 @@ interface ExperimentPlan extends SelectionPlan {
 }
 
 /** Leaves out the steps that cannot be replayed, and gives the reasons. */
-async function prepareAll(runs: Site[][], fixes: FixRunner[], { setting }: Sampler) {
+export async function prepareAll(runs: Site[][], fixes: FixRunner[], { setting }: Sampler) {
   const prepared: PreparedStep[][] = [];
   const refusals: NotReplayable[] = [];
   for (const sites of runs) {
@@ -39,7 +47,11 @@ async function prepareAll(runs: Site[][], fixes: FixRunner[], { setting }: Sampl
   return { prepared, refusals };
 }
 
-async function prepareFaulty(runs: Site[][], { fixes, skipped }: ExperimentPlan, sampler: Sampler) {
+export async function prepareFaulty(
+  runs: Site[][],
+  { fixes, skipped }: Pick<ExperimentPlan, "fixes" | "skipped">,
+  sampler: Sampler,
+) {
   const { prepared, refusals } = await prepareAll(runs, fixes, sampler);
   if (!prepared.length) throw refusals[0];
   skipped.push(...refusals.map((refusal) => refusal.skipped));
@@ -49,7 +61,7 @@ async function prepareFaulty(runs: Site[][], { fixes, skipped }: ExperimentPlan,
   return prepared;
 }
 
-function testedStep({ run, step }: Site, control: Arm): TestedStep {
+export function testedStep({ run, step }: Site, control: Arm): TestedStep {
   const here = control.graded.filter((sample) => sample.trajectory === run.id && sample.step === step.index);
   const mistakes = here.filter(({ grade }) => grade === "mistake").length;
   const place = savedStepRef({ run, step });
@@ -62,56 +74,52 @@ function sampleBaseline(steps: PreparedStep[], control: Arm): Promise<void> {
   return sampler.untilStopped(sampler.turns().map((turn) => control.sample(steps[turn % steps.length])));
 }
 
-async function compare(
-  faulty: PreparedStep[][],
-  healthySites: Site[][],
-  candidates: Candidate[],
-  { fixes, detector, healthySamples = 6, random }: ExperimentPlan,
-): Promise<void> {
-  const [{ control }] = candidates;
-  const { sampler } = control;
-  const { prepared: healthy } = await prepareAll(healthySamples ? healthySites : [], fixes, sampler);
-  await sampler.untilStopped([runTrials({
-    runs: faulty,
-    contests: new Map(candidates.map((candidate) => [candidate, candidate.contest])),
-    applies: (site, candidate) => candidate.appliesTo(site),
-    sample: (site, candidate) => (candidate?.arm ?? control).sample(site),
-    async onWin(candidate) {
-      if (healthySamples === 0) return;
-      candidate.harm = new HarmCheck(healthy, candidate.fix, sampler, detector);
-      await candidate.harm.run(healthySamples, random);
-    },
-    concurrency: sampler.setting.sender.concurrency,
-    random,
-  })]);
+/** What a result says of its motif and its model, so that it can be shown and continued. */
+export function subjectOf({ motif, detector }: Pick<ExperimentPlan, "motif" | "detector">, sampler: Sampler) {
+  const { name, description } = detector.info;
+  const motifSource = typeof motif === "string" || !("detect" in motif) ? motif : undefined;
+  return { motif: name, description, motifSource, model: sampler.setting.model };
 }
+
+/** A fix's result in a dry run, which has no verdict. */
+export function untested(
+  { verdict: _verdict, moreCalls: _more, history: _history, ...fix }: FixResult,
+): FixResult {
+  return { ...fix, reason: "Nothing was sent." };
+}
+
+export const everyRequest = (site: PreparedStep): Outgoing[] => [site.control, ...site.fixed.values()];
 
 export async function runExperiment(
   runs: AsyncIterable<AnnotatedRun>,
   plan: ExperimentPlan,
   sampler: Sampler,
 ): Promise<Experiment> {
-  const { detector, fixes, samples = 5, dryRun, skipped } = plan;
+  const { detector, fixes, samples = 5, healthySamples, dryRun, skipped } = plan;
   const selection = await selectSteps(runs, plan);
   const faulty = await prepareFaulty(selection.faulty, plan, sampler);
   const steps = faulty.flat();
-  const grader: Grader = async ({ run, step }, sample) =>
-    gradeOf(sample, await detector.score(run, step.index, sample));
-  const control = new Arm(sampler, grader);
-  const candidates = fixes.map((fix) => new Candidate(fix, control, fixes.length));
+  const control = new Arm(sampler, graderOf(detector));
+  const candidates = fixes.map((fix) => new Candidate(fix, control, new Contest(fixes.length, "relative")));
   if (!fixes.length) sampler.planned = steps.length * samples;
-  if (!dryRun && fixes.length) await compare(faulty, selection.healthy, candidates, plan);
-  else if (!dryRun) await sampleBaseline(steps, control);
-  const everyArm = (site: PreparedStep) => [site.control, ...site.fixed.values()];
-  return sampler.saved<Experiment>(withoutUndefined({
+  if (!dryRun && fixes.length) {
+    const { prepared: healthy } = await prepareAll(
+      healthySamples === 0 ? [] : selection.healthy,
+      fixes,
+      sampler,
+    );
+    await sampler.untilStopped([compare(candidates, { ...plan, faulty, healthy })]);
+  } else if (!dryRun) await sampleBaseline(steps, control);
+  const results = candidates.map((candidate) => candidate.result(steps));
+  return sampler.saved(withBest<Experiment>({
     kind: "experiment",
-    motif: detector.info.name,
+    ...subjectOf(plan, sampler),
     hits: selection.hits,
     steps: steps.map((site) => testedStep(site, control)),
     control: control.result(),
-    fixes: candidates.map((candidate) => candidate.result(steps)),
+    fixes: dryRun ? results.map(untested) : results,
     ...sampler.spent(),
-    estimate: dryRun ? await sampler.estimate(steps, everyArm) : undefined,
+    estimate: dryRun ? await sampler.estimate(steps, everyRequest) : undefined,
     skipped,
   }));
 }

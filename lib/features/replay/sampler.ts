@@ -1,5 +1,4 @@
-import type { FixSource } from "../../fix/open_fix.ts";
-import { idleEditsOf } from "../../fix/simple_fix.ts";
+import type { FixRunner } from "../../fix/fix_runner.ts";
 import type { Prices } from "../../load/prices.ts";
 import { RunBuilder } from "../../load/run_builder.ts";
 import { messageOf } from "../../model/error.ts";
@@ -24,8 +23,8 @@ interface SamplerOptions extends ProgressOptions {
   /** Where samples are saved; absent if they are not. */
   store?: string;
   prices: Prices;
-  /** Those of their edits that changed no request are noted in the result. */
-  fixes?: FixSource | readonly FixSource[];
+  /** The saved result that this work continues, and takes the place of. */
+  earlier?: SavedResult;
 }
 
 /** What a reply to a request would use, going by the recorded reply and by how much the request has grown. */
@@ -40,7 +39,9 @@ function likelyReply({ step, control }: PreparedStep, { request, target }: Outgo
 
 /** Sends prepared requests and gives their replies as steps, each priced and saved as it arrives. */
 export class Sampler {
-  readonly id: string = crypto.randomUUID().slice(0, 8);
+  readonly id: string;
+  /** Those of their edits that changed no request are noted in the result. */
+  fixes: FixRunner[] = [];
   /** How many samples there will be at most, where that is less than the cap. */
   planned = Infinity;
   #start = Date.now();
@@ -48,7 +49,9 @@ export class Sampler {
   #saved?: string;
   #stopped?: Spent["stopped"];
 
-  constructor(readonly setting: Setting, readonly options: SamplerOptions) {}
+  constructor(readonly setting: Setting, readonly options: SamplerOptions) {
+    this.id = options.earlier?.id ?? crypto.randomUUID().slice(0, 8);
+  }
 
   /** A failed call is a step with `error`. It rejects only when sending has to stop. */
   async sample(site: Site, { request, target, headers }: Outgoing, fix?: string): Promise<Step> {
@@ -93,9 +96,10 @@ export class Sampler {
     const write = (store: string, id: string, saved: Result) => {
       const portable = structuredClone(saved) as unknown as Experiment | Replay;
       changeSources(portable, (step) => toStored(store, step));
-      writeResult(store, id, portable);
+      const best = portable.kind === "experiment" ? portable.best?.name : undefined;
+      writeResult(store, id, { ...portable, ...best && { best } });
     };
-    if (result.calls) this.#save(`The ${result.kind}`, result, write);
+    if (this.setting.sender.calls) this.#save(`The ${result.kind}`, result, write);
     return { ...result, ...this.spent() };
   }
 
@@ -132,8 +136,15 @@ export class Sampler {
   }
 
   spent(): SavedResult {
-    const notes = [...idleEditsOf(this.options.fixes), ...this.setting.notes];
-    const facts = { calls: this.setting.sender.calls, stopped: this.#stopped, saved: this.#saved, notes };
-    return withoutUndefined({ id: this.id, start: this.#start, ...facts, ...totalSpending(this.#samples) });
+    const { earlier } = this.options;
+    return withoutUndefined({
+      id: this.id,
+      start: earlier?.start ?? this.#start,
+      calls: (earlier?.calls ?? 0) + this.setting.sender.calls,
+      stopped: this.#stopped,
+      saved: this.#saved,
+      notes: [...this.fixes.flatMap((fix) => fix.idleEdits?.() ?? []), ...this.setting.notes],
+      ...totalSpending(earlier ? [earlier, ...this.#samples] : this.#samples),
+    });
   }
 }

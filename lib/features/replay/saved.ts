@@ -1,11 +1,12 @@
-import { HindcastError, messageOf } from "../../model/error.ts";
+import { messageOf } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
-import { readResult, resultIds, type SavedKind } from "../../store/experiments.ts";
+import { readResult, resultId, resultIds, type SavedKind } from "../../store/experiments.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { addEmptyKeys, fromStored } from "../../store/run_refs.ts";
 import { displayable } from "../common/display.ts";
 import { projectOptions } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
+import { withBest } from "./best.ts";
 import { changeSources, citedSteps } from "./cited_steps.ts";
 import type { Experiment, ExperimentList, Replay, ReplayList } from "./types.ts";
 
@@ -18,6 +19,11 @@ function read<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOp
   if (result.kind === "replay" && result.key === undefined) addEmptyKeys([result], []);
   if (result.kind === "experiment" && result.steps[0]?.key === undefined) {
     addEmptyKeys(citedSteps(result), result.steps.map(({ trajectory: id, source }) => ({ id, source })));
+  }
+  if (result.kind === "experiment") {
+    // Early files hold no text of their fixes. A file names its best fix, which is found again here.
+    for (const fix of result.fixes) fix.changes ??= [];
+    Object.assign(result, withBest(result));
   }
   changeSources(result, (step) => fromStored(storeFolder(options), step));
   return displayable(result as Saved[Kind], options, views);
@@ -38,11 +44,7 @@ function readAll<Kind extends SavedKind>(kind: Kind, options: ProjectOptions): [
 
 function readNamed<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOptions): Saved[Kind] {
   options = checkOptions(options, projectOptions);
-  const ids = resultIds(storeFolder(options), kind);
-  const found = id === "last" ? ids.slice(0, 1) : ids.filter((other) => other.startsWith(id));
-  if (found.length === 1) return read(kind, found[0], options);
-  const problem = found.length ? `Several saved ${kind}s start with` : `There is no saved ${kind}`;
-  throw new HindcastError(`${problem} "${id}". See them with: hindcast ${kind} --list`);
+  return read(kind, resultId(storeFolder(options), kind, id), options);
 }
 
 /**

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { simpleFix } from "../../fix/simple_fix.ts";
-import type { Fix } from "../../model/motif.ts";
+import type { FixSource } from "../../fix/open_fix.ts";
 import { excerpt } from "../../model/text.ts";
 import { stepArg } from "../common/command.ts";
 import { explainIssue } from "../common/options.ts";
@@ -48,7 +48,7 @@ const arm = {
   errors: z.array(z.string()),
 };
 
-function fixOf(given: z.output<typeof fixInput>): Fix | string {
+function fixOf(given: z.output<typeof fixInput>): FixSource {
   if (typeof given === "string") return given;
   const fix = simpleFix({ ...given, fixModel: given.model }) ?? { name: "empty" };
   return { ...fix, name: given.name ?? fix.name };
@@ -95,7 +95,7 @@ export const tools = {
       control: z.object(arm),
       fixes: z.array(z.object({
         name: z.string(),
-        verdict: z.enum(["improved", "worse", "inconclusive"]),
+        verdict: z.enum(["improved", "worse", "inconclusive"]).optional().describe("Absent in a dry run"),
         scope: z.string(),
         reason: z.string(),
         moreCalls: z.number().optional(),

@@ -1,3 +1,6 @@
+import type { TestedFix } from "../../fix/open_fix.ts";
+import type { Change } from "../../fix/types.ts";
+import type { DeclarativeMotif } from "../../motif/declarative/types.ts";
 import type { Interval, Skipped } from "../../model/result.ts";
 import type { Step, StepRef, Usage } from "../../model/trajectory.ts";
 
@@ -49,6 +52,8 @@ export interface Replay extends SavedStepRef, SavedResult {
   kind: "replay";
   /** The fix that was applied. */
   fix?: string;
+  /** What the fix did to the request. */
+  changes?: Change[];
   /** The reply that was recorded. */
   original: Step;
   /** The fresh replies. A failed call has `error`. */
@@ -131,9 +136,11 @@ export interface Comparison {
 }
 
 /** One fix's verdict, with its evidence. */
-export interface FixResult extends Comparison, ArmResult {
-  /** The fix's name. */
-  name: string;
+export interface FixResult extends TestedFix, Omit<Comparison, "verdict">, ArmResult {
+  /** Absent in a dry run. A fix that does nothing is `improved` in at most 5% of experiments, however many are tried. */
+  verdict?: Verdict;
+  /** What a continued experiment goes on from: its pairs in order, and a digest of the requests behind them. */
+  history?: { pairs: string; requests: string };
   /** The steps whose request it changes. */
   steps: number;
   /** Checked only for a fix that won. */
@@ -156,6 +163,12 @@ export interface Experiment extends SavedResult {
   kind: "experiment";
   /** The motif's name. */
   motif: string;
+  /** The mistake, in one line. */
+  description?: string;
+  /** The motif as it was given, unless that was as code. */
+  motifSource?: string | DeclarativeMotif;
+  /** The model that was named for every step. */
+  model?: string;
   /** How many replies showed the mistake. */
   hits: number;
   /** Those that were drawn to be replayed. */
@@ -164,6 +177,8 @@ export interface Experiment extends SavedResult {
   control: ArmResult;
   /** In the order given. */
   fixes: FixResult[];
+  /** Of the fixes that improved, the one with the largest effect. It goes wherever a fix does. */
+  best?: FixResult;
   /** The files and steps that were left out. */
   skipped: Skipped[];
 }

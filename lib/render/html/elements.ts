@@ -1,4 +1,4 @@
-import { type Block, spansOf, type TableBlock, type Text, type TreeNode } from "../blocks.ts";
+import { type Block, diffTone, spansOf, type TableBlock, type Text, type TreeNode } from "../blocks.ts";
 import { cleanText } from "../clean.ts";
 import { type Content, h } from "./markup.ts";
 import { inline, leftOut, limited, longClass, type Sheet, some } from "./sheet.ts";
@@ -42,6 +42,12 @@ function tree(nodes: TreeNode[], sheet: Sheet): Content {
   return some(nodes, sheet, item, (items) => h("ul.hc-tree", items));
 }
 
+function quote({ text, diff }: { text: string; diff?: boolean }, sheet: Sheet): Content {
+  const shown = limited(text, sheet, cleanText);
+  if (!diff || typeof shown !== "string") return shown;
+  return shown.split(/(?<=\n)/).map((line) => diffTone(line) ? h(`span.hc-${diffTone(line)}`, line) : line);
+}
+
 function element(block: Block, sheet: Sheet): Content {
   const write = (text: Text) => inline(text, sheet);
   const pair = ([label, value]: [string, Text]) => [h("dt", write(label)), h("dd", write(value))];
@@ -63,7 +69,7 @@ function element(block: Block, sheet: Sheet): Content {
     case "list":
       return some(block.items, sheet, (item) => h("li", write(item)), (items) => h("ul", items));
     case "quote":
-      return sheet.text !== false && h("pre", h("samp", limited(block.text, sheet, cleanText)));
+      return sheet.text !== false && h("pre", h("samp", quote(block, sheet)));
     case "code":
       return h("pre", limited(block.text, sheet, cleanText));
     case "next":

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import {
   type Block,
+  diffTone,
   spansOf,
   type Text,
   type Tone,
@@ -47,9 +48,11 @@ function paragraph(text: Text, screen: Screen, tone?: Tone): Line[] {
   return wrapped(tinted(lineOf(text, screen), tone), screen.width);
 }
 
-function verbatim(text: string, screen: Screen): Line[] {
+function verbatim(text: string, screen: Screen, isDiff = false): Line[] {
   const lines = cleanText(text, screen).trimEnd().replaceAll("\t", "    ").split("\n");
-  return lines.flatMap((line) => wrapped([{ text: line }], screen.width));
+  return lines.flatMap((line) =>
+    wrapped([{ text: line, tone: isDiff ? diffTone(line) : undefined }], screen.width)
+  );
 }
 
 function facts(items: [string, Text][], screen: Screen): Line[] {
@@ -124,7 +127,7 @@ function blockLines(block: Block, screen: Screen): Line[] {
     case "list":
       return block.items.flatMap((item) => hanging(paragraph(item, inset), [toned("muted", "- ")]));
     case "quote":
-      return screen.text === false ? [] : barred(verbatim(block.text, inset), "muted", "│ ");
+      return screen.text === false ? [] : barred(verbatim(block.text, inset, block.diff), "muted", "│ ");
     case "code":
       return hanging(verbatim(block.text, inset), [spaces(2)]);
     case "next": {

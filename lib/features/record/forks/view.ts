@@ -4,8 +4,9 @@ import { type Block, quoted, stepLink, type Tone, toned } from "../../../render/
 import * as block from "../../../render/build.ts";
 import { interval, percent, pointsChange } from "../../../render/format.ts";
 import type { Spent, Verdict } from "../../replay/types.ts";
+import { bestFix } from "../../replay/best.ts";
 import { estimateCallout, spentBlocks } from "../../replay/view/spent.ts";
-import { bestFix, noneWorked, VERDICT_TONES } from "../../replay/view/verdicts.ts";
+import { noneWorked, VERDICT_TONES } from "../../replay/view/verdicts.ts";
 import type { ForkArm, ForkTest, SuspectTest } from "./types.ts";
 
 type ShownArm = ForkArm & { verdict?: Verdict };

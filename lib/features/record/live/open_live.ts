@@ -1,7 +1,6 @@
 // Sets up the fixes, playback and cap on calls that `run`, `proxy` and the fork tests apply to their tries.
 
 import type { FixRunner } from "../../../fix/fix_runner.ts";
-import { idleEditsOf } from "../../../fix/simple_fix.ts";
 import { Prices } from "../../../load/prices.ts";
 import { HindcastError } from "../../../model/error.ts";
 import { ownId } from "../../../model/run_name.ts";
@@ -11,7 +10,7 @@ import { readConfig } from "../../../store/config.ts";
 import type { RecordOptions } from "../options.ts";
 import type { CapturePlan } from "../start_capture.ts";
 import type { TryPlan } from "../tries.ts";
-import { closeFixes, type LiveFixes, openLiveFixes } from "./open_fixes.ts";
+import { closeFixes, openLiveFixes } from "./open_fixes.ts";
 import { openRecording } from "./playback/open_recording.ts";
 import { type PlaybackSource, Player } from "./playback/player.ts";
 import { isSocketTurn } from "./playback/recorded_calls.ts";
@@ -35,7 +34,6 @@ export class Live implements AsyncDisposable {
     readonly fixes: FixRunner[],
     readonly callLimit: Cap,
     private readonly priceOf: PriceOf,
-    private readonly fixSources: LiveFixes["fixes"],
     readonly recording?: PlaybackSource,
     readonly forkStep?: number,
   ) {}
@@ -109,7 +107,7 @@ export class Live implements AsyncDisposable {
 
   /** A sentence for each edit that changed none of the live calls, if there were any. */
   idleEdits(): string[] {
-    return this.callLimit.calls > 0 ? idleEditsOf(this.fixSources) : [];
+    return this.callLimit.calls > 0 ? this.fixes.flatMap((fix) => fix.idleEdits?.() ?? []) : [];
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -130,5 +128,5 @@ export async function openLive(options: RecordOptions, plan: CapturePlan): Promi
   const source = playback ?? fork?.run;
   const recording = source === undefined ? undefined : await openRecording(source, options, plan);
   const runners = await openLiveFixes(options, plan.onNote);
-  return new Live(plan, runners, cap, (call) => prices.of(call), fixes, recording, fork?.step);
+  return new Live(plan, runners, cap, (call) => prices.of(call), recording, fork?.step);
 }

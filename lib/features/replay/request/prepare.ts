@@ -1,6 +1,7 @@
 // Makes the requests of one step: the control, and one for each fix.
 
 import type { FixRunner } from "../../../fix/fix_runner.ts";
+import type { Change } from "../../../fix/types.ts";
 import { PLACEHOLDER, type Redactor } from "../../../redact/redact.ts";
 import { isOwnHost, type Provider, providers, splitModel } from "../../../send/providers.ts";
 import type { Sender } from "../../../send/sender.ts";
@@ -32,6 +33,8 @@ export interface Outgoing {
   request: EditableRequest;
   target: Target;
   headers: Record<string, string>;
+  /** What a fix did to it. */
+  changes?(): Change[];
 }
 
 export interface PreparedStep extends Site {
@@ -119,7 +122,9 @@ export async function prepareStep(site: Site, fixes: FixRunner[], setting: Setti
   const control = outgoing(own.request);
   const differs = ({ request, target }: Outgoing) =>
     request.text !== control.request.text || target.url.href !== control.target.url.href;
-  const all = applied.map(({ fix, request }) => [fix, outgoing(request, fix.info.model)] as const);
+  const all = applied.map(({ fix, request, changes }) =>
+    [fix, { ...outgoing(request, fix.info.model), changes }] as const
+  );
   const fixed = new Map(all.filter(([, sent]) => differs(sent)));
 
   for (const note of notesOn(own, dropsReasoning)) setting.notes.add(note);

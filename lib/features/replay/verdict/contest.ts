@@ -12,6 +12,7 @@ import {
   differenceInterval,
   evidenceAbove,
   evidenceBelow,
+  evidenceOfGain,
   meanDifference,
   type Tally,
 } from "../../../stats/betting.ts";
@@ -23,6 +24,8 @@ import { type Outcome, PairCounts } from "./pair_counts.ts";
 const ALPHA = 0.05;
 /** Sampling stops once a gain of this size is unlikely, and so is a loss of that one. */
 const [WORTHWHILE_GAIN, LARGE_LOSS] = [0.2, 0.3];
+/** Where a mistake is rare, removing half of it is worthwhile too, down to a gain of this size. */
+const LEAST_GAIN = 0.01;
 /** Giving up wrongly costs power and never a false verdict, so it takes less evidence. */
 const EVIDENCE_TO_GIVE_UP = 10;
 /** What `moreCalls` plans for when the effect seen so far is smaller. */
@@ -35,6 +38,20 @@ export type Standing = "open" | "improved" | "worse" | "alike" | "clouded";
 const rulesOutGain = (tally: Tally) => evidenceBelow(tally, WORTHWHILE_GAIN) >= EVIDENCE_TO_GIVE_UP;
 const rulesOutLoss = (tally: Tally) => evidenceAbove(tally, -LARGE_LOSS) >= EVIDENCE_TO_GIVE_UP;
 
+/**
+ * When a contest ends as `alike`: once a gain of 20 points is unlikely, once removing half of the control's bad
+ * outcomes is unlikely too, or never.
+ */
+export type Futility = "points" | "relative" | "never";
+
+/** Bets that the candidate has more than half as many bad outcomes as the control. */
+function rulesOutHalving({ tally, pairs, good }: PairCounts): boolean {
+  // Each pair pays 2 if the candidate is bad, less 1 if the control is.
+  const bothBad = pairs - good.candidate - tally.losses;
+  const evidence = evidenceOfGain([[2, tally.losses], [1, bothBad], [-1, tally.wins]]);
+  return Math.max(evidence, evidenceBelow(tally, LEAST_GAIN)) >= EVIDENCE_TO_GIVE_UP;
+}
+
 export class Contest {
   /** Once it has left `open`, it stays, and later pairs are not counted. */
   standing: Standing = "open";
@@ -43,12 +60,26 @@ export class Contest {
   #complete = new PairCounts();
   #extremes = [new PairCounts(false), new PairCounts(true)];
   #tallies = this.#extremes.map(({ tally }) => tally);
+  #even = [new PairCounts(false), new PairCounts(true)];
   /** Here a sample is good if it did not fail. */
   #arrivals = new PairCounts();
 
   /** The error rate is shared among all the `candidates` that are tried together. */
-  constructor(candidates = 1) {
+  constructor(candidates = 1, readonly futility: Futility = "points") {
     this.#threshold = candidates / ALPHA;
+  }
+
+  /** The contest that a comparison came from, before its first pair. It goes on until it has a verdict. */
+  static again({ threshold }: Pick<Comparison, "threshold">): Contest {
+    return new Contest(threshold * ALPHA, "never");
+  }
+
+  /**
+   * Extra pairs, from where the mistake comes back, would hide what a candidate spoils elsewhere. So they count
+   * in its favour only while it has lost no evenly drawn pair.
+   */
+  get takesExtras(): boolean {
+    return this.#even.every(({ tally }) => tally.losses === 0);
   }
 
   /** Those in which neither sample failed. */
@@ -57,13 +88,13 @@ export class Contest {
   }
 
   /** Pairs must come in the order that they were launched: outcomes of one kind may finish sooner. */
-  add(run: unknown, control: Outcome, candidate: Outcome): void {
+  add(run: unknown, control: Outcome, candidate: Outcome, isExtra = false): void {
     if (this.standing !== "open") return;
     for (const counts of [this.#complete, ...this.#extremes]) counts.add(run, control, candidate);
+    if (!isExtra) { for (const counts of this.#even) counts.add(run, control, candidate); }
     this.#arrivals.add(run, control !== undefined, candidate !== undefined);
     if (!this.pairs) return;
-    const evidence = Math.min(...this.#tallies.map((tally) => evidenceAbove(tally)));
-    this.#evidence[this.pairs - 1] = Number(evidence.toPrecision(3));
+    this.#evidence[this.pairs - 1] = Number(this.#evidenceFor().toPrecision(3));
     this.standing = this.#standingNow();
   }
 
@@ -103,9 +134,18 @@ export class Contest {
     });
   }
 
+  #evidenceFor(): number {
+    return Math.min(...this.#talliesToWin().map((tally) => evidenceAbove(tally)));
+  }
+
+  #talliesToWin(): Tally[] {
+    const hasExtras = this.#even[0].pairs < this.#extremes[0].pairs;
+    return [...this.#tallies, ...hasExtras && !this.takesExtras ? this.#even.map(({ tally }) => tally) : []];
+  }
+
   /** Shared failures draw the extremes towards zero, so the complete pairs may set a bound that is no verdict. */
   #effect(): Interval {
-    const [complete, ...extremes] = [this.#complete.tally, ...this.#tallies]
+    const [complete, ...extremes] = [this.#complete.tally, ...this.#talliesToWin()]
       .map((tally) => differenceInterval(tally, this.#threshold));
     const low = Math.min(...extremes.map(({ low }) => low));
     const high = Math.max(...extremes.map(({ high }) => high));
@@ -121,9 +161,11 @@ export class Contest {
     const record = `It won ${tally.wins} and lost ${tally.losses} of ${count(this.pairs, "pair")}`;
     if (this.standing === "improved" || this.standing === "worse") return `${record}.`;
     if (this.standing === "alike") {
-      return `${record}: a gain of ${WORTHWHILE_GAIN * 100} points or more is unlikely.`;
+      const gain = `a gain of ${WORTHWHILE_GAIN * 100} points or more is unlikely`;
+      return `${record}: ${gain}${this.futility === "relative" ? ", and so is halving the mistake" : ""}.`;
     }
-    if (!this.#failsUnevenly() && this.#standingAt(tally) === "open") {
+    const hasFailures = this.#arrivals.pairs > this.pairs;
+    if (!hasFailures || (!this.#failsUnevenly() && ["open", "alike"].includes(this.#standingAt(tally)))) {
       return `${record}, which is not enough to tell.`;
     }
     const { pairs: tries, good } = this.#arrivals;
@@ -144,9 +186,16 @@ export class Contest {
 
   #standingNow(): Standing {
     const [ifBad, ifGood] = this.#tallies.map((tally) => this.#standingAt(tally));
-    if (ifBad === ifGood && (ifBad === "improved" || ifBad === "worse")) return ifBad;
-    if (!this.#failsUnevenly()) return this.#standingAt(this.#complete.tally) === "alike" ? "alike" : "open";
+    if (this.#evidenceFor() >= this.#threshold) return "improved";
+    if (ifBad === "worse" && ifGood === "worse") return "worse";
+    if (this.futility === "never") return "open";
+    if (!this.#failsUnevenly()) return this.#isAlike() ? "alike" : "open";
     return this.#tallies.some(rulesOutGain) && this.#tallies.some(rulesOutLoss) ? "clouded" : "open";
+  }
+
+  #isAlike(): boolean {
+    return this.#standingAt(this.#complete.tally) === "alike" &&
+      (this.futility === "points" || rulesOutHalving(this.#complete));
   }
 
   /** How many more pairs end the contest, if they come out like those so far. */
@@ -158,7 +207,8 @@ export class Contest {
     const standing = this.#standingAt(tally);
     const [control, candidate] = [good.control, good.candidate].map((good) => (good + 0.5) / (pairs + 1));
     const direction = meanDifference(tally) < 0 ? -1 : 1;
-    const size = Math.max(Math.abs(candidate - control), standing === "alike" ? SMALL_EFFECT : 0);
+    const smallEffect = Math.min(SMALL_EFFECT, this.futility === "points" ? 1 : (1 - control) / 2);
+    const size = Math.max(Math.abs(candidate - control), standing === "alike" ? smallEffect : 0);
     const untied = Math.max(size, candidate * (1 - control) + control * (1 - candidate));
     const endsAfter = (more: number) => {
       const then = this.#standingAt({
@@ -166,7 +216,8 @@ export class Contest {
         losses: tally.losses + more * (untied - direction * size) / 2,
         ties: tally.ties + more * (1 - untied),
       });
-      return then !== "open" && then !== standing;
+      return then !== "open" && then !== standing && (then !== "alike" || 1 - control > 2 * WORTHWHILE_GAIN ||
+        this.futility === "points");
     };
     return Math.max(1, Math.ceil(bisect(0, MOST_PAIRS_FORESEEN, endsAfter)));
   }

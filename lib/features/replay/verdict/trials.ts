@@ -3,6 +3,8 @@
 import { type Random, shuffled } from "../../../stats/random.ts";
 import type { Contest } from "./contest.ts";
 import type { Outcome } from "./pair_counts.ts";
+import { ARMS_PER_ROUND, type Race } from "./race.ts";
+import type { Recurrence } from "./recurrence.ts";
 
 /** An arm is given up after this many failures in a row: fewer if it has never worked. */
 const MOST_FAILURES = { atFirst: 8, later: 20 };
@@ -19,19 +21,39 @@ export interface Trials<Unit, Arm> {
   isOver?(contest: Contest): boolean;
   /** Is waited for when an arm wins, before more is spent on the others. */
   onWin?(arm: Arm): Promise<void>;
+  /** Ends all contests at once. */
+  isSettled?(): boolean;
+  /** Hears of each pair that was counted. */
+  onPair?(arm: Arm, pair: Pair<Unit>): void;
+  /** Picks the arms of each round. Without it, all that are open are sampled. */
+  race?: Race<Arm>;
+  /** Picks the unit of every other round, where the control is seldom bad. */
+  recurrence?: Recurrence<Unit>;
   /** About how many samples to have under way at once. */
   concurrency: number;
   random: Random;
 }
 
-interface Round<Arm> {
+interface Draw<Unit> {
   run: number;
+  unit: Unit;
+  /** Set if the unit was picked because the control was bad there, and not evenly. */
+  isExtra?: boolean;
+}
+
+export interface Pair<Unit> extends Draw<Unit> {
+  control: Outcome;
+  candidate: Outcome;
+}
+
+interface Round<Unit, Arm> {
+  draw: Draw<Unit>;
   outcomes: Map<Arm | undefined, Outcome>;
   errors: unknown[];
 }
 
 /** Units without end: each run has its turn, in a fresh random order, before any has another. */
-export function* draws<Unit>(runs: Unit[][], random: Random): Generator<{ run: number; unit: Unit }> {
+export function* draws<Unit>(runs: Unit[][], random: Random): Generator<Draw<Unit>> {
   const left = runs.map((): Unit[] => []);
   while (runs.some((units) => units.length)) {
     for (const run of shuffled([...runs.keys()], random)) {
@@ -42,11 +64,11 @@ export function* draws<Unit>(runs: Unit[][], random: Random): Generator<{ run: n
 }
 
 /** The control and each arm on one unit, launched in random order. It waits for all of them, and never rejects. */
-async function playRound<Unit, Arm>(trials: Trials<Unit, Arm>, run: number, unit: Unit, arms: Arm[]) {
-  const round: Round<Arm> = { run, outcomes: new Map(), errors: [] };
+async function playRound<Unit, Arm>(trials: Trials<Unit, Arm>, draw: Draw<Unit>, arms: Arm[]) {
+  const round: Round<Unit, Arm> = { draw, outcomes: new Map(), errors: [] };
   await Promise.all(
     shuffled([undefined, ...arms], trials.random).map((arm) =>
-      trials.sample(unit, arm).then(
+      trials.sample(draw.unit, arm).then(
         (outcome) => round.outcomes.set(arm, outcome),
         (error) => round.errors.push(error),
       )
@@ -60,40 +82,55 @@ async function playRound<Unit, Arm>(trials: Trials<Unit, Arm>, run: number, unit
  * rounds under way are still counted, and then this rejects too.
  */
 export async function runTrials<Unit, Arm>(trials: Trials<Unit, Arm>): Promise<void> {
-  const { contests, concurrency } = trials;
+  const { contests, concurrency, race, recurrence } = trials;
   const failures = new Map<Arm, number>();
   const isOpen = ([arm, contest]: [Arm, Contest]) =>
-    contest.standing === "open" && !trials.isOver?.(contest) &&
+    contest.standing === "open" && !trials.isSettled?.() && !trials.isOver?.(contest) &&
     (failures.get(arm) ?? 0) < (contest.pairs ? MOST_FAILURES.later : MOST_FAILURES.atFirst) &&
     trials.runs.some((units) => units.some((unit) => trials.applies(unit, arm)));
-  const underWay: Promise<Round<Arm>>[] = [];
+  const underWay: Promise<Round<Unit, Arm>>[] = [];
   const errors: unknown[] = [];
   const units = draws(trials.runs, trials.random);
+
+  let wasExtra = false;
+
+  const nextDraw = (open: [Arm, Contest][]): Draw<Unit> => {
+    const isWanted = !wasExtra && open.some(([, contest]) => contest.takesExtras);
+    const unit = isWanted ? recurrence?.draw(trials.random) : undefined;
+    wasExtra = unit !== undefined;
+    if (unit === undefined) return units.next().value;
+    return { run: trials.runs.findIndex((units) => units.includes(unit)), unit, isExtra: true };
+  };
 
   const launch = () => {
     const open = [...contests].filter(isOpen);
     // A round that an earlier one might make needless waits for it.
     const hasRoom = () =>
-      underWay.length * (open.length + 1) < concurrency &&
+      underWay.length * (race ? ARMS_PER_ROUND + 1 : open.length + 1) < concurrency &&
       open.some(([, contest]) => !contest.couldEndWithin(underWay.length));
     while (!errors.length && hasRoom()) {
-      const { run, unit } = units.next().value;
-      const arms = open.map(([arm]) => arm).filter((arm) => trials.applies(unit, arm));
-      if (arms.length) underWay.push(playRound(trials, run, unit, arms));
+      const draw = nextDraw(open);
+      const arms = open
+        .filter(([arm, { takesExtras }]) => (takesExtras || !draw.isExtra) && trials.applies(draw.unit, arm))
+        .map(([arm]) => arm);
+      if (arms.length) underWay.push(playRound(trials, draw, race?.pick(arms) ?? arms));
     }
   };
 
   for (launch(); underWay.length; launch()) {
-    const round = await underWay.shift()!;
-    errors.push(...round.errors);
-    if (!round.outcomes.has(undefined)) continue;
-    const control = round.outcomes.get(undefined);
+    const { draw, outcomes, errors: thrown } = await underWay.shift()!;
+    errors.push(...thrown);
+    if (!outcomes.has(undefined)) continue;
+    const control = outcomes.get(undefined);
+    recurrence?.add(draw.unit, control, draw.isExtra ?? false);
     for (const [arm, contest] of contests) {
-      const outcome = round.outcomes.get(arm);
-      if (!round.outcomes.has(arm) || !isOpen([arm, contest])) continue;
-      const isPair = control !== undefined && outcome !== undefined;
+      const candidate = outcomes.get(arm);
+      if (!outcomes.has(arm) || !isOpen([arm, contest])) continue;
+      const isPair = control !== undefined && candidate !== undefined;
       failures.set(arm, isPair ? 0 : (failures.get(arm) ?? 0) + 1);
-      contest.add(round.run, control, outcome);
+      contest.add(draw.run, control, candidate, draw.isExtra);
+      race?.add(arm, candidate);
+      trials.onPair?.(arm, { ...draw, control, candidate });
       if (contest.standing === "improved") await trials.onWin?.(arm).catch((error) => errors.push(error));
     }
   }

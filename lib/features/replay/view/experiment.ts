@@ -24,20 +24,20 @@ import * as block from "../../../render/build.ts";
 import { dollars, interval, percent, points, pointsChange, UNKNOWN } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
 import { estimateCallout, spentBlocks } from "./spent.ts";
-import { bestFix, noneWorked, VERDICT_TONES, verdictText } from "./verdicts.ts";
+import { changeBlocks } from "./changes.ts";
+import { noneWorked, VERDICT_TONES, verdictText } from "./verdicts.ts";
 
 const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpected: "warn", idle: "warn" };
 
 /** A fix, or the control, which has no verdict. */
 type NamedArm = ArmResult & Partial<FixResult> & { name: string };
 
-function headline({ control, fixes, motif }: Experiment): [Tone, string] {
+function headline({ control, fixes, best, motif }: Experiment): [Tone, string] {
   const { samples, failed, rate } = control;
   if (!samples) return ["bad", failed ? "Every call failed." : "No reply was received."];
   if (!fixes.length) {
     return ["strong", `${motif} recurs in ${interval(rate, "percent")} of ${count(samples, "replay")}.`];
   }
-  const best = bestFix(fixes);
   if (!best) return noneWorked(fixes);
   const change = `${motif} went from ${percent(rate.value)} to ${percent(best.rate.value)} of replies`;
   return ["good", `${best.name} works on ${best.scope}: ${change}.`];
@@ -59,6 +59,7 @@ function verdictBlocks(fix: FixResult): Block[] {
   return block.all(
     block.heading([`${name}: `, verdictText(verdict)]),
     block.text(reason),
+    changeBlocks(fix),
     block.facts({
       "good replies": fix.pairs && pointsChange(effect),
       "holds for": verdict !== "inconclusive" && holds,
@@ -139,7 +140,10 @@ export function experimentView(experiment: Experiment): Block[] {
   const drawn = count(steps.length, "step") + (hits > steps.length ? ` of ${hits}` : "");
   const heading = block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`);
   const closing = [...spentBlocks(experiment), ...skippedBlocks(skipped)];
-  if (estimate) return [heading, estimateCallout(estimate), ...closing];
+  if (estimate) {
+    const edits = fixes.flatMap((fix) => [block.heading(fix.name), ...changeBlocks(fix)]);
+    return [heading, estimateCallout(estimate), ...edits, ...closing];
+  }
   const arms = [{ ...control, name: "control" }, ...fixes];
   return block.all(
     heading,
