@@ -1,7 +1,7 @@
 import { HindcastError, messageOf } from "../model/error.ts";
 import { changesIn } from "./changes.ts";
 import type { FixRunner } from "./fix_runner.ts";
-import type { Change } from "./types.ts";
+import type { RequestChange } from "./types.ts";
 import { splitModel } from "../send/providers.ts";
 import {
   textsOf,
@@ -12,14 +12,15 @@ import {
   withTexts,
   withTools,
 } from "../wire/edit.ts";
-import { type EditableRequest, systemOf, toolsOf } from "../wire/request.ts";
+import { checksSignedPrefix } from "../wire/models.ts";
+import { type EditableRequest, modelOf, systemOf, toolsOf } from "../wire/request.ts";
 
 export interface FixedRequest {
   /** Its text and URL are as they were if the fix changed nothing. */
   request: EditableRequest;
   /** Whether earlier thinking was left out, since it was signed over what the fix rewrote. */
   droppedReasoning: boolean;
-  changes(): Change[];
+  changes(): RequestChange[];
 }
 
 /** The request after the fix's `system`, `tools` and `messages`. */
@@ -48,9 +49,12 @@ export function rethrowFor({ info }: FixRunner): (error: unknown) => never {
 export async function applyFix(original: EditableRequest, fix: FixRunner): Promise<FixedRequest> {
   const { rewrites, hint, model } = fix.info;
   const edited = rewrites ? await rewritten(original, fix).catch(rethrowFor(fix)) : original;
-  let request = edited.text === original.text ? original : withoutSignedReasoning(edited);
-  const droppedReasoning = request.text !== edited.text;
-  if (hint) request = withHint(request, hint);
-  if (model) request = withModel(request, splitModel(model).model);
-  return { request, droppedReasoning, changes: () => changesIn(original, edited, fix.info) };
+  const addressed = model ? withModel(edited, splitModel(model).model) : edited;
+  const isStale = edited.text !== original.text && checksSignedPrefix(modelOf(addressed));
+  const unsigned = isStale ? withoutSignedReasoning(addressed) : addressed;
+  return {
+    request: hint ? withHint(unsigned, hint) : unsigned,
+    droppedReasoning: unsigned.text !== addressed.text,
+    changes: () => changesIn(original, edited, fix.info),
+  };
 }

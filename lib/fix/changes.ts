@@ -5,13 +5,13 @@ import type { Tool } from "../model/trajectory.ts";
 import { textsOf } from "../wire/edit.ts";
 import { type EditableRequest, systemOf, toolsOf } from "../wire/request.ts";
 import type { FixInfo } from "./fix_runner.ts";
-import type { Change } from "./types.ts";
+import type { RequestChange } from "./types.ts";
 
 /** How much unchanged text is kept on each side of an edit: enough to find the place in the agent's source. */
 const CONTEXT = 600;
 export const CUT = "…";
 
-function shortened(change: Change): Change {
+function shortened(change: RequestChange): RequestChange {
   const { before, after } = change;
   const shortest = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
@@ -36,9 +36,9 @@ function descriptionsChanged(before: unknown, after: unknown, key = ""): [string
   return found.includes(undefined) ? undefined : found.flatMap((pairs) => pairs ?? []);
 }
 
-function toolChanges(before: Tool[], after: Tool[]): Change[] {
+function toolChanges(before: Tool[], after: Tool[]): RequestChange[] {
   const json = (tool?: Tool) => tool ? JSON.stringify(tool, null, 2) : "";
-  return [...new Set([...before, ...after].map(({ name }) => name))].flatMap((tool): Change[] => {
+  return [...new Set([...before, ...after].map(({ name }) => name))].flatMap((tool): RequestChange[] => {
     const [old, fresh] = [before, after].map((tools) => tools.find(({ name }) => name === tool));
     return descriptionsChanged(old, fresh)?.map(([before, after]) => ({
       part: "tool",
@@ -55,16 +55,16 @@ export function changesIn(
   original: EditableRequest,
   rewritten: EditableRequest,
   { hint = "", model = "" }: Pick<FixInfo, "hint" | "model">,
-): Change[] {
+): RequestChange[] {
   const [before, after] = [original, rewritten].map((request) => textsOf(request).map(({ text }) => text));
   // A message that was emptied has left the list, so the two are compared as sets.
   const [gone, come] = [[before, after], [after, before]].map((
     [own, other],
   ) => [...new Set(own).difference(new Set(other))]);
-  const changes: Change[] = [
+  const changes: RequestChange[] = [
     { part: "system", before: systemOf(original), after: systemOf(rewritten) },
     ...toolChanges(toolsOf(original), toolsOf(rewritten)),
-    ...gone.map((text, at): Change => ({ part: "message", before: text, after: come[at] ?? "" })),
+    ...gone.map((text, at): RequestChange => ({ part: "message", before: text, after: come[at] ?? "" })),
     { part: "hint", before: "", after: hint },
     { part: "model", before: "", after: model },
   ];

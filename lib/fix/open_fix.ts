@@ -7,7 +7,7 @@ import { HindcastError } from "../model/error.ts";
 import { asObject, asObjects, isObject, withoutUndefined } from "../model/json.ts";
 import type { Fix } from "../model/motif.ts";
 import { declarativeFixRunner } from "./declarative.ts";
-import type { Change, DeclarativeFix } from "./types.ts";
+import type { DeclarativeFix, RequestChange } from "./types.ts";
 import { type FixRunner, localFixRunner } from "./fix_runner.ts";
 import type { IsolationOptions } from "../isolate/sandbox.ts";
 import { readResult, resultId } from "../store/experiments.ts";
@@ -31,7 +31,7 @@ export interface TestedFix {
   /** Otherwise its name or path, if it came from a file. */
   source?: string;
   /** What it did to a request. */
-  changes: Change[];
+  changes: RequestChange[];
 }
 
 type OpenOptions = ProjectOptions & IsolationOptions;

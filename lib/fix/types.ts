@@ -43,7 +43,7 @@ export interface DeclarativeFix {
 }
 
 /** What a fix did to one text of a request. A long text is cut with "…", well away from the edit. */
-export interface Change {
+export interface RequestChange {
   /** `tool` is a description of a tool or of a parameter. `schema` is any other change to a tool, as JSON. */
   part: "system" | "message" | "tool" | "schema" | "hint" | "model";
   /** For `tool` and `schema`, the tool's name. */

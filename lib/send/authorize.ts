@@ -5,8 +5,8 @@ import type { Target } from "./targets.ts";
 
 const ANTHROPIC_VERSION = "2023-06-01";
 
-/** Recorded headers that change what a model does. The rest describe the agent's connection or its login. */
-const MEANINGFUL_HEADER = /^(accept|anthropic-(version|beta)|openai-beta)$/i;
+/** Recorded headers that change what a model does, or where it runs. The rest describe the agent's connection or its login. */
+const MEANINGFUL_HEADER = /^(accept|anthropic-(version|beta|workspace-id)|openai-beta)$/i;
 
 function keyHeader(url: URL, dialect: string, key: string, { variable }: Credential): [string, string] {
   const isToken = variable === "ANTHROPIC_AUTH_TOKEN" || /^(ya29\.|eyJ)/.test(key);

@@ -16,6 +16,8 @@ export interface SendingOptions extends ApprovalOptions {
   maxCalls?: number;
   /** The most US dollars to spend, at list prices. It takes the place of the default cap on calls. */
   maxCost?: number;
+  /** The seconds for which a model may send nothing, before its reply or within it. Defaults to 180. */
+  callTimeout?: number;
   /** The most requests under way at once. Defaults to 4. */
   concurrency?: number;
   /** Stops the work, which then returns what it has learned. */

@@ -9,13 +9,13 @@ import { modelOf, parseRequest } from "../wire/request.ts";
 import { authorize, type RequestToSign } from "./authorize.ts";
 import { callCapRefusal, Cap, chargeFor, MOST_CALLS_UNDER_MAX_COST, type PriceOf } from "./cap.ts";
 import { fetchOnce } from "./fetch_once.ts";
+import { DEFAULT_CALL_TIMEOUT, limitedFetch, LimitReached } from "./limited_fetch.ts";
 import type { SendingOptions } from "./options.ts";
 import { type Target, Targets } from "./targets.ts";
 
 export type { SendingOptions };
 
 const DEFAULT_CONCURRENCY = 4;
-const ATTEMPT_TIMEOUT_MS = 600_000;
 
 /** What came back after any retries. */
 export interface Answer {
@@ -25,6 +25,8 @@ export interface Answer {
   body: Uint8Array;
   /** Set unless the status is 2xx, with the provider's own message. */
   error?: string;
+  /** Set if the reply passed a limit on time or size, and is not to be asked for again. */
+  isFinal?: boolean;
   start: number;
   end: number;
 }
@@ -67,6 +69,9 @@ export class Sender {
   #limit: LimitFunction;
   /** How many requests may be under way now. It has a fraction, so that it grows slowly. */
   #pace: number;
+  /** The origins that have answered, and the failures of those that have only kept silent. */
+  #heard = new Set<string>();
+  #silent = new Map<string, Answer>();
 
   readonly cap: Cap;
 
@@ -106,6 +111,9 @@ export class Sender {
     const request = { method: body === undefined ? "GET" : "POST", headers, body };
     return await this.#limit(async () => {
       for (let attempt = 1;; attempt++) {
+        // To wait for it again and again would look like a hang.
+        const silent = !this.#heard.has(target.url.origin) && this.#silent.get(target.url.origin);
+        if (silent) return silent;
         const signed = { ...request, headers: await authorize(target, request) };
         const answer = await this.#underCap(
           () => this.#attempt(target, signed),
@@ -117,7 +125,7 @@ export class Sender {
           ? Math.max(1, this.#pace / 2)
           : Math.min(this.concurrency, this.#pace + 1 / 4);
         this.#limit.concurrency = Math.floor(this.#pace);
-        const delay = answer.error && retryDelay(attempt, answer.status, answer.headers);
+        const delay = answer.error && !answer.isFinal && retryDelay(attempt, answer.status, answer.headers);
         if (typeof delay !== "number" || this.calls >= this.maxCalls) return answer;
         // An abort ends the wait, and the next attempt reports it.
         await sleep(delay, undefined, { signal: this.options.signal }).catch(() => {});
@@ -148,21 +156,33 @@ export class Sender {
   }
 
   async #attempt(target: Target, request: Omit<RequestToSign, "headers"> & RequestInit): Promise<Answer> {
-    const { signal, fetch: send = fetchOnce } = this.options;
+    const { signal, fetch: send = fetchOnce, callTimeout = DEFAULT_CALL_TIMEOUT } = this.options;
     const start = Date.now();
     try {
-      const response = await send(target.url.href, {
-        ...request,
-        // A redirect would carry the credential to a host that nobody chose.
-        redirect: "manual",
-        signal: AbortSignal.any([AbortSignal.timeout(ATTEMPT_TIMEOUT_MS), ...signal ? [signal] : []]),
-      });
-      const { ok, status } = response;
-      const bytes = await response.bytes();
-      const error = ok ? undefined : await describeFailure(target, status, bytes);
-      return { status, headers: response.headers, body: bytes, error, start, end: Date.now() };
+      // A redirect would carry the credential to a host that nobody chose.
+      const init = { ...request, redirect: "manual", signal } as const;
+      const { response: { ok, status, headers }, body } = await limitedFetch(
+        send,
+        target.url,
+        init,
+        callTimeout,
+      );
+      this.#heard.add(target.url.origin);
+      const error = ok ? undefined : await describeFailure(target, status, body);
+      return { status, headers, body, error, start, end: Date.now() };
     } catch (failure) {
       if (signal?.aborted) throw new SendingStopped("aborted", this.maxCalls);
+      if (failure instanceof LimitReached) {
+        const answer = {
+          body: new Uint8Array(),
+          error: failure.message,
+          isFinal: true,
+          start,
+          end: Date.now(),
+        };
+        if (failure.wasSilent) this.#silent.set(target.url.origin, answer);
+        return answer;
+      }
       const cause = failure instanceof Error && failure.cause ? failure.cause : failure;
       const error = `No answer from ${target.url.host}: ${messageOf(cause).split(": ").slice(-2).join(": ")}`;
       return { body: new Uint8Array(), error, start, end: Date.now() };

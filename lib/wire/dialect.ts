@@ -30,6 +30,8 @@ export interface Stored {
   conversation?: string;
   /** Whether the request only hands the provider its input, and asks for no reply. */
   isWarmUp?: boolean;
+  /** Whether the provider holds the tools too, since the request names none. */
+  keepsTools?: boolean;
 }
 
 export type TextEdit = (text: string, role: Role) => string;
@@ -50,7 +52,7 @@ export interface Dialect {
   readItem(item: JsonObject): Message[];
   editItem(item: JsonObject, edit: TextEdit): JsonObject;
   /** The entries with a user's note after them. */
-  addHint(items: unknown[], hint: string, body: JsonObject): unknown[];
+  addHint(items: unknown[], hint: string, model?: string): unknown[];
   /** The entry without reasoning that is signed over everything before it. */
   withoutSignedReasoning?(item: JsonObject): JsonObject;
 
@@ -66,6 +68,10 @@ export interface Dialect {
   /** Finds the model in a URL, where the dialect names it there. */
   modelInUrl?: RegExp;
   stored?(body: JsonObject): Stored;
+  /** A reply's entries, to be sent back in place of the provider's copy of them. */
+  replyItems?(reply: JsonObject): JsonObject[];
+  /** The body with nothing that names stored state or adds to it. `earlier` are the requests that it continues. */
+  unstored?(body: JsonObject, earlier: JsonObject[]): JsonObject;
 
   readReply(body: JsonObject): Reply;
   readUsage(usage: unknown): Usage | undefined;

@@ -4,7 +4,15 @@ import { canonicalJson, isObject, type JsonObject } from "../model/json.ts";
 import type { Role, Tool } from "../model/trajectory.ts";
 import { editContent, plainText, respread } from "./content.ts";
 import type { TextEdit } from "./dialect.ts";
-import { type EditableRequest, systemContents, systemItemCount, systemOf, toolsOf } from "./request.ts";
+import { withSettingsFor } from "./model_settings.ts";
+import {
+  type EditableRequest,
+  modelOf,
+  systemContents,
+  systemItemCount,
+  systemOf,
+  toolsOf,
+} from "./request.ts";
 import { rewriteJson } from "./rewrite_json.ts";
 
 export function withBody(request: EditableRequest, body: JsonObject): EditableRequest {
@@ -82,11 +90,16 @@ export function textsOf(request: EditableRequest): { text: string; role: Role }[
 /** Adds a note at the end, which leaves tool calls beside their results and the cached prefix whole. */
 export function withHint(request: EditableRequest, hint: string): EditableRequest {
   const { dialect, body } = request;
-  return withBody(request, dialect.withItems(body, dialect.addHint(dialect.items(body), hint, body)));
+  return withBody(
+    request,
+    dialect.withItems(body, dialect.addHint(dialect.items(body), hint, modelOf(request))),
+  );
 }
 
+/** Another model also gets the settings in the form that it accepts. */
 export function withModel(request: EditableRequest, model: string): EditableRequest {
-  const { dialect: { modelInUrl }, body } = request;
+  const { name, modelInUrl } = request.dialect;
+  const body = model === modelOf(request) ? request.body : withSettingsFor(model, name, request.body);
   const inUrl = modelInUrl?.test(request.url) ? modelInUrl : undefined;
   const url = inUrl
     ? request.url.replace(inUrl, encodeURIComponent(model).replaceAll("%40", "@"))
@@ -95,7 +108,7 @@ export function withModel(request: EditableRequest, model: string): EditableRequ
 }
 
 /**
- * Claude signs its thinking over all that came before it, and refuses the request once that was edited.
+ * Claude signs its thinking over all that came before it. See `checksSignedPrefix` for when it has to go.
  * Gives the same request where its first `items` entries have no such thinking.
  */
 export function withoutSignedReasoning(request: EditableRequest, items = Infinity): EditableRequest {

@@ -47,8 +47,8 @@ Deno.test("a fork plays back to its step, goes live with the fix, and names its 
     fork.steps.filter(({ call }) => call).map(({ call, text }) => [call.played, call.fixes, text]),
     [
       [true, undefined, "Fine"],
-      [undefined, ["append-system"], "right"],
-      [undefined, ["append-system"], "Fine"],
+      [undefined, ['append-system "Rule."'], "right"],
+      [undefined, ['append-system "Rule."'], "Fine"],
     ],
   );
   assert.deepEqual([fork.threads.length, at.model.seen.length, existsSync(at.folder.at("world"))], [

@@ -1,5 +1,6 @@
 import { experiment, loadTrajectory } from "../../mod.ts";
 import { seededRandom } from "../../lib/stats/random.ts";
+import { refusalOf } from "../support/provider_rules.ts";
 import { calls, completion, result, says, system, tool, user } from "../wire/support.ts";
 
 export const tools = [tool("read"), tool("edit")];
@@ -23,11 +24,13 @@ export async function faultyRun(id = "run", { healthy = false } = {}) {
   return { ...await loadTrajectory({ messages, tools }), id };
 }
 
-/** A scripted model as a `fetch`. `answer` gets the request's text, a random number, and the parsed request. */
+/** A scripted model as a `fetch`, with the providers' rules. `answer` gets the request's text, a random number, and the parsed request. */
 export function scripted(answer, seed = 1) {
   const random = seededRandom(seed);
   const fetch = async (url, { body }) => {
     fetch.requests.push({ url, body });
+    const message = refusalOf(url, body);
+    if (message) return Response.json({ error: { message } }, { status: 400 });
     const reply = await answer(body, random(), JSON.parse(body));
     return reply instanceof Response ? reply : Response.json(completion(reply));
   };

@@ -26,6 +26,11 @@ export const sendingOptions = approvalOptions.extend(option.grouped("Paid calls"
   maxCalls: flag("<n>", "the most paid calls to make", option.wholeNumber),
   maxCost,
   concurrency: flag("<n>", "the most calls under way at once (default: 4)", option.positiveInteger),
+  callTimeout: flag(
+    "<seconds>",
+    "give up on a model that is silent for this long (default: 180)",
+    z.number().positive(),
+  ),
   dryRun: toggle("estimate the calls, tokens and cost, and send nothing"),
   apiKey: z.string().optional(),
   fetch: callback<SendingOptions["fetch"]>(),

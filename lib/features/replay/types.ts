@@ -1,5 +1,5 @@
 import type { TestedFix } from "../../fix/open_fix.ts";
-import type { Change } from "../../fix/types.ts";
+import type { RequestChange } from "../../fix/types.ts";
 import type { DeclarativeMotif } from "../../motif/declarative/types.ts";
 import type { Interval, Skipped } from "../../model/result.ts";
 import type { Step, StepRef, Usage } from "../../model/trajectory.ts";
@@ -53,7 +53,7 @@ export interface Replay extends SavedStepRef, SavedResult {
   /** The fix that was applied. */
   fix?: string;
   /** What the fix did to the request. */
-  changes?: Change[];
+  changes?: RequestChange[];
   /** The reply that was recorded. */
   original: Step;
   /** The fresh replies. A failed call has `error`. */

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { type JsonObject, parseIfJson } from "../../model/json.ts";
+import { asObject, type JsonObject, parseIfJson } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
 import { openaiChat } from "../../wire/dialects.ts";
+import { errorText } from "../../wire/message.ts";
 import { readReply } from "../../wire/reply.ts";
 import { Caller, type JudgeReply, type Rejected } from "./caller.ts";
 import { type Checked, checkShape, type JudgePrompt, type Question } from "./judge.ts";
@@ -105,8 +106,10 @@ export class LlmBackEnd extends Caller {
       }),
     );
     if (error === undefined) {
+      // A gateway may report an error under status 200.
+      const reported = errorText(asObject(parseIfJson(new TextDecoder().decode(body))).error);
       const { text, usage = {} } = readReply(openaiChat, { body });
-      return { text, usage };
+      return reported ? { error: reported } : { text, usage };
     }
     const refused = extras.find((extra) => REFUSALS[extra].test(error));
     if (!refused || (status !== 400 && status !== 422)) return { error };

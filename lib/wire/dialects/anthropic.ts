@@ -1,6 +1,14 @@
 // Anthropic's messages, which Vertex and Bedrock also serve under paths of their own.
 
-import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asObjects,
+  asString,
+  type JsonObject,
+  parseIfJson,
+} from "../../model/json.ts";
 import type { Usage } from "../../model/trajectory.ts";
 import { editContent, mapObjects, withHintBlock, withoutBlocks } from "../content.ts";
 import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
@@ -71,6 +79,7 @@ function readUsage(value: unknown): Usage | undefined {
 
 function readReply(body: JsonObject): Reply {
   return replyOf(readItem({ role: "assistant", content: body.content }), {
+    ids: typeof body.id === "string" ? [body.id] : undefined,
     model: asString(body.model),
     stopReason: asString(body.stop_reason),
     usage: readUsage(body.usage),
@@ -86,7 +95,7 @@ function assemble(events: JsonObject[]): JsonObject {
     if (event.type === "content_block_start") blocks.set(event.index, { ...asObject(event.content_block) });
     else if (event.type === "content_block_delta") {
       const block = blocks.get(event.index) ?? {};
-      for (const field of ["text", "thinking", "partial_json"]) {
+      for (const field of ["text", "thinking", "signature", "partial_json"]) {
         if (typeof delta[field] === "string") block[field] = (asString(block[field]) ?? "") + delta[field];
       }
       blocks.set(event.index, block);
@@ -112,6 +121,20 @@ const definition: ToolShape = {
   },
 };
 
+/** A streamed call holds its input as text, and a request must hold it as an object. */
+function replyItems({ content }: JsonObject): JsonObject[] {
+  const blocks = asObjects(content).map(({ partial_json: _text, input, ...block }) =>
+    input === undefined ? block : { ...block, input: asObject(parseIfJson(input)) }
+  );
+  return [{ role: "assistant", content: blocks }];
+}
+
+/** A request that continues a thread may leave out the system prompt and the tools, which the thread holds. */
+function unstored(body: JsonObject, earlier: JsonObject[]): JsonObject {
+  const latest = (field: string) => [...earlier, body].findLast((each) => each[field] !== undefined)?.[field];
+  return { ...body, system: latest("system"), tools: latest("tools"), thread: undefined };
+}
+
 export const anthropic: Dialect = {
   name: "anthropic",
   matches: (path, body) =>
@@ -132,6 +155,12 @@ export const anthropic: Dialect = {
   readTools: (list) => readToolList(list, definition),
   withTools: (body, tools) => withToolList(body, writeToolList(body.tools, tools, definition)),
   modelInUrl: /(?<=\/models\/)[^/:]+(?=:\w*awPredict)|(?<=\/model\/)[^/]+(?=\/invoke)/,
+  stored({ thread, tools }) {
+    const previous = asString(asObject(thread).previous_message_id);
+    return { previous, keepsTools: previous !== undefined && tools === undefined };
+  },
+  replyItems,
+  unstored,
   readReply,
   readUsage,
   assemble,

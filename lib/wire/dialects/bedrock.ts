@@ -2,7 +2,14 @@
 
 import { asArray, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
 import type { Tool, Usage } from "../../model/trajectory.ts";
-import { editContent, editJsonResult, mapObjects, withHintBlock, withoutBlocks } from "../content.ts";
+import {
+  editContent,
+  editJsonResult,
+  hintPosition,
+  mapObjects,
+  withHintBlock,
+  withoutBlocks,
+} from "../content.ts";
 import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
 import {
   mediaPlaceholder,
@@ -16,6 +23,7 @@ import {
   usageOf,
   withCacheInInput,
 } from "../message.ts";
+import { isMistral } from "../models.ts";
 import { readToolList, schemaOf, toolOf, type ToolShape, writeToolList } from "../tools.ts";
 
 function readBlock(block: JsonObject): Piece {
@@ -122,6 +130,20 @@ function withTools(body: JsonObject, tools: Tool[]): JsonObject {
   return { ...body, toolConfig: list.length ? { ...config, tools: list } : undefined };
 }
 
+/** Llama and Mistral refuse text beside a tool result, so there the hint goes inside the last one. */
+function addHint(items: unknown[], text: string, model = ""): unknown[] {
+  const last = hintPosition(items) - 1;
+  const blocks = asObjects(asObject(items[last]).content);
+  const at = blocks.findLastIndex(({ toolResult }) => toolResult);
+  if (at < 0 || !(isMistral(model) || /llama/i.test(model))) {
+    return withHintBlock(items, text, (text) => ({ text }));
+  }
+  const result = asObject(blocks[at].toolResult);
+  const said = asObjects(result.content).map((block) => readBlock(block).text ?? "");
+  const toolResult = { ...result, content: [{ text: `${said.join("\n")}\n\n${text}` }] };
+  return items.with(last, { ...asObject(items[last]), content: blocks.with(at, { toolResult }) });
+}
+
 export const bedrock: Dialect = {
   name: "bedrock",
   matches: (path, body) => /\/converse(-stream)?$/.test(path) && Array.isArray(body.messages),
@@ -129,7 +151,7 @@ export const bedrock: Dialect = {
   withItems: (body, messages) => ({ ...body, messages }),
   readItem,
   editItem,
-  addHint: (items, hint) => withHintBlock(items, hint, (text) => ({ text })),
+  addHint,
   withoutSignedReasoning: (item) => withoutBlocks(item, (block) => "reasoningContent" in block),
   system: { read: (body) => body.system, write: (body, system) => ({ ...body, system }) },
   systemContent: (text) => [{ text }],

@@ -17,6 +17,7 @@ import {
   toolResult,
   usageOf,
 } from "../message.ts";
+import { isMistral } from "../models.ts";
 import { readToolList, toolOf, type ToolShape, withToolList, writeToolList } from "../tools.ts";
 
 /** The content of a message, in either of OpenAI's APIs. */
@@ -155,11 +156,11 @@ const wrappedDefinition: ToolShape = {
   },
 };
 
-function addHint(items: unknown[], hint: string, body: JsonObject): unknown[] {
+function addHint(items: unknown[], hint: string, model?: string): unknown[] {
   const position = hintPosition(items);
   const last = asObject(items[position - 1]);
   // Mistral's models refuse a user's message straight after a tool result.
-  if (last.role === "tool" && /stral|[mp]ixtral/i.test(String(body.model))) {
+  if (last.role === "tool" && isMistral(model)) {
     const content = Array.isArray(last.content)
       ? [...last.content, { type: "text", text: hint }]
       : `${last.content ?? ""}\n\n${hint}`;

@@ -112,17 +112,46 @@ function readTools(list: unknown): Tool[] {
   );
 }
 
-/** A tool that was in a namespace stays there. */
-function withTools(body: JsonObject, tools: Tool[]): JsonObject {
-  let outside = tools;
-  const list = asObjects(body.tools).flatMap((entry) => {
+const isToolItem = (item: unknown) => asObject(item).type === "additional_tools";
+
+/** Codex offers its tools in an item of the input. */
+function toolList({ tools, input }: JsonObject): unknown {
+  const added = asArray(input).filter(isToolItem).flatMap((item) => asArray(asObject(item).tools));
+  return added.length ? [...asArray(tools), ...added] : tools;
+}
+
+/** Those of `tools` that a list had, each in its place and its namespace. `isNew` says which to add. */
+function rewrittenList(list: unknown, tools: Tool[], isNew?: (tool: Tool) => boolean): unknown[] {
+  const entries = asObjects(list).flatMap((entry) => {
     if (entry.type !== "namespace") return [entry];
-    const names = new Set(readTools(entry.tools).map((tool) => tool.name));
-    const inside = tools.filter((tool) => names.has(tool.name));
-    outside = outside.filter((tool) => !names.has(tool.name));
-    return inside.length ? [{ ...entry, tools: writeToolList(entry.tools, inside, definition) }] : [];
+    const inside = rewrittenList(entry.tools, tools);
+    return inside.length ? [{ ...entry, tools: inside }] : [];
   });
-  return withToolList(body, writeToolList(list, outside, definition));
+  const names = new Set(readToolList(list, definition).map(({ name }) => name));
+  return writeToolList(entries, tools.filter((tool) => names.has(tool.name) || isNew?.(tool)), definition);
+}
+
+/** A tool stays in the list, item or namespace that it was in. A new one joins the request's own list. */
+function withTools(body: JsonObject, tools: Tool[]): JsonObject {
+  const known = new Set(readTools(toolList(body)).map(({ name }) => name));
+  const list = rewrittenList(body.tools, tools, ({ name }) => !known.has(name));
+  if (!asArray(body.input).some(isToolItem)) return withToolList(body, list);
+  const input = asArray(body.input).flatMap((item) => {
+    if (!isToolItem(item)) return [item];
+    const kept = rewrittenList(asObject(item).tools, tools);
+    return kept.length ? [{ ...asObject(item), tools: kept }] : [];
+  });
+  return tools.length && !list.length
+    ? { ...body, input, tools: undefined }
+    : withToolList({ ...body, input }, list);
+}
+
+function replyItems({ output }: JsonObject): JsonObject[] {
+  const items = asObjects(output);
+  if (items.every((item) => item.type !== "reasoning" || item.encrypted_content)) return items;
+  // Reasoning without its content is a reference that expires too, and an item's id would ask for it.
+  const kept = items.filter((item) => item.type === "message" || item.call_id);
+  return kept.map((item) => ({ ...item, id: undefined }));
 }
 
 export const openaiResponses: Dialect = {
@@ -139,7 +168,7 @@ export const openaiResponses: Dialect = {
   addHint: (items, hint) => items.toSpliced(hintPosition(items), 0, { role: "user", content: hint }),
   system: { read: (body) => body.instructions, write: (body, instructions) => ({ ...body, instructions }) },
   systemContent: (text) => text,
-  toolList: (body) => body.tools,
+  toolList,
   readTools,
   withTools,
   stored: (body) => ({
@@ -147,6 +176,8 @@ export const openaiResponses: Dialect = {
     conversation: asString(body.conversation) ?? asString(asObject(body.conversation).id),
     isWarmUp: body.generate === false,
   }),
+  replyItems,
+  unstored: (body) => ({ ...body, previous_response_id: undefined, conversation: undefined }),
   readReply,
   readUsage,
   assemble,

@@ -4,7 +4,8 @@ import type { FixRunner } from "../../../fix/fix_runner.ts";
 import { rewritten } from "../../../fix/apply_fix.ts";
 import { splitModel } from "../../../send/providers.ts";
 import { withModel, withoutSignedReasoning } from "../../../wire/edit.ts";
-import type { EditableRequest } from "../../../wire/request.ts";
+import { checksSignedPrefix } from "../../../wire/models.ts";
+import { type EditableRequest, modelOf } from "../../../wire/request.ts";
 import type { Edit } from "../proxy/proxied_request.ts";
 import { endOf } from "./marks.ts";
 import { type PlacedHint, stillPlaced, withPlacedHints } from "./placed_hints.ts";
@@ -82,7 +83,10 @@ export class Fixer {
       (asIfRewritten ? "control" : "");
     const isChange = rewriters !== carried.rewriters;
     if (isChange) Object.assign(carried, { rewriters, stale: endOf(edited).position });
-    const unsigned = carried.stale > 0 ? withoutSignedReasoning(edited, carried.stale) : edited;
+    const isChecked = checksSignedPrefix(
+      fixes.findLast(({ info }) => info.model)?.info.model ?? modelOf(edited),
+    );
+    const unsigned = carried.stale > 0 && isChecked ? withoutSignedReasoning(edited, carried.stale) : edited;
     if (isChange && unsigned.text !== edited.text) onNote(THINKING_LEFT_OUT);
     return unsigned;
   }

@@ -2,7 +2,7 @@
 // provider's cache would break there, and thinking that was signed over the hint would be refused.
 
 import { withBody } from "../../../wire/edit.ts";
-import type { EditableRequest, ModelRequest } from "../../../wire/request.ts";
+import { type EditableRequest, modelOf, type ModelRequest } from "../../../wire/request.ts";
 import { findMark, type Mark } from "./marks.ts";
 
 export interface PlacedHint extends Mark {
@@ -27,7 +27,9 @@ export function withPlacedHints(request: EditableRequest, hints: PlacedHint[], s
   let from = 0;
   for (const [position, here] of Map.groupBy(hints, ({ position }) => position + shift)) {
     const stretch = items.slice(from, from = position);
-    stretches.push(here.reduce((stretch, { text }) => dialect.addHint(stretch, text, body), stretch));
+    stretches.push(
+      here.reduce((stretch, { text }) => dialect.addHint(stretch, text, modelOf(request)), stretch),
+    );
   }
   return withBody(request, dialect.withItems(body, [...stretches.flat(), ...items.slice(from)]));
 }

@@ -1,7 +1,7 @@
 // A captured step is replayed from its own request, made to stand alone.
 
 import { type Exchange, exchangeAt } from "../../../load/formats/hindcast/exchange.ts";
-import { asObjects, type JsonObject } from "../../../model/json.ts";
+import type { JsonObject } from "../../../model/json.ts";
 import type { Step } from "../../../model/trajectory.ts";
 import { withBody } from "../../../wire/edit.ts";
 import { decodeBody } from "../../../wire/events.ts";
@@ -22,36 +22,39 @@ function recordedAt(site: Site, step: Step): Recorded {
 function outputOf({ exchange, request }: Recorded): JsonObject[] {
   const decoded = decodeBody(exchange.response()?.body ?? "");
   const reply = "document" in decoded ? decoded.document : request.dialect.assemble(decoded.events);
-  const items = asObjects(reply.output);
-  if (items.every((item) => item.type !== "reasoning" || item.encrypted_content)) return items;
-  // Reasoning without its content is a reference that expires too, and an item's id would ask for it.
-  const kept = items.filter((item) => item.type === "message" || item.call_id);
-  return kept.map((item) => ({ ...item, id: undefined }));
+  return request.dialect.replyItems?.(reply) ?? [];
 }
 
 /** Stored responses expire, and a call that names a stored conversation would add to it. */
 function withWholeInput(site: Site, recorded: Recorded, notes: string[]): EditableRequest {
   const { dialect, body } = recorded.request;
   const { previous, conversation } = dialect.stored?.(body) ?? {};
-  if (!previous && !conversation) return recorded.request;
+  if (!dialect.unstored || (!previous && !conversation && !body.thread)) return recorded.request;
   const parts = [dialect.items(body)];
+  const earlier: JsonObject[] = [];
   let first = recorded;
   while (first.exchange.continues) {
     first = recordedAt(site, first.exchange.continues);
+    earlier.unshift(first.request.body);
     parts.push(outputOf(first), dialect.items(first.request.body));
   }
   const outside = dialect.stored?.(first.request.body).previous;
   if (outside) {
     throw new NotReplayable(site, `it continues the stored response ${outside}, which was not recorded`);
   }
-  notes.push(
-    conversation
-      ? "The stored conversation was rebuilt from the recording, so that replays do not add to it. " +
-        "Anything that it held before the recording began is missing."
-      : "The input was rebuilt from the recorded chain of responses, in place of previous_response_id.",
+  if (conversation) {
+    notes.push(
+      "The stored conversation was rebuilt from the recording, so that replays do not add to it. " +
+        "Anything that it held before the recording began is missing.",
+    );
+  } else if (previous) {
+    const field = body.thread ? "previous_message_id" : "previous_response_id";
+    notes.push(`The input was rebuilt from the recorded chain of responses, in place of ${field}.`);
+  }
+  return withBody(
+    recorded.request,
+    dialect.unstored(dialect.withItems(body, parts.reverse().flat()), earlier),
   );
-  const whole = dialect.withItems(body, parts.reverse().flat());
-  return withBody(recorded.request, { ...whole, previous_response_id: undefined, conversation: undefined });
 }
 
 export function capturedRequest(site: Site): StepRequest {

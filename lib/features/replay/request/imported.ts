@@ -1,4 +1,4 @@
-// A step with no recorded request goes out as an OpenAI chat request.
+// A step with no recorded request is written as an OpenAI chat request.
 
 import { RunBuilder } from "../../../load/run_builder.ts";
 import { asObjects, type JsonObject } from "../../../model/json.ts";

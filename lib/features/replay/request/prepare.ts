@@ -1,13 +1,16 @@
 // Makes the requests of one step: the control, and one for each fix.
 
 import type { FixRunner } from "../../../fix/fix_runner.ts";
-import type { Change } from "../../../fix/types.ts";
+import type { RequestChange } from "../../../fix/types.ts";
+import { isObject } from "../../../model/json.ts";
 import { PLACEHOLDER, type Redactor } from "../../../redact/redact.ts";
 import { isOwnHost, type Provider, providers, splitModel } from "../../../send/providers.ts";
 import type { Sender } from "../../../send/sender.ts";
 import type { Target } from "../../../send/targets.ts";
 import { openaiChat } from "../../../wire/dialects.ts";
 import { withModel, withoutSignedReasoning } from "../../../wire/edit.ts";
+import { acceptedChat } from "../../../wire/foreign_chat.ts";
+import { checksSignedPrefix } from "../../../wire/models.ts";
 import { isLoopback } from "../../../wire/loopback.ts";
 import { type EditableRequest, modelOf } from "../../../wire/request.ts";
 import { applyFix, rethrowFor } from "../../../fix/apply_fix.ts";
@@ -34,7 +37,7 @@ export interface Outgoing {
   target: Target;
   headers: Record<string, string>;
   /** What a fix did to it. */
-  changes?(): Change[];
+  changes?(): RequestChange[];
 }
 
 export interface PreparedStep extends Site {
@@ -43,7 +46,10 @@ export interface PreparedStep extends Site {
   fixed: Map<FixRunner, Outgoing>;
 }
 
-function stepRequest(site: Site, { supplied, model, defaultModel, redact }: Setting): StepRequest {
+function stepRequest(
+  site: Site,
+  { supplied, model, defaultModel, redact }: Setting,
+): StepRequest & { recordedModel?: string } {
   checkIsReply(site);
   const name = site.step.call ? model : model ?? defaultModel;
   const bare = name && splitModel(name).model;
@@ -51,7 +57,8 @@ function stepRequest(site: Site, { supplied, model, defaultModel, redact }: Sett
     return { request: importedRequest(site, supplied, bare, redact), headers: {}, notes: [] };
   }
   const captured = capturedRequest(site);
-  return bare ? { ...captured, request: withModel(captured.request, bare) } : captured;
+  const request = bare ? withModel(captured.request, bare) : captured.request;
+  return { ...captured, request, recordedModel: modelOf(captured.request) };
 }
 
 /** A gateway may serve any provider's models, so it is left only for a server on this machine. */
@@ -89,6 +96,26 @@ function addressed(site: Site, own: StepRequest, setting: Setting, fixModel?: st
   return { request: asChatRequest(request, name), headers: {}, target };
 }
 
+/** A chat request for a model that did not write its conversation, in the dialect that this model accepts. */
+function accepted(outgoing: Outgoing): Outgoing {
+  const request = acceptedChat(outgoing.request);
+  if (request.dialect === outgoing.request.dialect) return { ...outgoing, request };
+  const url = new URL(outgoing.target.url);
+  url.pathname = url.pathname.replace(/(\/deployments\/[^/]+)?\/chat\/completions\/?$/, "/responses");
+  return { ...outgoing, request, target: { ...outgoing.target, url, dialect: request.dialect.name } };
+}
+
+/** A placeholder is not the text that later thinking was signed over. */
+function hasSecretBeforeThinking(request: EditableRequest): boolean {
+  const { dialect, body, text } = request;
+  if (!PLACEHOLDER.test(text) || !checksSignedPrefix(modelOf(request))) return false;
+  const items = dialect.items(body);
+  const last = items.findLastIndex((item) =>
+    isObject(item) && (dialect.withoutSignedReasoning?.(item) ?? item) !== item
+  );
+  return last >= 0 && PLACEHOLDER.test(JSON.stringify(dialect.withItems(body, items.slice(0, last + 1))));
+}
+
 function isRepeatable({ body }: EditableRequest): boolean {
   const places = [body, body.generationConfig, body.inferenceConfig, body.options] as typeof body[];
   return places.some((settings) => settings?.temperature === 0 || typeof settings?.seed === "number");
@@ -98,7 +125,7 @@ function notesOn({ request, notes }: StepRequest, dropsReasoning: boolean): stri
   return [
     ...notes,
     dropsReasoning &&
-    "Earlier thinking blocks were left out of every request: they are signed over what a fix edits.",
+    "Earlier thinking blocks were left out of every request: they are signed over text that a fix edits, or over a secret.",
     isRepeatable(request) &&
     "A request sets a seed or a temperature of 0, so its samples may all be one and the same.",
     PLACEHOLDER.test(request.text) && "A request held secrets, and the model got placeholders for them.",
@@ -107,17 +134,21 @@ function notesOn({ request, notes }: StepRequest, dropsReasoning: boolean): stri
 
 /** Throws, before anything is spent, if the step cannot be replayed or its host has no credential. */
 export async function prepareStep(site: Site, fixes: FixRunner[], setting: Setting): Promise<PreparedStep> {
-  const own = stepRequest(site, setting);
+  const { recordedModel, ...own } = stepRequest(site, setting);
   const applied = [];
   for (const fix of fixes) {
     const holds = await fix.holds(site.run, site.step).catch(rethrowFor(fix));
     if (holds) applied.push({ fix, ...await applyFix(own.request, fix) });
   }
   // Were thinking dropped from some arms only, the test would measure that and not the fix.
-  const dropsReasoning = applied.some(({ droppedReasoning }) => droppedReasoning);
+  const dropsReasoning = applied.some(({ droppedReasoning }) => droppedReasoning) ||
+    [own, ...applied].some(({ request }) => hasSecretBeforeThinking(request));
   const outgoing = (edited: EditableRequest, model?: string) => {
     const request = dropsReasoning ? withoutSignedReasoning(edited) : edited;
-    return addressed(site, { ...own, request }, setting, model);
+    const sent = addressed(site, { ...own, request }, setting, model);
+    const isAsRecorded = site.step.call && sent.request.dialect === request.dialect &&
+      modelOf(sent.request) === recordedModel;
+    return isAsRecorded ? sent : accepted(sent);
   };
   const control = outgoing(own.request);
   const differs = ({ request, target }: Outgoing) =>

@@ -1,14 +1,14 @@
 // A fix as a diff of the texts that it changes.
 
 import { structuredPatch } from "diff";
-import type { Change, Trigger } from "../../../fix/types.ts";
+import type { RequestChange, Trigger } from "../../../fix/types.ts";
 import { type Block, quoted } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import type { FixResult } from "../types.ts";
 
 const CONTEXT_LINES = 2;
 
-export function partName({ part, tool }: Change): string {
+export function partName({ part, tool }: RequestChange): string {
   return {
     system: "the system prompt",
     message: "a message",
@@ -25,7 +25,7 @@ function triggerText({ tool, failed, text }: Trigger): string {
   return `It applies only after ${step}${text ? ` that holds "${text}"` : ""}.`;
 }
 
-function diffOf({ before, after }: Change): string {
+function diffOf({ before, after }: RequestChange): string {
   const [old, fresh] = [before, after].map((text) => text && `${text}\n`);
   const { hunks } = structuredPatch("", "", old, fresh, "", "", { context: CONTEXT_LINES });
   return hunks.map(({ lines }) => lines.map((line) => `${line[0]} ${line.slice(1)}`).join("\n")).join(

@@ -149,11 +149,12 @@ export class CapturedRunBuilder {
     const clues = { system: systemOf(request), agent, opening: history.opening };
     const { continued, isStored, quotedCalls = [], fresh } = continuationOf(history, this.#replies, clues);
     const messages = withRecordedIds(continued?.step.toolCalls ?? [], quotedCalls, history.joined(0, fresh));
+    const { conversation, isWarmUp, keepsTools } = request.dialect.stored?.(request.body) ?? {};
     const facts: RequestFacts = {
       ...clues,
       // What the provider holds stays in force unless the request replaces it.
       system: clues.system || (isStored && continued?.system) || "",
-      tools: toolsOf(request),
+      tools: (keepsTools && continued?.tools) || toolsOf(request),
       start,
       added: messages.map((message) => message.role === "assistant" ? contentOf(message) : message.text),
     };
@@ -167,7 +168,6 @@ export class CapturedRunBuilder {
       placement,
       shared,
     );
-    const { conversation, isWarmUp } = request.dialect.stored?.(request.body) ?? {};
     const step = this.builder.add({
       ...shared,
       ...isWarmUp ? { role: "span", name: "warm-up" } : { role: "assistant" },
