@@ -91,6 +91,7 @@ export const features: Record<string, Feature[]> = {
   }, {
     summaries: {
       "motif annotate": "Save whether a motif should fire on a step",
+      "motif rate": "Correct a motif's rate with your labels of a random sample",
       "motif test": "Measure a motif's precision and recall against its annotations",
     },
     commands: () => import("./annotations/commands.ts"),

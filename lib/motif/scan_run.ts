@@ -27,6 +27,8 @@ export interface MotifError extends Partial<StepRef> {
   motif: string;
   /** What it threw, or why it could not run. */
   message: string;
+  /** Set if its judge was not asked, because of the cap, or has yet to answer in a batch. */
+  unasked?: boolean;
 }
 
 /** What some motifs found in one run. */

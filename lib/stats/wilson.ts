@@ -1,6 +1,6 @@
 import type { Interval } from "../model/result.ts";
 
-const Z_95 = 1.959964;
+export const Z_95 = 1.959964;
 
 /** A rate with its Wilson interval, which stays accurate for few trials and for rates near 0 or 1. */
 export function wilson(successes: number, trials: number): Interval {

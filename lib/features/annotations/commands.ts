@@ -1,6 +1,8 @@
-import { command, nameArg, runArg, runsOr, stepArg } from "../common/command.ts";
+import { RECORDED } from "../../load/sources/schemes.ts";
+import { command, nameArg, runArg, runsArg, runsOr, stepArg } from "../common/command.ts";
 import { toggle } from "../common/options.ts";
 import { annotate, annotateOptions, removeAnnotation } from "./annotations.ts";
+import { motifRate, motifRateOptions } from "./motif_rate.ts";
 import { testMotif, testMotifOptions } from "./test_motif.ts";
 
 export const commands = {
@@ -19,6 +21,16 @@ export const commands = {
     ],
     run: ({ motif, run, step, remove }, options) =>
       (remove ? removeAnnotation : annotate)(run, step, motif, options),
+  }),
+  "motif rate": command({
+    args: { motif: nameArg, runs: runsArg.default([RECORDED]) },
+    options: motifRateOptions,
+    interruptible: true,
+    examples: [
+      "motif rate false-success logs/",
+      "motif rate false-success logs/ --sample 100 --sheet labels.csv",
+    ],
+    run: ({ motif, runs }, options) => motifRate(runs, motif, options),
   }),
   "motif test": command({
     args: { motif: nameArg, runs: runsOr("the runs that were annotated") },

@@ -8,6 +8,7 @@ import type { Annotated } from "../../store/annotations.ts";
 import { experimentView } from "../replay/view/experiment.ts";
 import { hitTable, motifErrorBlocks } from "../scan/view.ts";
 import type { MotifTest } from "./agreement.ts";
+import { motifRateView } from "./rate_view.ts";
 
 function annotationView({ motif, trajectory, step, hit, removed }: Annotated): Block[] {
   const text = removed
@@ -55,4 +56,4 @@ function motifTestView(result: MotifTest): Block[] {
   );
 }
 
-export const views = { annotation: annotationView, "motif-test": motifTestView };
+export const views = { annotation: annotationView, "motif-test": motifTestView, "motif-rate": motifRateView };

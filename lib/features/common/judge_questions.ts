@@ -67,11 +67,16 @@ export class JudgeQuestions {
     }
   }
 
+  note(text: string): void {
+    if (!this.notes.includes(text)) this.notes.push(text);
+  }
+
   stop(reason: SendingStopped): void {
-    const isPending = reason instanceof AnswerPending;
-    const messages = isPending ? this.notes : this.problems;
-    if (!messages.includes(reason.message)) messages.push(reason.message);
-    if (isPending) this.waiting = true;
-    else this.stopped = true;
+    if (reason instanceof AnswerPending) {
+      this.waiting = true;
+      return this.note(reason.message);
+    }
+    this.stopped = true;
+    if (!this.problems.includes(reason.message)) this.problems.push(reason.message);
   }
 }

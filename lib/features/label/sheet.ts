@@ -19,12 +19,12 @@ const HEADINGS = {
 };
 
 type Columns = Record<keyof typeof HEADINGS, number>;
-type Cells = { cells: string[]; line: number };
+export type Cells = { cells: string[]; line: number };
 
 const PASS = /^(pass(ed)?|success(ful)?|succeeded|ok|true|yes|y|1([.,]0+)?)$/i;
 const FAIL = /^(fail(ed|ure)?|false|no|n|0([.,]0+)?)$/i;
 
-function cellsOf(text: string, delimiter: string): Cells[] {
+export function cellsOf(text: string, delimiter: string): Cells[] {
   const rows: Cells[] = [];
   parse(text, {
     delimiter,

@@ -139,8 +139,11 @@ export function problemBlocks(
   return [...motifErrorBlocks(errors), ...warningBlocks(runs), ...skippedBlocks(skipped)];
 }
 
-function judgeBlocks({ judge }: ScanResult): Block[] {
+export function judgeBlocks({ judge }: Pick<ScanResult, "judge">): Block[] {
   if (!judge) return [];
+  if (judge.pending) {
+    return [block.callout("warn", `Not finished: no answer yet to ${count(judge.pending, "request")}.`)];
+  }
   const used = `${count(judge.calls, "call")}, ${tokens(totalTokens(judge.usage))} tokens`;
   const cost = judge.cost === undefined ? "an unknown cost" : dollars(judge.cost);
   const text = judge.dryRun

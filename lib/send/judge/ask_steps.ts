@@ -15,7 +15,7 @@ export interface StepAnswers {
   /** The chance of yes for each step that got a sound answer, in the order asked. */
   answers: { step: number; probability: number }[];
   /** One for each batch that got none. */
-  problems: { step: number; message: string }[];
+  problems: { step: number; message: string; unasked?: boolean }[];
 }
 
 interface Batch {
@@ -62,15 +62,17 @@ export async function askAboutSteps(
       `step_${step}`,
       { ask: `About step ${step} alone, given only the steps before it: ${question}` },
     ]);
+    let stop = {};
     const { value, faults } = await judge.ask({ task, steps: quoted }, Object.fromEntries(questions)).catch(
       (error) => {
         if (!(error instanceof SendingStopped)) throw error;
+        stop = { unasked: true };
         return { value: undefined, faults: [error.message] };
       },
     );
     return {
       answers: value ? asked.map((step) => ({ step, probability: value[`step_${step}`] })) : [],
-      problems: faults.length ? [{ step: asked[0], message: faults.join("; ") }] : [],
+      problems: faults.length ? [{ step: asked[0], message: faults.join("; "), ...stop }] : [],
     };
   };
   const parts = await pMap(batchesOf(run, steps), askBatch, { concurrency: judge.concurrency });

@@ -33,6 +33,13 @@ function jsonIn(text: string): unknown {
   return typeof whole === "string" ? parseIfJson(fenced.trim()) : whole;
 }
 
+/** OpenAI's strict mode refuses a default, and the bounds that zod gives every integer only waste tokens. */
+function forStrictServers({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  delete jsonSchema.default;
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+}
+
 function describe(id: string, { ask, levels }: Question): string {
   const scale = levels?.map((level, index) => `${(index / (levels.length - 1)).toFixed(2)}: ${level}`);
   return `"${id}": ${ask}${scale ? ` (${scale.join(" ")})` : ""}`;
@@ -71,7 +78,7 @@ export class LlmBackEnd extends Caller {
 
   write<Raw, Value>(prompt: JudgePrompt<Raw, Value>): Promise<Checked<Value>> {
     const { instructions, data, schema, check, isLong } = prompt;
-    const { $schema: _dialect, ...shape } = z.toJSONSchema(schema);
+    const { $schema: _dialect, ...shape } = z.toJSONSchema(schema, { override: forStrictServers });
     const system = `${GUARD}\n\n${instructions}\n\nAnswer with only JSON of this schema: ${
       JSON.stringify(shape)
     }`;
