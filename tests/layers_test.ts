@@ -10,6 +10,7 @@ const features = [
   "auth",
   "extract",
   "label",
+  "grid",
   "list",
   "search",
   "query",
@@ -33,6 +34,7 @@ const features = [
   "replay",
   "annotations",
   "record",
+  "suite",
   "table.ts",
   "show",
 ];

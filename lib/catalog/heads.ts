@@ -5,7 +5,7 @@ import { fingerprintOf, openingOf } from "../load/identity.ts";
 import { narrow, type Narrowing } from "../load/narrow.ts";
 import { digestOf } from "../model/digest.ts";
 import { messageOf } from "../model/error.ts";
-import { rowOf, type RunRow } from "../model/listing.ts";
+import { replayKindOf, rowOf, type RunRow } from "../model/listing.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import { type Redactor, redactValue } from "../redact/redact.ts";
 import { anchorsOf, replyIdsOf } from "./copies.ts";
@@ -40,6 +40,7 @@ const QUICK = {
   key: ({ key }: Trajectory) => key,
   outcome: ({ outcome }: Trajectory) => outcome,
   taskId: ({ taskId }: Trajectory) => taskId,
+  replayed: replayKindOf,
   length: ({ steps }: Trajectory) => steps.length,
   warnings: ({ warnings }: Trajectory) => warnings?.length ? warnings : undefined,
   fingerprint: (run: Trajectory) => openingOf(run.key) && fingerprintOf(run),

@@ -39,6 +39,7 @@ const ROW_FIELDS = [
   "taskId",
   "outcome",
   "metadata",
+  "replayed",
   "steps",
   "replies",
   "toolCalls",

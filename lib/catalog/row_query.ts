@@ -30,6 +30,7 @@ const fields: Record<string, Field> = {
   id: { texts: (run) => [run.id, run.own("id")] },
   name: { texts: (run) => [run.own("name")] },
   model: { texts: (run) => [run.own("metadata")?.model?.toString(), ...run.own("models")] },
+  replayed: { texts: (run) => [run.own("replayed") ?? "no"] },
   format: { texts: (run) => [run.own("format")] },
   source: { texts: (run) => [run.source] },
 };

@@ -23,12 +23,20 @@ export const features: Record<string, Feature[]> = {
     },
     commands: () => import("./record/commands.ts"),
     views: () => import("./record/forks/view.ts"),
+  }, {
+    summaries: { eval: "Run an agent over a suite of tasks, and check each try" },
+    commands: () => import("./suite/commands.ts"),
+    views: () => import("./suite/view.ts"),
   }],
   "Read": [{
     summaries: { ls: "List runs with their task, tokens, cost and outcome" },
     commands: () => import("./list/commands.ts"),
     tools: () => import("./list/tools.ts"),
     views: () => import("./list/view.ts"),
+  }, {
+    summaries: { grid: "Compare pass rates by task and by variant, agent or model" },
+    commands: () => import("./grid/commands.ts"),
+    views: () => import("./grid/view.ts"),
   }, {
     summaries: { inspect: "Show a run, a thread or one step" },
     commands: () => import("./inspect/commands.ts"),

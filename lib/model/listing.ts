@@ -27,6 +27,8 @@ export interface RunRow extends RunSummary {
   outcome?: Outcome;
   /** Facts to filter and group by. */
   metadata?: Metadata;
+  /** Set if some or all of its replies were played back from another run. Rates leave such runs out. */
+  replayed?: "fork" | "playback";
   /** Tells it from another run that takes its place. A run with a globally unique id needs none. */
   fingerprint?: string;
   /** What was skipped while loading it. */
@@ -82,6 +84,11 @@ function taskInFocus(run: Trajectory): string | undefined {
   return asked?.text ?? run.task;
 }
 
+export function replayKindOf({ forkedFrom, format, steps }: Trajectory): RunRow["replayed"] {
+  if (forkedFrom) return "fork";
+  return format === "hindcast" && steps.some(({ call }) => call?.played) ? "playback" : undefined;
+}
+
 export function rowOf(run: Trajectory): RunRow {
   const { id, key, name, format, source, taskId, outcome, metadata, warnings } = run;
   const task = taskInFocus(run);
@@ -95,6 +102,7 @@ export function rowOf(run: Trajectory): RunRow {
     taskId,
     outcome,
     metadata,
+    replayed: replayKindOf(run),
     ...summarizeRun(run),
     warnings: warnings?.length ? warnings : undefined,
   });

@@ -31,6 +31,12 @@ export function effectOf(strata: readonly Stratum[]): Estimate & { pairs: number
   return { value, error: Math.sqrt(residual / Math.max(1, degrees) / weights), degrees, pairs: 2 * weights };
 }
 
+/** `effectOf` for 0s and 1s. As in Bonett and Price's interval, a pair that differs each way keeps it from looking certain. */
+export function rateEffectOf(strata: readonly Stratum[]): Estimate & { pairs: number } {
+  const effect = effectOf(strata);
+  return { ...effect, error: Math.hypot(effect.error, Math.SQRT2 / (effect.pairs + 2)) };
+}
+
 export function meanEstimate(values: readonly number[]): Estimate {
   const [value, degrees] = [mean(values), values.length - 1];
   const squares = sum(values.map((each) => (each - value) ** 2));

@@ -10,11 +10,23 @@ const PASTED: [RegExp, string][] = [
   [/[:-]\u00a0|^ *\u00a0/m, "it has a no-break space where a plain one is needed"],
 ];
 
+/** The line of an item of the list that starts below `line`, if its items have lines of their own. */
+function lineOfItem(lines: string[], line: number, place: number): number {
+  const first = lines.findIndex((content, index) => index > line && !/^\s*(#|$)/.test(content));
+  const [dash] = /^ *-/.exec(lines[first] ?? "") ?? [];
+  return dash &&
+      [...lines.keys()].filter((index) => index >= first && lines[index].startsWith(dash))[place] || line;
+}
+
 /** The line of a nested key: each key of the path is looked for at or below the line of the one before. */
-function lineOfKey(text: string, path: PropertyKey[]): number {
+function lineOfKey(text: string, path: (string | number)[]): number {
   const lines = text.split("\n");
   let line = 0;
-  for (const key of path.filter((key) => typeof key === "string")) {
+  for (const key of path) {
+    if (typeof key === "number") {
+      line = lineOfItem(lines, line, key);
+      continue;
+    }
     const opening = new RegExp(`^(?!\\s*#)(.*[\\s{,"'])?${escapePattern(key)}["']?\\s*:`);
     line = Math.max(line, lines.findIndex((content, index) => index >= line && opening.test(content)));
   }
@@ -38,16 +50,38 @@ function parseDocument(text: string, path: string): unknown {
   }
 }
 
-/** Reads YAML that a user wrote. A mistake is reported with its key and line. */
-export function parseYaml<Value>(text: string, path: string, schema: z.ZodType<Value>): Value {
-  const parsed = schema.safeParse(parseDocument(text, path), {
-    error: ({ code, input }) =>
-      code === "invalid_type" && (input ?? null) === null ? "needs a value" : undefined,
-  });
+/** Such as `suite.yaml:12: tasks.3.id`. */
+export function placeOfKey(text: string, path: string, keys: (string | number)[]): string {
+  return `${path}:${lineOfKey(text, keys)}: ${keys.join(".") || "the file"}`;
+}
+
+const describeBriefly: z.core.$ZodErrorMap = ({ code, input }) => {
+  if (code === "unrecognized_keys") return "unknown key";
+  return code === "invalid_type" && (input ?? null) === null ? "needs a value" : undefined;
+};
+
+/** Checks what a user wrote. `placeOf` starts the error for a key, and `describe` ends it. */
+export function checkDocument<Value>(
+  document: unknown,
+  schema: z.ZodType<Value>,
+  placeOf: (keys: (string | number)[]) => string,
+  describe = describeBriefly,
+): Value {
+  const parsed = schema.safeParse(document, { error: describe });
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  const unknownKey = issue.code === "unrecognized_keys";
-  const keys = unknownKey ? [...issue.path, issue.keys[0]] : issue.path;
-  const problem = unknownKey ? "unknown key" : issue.message;
-  throw new HindcastError(`${path}:${lineOfKey(text, keys)}: ${keys.join(".") || "the file"}: ${problem}.`);
+  const keys = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
+  throw new HindcastError(
+    `${placeOf(keys as (string | number)[])}: ${issue.message.replace(/[^?]$/, "$&.")}`,
+  );
+}
+
+/** Reads YAML that a user wrote. A mistake is reported with its key and line. */
+export function parseYaml<Value>(
+  text: string,
+  path: string,
+  schema: z.ZodType<Value>,
+  describe?: z.core.$ZodErrorMap,
+): Value {
+  return checkDocument(parseDocument(text, path), schema, (keys) => placeOfKey(text, path, keys), describe);
 }

@@ -65,6 +65,8 @@ export interface LoadOptions extends ApprovalOptions, ProgressOptions {
   limit?: number;
   /** Only runs that failed. */
   failed?: boolean;
+  /** Counts forks and playbacks in rates and baselines, which otherwise leave them out. */
+  withReplays?: boolean;
   /** Conditions that must all hold: on a field (`cost>1`), on metadata (`agent=support`) or `motif=NAME`. */
   where?: string | readonly string[];
 }
@@ -96,6 +98,7 @@ export const loadOptions = approvalOptions.extend(grouped("Choosing runs", {
     "only runs such as 'cost>1', 'agent=support' or 'motif=blind-edit'",
     oneOrMany(z.string()),
   ),
+  withReplays: toggle("count forks and playbacks in rates and baselines too"),
   score: flag("<name>", "the score that is the outcome, where a log has several"),
   turn: flag("<n>", "keep to the nth thing that the user asked, counted from 1", positiveInteger),
   from: flag("<step>", "keep to the steps from this one on", wholeNumber),

@@ -12,6 +12,7 @@ import { asArray, asObject, isObject } from "../../model/json.ts";
 import type { Skipped } from "../../model/result.ts";
 import { runArgument } from "../../model/run_name.ts";
 import { stepAt } from "../../model/steps.ts";
+import { count } from "../../model/text.ts";
 import type { Step, StepRef, Trajectory } from "../../model/trajectory.ts";
 import { notebookProgress } from "./display.ts";
 import type { LoadOptions, Runs } from "./load_options.ts";
@@ -22,7 +23,22 @@ type GivenRuns = Runs | StoredRefs;
 type Plan = Pick<SetOptions, "job" | "whole" | "unpriced" | "taken" | "catalog"> & {
   /** Set if the caller applies `limit` itself, after a sort. */
   sorts?: boolean;
+  /** Set if the runs are counted in rates, where a fork or a playback would count its original again. */
+  forRates?: boolean;
 };
+
+/** Whoever names only forks and playbacks has asked for them. */
+export function countedInRates(
+  members: Member[],
+  { withReplays }: LoadOptions,
+  skipped: Skipped[],
+): Member[] {
+  const originals = withReplays ? members : members.filter((member) => !member.own("replayed"));
+  if (originals.length === 0 || originals.length === members.length) return members;
+  const source = count(members.length - originals.length, "fork or playback", "forks or playbacks");
+  skipped.push({ source, reason: "rates leave out what repeats another run, unless given --with-replays." });
+  return originals;
+}
 
 async function hitBy(set: RunSet, condition: Condition, options: LoadOptions): Promise<Member[]> {
   if (!["=", "!="].includes(condition.operator)) throw refusal(condition, "write motif=NAME or motif!=NAME");
@@ -63,6 +79,7 @@ export async function openRuns(runs: GivenRuns, options: LoadOptions, plan: Plan
   for (const condition of conditions.filter(({ name }) => name === "motif")) {
     members = await hitBy(set.with(members, set.skipped), condition, options);
   }
+  if (plan.forRates) members = countedInRates(members, options, set.skipped);
   stack.move();
   return set.narrowedTo(isLimited ? members.slice(0, limit) : members);
 }

@@ -14,8 +14,12 @@ import type { CaptureOptions, RecordOptions } from "./options.ts";
 import { planRoutes, type Route, type Target, withoutOwnSettings } from "./routes.ts";
 import type { CapturePlan } from "./start_capture.ts";
 
-/** Reads the environment, `.env` and the config once, for every try of a command. */
-export async function planCapture(options: CaptureOptions, command: string[] = []): Promise<CapturePlan> {
+/** Reads the environment, `.env` and the config once, for every try of a command that starts in `folder`. */
+export async function planCapture(
+  options: CaptureOptions,
+  command: string[] = [],
+  folder?: string,
+): Promise<CapturePlan> {
   const { split, intercept, host, port, token, onNote = (message) => console.error(message) } = options;
   const cwd = resolve(options.cwd ?? ".");
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -24,7 +28,7 @@ export async function planCapture(options: CaptureOptions, command: string[] = [
   const store = storeFolder({ cwd });
   const config = await readConfig(store);
   const environment = { ...process.env, ...options.env };
-  const dotenv = dotenvOf(command, cwd);
+  const dotenv = dotenvOf(command, folder ?? cwd);
   const given = withDotenv(environment, dotenv);
   // The config is shared by people and tasks that do not all set its variables.
   const endpoints = [...options.endpoints ?? [], ...config.endpoints?.filter((name) => given[name]) ?? []];

@@ -1,5 +1,5 @@
 import type { Interval } from "../../../model/result.ts";
-import { effectOf, intervalOf, meanEstimate } from "../../../stats/effect.ts";
+import { effectOf, intervalOf, meanEstimate, rateEffectOf } from "../../../stats/effect.ts";
 import { sum } from "../../../stats/mean.ts";
 import { normalQuantile } from "../../../stats/normal.ts";
 import { permutationTest, type Stratum } from "../../../stats/permutation.ts";
@@ -66,9 +66,7 @@ export function measurementOf(quantity: Quantity, groups: Group[]): Measurement 
     quantity.form === "rate"
       ? wilson(sum(values), values.length)
       : onScale(quantity, intervalOf(meanEstimate(values)), 0);
-  const effect = effectOf(strata);
-  // As in Bonett and Price's interval, one pair that differs each way keeps a steady rate from looking certain.
-  if (quantity.form === "rate") effect.error = Math.hypot(effect.error, Math.SQRT2 / (effect.pairs + 2));
+  const effect = (quantity.form === "rate" ? rateEffectOf : effectOf)(strata);
   const varies = strata.some(({ before, after }) =>
     before.some((value) => value !== after[0]) || after.some((value) => value !== after[0])
   );

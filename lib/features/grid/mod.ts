@@ -1,0 +1,2 @@
+export { gridOfRuns, type GridOptions } from "./grid.ts";
+export type * from "./types.ts";

@@ -1,0 +1,114 @@
+import { count, excerpt } from "../../model/text.ts";
+import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
+import { firstNames, interval, UNKNOWN } from "../../render/format.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
+import { totalsOf } from "./tabulate.ts";
+import type { Grid, GridCell, GridTask, GridVariant, RunGrid } from "./types.ts";
+import * as wording from "./wording.ts";
+
+const MOST_ROWS = 40;
+const MOST_NAMES = 6;
+/** With more variants, their flaky and failing tasks are counted and not named. */
+const MOST_NAMING_VARIANTS = 4;
+
+function countText(cell: Pick<GridCell, "passed" | "tries">): Text {
+  const { passed, tries } = cell;
+  const tone: Tone = tries === 0 ? "muted" : passed === tries ? "good" : passed === 0 ? "bad" : "warn";
+  return toned(tone, wording.cellText(cell));
+}
+
+function failureText(task: GridTask): Text {
+  const { failure, reason } = wording.worstCell(task) ?? {};
+  const link = failure && stepLink({ ...failure, step: 0 }, failure.trajectory.split("#").at(-1));
+  return [link ?? "", link && reason ? " " : "", quoted(wording.reasonLine(reason), "muted")];
+}
+
+function taskTable({ tasks, variants }: Grid): block.Parts {
+  const shown = wording.shownTasks(tasks, MOST_ROWS);
+  const isAlone = variants.length === 1;
+  const figure = { align: "right", fit: "keep" } as const;
+  const counts: block.ColumnOf<GridTask>[] = variants.length > wording.MOST_COLUMNS
+    ? [{ title: `passed, of all ${variants.length}`, ...figure, cell: (task) => countText(totalsOf(task)) }]
+    : variants.map(({ name }, at) => ({
+      title: isAlone ? "passed" : excerpt(name, 24),
+      ...figure,
+      cell: ({ cells }) => countText(cells[at]),
+    }));
+  return [
+    block.tableOf(shown, [
+      { title: "task", fit: "cut", cell: ({ id }) => quoted(excerpt(id, 60)) },
+      ...counts,
+      isAlone && {
+        title: "pass rate (95%)",
+        fit: "drop",
+        cell: ({ cells: [{ passRate }] }) => passRate ? interval(passRate, "percent") : UNKNOWN,
+      },
+      shown.some(wording.worstCell) && { title: "a failure", fit: "cut", cell: failureText },
+    ]),
+    shown.length < tasks.length &&
+    block.remark(`These ${shown.length} of ${count(tasks.length, "task")} passed least; all are in --json.`),
+  ];
+}
+
+function differenceTone({ difference }: GridVariant): Tone {
+  return !difference || !wording.isBeyondNoise(difference) ? "muted" : difference.value > 0 ? "good" : "bad";
+}
+
+function variantTable(grid: Grid): Block {
+  const figures = Object.entries(wording.variantColumns(grid)).map(
+    ([key, { title, text }]): block.ColumnOf<GridVariant> => ({
+      title,
+      align: key === "rate" || key === "difference" ? undefined : "right",
+      fit: key === "rate" || key === "difference" ? "keep" : "drop",
+      cell: (variant) => ({
+        text: text(variant) ?? UNKNOWN,
+        tone: key === "difference" ? differenceTone(variant) : undefined,
+      }),
+    }),
+  );
+  const isCounted = grid.variants.length > MOST_NAMING_VARIANTS;
+  const tally = (title: string, key: "flaky" | "failing"): block.ColumnOf<GridVariant> | false =>
+    isCounted && grid.variants.some((variant) => variant[key].length > 0) &&
+    { title, align: "right", fit: "drop", cell: (variant) => String(variant[key].length) };
+  return block.tableOf(grid.variants, [
+    { title: grid.by, fit: "cut", cell: ({ name }) => name },
+    ...figures,
+    tally("flaky", "flaky"),
+    tally("never pass", "failing"),
+  ]);
+}
+
+/** With one try of each task, a failure tells neither. */
+function namedTasks({ variants }: Grid): block.Parts {
+  if (variants.length > MOST_NAMING_VARIANTS) return [];
+  return block.facts(
+    Object.fromEntries(
+      variants.filter(({ passK }) => passK).flatMap(({ name, flaky, failing }) => {
+        const under = variants.length > 1 ? ` in ${name}` : "";
+        const names = (ids: string[]) =>
+          ids.length && quoted(firstNames(
+            ids.map((id) => excerpt(id, 40)),
+            MOST_NAMES,
+          ));
+        return [[`always failing${under}`, names(failing)], [`flaky${under}`, names(flaky)]];
+      }),
+    ),
+  );
+}
+
+export function gridBlocks(grid: Grid): Block[] {
+  const rates = grid.variants.flatMap(({ name, passRate }) => passRate ? { label: name, ...passRate } : []);
+  return block.all(
+    taskTable(grid),
+    variantTable(grid),
+    block.remarks(wording.legend(grid)),
+    rates.length > 1 && rates.length <= wording.MOST_COLUMNS &&
+      block.intervals("Pass rates, with 95% intervals", "percent", rates),
+    namedTasks(grid),
+  );
+}
+
+export const views = {
+  grid: (grid: RunGrid): Block[] => [...gridBlocks(grid), ...skippedBlocks(grid.skipped)],
+};

@@ -1,0 +1,4 @@
+export type { SuiteOptions } from "./options.ts";
+export type * from "./result.ts";
+export * from "./suite.ts";
+export type * from "./types.ts";
