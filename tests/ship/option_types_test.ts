@@ -85,6 +85,7 @@ const before = {
   assertNoRegression: [run, run],
   assertSameDecisions: [run, run],
   labelRuns: [run, null],
+  motifRate: [run, "blind-edit"],
   query: [run, "select 1"],
   removeAnnotation: [run, 1, "blind-edit"],
   cusum: [[1]],
