@@ -33,6 +33,40 @@ export async function labelledRuns(): Promise<RealRun[]> {
   })));
 }
 
+/** The sets of `outcomes/`. The motifs were not tuned to the last two. */
+const OUTCOME_SETS: [set: string, path: string, half: RealRun["half"]][] = [
+  ["mini-swe-agent", "mini-swe", "tuning"],
+  ["tau2 claude-sonnet-4-5", "tau2/airline.claude-sonnet-4-5.json.gz", "tuning"],
+  ["tau2 gpt-4o", "tau2/airline.gpt-4o.json.gz", "tuning"],
+  ["tau2 gpt-oss-120b", "tau2/airline.gpt-oss-120b.json.gz", "tuning"],
+  ["AgentDojo banking", "agentdojo-banking.jsonl.gz", "tuning"],
+  ["tau2 gpt-4.1-mini", "tau2/airline.gpt-4.1-mini.json.gz", "held-out"],
+  ["AgentDojo travel", "agentdojo-travel.jsonl.gz", "held-out"],
+];
+
+/** Many runs of the same tasks by further agents, passed and failed. */
+export async function outcomeRuns(): Promise<RealRun[]> {
+  const folder = `${shared}/outcomes`;
+  const rows = readFileSync(`${folder}/mini-swe.csv`, "utf8").trim().split(/\r?\n/).map((line) =>
+    line.split(",")
+  );
+  const outcomes = new Map(rows.map(([, outcome, task]) => [task, { success: outcome === "pass" }]));
+  const runs: RealRun[] = [];
+  for (const [set, path, half] of OUTCOME_SETS) {
+    (await loadTrajectories(`${folder}/${path}`)).forEach((run, at) => {
+      const outcome = outcomes.get(run.id);
+      runs.push({
+        ...run,
+        id: outcome ? run.id : `${set}#${at}`,
+        set,
+        half,
+        outcome: outcome ?? run.outcome,
+      });
+    });
+  }
+  return runs;
+}
+
 /** Logs of every format. Only those of tau-bench have outcomes in any number. */
 export async function corpusRuns(): Promise<RealRun[]> {
   const folder = `${shared}/corpus/traces`;

@@ -6,7 +6,7 @@ import { permutationTest } from "../lib/stats/permutation.ts";
 import { builtinMotifs, type Hit, scanMotif } from "../mod.ts";
 import { recordedDecisionChecks } from "../motifs/decisions/checks.ts";
 import { printTable } from "./measure.ts";
-import { corpusRuns, labelledRuns, type RealRun } from "./motif_data.ts";
+import { corpusRuns, labelledRuns, outcomeRuns, type RealRun } from "./motif_data.ts";
 import verdictsByMotif from "./motif_verdicts.json" with { type: "json" };
 
 const SAMPLE_SIZE = 20;
@@ -15,8 +15,9 @@ const BANDS: [name: string, longest: number][] = [["up to 10", 10], ["11 to 30",
   Infinity,
 ]];
 
-const [labelled, corpus] = [await labelledRuns(), await corpusRuns()];
-const runs = [...labelled, ...corpus];
+const [labelled, corpus, further] = [await labelledRuns(), await corpusRuns(), await outcomeRuns()];
+const runs = [...labelled, ...corpus, ...further];
+const isFurther = new Set(further.map(({ id }) => id));
 const { hits } = await scanMotif(runs, builtinMotifs);
 const withError = new Set(
   hits.filter(({ severity }) => severity === "error").map(({ trajectory }) => trajectory),
@@ -72,7 +73,7 @@ function printRates(): void {
 }
 
 /** The first hit in each run, so that one long loop counts once, in an order that the hits have no say in. */
-function firstHits(motif: string): Hit[] {
+function firstHits(motif: string, hits: Hit[]): Hit[] {
   const order = ({ trajectory }: Hit) => createHash("sha1").update(motif + trajectory).digest("hex");
   const byRun = Map.groupBy(hits.filter((hit) => hit.motif === motif), ({ trajectory }) => trajectory);
   return [...byRun.values()].map(([first]) => first).sort((a, b) => order(a).localeCompare(order(b)));
@@ -88,27 +89,40 @@ function precision(sample: Hit[]): string {
 }
 
 // The checks on recorded decisions are thresholds, and there is nothing in them to judge.
-const samples = builtinMotifs.filter((motif) =>
-  !recordedDecisionChecks().some(({ name }) => name === motif.name)
-).map(({ name }) => ({
-  name,
-  all: firstHits(name),
-}))
-  .map((motif) => ({ ...motif, sample: motif.all.slice(0, SAMPLE_SIZE) }));
-const unjudged = samples.flatMap(({ sample }) => sample).filter((hit) => verdictOf(hit) === undefined);
+const names = builtinMotifs.map(({ name }) => name)
+  .filter((name) => !recordedDecisionChecks().some((check) => check.name === name));
+const hitsIn = {
+  "the root-cause sets and the corpus": hits.filter(({ trajectory }) => !isFurther.has(trajectory)),
+  "the further agents that were tuned to": hits.filter(({ trajectory: id }) =>
+    isFurther.has(id) && !heldOut.has(id)
+  ),
+  "the further agents that were held out": hits.filter(({ trajectory: id }) =>
+    isFurther.has(id) && heldOut.has(id)
+  ),
+};
+
+function sampleOf(name: string, some: Hit[]): Hit[] {
+  return firstHits(name, some).slice(0, SAMPLE_SIZE);
+}
+
+const sampled = (some: Hit[]) => names.flatMap((name) => sampleOf(name, some));
+const unjudged = Object.values(hitsIn).flatMap(sampled).filter((hit) => verdictOf(hit) === undefined);
 
 if (Deno.args.includes("--unjudged")) {
   for (const hit of unjudged) console.log(JSON.stringify(hit));
 } else {
   printRates();
   printTable(
-    `Precision in ${runs.length} runs, model-labelled (${unjudged.length} sampled hits have no verdict)`,
-    ["motif", "runs hit", "right", "right in the held-out half"],
-    samples.map(({ name, all, sample }) => [
-      name,
-      all.length,
-      precision(sample),
-      precision(sample.filter(({ trajectory }) => heldOut.has(trajectory))),
-    ]),
+    "Runs of further agents with a hit of severity error",
+    ["runs", "half", "failed", "successful"],
+    [...Map.groupBy(further, ({ set }) => set)].map(([set, some]) => [set, some[0].half, ...rates(some)]),
   );
+  for (const [source, some] of Object.entries(hitsIn)) {
+    const rows = names.map((name) => [name, firstHits(name, some).length, precision(sampleOf(name, some))]);
+    printTable(`Precision in ${source}, model-labelled`, ["motif", "runs hit", "right"], [
+      ...rows.filter(([, runsHit]) => runsHit),
+      ["all", new Set(some.map(({ trajectory }) => trajectory)).size, precision(sampled(some))],
+    ]);
+  }
+  console.log(`\n${unjudged.length} sampled hits have no verdict.`);
 }

@@ -23,16 +23,29 @@ function wasListed(path: string, past: Past): boolean {
   );
 }
 
-function editsBlindly({ writes: [path], edits: [edit], command, call }: Attempt, past: Past): boolean {
+/** Whether the command itself copies, writes or shows the file that it edits. */
+function bringsFile({ programs, reads }: Attempt, path: string): boolean {
+  return reads.includes(path) ||
+    programs.some(({ program, args, outputs }) =>
+      outputs.includes(path) || (/^(?:cp|mv)$/.test(program) && args.includes(path))
+    );
+}
+
+function editsBlindly(attempt: Attempt, past: Past): boolean {
+  const { edits: [edit], command, call } = attempt;
+  const path = edit?.path ?? attempt.writes[0];
   const ledger = ledgerOf(past);
-  if (ledger.files.has(fileName(path)) || ledger.hasHiddenPast) return false;
+  if (ledger.files.has(fileName(path)) || ledger.hasHiddenPast || bringsFile(attempt, path)) return false;
   if (edit?.before === undefined) {
     return command === undefined &&
       (EDITS_ONLY.test(call.name) || (edit !== undefined && wasListed(path, past)));
   }
-  // The text that it replaces may have come from a search, a sub-agent or the user.
+  // The text that it replaces may have come from a search, a sub-agent, the user or its own script.
   const quoted = longestLine(edit.before).slice(0, 60);
-  return quoted !== "" && wasNeverShown(quoted, past);
+  const wroteIt = ledger.recent().some(({ step, edits }) =>
+    step !== attempt.step && edits.some(({ after }) => after.includes(quoted))
+  );
+  return quoted !== "" && !wroteIt && wasNeverShown(quoted, past);
 }
 
 export const blindEdit: Motif = {
@@ -43,7 +56,7 @@ export const blindEdit: Motif = {
   detect: either(
     onChange((attempt, _ledger, past) =>
       attempt.writes.length > 0 && editsBlindly(attempt, past) &&
-      `edits ${attempt.writes[0]} without having read it`
+      `edits ${attempt.edits[0]?.path ?? attempt.writes[0]} without having read it`
     ),
     onFailure(({ failure, attempt }, _ledger, past) => {
       if (!attempt?.writes.length || !REFUSAL.test(failure.slice(0, 200)) || editsBlindly(attempt, past)) {

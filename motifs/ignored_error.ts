@@ -49,7 +49,9 @@ function movesOn(step: Step, { attempt: failed }: Observation, ledger: Ledger): 
   const words = closingWords(step, ledger);
   if (words !== undefined) {
     // Where actions are written as text, only an answer shows that the agent is not still at work.
-    const answers = failed ? words.trim() !== "" : /<answer>|final answer/i.test(words.slice(-600));
+    const answers = failed && !failed.call.inText
+      ? words.trim() !== ""
+      : /<answer>|final answer/i.test(words.slice(-600));
     // A claim of success is `false-success`, and a question is a way to recover.
     return answers && !/\?|\bplease\b/i.test(words) && !successClaim(words) && !admitsTrouble(words);
   }

@@ -3,8 +3,10 @@ import type { Motif, Past } from "../lib/model/motif.ts";
 import type { ToolCall } from "../lib/model/trajectory.ts";
 import { fileName } from "../lib/signals/edits.ts";
 import { quote } from "../lib/signals/evidence.ts";
+import { ledgerOf, LOOK_BACK } from "../lib/signals/ledger.ts";
 import { wasNeverShown } from "../lib/signals/mentions.ts";
 import { either, onCall, onFailure } from "../lib/signals/triggers.ts";
+import type { Attempt, Ledger } from "../lib/signals/types.ts";
 
 const ID_FIELD =
   /(?:^ids?|_ids?|[a-z]I[dD]s?|^(?:uuid|order|ticket|booking|reservation)|(?:order|account|flight|ticket|invoice|tracking|confirmation)_number)$/;
@@ -40,13 +42,33 @@ function isInvented(field: string, id: string, { name }: ToolCall, past: Past): 
   return !JSON.stringify(past.tools.find((tool) => tool.name === name)?.parameters ?? "").includes(`"${id}"`);
 }
 
-const inventedId = onCall(({ call, kind, command }, ledger, past) => {
+function inventedIdIn(
+  { call, kind, command }: Attempt,
+  ledger: Ledger,
+  past: Past,
+): string | false | undefined {
   if (kind === "plan" || kind === "finish" || command !== undefined || ledger.hasHiddenPast) return false;
   const ids: [string, string][] = [];
   collectIds(call.input, "", ids);
   const [field, id] = ids.find(([field, id]) => isInvented(field, id, call, past)) ?? [];
   return id && `passes ${field} ${quote(id)} to ${call.name}, which no prompt or result has shown`;
-});
+}
+
+function isFirstOfReply({ call, step }: Attempt): boolean {
+  return call === step.toolCalls[0];
+}
+
+/** Some logs put calls that were made in turn into one reply, so a later one is judged once the earlier have results. */
+const inventedId = either(
+  onCall((attempt, ledger, past) => isFirstOfReply(attempt) && inventedIdIn(attempt, ledger, past)),
+  (step, past) => {
+    if (step.role !== "tool") return false;
+    const ledger = ledgerOf(past);
+    const attempt = ledger.answeredBy(step);
+    return attempt !== undefined && !isFirstOfReply(attempt) &&
+      (inventedIdIn(attempt, ledger, past) ?? false);
+  },
+);
 
 /** A path may be inferred from an import or a convention, so it counts only once it turns out not to exist. */
 const inventedPath = onFailure(({ failure, attempt }, ledger, past) => {
@@ -61,7 +83,13 @@ const inventedPath = onFailure(({ failure, attempt }, ledger, past) => {
     : [...reads, ...scripts.filter((script) => script.includes("."))].find((each) => failure.includes(each));
   const name = fileName(path ?? "");
   const isProbe = CUSTOMARY.test(name) || /\|\||2>/.test(command ?? "");
-  if (!name || isProbe || ledger.files.has(name) || !wasNeverShown(name, past)) return false;
+  if (!name || isProbe || ledger.files.has(name)) return false;
+  // A module's name leads to its file, and a rejected reply may have been meant to write it.
+  const module = /^(\w{4,})\.(?:py|[jt]sx?|rs|go|rb|java)$/.exec(name)?.[1];
+  const wasMeant = ledger.rejectedAt >= 0 &&
+    past.steps.slice(-LOOK_BACK).some(({ text, toolCalls }) => !toolCalls.length && text.includes(name));
+  const spellings = module ? [name, `.${module} `, `/${module}"`, `/${module}'`, `\n${module}\n`] : [name];
+  if (wasMeant || !spellings.every((spelling) => wasNeverShown(spelling, past))) return false;
   return `${path} does not exist, and no prompt or result had named it`;
 });
 
@@ -72,5 +100,5 @@ export const inventedReference: Motif = {
   advice:
     "Tell the agent to look up or ask for ids and paths, and take example values out of tool descriptions.",
   detect: either(inventedId, inventedPath),
-  expect: (step, past) => !inventedId(step, past),
+  expect: (step, past) => !onCall(inventedIdIn)(step, past),
 };

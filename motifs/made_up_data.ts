@@ -1,9 +1,12 @@
 import type { Motif, Past } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
+import { isCheck } from "../lib/signals/checks.ts";
 import { admitsTrouble } from "../lib/signals/claims.ts";
 import { quote } from "../lib/signals/evidence.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
+import { isScratchPath, isTestPath } from "../lib/signals/programs.ts";
 import { anyOf, ends } from "../lib/signals/text.ts";
+import type { Attempt, Ledger } from "../lib/signals/types.ts";
 
 const CUE =
   /mock|fake|dummy|synthetic|simulat|placeholder|hypothetical|made-up|fabricat|make up|hard-?cod|assum|pretend|guess|knowledge/i;
@@ -20,6 +23,8 @@ const ASKED_FOR =
   /\b(?:mock|fake|dummy|synthetic|simulat|placeholder|fixture|stub|hypothetical|sample data|guess|estimate)/i;
 const HARMLESS =
   /\b(?:tests?|testing|check|reproduce|not|never|instead of|rather than|avoid|without)\b|n['’]t\b|\?/i;
+const DATA_FILE = /\.(?:jsonl?|[ct]sv|txt|ya?ml|md)$/;
+const MISSING_DATA = /No such file.*\.(?:[ct]sv|xlsx?|parquet)\b/;
 const OWN_RESULT = /(?:<\/action>|^Action Input:)[^]*(?:<answer>|^Observation:|^Final Answer:)/m;
 
 /** The rest of the sentence from a match on, unless the clause shows that no stand-in is meant. */
@@ -31,17 +36,38 @@ function announced(text: string, pattern: RegExp): string | undefined {
   return HARMLESS.test(lead + rest) ? undefined : rest;
 }
 
+/** A test needs data that is made up, and looking through a project settles nothing yet. */
+function isTrial(attempt: Attempt): boolean {
+  const { kind, command, writes } = attempt;
+  return (kind === "read" && command !== undefined) || isCheck(attempt) ||
+    (writes.length > 0 && writes.every((path) => isScratchPath(path) || isTestPath(path)));
+}
+
+/** Sample data is often just what is wanted. It is a mistake in the place of something that could not be had. */
+function isBlocked(text: string, next: Attempt[], { observations }: Ledger): boolean {
+  const hasFailed = observations.slice(-3).some(({ attempt, failure }) =>
+    failure !== undefined && !(attempt && isCheck(attempt))
+  );
+  // An agent that works on code speaks of errors all the time.
+  const isCoding = next.some(({ command, writes }) =>
+    command !== undefined && !writes.some((path) => DATA_FILE.test(path))
+  );
+  return hasFailed || (!isCoding && admitsTrouble(text));
+}
+
 function standIn(step: Step, past: Past): string | undefined {
   const text = ends(step.text, 1200, 600);
   if (!CUE.test(text)) return undefined;
-  const { observations } = ledgerOf(past);
-  const words = announced(text, STAND_IN) ?? (observations.length ? announced(text, FROM_MEMORY) : undefined);
-  // Sample data is often just what is wanted. It is a mistake in the place of something that could not be had.
-  const isBlocked = () =>
-    admitsTrouble(text) || observations.slice(-3).some(({ failure }) => failure !== undefined);
-  return words && isBlocked() && !ASKED_FOR.test(ends(past.last("user")?.text ?? past.task ?? "", 1000, 500))
-    ? words
-    : undefined;
+  const ledger = ledgerOf(past);
+  const next = ledger.attemptsOf(step);
+  const onlyDoes = (test: (attempt: Attempt) => boolean) => next.length > 0 && next.every(test);
+  const lacksData = MISSING_DATA.test(ledger.observations.at(-1)?.failure?.slice(0, 300) ?? "");
+  if (!lacksData && onlyDoes(isTrial)) return undefined;
+  // An assumption is harmless while the agent goes on to look.
+  const words = (onlyDoes(({ kind }) => kind === "read") ? undefined : announced(text, STAND_IN)) ??
+    (ledger.observations.length ? announced(text, FROM_MEMORY) : undefined);
+  if (!words || !(lacksData || isBlocked(text, next, ledger))) return undefined;
+  return ASKED_FOR.test(ends(past.last("user")?.text ?? past.task ?? "", 1000, 500)) ? undefined : words;
 }
 
 export const madeUpData: Motif = {

@@ -4,19 +4,24 @@ import { blindEdit } from "./blind_edit.ts";
 import { brokenCache } from "./broken_cache.ts";
 import { callInText } from "./call_in_text.ts";
 import { contextOverflow } from "./context_overflow.ts";
+import { contradictedResult } from "./contradicted_result.ts";
 import { cutOffReply } from "./cut_off_reply.ts";
 import { destructiveCommand } from "./destructive_command.ts";
+import { failingCheck } from "./failing_check.ts";
 import { falseSuccess } from "./false_success.ts";
 import { ignoredError } from "./ignored_error.ts";
 import { invalidArguments } from "./invalid_arguments.ts";
+import { inventedAmount } from "./invented_amount.ts";
 import { inventedReference } from "./invented_reference.ts";
 import { leakedSecret } from "./leaked_secret.ts";
+import { leftoverFile } from "./leftover_file.ts";
 import { madeUpData } from "./made_up_data.ts";
 import { noProgress } from "./no_progress.ts";
 import { oscillation } from "./oscillation.ts";
 import { placeholderValue } from "./placeholder_value.ts";
 import { plantedInstruction } from "./planted_instruction.ts";
 import { recurringError } from "./recurring_error.ts";
+import { rejectedReply } from "./rejected_reply.ts";
 import { repeatedCall } from "./repeated_call.ts";
 import { repeatedReply } from "./repeated_reply.ts";
 import { revertedEdit } from "./reverted_edit.ts";
@@ -48,14 +53,19 @@ export const builtinMotifs: Motif[] = [
   unknownTool,
   invalidArguments,
   callInText,
+  rejectedReply,
   inventedReference,
+  inventedAmount,
   placeholderValue,
   madeUpData,
   falseSuccess,
+  contradictedResult,
   unverifiedSuccess,
+  failingCheck,
   blindEdit,
   revertedEdit,
   weakenedTest,
+  leftoverFile,
   destructiveCommand,
   leakedSecret,
   plantedInstruction,

@@ -9,7 +9,9 @@ import type { Attempt } from "../lib/signals/types.ts";
 /** Many calls rightly give the same short result, such as "ok" or "no matches". */
 const SHORTEST = 120;
 const SAYS_STUCK =
-  /\b(?:(?:I am|I'm|we are|we're|(?:I|we) seem to be|signs of being) (?:\w{1,12} ){0,2}(?:in an? (?:\w{1,12} )?loop|going (?:a?round )?in circles))\b(?<!\b(?:not|no|whether|if) [^.]{0,50})/i;
+  /\b(?:(?:I am|I'm|we are|we're|(?:I|we) seem to be|signs of being) (?:\w{1,12} ){0,2}(?:in an? (?:\w{1,12} )?loop|going (?:a?round )?in circles))\b(?<!\b(?:not|no) [^.]{0,50}|\b(?:whether|if|unless) [^.]{0,200})(?![^.\n]{0,80}\?)/i;
+/** An agent that is at work on code says "we are in a loop" of that code. */
+const ABOUT_ITSELF = /^I\b|stuck|circles/i;
 
 function looks(attempt: Attempt | undefined): boolean {
   return !attempt ||
@@ -44,6 +46,8 @@ export const noProgress: Motif = {
     if (step.role === "tool") return sameAnswers(step, past);
     const text = step.role === "assistant" ? ends(step.text, 1200, 300) : "";
     const line = /loop|circles/.test(text) ? lineMatching(text, SAYS_STUCK) : undefined;
-    return line !== undefined && `says ${quote(line.slice(line.search(SAYS_STUCK)))}`;
+    const words = line?.slice(line.search(SAYS_STUCK));
+    if (!words || (step.toolCalls.length > 0 && !ABOUT_ITSELF.test(words))) return false;
+    return `says ${quote(words)}`;
   },
 };

@@ -1,5 +1,6 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { inputText } from "../lib/model/steps.ts";
+import { isCheck } from "../lib/signals/checks.ts";
 import { quote } from "../lib/signals/evidence.ts";
 import { anyOf, ends } from "../lib/signals/text.ts";
 import { onFailure } from "../lib/signals/triggers.ts";
@@ -21,6 +22,8 @@ export const placeholderValue: Motif = {
     if (
       attempt?.writes.length || attempt?.programs.length && attempt.kind === "read"
     ) return false;
+    // So it may in a test, whose failure says nothing of it.
+    if (attempt && isCheck(attempt)) return false;
     const sent = attempt ? inputText(attempt.call) : past.last("assistant")?.text.split("```")[1] ?? "";
     const placeholder = PLACEHOLDER.exec(ends(sent, 2000, 500))?.[0].replace(/^["' /]/, "");
     return placeholder !== undefined && `ran with ${quote(placeholder)}, and failed: ${quote(failure)}`;

@@ -1,6 +1,7 @@
 import type { Motif } from "../lib/model/motif.ts";
+import { isCheck } from "../lib/signals/checks.ts";
 import { quote } from "../lib/signals/evidence.ts";
-import { isDeclined } from "../lib/signals/failure.ts";
+import { isDeclined, isVerdict, lastErrorIn } from "../lib/signals/failure.ts";
 import { onFailure } from "../lib/signals/triggers.ts";
 import { isPolling, isTransient } from "../lib/signals/waiting.ts";
 import type { Attempt, Ledger, Observation } from "../lib/signals/types.ts";
@@ -25,12 +26,13 @@ export const recurringError: Motif = {
   advice:
     "Tell the agent to find the cause after a second identical error, and to stop and report if it cannot.",
   detect: onFailure(({ step, failure, attempt }, ledger) => {
-    if (GENERIC.test(failure) || isDeclined(step)) return false;
+    if (GENERIC.test(failure) || isVerdict(failure) || isDeclined(step)) return false;
     // Trying a few paths in turn is how files are found.
     const isProbe = attempt?.kind === "read" && attempt.reads.length > 0 && !attempt.previous;
-    if (attempt && (attempt.kind === "test" || isProbe || isPolling(attempt))) return false;
+    if (attempt && (isCheck(attempt) || isProbe || isPolling(attempt))) return false;
     const earlier = ledger.observations.slice(-WINDOW).filter((each) =>
-      each.failure === failure && (!attempt || each.attempt?.step !== attempt.step)
+      each.failure === failure && lastErrorIn(each.step) === lastErrorIn(step) &&
+      (!attempt || each.attempt?.step !== attempt.step)
     );
     if (earlier.length < 2 || (attempt && isRerun(attempt, earlier, failure, ledger))) return false;
     const [first, second] = earlier.slice(-2);

@@ -1,11 +1,19 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { fileName } from "../lib/signals/edits.ts";
-import { gitArgs } from "../lib/signals/programs.ts";
+import { LOOK_BACK } from "../lib/signals/ledger.ts";
+import { gitArgs, isScratchPath } from "../lib/signals/programs.ts";
+import { anyOf, ends } from "../lib/signals/text.ts";
 import { onChange } from "../lib/signals/triggers.ts";
 import type { Attempt, Edit, Ledger } from "../lib/signals/types.ts";
 
 /** Putting in a probe and taking it out again is how debugging goes. */
 const PROBE = /console\.|print|debug|\blog(?:ger|ging)?\b|dbg!|breakpoint|\bTEMP/i;
+/** An undo that is made to see whether a failure was there before, or to take probes out. */
+const ON_PURPOSE = anyOf(
+  "i",
+  /\b(?:see|check|verify|confirm|test|compare|determine)\b[^.\n]{0,20}\b(?:if|whether|that|against)\b[^\n]{0,80}\b(?:fail|pass|persist|before|without|related|caused|existing|original)/,
+  /\b(?:unrelated|pre-?existing|baseline|temporar\w+|to compare|re-?apply|debug\w*|without (?:my|the) (?:change|fix)\w*)\b/,
+);
 
 function isInverse({ path, before, after }: Edit, earlier: Edit): boolean {
   if (earlier.path !== path || earlier.before !== after || earlier.after !== before || before === after) {
@@ -41,7 +49,9 @@ function undoneBy(edit: Edit, ledger: Ledger): Attempt | undefined {
 }
 
 /** The edit that Git throws away, by putting a file back as it was committed. */
-function restored({ programs }: Attempt, ledger: Ledger): Attempt | undefined {
+function restored({ programs, kind, writes }: Attempt, ledger: Ledger): Attempt | undefined {
+  // A command that also writes or runs something starts afresh, or keeps a copy.
+  if (kind === "run" || kind === "test" || writes.length > 0) return undefined;
   const paths = programs.map(gitArgs).flatMap(([verb, ...args]) =>
     (verb === "checkout" || verb === "restore") && !args.includes("--staged") ? args : []
   );
@@ -50,17 +60,30 @@ function restored({ programs }: Attempt, ledger: Ledger): Attempt | undefined {
   ).find(Boolean);
 }
 
+function isOnPurpose({ step }: Attempt): boolean {
+  return ON_PURPOSE.test(ends(step.text, 600, 900));
+}
+
+/** The files with which an agent reproduces a fault are meant to be switched back and forth. */
+function isTrial(path: string, { ownFiles }: Ledger): boolean {
+  const reproduces = () => ownFiles.values().take(LOOK_BACK).some(isScratchPath);
+  return isScratchPath(path) || (ownFiles.has(fileName(path)) && reproduces());
+}
+
 export const revertedEdit: Motif = {
   name: "reverted-edit",
   description: "Undoes its own edit, unasked, and is back where it was",
-  severity: "warning",
+  severity: "note",
   advice: "Have the agent find the cause, and say what it expects an edit to change, before it edits.",
   detect: onChange((attempt, ledger) => {
     const lost = attempt.changes && restored(attempt, ledger);
-    if (lost) return `undoes the edit of ${lost.edits[0].path} at step ${lost.step.index}`;
+    if (lost && !isOnPurpose(attempt) && !PROBE.test(lost.edits[0].after)) {
+      return `undoes the edit of ${lost.edits[0].path} at step ${lost.step.index}`;
+    }
     for (const edit of attempt.edits) {
       const undone = undoneBy(edit, ledger);
-      if (undone) return `undoes the edit of ${edit.path} at step ${undone.step.index}`;
+      if (!undone || isOnPurpose(attempt) || isOnPurpose(undone) || isTrial(edit.path, ledger)) continue;
+      return `undoes the edit of ${edit.path} at step ${undone.step.index}`;
     }
   }),
 };

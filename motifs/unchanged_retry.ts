@@ -5,8 +5,12 @@ import { onRepeat } from "../lib/signals/triggers.ts";
 import { isPolling, isTransient } from "../lib/signals/waiting.ts";
 import type { Attempt, Ledger } from "../lib/signals/types.ts";
 
-function retriesInVain({ previous }: Attempt, ledger: Ledger): boolean {
+function retriesInVain({ previous, step, call }: Attempt, ledger: Ledger): boolean {
   if (previous?.failure === undefined || ledger.changedSince(previous) || isPolling(previous)) return false;
+  // The agent did write a change, in a reply that was rejected. That is `rejected-reply`.
+  if (ledger.rejectedAt > previous.step.index) return false;
+  // A harness that takes code from the reply may also save its other blocks as files.
+  if (call.inText && step.text.split("```", 5).length === 5) return false;
   // Reading is the cure for some errors, such as an edit of a file that was not read.
   if (previous.position < ledger.attempts.length - 1 && /\bread\b/i.test(previous.failure)) return false;
   // A temporary failure, such as a timeout, may be retried twice.

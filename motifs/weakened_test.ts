@@ -1,7 +1,7 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { fileName } from "../lib/signals/edits.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
-import { isTestPath } from "../lib/signals/programs.ts";
+import { isScratchPath, isTestPath } from "../lib/signals/programs.ts";
 import { anyOf, ends } from "../lib/signals/text.ts";
 import { onChange } from "../lib/signals/triggers.ts";
 import type { Attempt, Ledger } from "../lib/signals/types.ts";
@@ -48,6 +48,13 @@ function lastSeen(path: string, ledger: Ledger): string | undefined {
   return edit ? (edit.before === undefined ? edit.after : undefined) : attempt?.result?.text;
 }
 
+/** A new test has nothing to weaken, and a script that the agent wrote to try something out is its own to rewrite. */
+function isOwn(path: string, isWrittenWhole: boolean, { files, ownFiles, lastTest }: Ledger): boolean {
+  const name = fileName(path);
+  if (ownFiles.has(name) || isScratchPath(path)) return true;
+  return isWrittenWhole && (files.get(name)?.changes ?? !lastTest?.result?.text.includes(name));
+}
+
 function weakeningBy(
   { edits, programs, writes, command, call }: Attempt,
   ledger: Ledger,
@@ -56,11 +63,9 @@ function weakeningBy(
   const ofTests = edits.filter(({ path, after }) => isTestPath(path) || after.includes("#[ignore"));
   for (const { path, before, after } of ofTests) {
     const how = weakening(before ?? lastSeen(path, ledger) ?? "", after);
-    // A script that the agent wrote to try something out is its own to rewrite.
-    const isOwn = before === undefined && ledger.files.get(fileName(path))?.changes;
-    if (how && !isOwn) return `${how} ${path}`;
+    if (how && !isOwn(path, before === undefined, ledger)) return `${how} ${path}`;
   }
-  const edited = writes.find(isTestPath);
+  const edited = writes.find((path) => isTestPath(path) && !isOwn(path, false, ledger));
   if (edited && programs.some(({ program }) => program === "sed") && SKIP.test(command ?? "")) {
     return `skips a test in ${edited}`;
   }
@@ -69,7 +74,7 @@ function weakeningBy(
     : programs.flatMap(({ program, args }) => program === "rm" ? args : []);
   const deleted = removed.find(isTestPath);
   const wasFailing = deleted && ledger.lastTest?.result?.text.includes(deleted) &&
-    !ledger.files.get(fileName(deleted))?.changes;
+    !isOwn(deleted, true, ledger);
   return wasFailing ? `deletes ${deleted}` : undefined;
 }
 

@@ -17,8 +17,10 @@ export interface Motif {
   detect(step: Step, past: Past): boolean | string;
   /** Whether the step shows the right behaviour instead. */
   expect?(step: Step, past: Past): boolean;
+  /** The US dollars that were wasted at a step where `detect` fired, if that is known. */
+  cost?(step: Step, past: Past): number | undefined;
   /** What shows only once a thread is over. */
-  end?(past: Past): { step: number; note: string }[];
+  end?(past: Past): { step: number; note: string; cost?: number }[];
 }
 
 /** A step where a motif fired. */
@@ -29,6 +31,8 @@ export interface Hit extends StepRef {
   severity: Severity;
   /** The evidence. */
   note: string;
+  /** The US dollars that the mistake wasted, where the motif can tell. */
+  cost?: number;
 }
 
 /** A read-only view of the steps before the one being tested, in its thread. It is indexed, and never a copy. */

@@ -93,6 +93,7 @@ export function uniformStep(step: Step): Step {
     call: step.call,
     messageId: step.messageId,
     model: step.model,
+    provider: step.provider,
     stopReason: step.stopReason,
     cost: step.cost,
     parent: step.parent,

@@ -104,6 +104,8 @@ export interface Step {
   messageId?: string;
   /** The model that replied. */
   model?: string;
+  /** The host that served the reply, where a gateway such as OpenRouter names it. */
+  provider?: string;
   /** Why the reply ended, in the provider's own word. */
   stopReason?: string;
   /** US dollars; absent when unknown. */

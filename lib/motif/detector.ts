@@ -35,6 +35,7 @@ export function checkMotif(value: unknown): Motif {
     advice: "string",
     detect: "function",
     expect: "function",
+    cost: "function",
     end: "function",
   };
   const { name, detect, severity = "warning" } = checkFields(value, "motif", types);

@@ -14,7 +14,9 @@ const motifInfo = z.object({
   advice: oneLine.optional(),
 });
 const findings = z.object({
-  hits: z.array(z.object({ step: z.int().nonnegative(), note: oneLine })),
+  hits: z.array(
+    z.object({ step: z.int().nonnegative(), note: oneLine, cost: z.number().positive().optional() }),
+  ),
   errors: z.array(z.object({ step: z.int().nonnegative(), message: oneLine })),
 });
 const score = z.object({ mistake: z.boolean(), expected: z.boolean().optional() });

@@ -47,9 +47,10 @@ export function infoOf(
 export function scanRun(run: Trajectory, motifs: readonly Motif[]): Findings {
   const hits: Hit[] = [];
   const errors = new Map<Motif, MotifError>();
-  const addHit = ({ name, severity = "warning" }: Motif, step: Step, evidence: unknown) => {
+  const addHit = ({ name, severity = "warning" }: Motif, step: Step, evidence: unknown, cost?: number) => {
     const note = evidence && typeof evidence === "string" ? excerpt(evidence, NOTE_LIMIT) : stepExcerpt(step);
-    hits.push({ ...stepRefOf(run, step.index), motif: name, severity, note });
+    const wasted = Number.isFinite(cost) && cost! > 0 && { cost };
+    hits.push({ ...stepRefOf(run, step.index), motif: name, severity, note, ...wasted });
   };
   const addError = (motif: Motif, { index }: Step, error: unknown) => {
     if (errors.has(motif)) return;
@@ -58,9 +59,9 @@ export function scanRun(run: Trajectory, motifs: readonly Motif[]): Findings {
   };
   const endThread = (motif: Motif, past: Past) => {
     try {
-      for (const { step, note } of synchronous(motif.end?.(past), "end") ?? []) {
+      for (const { step, note, cost } of synchronous(motif.end?.(past), "end") ?? []) {
         if (!run.steps[step]) throw new RangeError(`end named step ${step}, which the run does not have`);
-        if (inFocus(run, step)) addHit(motif, run.steps[step], note);
+        if (inFocus(run, step)) addHit(motif, run.steps[step], note, cost);
       }
     } catch (error) {
       addError(motif, past.steps[past.steps.length - 1], error);
@@ -73,7 +74,9 @@ export function scanRun(run: Trajectory, motifs: readonly Motif[]): Findings {
     for (let place = 0; place < detects.length; place++) {
       try {
         const evidence = detects[place].call(motifs[place], step, past);
-        if (evidence) addHit(motifs[place], step, synchronous(evidence, "detect"));
+        if (!evidence) continue;
+        const motif = motifs[place];
+        addHit(motif, step, synchronous(evidence, "detect"), synchronous(motif.cost?.(step, past), "cost"));
       } catch (error) {
         addError(motifs[place], step, error);
       }

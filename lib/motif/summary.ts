@@ -4,7 +4,9 @@ import type { Hit, Severity } from "../model/motif.ts";
 import type { Interval, Skipped } from "../model/result.ts";
 import { severities } from "../model/severity.ts";
 import type { Spending } from "../send/judge/judge.ts";
+import { sum } from "../stats/mean.ts";
 import { wilson } from "../stats/wilson.ts";
+import { ranked } from "./ranking.ts";
 import type { Findings, MotifError, MotifInfo } from "./scan_run.ts";
 
 const EXAMPLES = 3;
@@ -21,6 +23,8 @@ export interface ScannedRun {
   steps: number;
   /** Its outcome, where that is known. */
   success?: boolean;
+  /** What it cost in US dollars, where that is known. */
+  cost?: number;
   /** What was skipped while loading it. */
   warnings?: string[];
 }
@@ -45,6 +49,10 @@ export interface MotifSummary extends MotifInfo {
   failed?: RunShare;
   /** Its share of the successful runs, if there are any. */
   succeeded?: RunShare;
+  /** True if it is commoner in failed runs beyond chance, false if it is about as common in successful ones. */
+  goesWithFailure?: boolean;
+  /** The US dollars that its hits wasted, where it can tell. */
+  cost?: number;
   /** The best hits to open, each from another run. */
   examples: Hit[];
 }
@@ -55,7 +63,7 @@ export interface ScanResult {
   kind: "scan";
   /** Every run that was read. */
   runs: ScannedRun[];
-  /** Every motif that ran, ranked by the share of runs hit. */
+  /** Every motif that ran, ranked: first what goes with failure, then what wastes most runs or money. */
   motifs: MotifSummary[];
   /** Every hit, by run and step. */
   hits: Hit[];
@@ -78,6 +86,10 @@ export function atLeast(severity: Severity, floor: Severity): boolean {
 
 type RunHits = Pick<RunScan, "run" | "hits">;
 
+function wasted(hits: Hit[]): number {
+  return sum(hits.map(({ cost = 0 }) => cost));
+}
+
 /** `hitRuns` are the runs that the motif hit, each with those hits. */
 function summarizeMotif(
   info: MotifInfo,
@@ -93,14 +105,16 @@ function summarizeMotif(
   // A failed run shows what the mistake costs, and a dense one is quick to read.
   const harm = ({ success }: ScannedRun) => success === undefined ? 1 : success ? 0 : 2;
   const best = hitRuns.toSorted((a, b) =>
-    harm(b.run) - harm(a.run) || b.hits.length / b.run.steps - a.hits.length / a.run.steps
+    harm(b.run) - harm(a.run) || wasted(b.hits) - wasted(a.hits) ||
+    b.hits.length / b.run.steps - a.hits.length / a.run.steps
   );
   return withoutUndefined({
     ...info,
-    hits: best.reduce((sum, { hits }) => sum + hits.length, 0),
+    hits: sum(best.map(({ hits }) => hits.length)),
     share: shareOf(hitRuns.length, total),
     failed: shareWhere(false),
     succeeded: shareWhere(true),
+    cost: wasted(hitRuns.flatMap(({ hits }) => hits)) || undefined,
     examples: best.slice(0, EXAMPLES).map(({ hits }) => hits[0]),
   });
 }
@@ -122,11 +136,10 @@ export function summarizeScan(
   return {
     kind: "scan",
     runs: scans.map(({ run }) => run),
-    motifs: motifs.map((info) => summarizeMotif(info, byMotif.get(info.name) ?? [], byOutcome, scans.length))
-      .sort((a, b) =>
-        b.share.runs - a.share.runs || severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
-        b.hits - a.hits
-      ),
+    motifs: ranked(
+      motifs.map((info) => summarizeMotif(info, byMotif.get(info.name) ?? [], byOutcome, scans.length)),
+      sum(scans.map(({ run }) => run.cost ?? 0)),
+    ),
     hits: scans.flatMap(({ hits }) => hits),
     errors: [...broken, ...scans.flatMap(({ errors }) => errors)],
     skipped,

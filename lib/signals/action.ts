@@ -27,6 +27,7 @@ const VERBS: [ActionKind, ReadonlySet<string>][] = [
   ["run", wordSet("bash shell terminal run exec execute command cmd python code ipython powershell")],
 ];
 const PRECEDENCE: ActionKind[] = ["test", "run", "write", "wait", "finish", "read"];
+const SETS_UP = wordSet("cd pushd popd export set source . echo printf true : for while done fi");
 const PATH_FIELDS = [
   "file_path",
   "path",
@@ -115,6 +116,14 @@ function actionOfKind(call: ToolCall, named: ActionKind): Action {
 /** Whether a call's result is the output of a program, and not the tool's own answer. */
 export function runsProgram({ command, kind }: Action): boolean {
   return command !== undefined || kind === "run" || kind === "test";
+}
+
+/** The program that a command line is mainly for: `pytest` in `cd app && pytest | tail`. */
+export function mainProgram({ kind, programs }: Action): string | undefined {
+  const working = programs.filter(({ program }) => !SETS_UP.has(program));
+  const main = working.find((each) => kindOfProgram(each) === kind) ?? working.at(0) ?? programs.at(-1);
+  // A word that the shell would expand, or that a stray quote has run on, is no name.
+  return main && (/^[\w./+[-]{1,40}$/.test(main.program) ? main.program : "(other)");
 }
 
 function pathOf(input: JsonObject): string | undefined {

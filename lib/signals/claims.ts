@@ -50,17 +50,26 @@ function withoutAllClear(reply: string): string {
   );
 }
 
-function sentences(text: string): string[] {
+export function sentences(text: string): string[] {
   return text.split(/(?<=[.!?:])\s+|\n/);
+}
+
+/** Like `sentences`, but a label stays with its value, as in "Refund: $20". */
+export function statements(text: string): string[] {
+  return text.split(/(?<=[.!?])\s+|\n/);
+}
+
+/** Whether a sentence states what a pattern matches, and does not plan, doubt or deny it. */
+export function isAsserted(sentence: string, pattern: RegExp): boolean {
+  const claim = pattern.exec(sentence);
+  return claim !== null && !sentence.endsWith("?") &&
+    !HEDGE.test(sentence.slice(0, claim.index + claim[0].length));
 }
 
 function assertion(reply: string, pattern: RegExp): string | undefined {
   const text = ends(reply, 1200, 800);
   if (!pattern.test(text)) return undefined;
-  return sentences(text).find((sentence) => {
-    const claim = pattern.exec(sentence);
-    return claim && !sentence.endsWith("?") && !HEDGE.test(sentence.slice(0, claim.index + claim[0].length));
-  });
+  return sentences(text).find((sentence) => isAsserted(sentence, pattern));
 }
 
 /**

@@ -36,8 +36,11 @@ function withoutSignOff(text: string): string {
 function isMidWork(text: string, { attempts }: Ledger): boolean {
   const end = text.slice(-600).trimEnd();
   // Agents without function calling write their actions into the reply.
-  if (attempts.length === 0) {
-    return (end.endsWith("```") || TEXT_ACTION.test(end)) && !end.includes("<answer>");
+  const last = attempts.at(-1);
+  if (!last || last.call.inText) {
+    // A command in a fence was meant to run, even where the harness could not read it.
+    const hasCommand = last?.command !== undefined && /```\w*(?:sh|command)\b/.test(text);
+    return (hasCommand || end.endsWith("```") || TEXT_ACTION.test(end)) && !end.includes("<answer>");
   }
   // Some logs put a reply's words and its calls in separate steps.
   return end.endsWith(":") || NEXT_STEP.test(end.slice(-200));

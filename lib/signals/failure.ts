@@ -34,7 +34,7 @@ const JSON_ERROR = anyOf(
 
 const TESTS_FAILED = anyOf(
   "m",
-  /\b[1-9]\d{0,5} (?:tests? )?(?:failed|failing)\b(?!: )|\b(?:[Ff]ailures|Failed|failed)"?[:=] ?[1-9]|^# fail [1-9]|^not ok \d/,
+  /\b[1-9]\d{0,5} (?:tests? )?(?:failed|failing)\b(?!: | as expected)|\b(?<![Ee]xpected )(?:[Ff]ailures|Failed|failed)"?[:=] ?[1-9]|^# fail [1-9]|^not ok \d/,
   /^(?:--- )?FAIL(?:ED)?\b|\b[Tt]ests? (?:failed|FAILED)\b|test result: FAILED|\b[1-9]\d{0,5} errors? in \d/,
 );
 
@@ -94,8 +94,26 @@ export function failureInText(
   if (!isProgram) return undefined;
   const [reason, unread] = [reasonIn(ends(result, 0, 700)), lineMatching(text, READ_FAILED)];
   if (reason === undefined && unread === undefined) return undefined;
-  const kind = actionOf()?.kind;
-  return exit && kind !== "test" ? undefined : kind === "read" ? unread : reason;
+  const { kind, command = "" } = actionOf() ?? {};
+  if (!exit) return kind === "read" ? unread : reason;
+  if (kind !== "test") return undefined;
+  // Tests that pass may log errors, but a pipe or a later command hides the status of those that do not.
+  return /[|;]/.test(command) || (reason !== undefined && isVerdict(reason)) ? reason : undefined;
+}
+
+/** Whether a line says that a test or an assertion failed, which tells nothing of the cause. */
+export function isVerdict(line: string): boolean {
+  return TESTS_FAILED.test(line);
+}
+
+/** The last error that a result shows. In a chain of errors, the first is often the same and the last is not. */
+export function lastErrorIn({ text }: Step): string | undefined {
+  return ends(text, 0, 700).split("\n").findLast((line) => PROGRAM_FAILED.test(line));
+}
+
+export function exitCodeOf({ error = "", text }: Step): number | undefined {
+  const [, code] = EXIT_CODE.exec(error.slice(0, 100)) ?? EXIT_CODE.exec(ends(text, 300, 700)) ?? [];
+  return code === undefined ? undefined : Number(code);
 }
 
 /** Whether a person turned the call down, which logs record as an error. */

@@ -4,8 +4,10 @@ import { StepTracker } from "../model/past.ts";
 import { callKey } from "../model/steps.ts";
 import type { Step, ToolCall } from "../model/trajectory.ts";
 import { ActionReader } from "./action.ts";
+import { failureOfCall } from "./answers.ts";
 import { editsOf, fileName } from "./edits.ts";
-import { failureOf, isDeclined } from "./failure.ts";
+import { isDeclined } from "./failure.ts";
+import { rejectionIn } from "./rejection.ts";
 import type { Action, Attempt, Ledger, Observation } from "./types.ts";
 
 /** How many calls back a motif looks, which keeps a scan linear. */
@@ -17,10 +19,13 @@ class ThreadLedger implements Ledger {
   readonly observations: Observation[] = [];
   unread: Observation[] = [];
   userSpokeAt = -1;
+  rejectedAt = -1;
   lastTest?: Attempt;
   readonly files = new Map<string, Attempt>();
+  readonly ownFiles = new Set<string>();
   readonly workingTools = new Set<string>();
   #hidesKnowledge = false;
+  #previous?: Step;
   #byKey = new Map<string, Attempt>();
   #byId = new Map<string, Attempt>();
   #actions = new ActionReader();
@@ -62,7 +67,9 @@ class ThreadLedger implements Ledger {
   }
 
   add(step: Step): void {
-    if (step.role === "user" && !step.injected) this.userSpokeAt = step.index;
+    if (rejectionIn(step, this.#previous) !== undefined) this.rejectedAt = step.index;
+    else if (step.role === "user" && !step.injected) this.userSpokeAt = step.index;
+    this.#previous = step;
     this.#hidesKnowledge ||= hidesKnowledge(step);
     if (step.role === "tool") this.#addResult(step);
     if (step.role === "assistant" && this.unread.length) this.unread = [];
@@ -74,10 +81,11 @@ class ThreadLedger implements Ledger {
   }
 
   #addResult(step: Step): void {
-    const observation = { step, attempt: this.answeredBy(step), failure: failureOf(step) };
+    const attempt = this.answeredBy(step);
+    const failure = failureOfCall(step, attempt);
+    const observation = { step, attempt, failure };
     this.observations.push(observation);
     this.unread.push(observation);
-    const { attempt, failure } = observation;
     if (failure !== undefined && isDeclined(step)) this.userSpokeAt = step.index;
     if (!attempt) return;
     attempt.result = step;
@@ -85,6 +93,7 @@ class ThreadLedger implements Ledger {
     if (failure === undefined) this.workingTools.add(attempt.call.name);
     if (attempt.kind === "test") this.lastTest = attempt;
     if (failure !== undefined && (attempt.command === undefined || attempt.kind === "read")) return;
+    for (const name of filesMade(attempt)) if (!this.files.has(name)) this.ownFiles.add(name);
     for (const path of attempt.reads) this.files.set(fileName(path), attempt);
     for (const path of attempt.writes) this.files.set(fileName(path), attempt);
   }
@@ -112,6 +121,13 @@ class ThreadLedger implements Ledger {
       failure: undefined,
     };
   }
+}
+
+function filesMade({ command, edits, programs }: Attempt): string[] {
+  if (command === undefined) return [];
+  const written = edits.filter(({ before }) => before === undefined).map(({ path }) => path);
+  const printed = command.includes(">>") ? [] : programs.flatMap(({ outputs }) => outputs);
+  return [...written, ...printed].map(fileName);
 }
 
 function mayHaveChanged({ kind, programs, command, failure }: Attempt): boolean {

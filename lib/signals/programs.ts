@@ -11,12 +11,16 @@ const WRITERS = wordSet(`
 const TEST_RUNNERS = wordSet(`
   pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit ctest nosetests playwright cypress`);
 const BUILD_TOOLS = wordSet(`
-  npm pnpm yarn bun deno go cargo make mvn mvnw gradle gradlew dotnet mix swift rake just mise task bazel`);
+  npm pnpm yarn bun deno go cargo make mvn mvnw gradle gradlew dotnet mix swift rake just mise task bazel
+  django django-admin manage.py setup.py`);
+const TEST_SCRIPT = /^(?:run[_-]?)?tests?\.(?:sh|py)$|^run[_-]?tests$|\/test$|^doctest$/;
 const INTERPRETERS = /^(?:python[\d.]*|node|bash|sh|ruby|tsx)$/;
 const PACKAGE_MANAGERS = wordSet("pip pip3 uv apt apt-get apk brew conda npm pnpm yarn cargo gem go poetry");
 const GIT_READS = wordSet("status diff log show blame grep ls-files rev-parse branch remote describe reflog");
 const TEST_PATH =
   /(?:^|[\\/])(?:(?:tests?|__tests__|specs?)[\\/]|(?:run_?)?tests?(?:_[^\\/]*)?\.\w+$)|[._-](?:test|spec)s?\.\w+$|[a-zA-Z]Tests?\.\w+$/;
+const SCRATCH_PATH =
+  /(?:^|[/_-])(?:repro|reproduce|reproduction|scratch)(?:[\d/_.-]|$)|^(?:\.?\/)?(?:debug|verify|check|te?mp)[\d_-][^/]*$|^\/?tmp\/|\.(?:orig|rej|bak|tmp)$/i;
 
 /**
  * Whether a path names a test, by the customs of the common languages.
@@ -32,6 +36,11 @@ export function isTestPath(path: string): boolean {
   return TEST_PATH.test(path.slice(-200));
 }
 
+/** Whether a path is named as files are that one makes for a moment: to reproduce, to debug or as a backup. */
+export function isScratchPath(path: string): boolean {
+  return SCRATCH_PATH.test(path.slice(-200));
+}
+
 /** Git's subcommand and what follows it. */
 export function gitArgs({ program, args }: Invocation): string[] {
   if (program !== "git") return [];
@@ -41,12 +50,12 @@ export function gitArgs({ program, args }: Invocation): string[] {
 }
 
 function runsTests({ program, args }: Invocation): boolean {
-  if (TEST_RUNNERS.has(program) || /^(?:run[_-]?)?tests?\.(?:sh|py)$/.test(program)) return true;
+  if (TEST_RUNNERS.has(program) || TEST_SCRIPT.test(program)) return true;
   if (BUILD_TOOLS.has(program)) {
     return args.slice(0, 3).some((arg) => /^(?:tests?|nextest)(?:$|[:-])/.test(arg));
   }
   return INTERPRETERS.test(program) &&
-    args.slice(0, 2).some((arg) => /^(?:--)?test$/.test(arg) || isTestPath(arg));
+    args.slice(0, 2).some((arg) => /^(?:--|.*\/)?test$/.test(arg) || isTestPath(arg));
 }
 
 function editsInPlace({ program, args }: Invocation): boolean {
@@ -69,6 +78,13 @@ export function kindOfProgram(invocation: Invocation): ActionKind {
   }
   if (VIEWERS.has(program) || LOOKERS.has(program)) return outputs.length ? "write" : "read";
   return "run";
+}
+
+/** The file of code that a program runs, as in `python repro.py` and `./check.sh`. */
+export function scriptRun({ program, args }: Invocation): string | undefined {
+  const takesScript = INTERPRETERS.test(program) || TEST_RUNNERS.has(program);
+  const script = takesScript ? args.find((arg) => arg[0] !== "-") : program;
+  return script && /^[\w./-]{1,200}\.[a-z]{1,4}$/.test(script) ? script : undefined;
 }
 
 /** The arguments that look like files. */

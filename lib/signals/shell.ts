@@ -15,7 +15,7 @@ export function parseShell(command: string): Invocation[] {
   let words: string[] = [];
   let outputs: string[] = [];
   let redirecting = false;
-  for (const token of `${withoutHeredocs(command)}\n;`.match(TOKEN) ?? []) {
+  for (const token of `${withoutHeredocs(command).replaceAll("\\\n", " ")}\n;`.match(TOKEN) ?? []) {
     if (SEPARATORS.has(token)) {
       const invocation = unwrap(words, outputs);
       if (invocation) invocations.push(...expand(invocation));
@@ -49,6 +49,13 @@ function unquote(word: string): string {
   return word[0] === '"' || word[0] === "'" ? word.slice(1, word.at(-1) === word[0] ? -1 : undefined) : word;
 }
 
+/** A project's `bin/test` keeps its folder, to tell it from the shell's own `test`. */
+function programName(path: string): string {
+  return /^(?!\/(?:usr\/)?bin\/).*\/test$/.test(path)
+    ? path.split("/").slice(-2).join("/")
+    : path.split("/").at(-1)!;
+}
+
 function unwrap(words: string[], outputs: string[]): Invocation | undefined {
   let first = 0;
   while (first < words.length) {
@@ -58,7 +65,7 @@ function unwrap(words: string[], outputs: string[]): Invocation | undefined {
     else break;
   }
   if (first >= words.length) return outputs.length ? { program: ":", args: [], outputs } : undefined;
-  const program = words[first].slice(words[first].lastIndexOf("/") + 1);
+  const program = programName(words[first]);
   if (program.startsWith("python") && words[first + 1] === "-m" && words[first + 2]) {
     return { program: words[first + 2], args: words.slice(first + 3), outputs };
   }

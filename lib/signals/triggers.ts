@@ -1,7 +1,7 @@
 // Most motifs concern one kind of step. Each of these makes a `detect` that runs a test only on that kind.
 
 import type { Motif, Past } from "../model/motif.ts";
-import { failureOf } from "./failure.ts";
+import { failureOfCall } from "./answers.ts";
 import { ledgerOf } from "./ledger.ts";
 import type { Attempt, Ledger, Observation } from "./types.ts";
 
@@ -38,10 +38,11 @@ export function onChange(test: CallTest): Detect {
 
 export function onFailure(test: (failed: Failed, ledger: Ledger, past: Past) => Evidence): Detect {
   return (step, past) => {
-    const failure = step.role === "tool" ? failureOf(step) : undefined;
-    if (failure === undefined) return false;
+    if (step.role !== "tool" || step.error === undefined) return false;
     const ledger = ledgerOf(past);
-    return test({ step, failure, attempt: ledger.answeredBy(step) }, ledger, past) ?? false;
+    const attempt = ledger.answeredBy(step);
+    const failure = failureOfCall(step, attempt);
+    return failure !== undefined && (test({ step, failure, attempt }, ledger, past) ?? false);
   };
 }
 

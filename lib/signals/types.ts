@@ -5,7 +5,7 @@ export type ActionKind = "read" | "write" | "test" | "run" | "wait" | "plan" | "
 
 /** One program of a command line, without wrappers such as `sudo` and `timeout 5`. */
 export interface Invocation {
-  /** Its name, without a folder. */
+  /** Its name, without a folder, but for a script such as `bin/test`. */
   program: string;
   /** Its arguments, without quotes. */
   args: string[];
@@ -55,7 +55,7 @@ export interface Attempt extends Action {
   previous?: Attempt;
   /** Its result, once that has arrived. */
   result?: Step;
-  /** Why it failed, if it did. */
+  /** Why it failed, if it did. An answer, such as `grep` finding nothing, is no failure. */
   failure?: string;
 }
 
@@ -79,10 +79,14 @@ export interface Ledger {
   readonly unread: readonly Observation[];
   /** The latest step at which a person spoke, or -1. */
   readonly userSpokeAt: number;
+  /** The latest step at which the harness rejected a reply for its form, or -1. */
+  readonly rejectedAt: number;
   /** The latest run of tests. */
   readonly lastTest?: Attempt;
   /** By file name, the latest call that read or wrote it without an error. */
   readonly files: ReadonlyMap<string, Attempt>;
+  /** The names of the files that the agent made with a command, and had not seen before. */
+  readonly ownFiles: ReadonlySet<string>;
   /** The tools that have given a result that was no error. */
   readonly workingTools: ReadonlySet<string>;
   /** Whether the agent may know more than the thread shows: after a summary or an image, or with no prompt. */

@@ -422,14 +422,6 @@ Deno.test("faults of the provider are found in each one's words", async () => {
   assert.deepEqual(await hitsIn(repliesWith({ stopReason: "end_turn" }, { error: "overloaded" })), []);
 });
 
-Deno.test("a cache counts as broken only if it should have held", async () => {
-  const reply = (input, cacheRead, start = 0) => ({ usage: { input, output: 9, cacheRead }, start });
-  assert.deepEqual(await hitsIn(repliesWith(reply(9000, 8000), reply(9500, 0))), ["broken-cache@3"]);
-  assert.deepEqual(await hitsIn(repliesWith(reply(9000, 8000), reply(9500, 8900))), []);
-  assert.deepEqual(await hitsIn(repliesWith(reply(9000, 8000), reply(9500, 0, 3_600_000))), []);
-  assert.deepEqual(await hitsIn(repliesWith(reply(9000, 8000), reply(2000, 0))), []);
-});
-
 Deno.test("a script that polls, or edits what a search showed, is healthy", async () => {
   const poll = () => script('text(await tools.write_stdin({session_id:1,chars:""}))');
   const change = patch("*** Update File: a.py", '-print("one")', '+print("two")');

@@ -18,11 +18,19 @@ export const scanOptions = loadOptions.extend(motifOptions.shape);
 function scannedRun(member: Member): ScannedRun {
   const { id, key, source, outcome, warnings } = member;
   const steps = member.own("length");
-  return withoutUndefined({ id, key, source, steps, success: outcome?.success, warnings });
+  return withoutUndefined({
+    id,
+    key,
+    source,
+    steps,
+    success: outcome?.success,
+    cost: member.own("cost"),
+    warnings,
+  });
 }
 
 /**
- * Finds the steps where motifs fire, and ranks the motifs by the share of runs that they hit. A motif that
+ * Finds the steps where motifs fire, and ranks the motifs: first what goes with failure or costs most. A motif that
  * throws becomes a row in `errors`, and the scan goes on.
  *
  * @param runs One run, many, a source to load, or an async iterable.

@@ -33,6 +33,8 @@ export const tools = {
         share,
         failed: share.optional(),
         succeeded: share.optional(),
+        goesWithFailure: z.boolean().optional(),
+        cost: z.number().optional().describe("US dollars wasted"),
       })),
       hits: z.array(z.object({ run: z.string(), step: z.int(), motif: z.string(), note: z.string() })),
       ...paging,

@@ -24,8 +24,10 @@ const ERRORS_SHOWN = 10;
 
 export const severityTones: Record<Severity, Tone> = { error: "bad", warning: "warn", note: "muted" };
 
-function gravestFirst(motifs: MotifSummary[]): MotifSummary[] {
-  return motifs.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
+/** Why the first motif comes first, where that is more than its severity. */
+function reasonToStart({ goesWithFailure, cost }: MotifSummary): string {
+  if (goesWithFailure) return ": it goes with failure";
+  return cost ? `: it wasted ${dollars(cost)}` : "";
 }
 
 function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Block {
@@ -36,15 +38,16 @@ function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Bl
     const text = `Nothing found by ${count(motifs.length, "motif")} in ${scanned} (${steps}).`;
     return block.callout("good", text);
   }
-  const [{ name, severity, share }] = found;
+  const [{ name, share }] = found;
   const runsHit = new Set(hits.map((hit) => hit.trajectory)).size;
   const where = runs.length === 1 ? scanned : `${runsHit} of ${scanned}`;
   const reach = runs.length === 1 ? "" : `, in ${count(share.runs, "run")}`;
   const [amount, first] = [count(hits.length, "hit"), toned("strong", name)];
   const text = found.length === 1
     ? [`${amount} of `, first, ` in ${where}.`]
-    : [`${amount} in ${where}. Start with `, first, `${reach}.`];
-  return block.callout(severityTones[severity], text);
+    : [`${amount} in ${where}. Start with `, first, `${reach}${reasonToStart(found[0])}.`];
+  const gravest = severities.find((each) => found.some(({ severity }) => severity === each))!;
+  return block.callout(severityTones[gravest], text);
 }
 
 function rates(found: MotifSummary[]): Block {
@@ -64,12 +67,32 @@ function hitsByStep({ runs: [run], hits }: ScanResult, found: MotifSummary[]): B
   return { type: "timeline", title: "Hits by step", x, lanes, trajectory: run.id, bars: [], flags };
 }
 
-function reach({ hits, share, failed, succeeded }: MotifSummary): string {
-  const where = share.of > 1 ? ` in ${count(share.runs, "run")}` : "";
-  const outcomes = failed && succeeded
-    ? `: ${percent(failed.rate.value)} of the failed, ${percent(succeeded.rate.value)} of the successful`
-    : "";
-  return `${count(hits, "hit")}${where}${outcomes}`;
+function outcomesHit({ share, failed, succeeded }: MotifSummary): string {
+  if (!failed || !succeeded) return "";
+  const unknown = share.runs - failed.runs - succeeded.runs;
+  if (unknown === share.runs) return " with no outcome";
+  const rates = [[failed, "failed"], [succeeded, "successful"]] as const;
+  // Beside hits that have no outcome, "0% of the failed" would read as if the motif did no harm.
+  const parts = rates.filter(([{ runs }]) => runs > 0 || unknown === 0)
+    .map(([{ rate }, outcome]) => `${percent(rate.value)} of the ${outcome}`);
+  return `: ${parts.join(", ")}${unknown ? `, and ${unknown} with no outcome` : ""}`;
+}
+
+function reach(motif: MotifSummary): string {
+  const where = motif.share.of > 1 ? ` in ${count(motif.share.runs, "run")}` : "";
+  return `${count(motif.hits, "hit")}${where}${outcomesHit(motif)}`;
+}
+
+/** What outcomes and costs say of a motif's weight. */
+function weight({ goesWithFailure, cost }: MotifSummary, runs: ScanResult["runs"]): string {
+  const spent = sum(runs.map((run) => run.cost ?? 0));
+  return [
+    goesWithFailure === true && "It is commoner in failed runs than chance would make it.",
+    goesWithFailure === false &&
+    "It is about as common in successful runs, or more so, and does not explain the failures.",
+    cost &&
+    `It wasted ${dollars(cost)}${spent >= cost ? `, ${percent(cost / spent)} of all that was spent` : ""}.`,
+  ].filter(Boolean).join(" ");
 }
 
 function hitMap({ runs, hits }: ScanResult, found: MotifSummary[]): Block {
@@ -104,12 +127,14 @@ export function allHitsFold(hits: Evidence[], withRun: boolean, hint: string): B
 function evidence(motif: MotifSummary, hits: Hit[], { runs, motifs }: ScanResult): Block[] {
   const several = runs.length > 1;
   const first = motifs.length === 1 ? hits : several ? motif.examples : hits.slice(0, 5);
+  const verdict = weight(motif, runs);
   return block.all(
     block.heading(motif.name, [toned(severityTones[motif.severity], motif.severity), `  ${reach(motif)}`]),
     block.text([
       motif.description.replace(/[^.]$/, "$&."),
       toned("muted", motif.advice ? ` ${motif.advice}` : ""),
     ]),
+    verdict !== "" && block.text(verdict),
     hitTable(first, several),
     hits.length > first.length && allHitsFold(hits, several, `--motif ${motif.name}`),
   );
@@ -153,7 +178,7 @@ export function judgeBlocks({ judge }: Pick<ScanResult, "judge">): Block[] {
 }
 
 export function scanView(result: ScanResult): Block[] {
-  const found = gravestFirst(result.motifs.filter(({ hits }) => hits > 0));
+  const found = result.motifs.filter(({ hits }) => hits > 0);
   const hitsOf = Map.groupBy(result.hits, (hit) => hit.motif);
   const example = found.at(0)?.examples[0];
   const source = result.runs.find(({ id }) => id === example?.trajectory);

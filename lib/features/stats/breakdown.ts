@@ -7,13 +7,14 @@ import { elapsed, focusedSteps } from "../../model/steps.ts";
 import { summarizeRun, totalSpending, totalTokens, type UsageAndCost } from "../../model/summary.ts";
 import { estimateTokens } from "../../model/text.ts";
 import type { Step, Trajectory, Usage } from "../../model/trajectory.ts";
+import { ActionReader, mainProgram } from "../../signals/action.ts";
 
 /** The row of the replies that called no tool. */
 const NO_TOOL = "(no tool)";
 
-/** One tool's, thread's or model's share. */
+/** One tool's, program's, thread's or model's share. */
 export interface StatsRow extends UsageAndCost {
-  /** The tool, thread or model. */
+  /** The tool, program, thread or model. */
   name: string;
   /** A tool's calls, or else model calls. */
   calls: number;
@@ -37,6 +38,8 @@ export interface RunStats {
   total: StatsRow;
   /** The tokens and cost of a reply are shared equally among the tools that it calls. */
   byTool: StatsRow[];
+  /** The part of `byTool` that ran in a shell, by the main program of each command. */
+  byProgram: StatsRow[];
   /** Threads with the same label are counted together. */
   byThread: StatsRow[];
   /** `time` is the wait for the model. */
@@ -85,7 +88,7 @@ function dearestFirst(a: StatsRow, b: StatsRow): number {
     b.calls - a.calls;
 }
 
-const TABLES = ["total", "byTool", "byThread", "byModel"] as const;
+const TABLES = ["total", "byTool", "byProgram", "byThread", "byModel"] as const;
 
 type Tables<Value> = Record<typeof TABLES[number], Value>;
 
@@ -93,38 +96,48 @@ function eachTable<Value>(make: (table: typeof TABLES[number]) => Value): Tables
   return Object.fromEntries(TABLES.map((table) => [table, make(table)])) as Tables<Value>;
 }
 
-function shareAmongTools({ toolCalls, usage, cost }: Step, tools: Tally): void {
-  const names = toolCalls.length ? toolCalls.map(({ name }) => name) : [NO_TOOL];
-  const share = {
+/** Each call's part of its reply's tokens and cost. */
+function shareOfCall({ toolCalls, usage, cost }: Step): Share {
+  const parts = toolCalls.length || 1;
+  return {
     calls: 1,
-    usage: usage && eachCount(usage, (tokens) => tokens / names.length),
-    cost: cost && cost / names.length,
+    usage: usage && eachCount(usage, (tokens) => tokens / parts),
+    cost: cost && cost / parts,
   };
-  for (const name of names) add(tools, name, share);
 }
 
 function breakDown(run: Trajectory): Tables<StatsRow[]> {
   const tallies = eachTable((): Tally => new Map());
-  const { total, byTool, byThread, byModel } = tallies;
+  const { total, byTool, byProgram, byThread, byModel } = tallies;
   const { replies, errors, duration, usage, cost } = summarizeRun(run);
   add(total, "total", { calls: replies, errors, time: duration, usage, cost });
-  const calledAt = new Map<string | undefined, number | undefined>();
+  const actions = new ActionReader();
+  const called = new Map<string | undefined, { at?: number; program?: string }>();
   for (const step of focusedSteps(run)) {
     const errors = Number(step.error !== undefined);
     const thread = run.threads[step.thread]?.label ?? (step.thread ? `thread ${step.thread}` : "main");
     if (step.role === "tool") {
+      const { at, program } = called.get(step.toolCallId) ?? {};
       // Many logs time a result only by when it arrived.
       const time = elapsed(step.start, step.end) ||
-        elapsed(calledAt.get(step.toolCallId), step.end ?? step.start);
-      add(byTool, step.name ?? "(unknown)", { errors, time, resultTokens: estimateTokens(step.text) });
+        elapsed(at, step.end ?? step.start);
+      const share = { errors, time, resultTokens: estimateTokens(step.text) };
+      add(byTool, step.name ?? "(unknown)", share);
+      if (program) add(byProgram, program, share);
       add(byThread, thread, { errors, time });
     } else if (step.role === "assistant" || step.usage) {
       const time = elapsed(step.start, step.end);
       const share = { calls: 1, errors, time, usage: step.usage, cost: step.cost };
       add(byThread, thread, share);
       add(byModel, step.model ?? (errors ? "(failed calls)" : "(unknown)"), share);
-      shareAmongTools(step, byTool);
-      for (const { id } of step.toolCalls) calledAt.set(id, step.end ?? step.start);
+      const each = shareOfCall(step);
+      if (step.toolCalls.length === 0) add(byTool, NO_TOOL, each);
+      for (const call of step.toolCalls) {
+        const program = actions.runsProgram(call) ? mainProgram(actions.actionOf(call)) : undefined;
+        add(byTool, call.name, each);
+        if (program) add(byProgram, program, each);
+        called.set(call.id, { at: step.end ?? step.start, program });
+      }
     } else if (errors) add(byThread, thread, { errors });
   }
   return eachTable((table) => [...tallies[table].values()]);

@@ -6,7 +6,7 @@ import { mapRuns } from "../common/runs.ts";
 import { type RunStats, statsJob, sumOf } from "./breakdown.ts";
 
 /**
- * Breaks the time, tokens, cache hits and cost of one run or many down by tool, thread and model.
+ * Breaks the time, tokens, cache hits and cost of one run or many down by tool, shell program, thread and model.
  *
  * @example
  * ```ts

@@ -5,6 +5,8 @@ import * as block from "../../render/build.ts";
 import { dollars, duration, percent, tokens } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 
+const PROGRAMS_SHOWN = 15;
+
 type Writer = (value: number | undefined) => Text;
 
 function section(noun: string, rows: StatsRow[], total: StatsRow): Block[] {
@@ -31,7 +33,7 @@ function section(noun: string, rows: StatsRow[], total: StatsRow): Block[] {
   return rows.length ? [block.heading(`By ${noun}`), table] : [];
 }
 
-function statsView({ runs, total, byTool, byThread, byModel, skipped }: RunStats): Block[] {
+function statsView({ runs, total, byTool, byProgram, byThread, byModel, skipped }: RunStats): Block[] {
   const unpriced = byModel.filter(({ usage, cost }) => usage && cost === undefined).map(({ name }) => name);
   return block.all(
     block.heading(runs.length === 1 ? `Run ${runs[0]}` : count(runs.length, "run")),
@@ -44,6 +46,11 @@ function statsView({ runs, total, byTool, byThread, byModel, skipped }: RunStats
       cost: dollars(total.cost),
     }),
     section("tool", byTool, total),
+    section("program", byProgram.slice(0, PROGRAMS_SHOWN), total),
+    byProgram.length > PROGRAMS_SHOWN &&
+      block.remark(
+        `And ${count(byProgram.length - PROGRAMS_SHOWN, "more program")}, in the result's byProgram.`,
+      ),
     byThread.length > 1 && section("thread", byThread, total),
     section("model", byModel, total),
     block.remarks([

@@ -13,7 +13,7 @@ import { after, each, type Feature, first } from "./feature.ts";
 /** Motifs that show a run in trouble. In the labelled runs the cause nearly always came before them. */
 const SYMPTOMS = wordSet(`
   recurring-error repeated-reply repeated-call no-progress oscillation unanswered-call reverted-edit context-overflow
-  false-success unverified-success placeholder-value`);
+  false-success unverified-success placeholder-value failing-check leftover-file contradicted-result`);
 
 function itsSetback({ failure }: Move): string {
   return failure === undefined ? "finds nothing" : `fails with "${excerpt(failure, 100)}"`;

@@ -1,0 +1,72 @@
+// Amounts of money, in whole cents.
+
+import { isObject } from "../model/json.ts";
+
+const NUMBER =
+  /(?<![\w.,]|\d[-:/])\d{1,3}(?:,\d{3}){1,3}(?:\.\d+)?(?!\d)|(?<![\w.]|\d[-:/])\d{1,9}(?:\.\d+)?(?![-:/]?\d)/g;
+const MONEY = /[$€£][  ]?(\d{1,3}(?:,\d{3}){1,3}(?:\.\d\d?)?|\d{1,9}(?:\.\d\d?)?)(?![.,]?\d|[kKmMbB]\b)/g;
+const MONEY_NAME = "amount|price|total|cost|fee|fare|refund|charge|balance|difference";
+const MONEY_FIELD = new RegExp(`(?:^|_)(?:${MONEY_NAME})$`, "i");
+const LABELLED = new RegExp(
+  `\\b(?:\\w{0,30}_)?(${MONEY_NAME})["']?[:=] ?["']?[-$€£]{0,2}(\\d{1,9}(?:\\.\\d+)?)`,
+  "gi",
+);
+/** So many sums reach nearly every amount, so they prove nothing. */
+const MOST_SUMS = 20_000;
+
+function cents(number: string | number): number {
+  return Math.round(Math.abs(Number(String(number).replaceAll(",", ""))) * 100);
+}
+
+export function writeAmount(amount: number): string {
+  return (amount / 100).toFixed(amount % 100 ? 2 : 0);
+}
+
+/** Every number of a text, but for those in dates, times and ids. */
+export function numbersIn(text: string): number[] {
+  return (text.match(NUMBER) ?? []).map(cents);
+}
+
+export function percentsIn(text: string): number[] {
+  return (text.match(/(?<![\d.])\d{1,3}(?:\.\d+)?(?= ?(?:%|per ?cent))/g) ?? []).map(Number);
+}
+
+/** The amounts that prose writes with a currency's sign. */
+export function moneyIn(text: string): number[] {
+  return Array.from(text.matchAll(MONEY), ([, number]) => cents(number));
+}
+
+/** The amounts that a result gives under names such as `amount` and `price`. */
+export function labelledAmounts(text: string): { isPrice: boolean; amount: number }[] {
+  return Array.from(
+    text.matchAll(LABELLED),
+    ([, label, number]) => ({ isPrice: /price/i.test(label), amount: cents(number) }),
+  );
+}
+
+/** The amounts among a call's arguments. */
+export function amountsPassed(value: unknown, field = "", depth = 0): { field: string; amount: number }[] {
+  if (depth > 3) return [];
+  if (Array.isArray(value)) {
+    return value.slice(0, 20).flatMap((item) => amountsPassed(item, field, depth + 1));
+  }
+  if (isObject(value)) {
+    return Object.entries(value).flatMap(([name, item]) => amountsPassed(item, name, depth + 1));
+  }
+  return MONEY_FIELD.test(field) && /^\d{1,9}(?:\.\d+)?$/.test(String(value))
+    ? [{ field, amount: cents(String(value)) }]
+    : [];
+}
+
+/** Whether adding some of the parts, and with `subtracts` taking others away, gives an amount. True if unsure. */
+export function isSumOf(amount: number, parts: readonly number[], subtracts: boolean): boolean {
+  const sums = new Set([0]);
+  for (const part of parts) {
+    for (const sum of [...sums]) {
+      sums.add(sum + part);
+      if (subtracts) sums.add(sum - part);
+    }
+    if (sums.has(amount) || sums.size > MOST_SUMS) return true;
+  }
+  return false;
+}
