@@ -13,12 +13,12 @@ import type { Trajectory } from "../model/trajectory.ts";
 import { denoCommand } from "../store/places.ts";
 import type { UserFile } from "../store/user_files.ts";
 import { type HostRequest, RUN_SLOTS, type RunUpdate } from "./serve.ts";
+import { MEMORY_LIMIT_MB } from "./watchdog.ts";
 
 const START_LIMIT_MS = 10_000;
 const DEFAULT_LIMIT_MS = 5_000;
 /** A large run gets more time: a second for each megabyte or so. */
 const CHARACTERS_PER_MS = 1_000;
-const HEAP_LIMIT_MB = 2048;
 const OUTPUT_LIMIT_BYTES = 256 * 2 ** 20;
 const LOG_LINE_LIMIT = 200;
 /** Code that hangs or crashes this often is not started again, or a large scan would never end. */
@@ -69,7 +69,7 @@ function startHost(
     `--import-map=${importMap()}`,
     isRemote ? "--cached-only" : "--no-remote",
     `--allow-read=./${folder ? "" : basename(path).replaceAll(",", ",,")}`,
-    `--v8-flags=--max-old-space-size=${HEAP_LIMIT_MB}`,
+    `--v8-flags=--max-old-space-size=${MEMORY_LIMIT_MB}`,
     hostUrl,
     marker,
   ], {
@@ -111,7 +111,7 @@ export class Sandbox implements AsyncDisposable {
   /**
    * @param hostUrl The program that the child runs, which calls `serve`.
    * @param outlivesCtrlC Set if this process goes on after a Ctrl-C, and so still needs answers. Otherwise the
-   * child must get the Ctrl-C too, since nothing else would end a busy loop in it.
+   * child gets the Ctrl-C too.
    */
   constructor(
     private readonly file: UserFile,

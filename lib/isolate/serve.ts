@@ -5,6 +5,7 @@ import { messageOf } from "../model/error.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 // A module that is already loaded needs no read permission, so the user's file can import this one.
 import "../signals/mod.ts";
+import { MEMORY_LIMIT_MB, startWatchdog } from "./watchdog.ts";
 
 /** The child keeps this many runs, so that a run which is sent again, or has grown, need not be sent whole. */
 export const RUN_SLOTS = 4;
@@ -54,6 +55,8 @@ function send(reply: unknown): void {
 
 /** Answers requests until the input ends. `wrap` checks the file's default export, and gives the object to call. */
 export async function serve(wrap: (exported: unknown) => { info: unknown }): Promise<void> {
+  const error = `It was stopped at its memory limit of ${MEMORY_LIMIT_MB} MB.`;
+  startWatchdog(`\n${Deno.args[0]}${JSON.stringify({ error, fatal: true })}`);
   // These two write to disk with no permission.
   for (const name of ["localStorage", "caches"]) Reflect.deleteProperty(globalThis, name);
   globalThis.addEventListener("unhandledrejection", (event) => event.preventDefault());

@@ -1,10 +1,15 @@
 import { Buffer } from "node:buffer";
 import { gunzip, isGzip } from "./gzip.ts";
 import { MAX_UNPACKED_BYTES, MAX_VALUE_BYTES, MB, tooLarge } from "./limits.ts";
+import { peekText } from "./peek.ts";
 
 /** A larger file is read block by block. */
 const BLOCK_BYTES = 2 * MB;
 const NEWLINE = 0x0a;
+const RUN_FILE_OPENING = '{"format":"hindcast",';
+/** No gzip file of this size unpacks to more than the limit. */
+const SAFELY_PACKED_BYTES = MB / 2;
+const HELD_PACKED_BYTES = 128 * MB;
 
 /** The unpacked bytes of an input. A large plain file stays on disk until all of it is asked for. */
 export interface Content {
@@ -84,6 +89,16 @@ export class Scratch {
   }
 }
 
+/** Most fit in memory, where zlib unpacks them several times faster. */
+async function contentOfPackedRun(path: string): Promise<Content> {
+  const whole = Deno.statSync(path).size <= HELD_PACKED_BYTES &&
+    await contentOfBytes(Deno.readFileSync(path)).catch(() => undefined);
+  if (whole) return whole;
+  const { unpackedBlocks } = await import("./packed_run.ts");
+  const blocks = () => unpackedBlocks(path);
+  return { start: Buffer.from(peekText(path)), blocks, whole: () => Buffer.concat([...blocks()]) };
+}
+
 export async function contentOfFile(path: string, scratch?: Scratch): Promise<Content> {
   using file = Deno.openSync(path);
   const { size, isFile } = file.statSync();
@@ -92,6 +107,9 @@ export async function contentOfFile(path: string, scratch?: Scratch): Promise<Co
   const wanted = size <= BLOCK_BYTES ? size : 4096;
   const buffer = scratch?.take(wanted) ?? Buffer.allocUnsafeSlow(wanted);
   const start = buffer.subarray(0, fill(file, buffer));
+  if (isGzip(start) && size > SAFELY_PACKED_BYTES && peekText(path, 512).startsWith(RUN_FILE_OPENING)) {
+    return await contentOfPackedRun(path);
+  }
   if (wanted === size) return contentOfBytes(start);
   let bytes: Buffer | undefined;
   const whole = () => {

@@ -1,8 +1,9 @@
 import process from "node:process";
+import { parseIfJson } from "../model/json.ts";
 import { isGzip } from "./gzip.ts";
 
-/** The first string that a JSON key has near the start of a file, found without reading or parsing the rest. */
-export function peekString(path: string, key: string, limit = 4096): string | undefined {
+/** The text that the first bytes of a file hold, unpacked if they are gzip. */
+export function peekText(path: string, limit = 4096): string {
   try {
     using file = Deno.openSync(path);
     let bytes: Uint8Array = new Uint8Array(limit);
@@ -11,10 +12,15 @@ export function peekString(path: string, key: string, limit = 4096): string | un
       const { constants, gunzipSync } = process.getBuiltinModule("node:zlib");
       bytes = gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH });
     }
-    const literal = new TextDecoder().decode(bytes).match(`"${key}": ?("(?:[^"\\\\]|\\\\.)*")`)?.[1];
-    return literal && JSON.parse(literal);
+    return new TextDecoder().decode(bytes);
   } catch {
     // Whoever goes on to read the file reports what is wrong with it.
-    return undefined;
+    return "";
   }
+}
+
+/** The first string that a JSON key has near the start of a file, found without reading or parsing the rest. */
+export function peekString(path: string, key: string, limit?: number): string | undefined {
+  const literal = peekText(path, limit).match(`"${key}": ?("(?:[^"\\\\]|\\\\.)*")`)?.[1];
+  return parseIfJson(literal) as string | undefined;
 }

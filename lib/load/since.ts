@@ -2,13 +2,32 @@ import { HindcastError } from "../model/error.ts";
 import { statOf } from "./folder.ts";
 import type { Bundle } from "./format.ts";
 
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const UNIT_MS: Record<string, number> = {
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+  w: 604_800_000,
+};
+
+function millisecondsOf(text: string): number | undefined {
+  const [, amount, unit] = text.match(/^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)(?:ec|in|our|ay|eek)?s?$/) ?? [];
+  return unit ? Number(amount) * UNIT_MS[unit] : undefined;
+}
+
+/** The milliseconds of a length of time such as `30s` or `7d`. A number is milliseconds already. */
+export function parseDuration(given: string | number): number {
+  const length = typeof given === "number" ? given : millisecondsOf(given.trim());
+  if (length !== undefined && length > 0) return length;
+  throw new HindcastError(`"${given}" is not a length of time. Give one such as 30s, 5m, 12h or 7d.`);
+}
 
 /** `30m`, `7d`, or an ISO date or time, which is local unless it names a zone. */
 export function parseSince(since: string | Date): Date {
   const text = since instanceof Date ? "" : String(since).trim();
-  const [, amount, unit] = text.match(/^(\d+(?:\.\d+)?) ?(s|m|h|d|w)(?:ec|in|our|ay|eek)?s?$/) ?? [];
-  if (unit) return new Date(Date.now() - Number(amount) * UNIT_MS[unit]);
+  const ago = millisecondsOf(text);
+  if (ago !== undefined) return new Date(Date.now() - ago);
   // `Date` would guess at 01/02/2025, and take a bare date as UTC.
   const isIso = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d|$)/.test(text);
   const date = since instanceof Date

@@ -1,3 +1,4 @@
+import { isBeingRecorded } from "./being_recorded.ts";
 import { statOf } from "./folder.ts";
 
 /** Work is counted in bytes. Opening a file takes as long as reading this many. */
@@ -24,6 +25,8 @@ export function stampOf(paths: readonly string[]): Stamped {
     // Two writes within one tick of the file system's clock leave the same time. Some tick every two seconds.
     trusted &&= Boolean(info?.isFile) && Math.abs(Date.now() - written) > (written % 1000 ? 20 : 2000);
     stamp += `${info?.ino} ${info?.size} ${written} ${info?.ctime?.getTime()};`;
+    // A kill turns a call in progress into an unfinished one, and changes no file.
+    if (isBeingRecorded(path)) stamp += "open;";
     work += FILE_WORK + (info?.size ?? 0) * (path.endsWith(".gz") ? GZIP_FACTOR : 1);
   }
   return { work, stamp, trusted };

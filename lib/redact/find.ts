@@ -36,6 +36,9 @@ const BLOB_CHARACTER = /[\w+/=-]/;
 const OPAQUE_FIELD =
   /(?<=(?:"(?:signature|thought_?[sS]ignature|encrypted_(?:content|index)|redactedContent|call_id|tool_(?:use|call)_id|toolUseId)": ?"|;base64,))|(?<="(?:data|bytes)": ?")(?=[\w+/=-]{256})/y;
 
+/** A string that is all base64, such as an image in Ollama's `images`, whatever its field is called. */
+const BASE64_STRING = /(?<=^|")[A-Za-z\d+/]{126}[A-Za-z\d+/]*={0,2}(?=$|\\*")/y;
+
 function matchesAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
   pattern.lastIndex = offset;
   return pattern.exec(text);
@@ -53,7 +56,10 @@ function findShapes(text: string, found: Secret[]): void {
     const end = from = rest.lastIndex;
     let blobStart = match.index;
     while (blobStart > blobChecked && BLOB_CHARACTER.test(text[blobStart - 1])) blobStart--;
-    if (blobStart > blobChecked) inOpaqueField = matchesAt(OPAQUE_FIELD, text, blobStart) !== null;
+    if (blobStart > blobChecked || blobChecked === 0) {
+      inOpaqueField = matchesAt(OPAQUE_FIELD, text, blobStart) !== null ||
+        (blobStart < match.index && matchesAt(BASE64_STRING, text, blobStart) !== null);
+    }
     blobChecked = match.index;
     if (!inOpaqueField) found.push({ kind, start: tail[1] ? end - tail[1].length : match.index, end });
   }

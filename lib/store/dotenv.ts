@@ -18,7 +18,7 @@ export function readEnvFile(path: string): Variables {
 }
 
 /** The `.env` and `.env.local` paths from the top of the repository, or else the store, down to `cwd`. */
-function dotenvPaths({ cwd = process.cwd() }: ProjectOptions): string[] {
+export function dotenvPaths({ cwd = process.cwd() }: ProjectOptions): string[] {
   const folders = foldersUpFrom(cwd);
   const top = folders.find((each) => existsSync(join(each, ".git"))) ?? dirname(storeFolder({ cwd }));
   return folders.slice(0, folders.indexOf(top) + 1).reverse()

@@ -1,4 +1,5 @@
 import { contentOfFile, Scratch } from "../../load/content.ts";
+import { statOf } from "../../load/folder.ts";
 import type { Input } from "../../load/format.ts";
 import { FormatFinder } from "../../load/formats.ts";
 import { inputOfContent } from "../../load/input.ts";
@@ -57,7 +58,18 @@ export class RunReader {
     }
   }
 
-  async *readFiles({ main, parts, copied }: LogFiles, scratch?: Scratch): AsyncGenerator<Trajectory> {
+  async *readFiles(files: LogFiles, scratch?: Scratch): AsyncGenerator<Trajectory> {
+    try {
+      yield* this.#readFiles(files, scratch);
+    } catch (error) {
+      // A run file that closed since it was listed is now gzipped. It holds one run, so none has been given yet.
+      const main = `${files.main}.gz`;
+      if (!files.main.endsWith(".jsonl") || statOf(files.main) || !statOf(main)) throw error;
+      yield* this.#readFiles({ ...files, main }, scratch);
+    }
+  }
+
+  async *#readFiles({ main, parts, copied }: LogFiles, scratch?: Scratch): AsyncGenerator<Trajectory> {
     const inputs: Input[] = [];
     const warnings: string[] = [];
     for (const part of parts) {

@@ -1,5 +1,7 @@
+import { constants } from "node:os";
 import { RECORDED } from "../../load/sources/schemes.ts";
 import { command, runsOr } from "../common/command.ts";
+import { onStopSignals } from "../common/stop_signals.ts";
 import { exportOptions, exportRuns } from "./export.ts";
 
 export const commands = {
@@ -12,6 +14,10 @@ export const commands = {
       "export logs/ -o hits.csv --no-text",
       "export last --format otlp -o trace.json",
     ],
-    run: ({ runs }, options) => exportRuns(runs ?? RECORDED, options),
+    async run({ runs }, options) {
+      // An exit, unlike a death by the signal, removes the unfinished files.
+      using _listening = onStopSignals((signal) => Deno.exit(128 + constants.signals[signal as "SIGINT"]));
+      return await exportRuns(runs ?? RECORDED, options);
+    },
   }),
 };

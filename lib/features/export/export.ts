@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { cleanedHit, cleanedRun } from "../../catalog/tables/cleaned.ts";
 import { statOf } from "../../load/folder.ts";
@@ -17,6 +18,8 @@ import { type ExportFormat, type ExportTable, FORMATS, planOf, TABLES } from "./
 import { cleaningOf, type HitRowOptions, hitRowOptions } from "./rows.ts";
 import { openSink } from "./sinks.ts";
 import type { Export } from "./view.ts";
+
+const RUNS_BETWEEN_TURNS = 8;
 
 /** Options of {@link exportRuns}. */
 export interface ExportOptions extends HitRowOptions {
@@ -72,6 +75,8 @@ export async function exportRuns(runs: Runs, options: ExportOptions = {}): Promi
     for (const file of files) file.rows += file.sink.add(cleaned, hits);
     errors.push(...found.errors);
     count++;
+    // Reading never waits, so without this a signal would not be heard before the end.
+    if (count % RUNS_BETWEEN_TURNS === 0) await setImmediate();
   }
   // A filter that matches nothing is an answer; empty files for a wrong source would only hide the mistake.
   if (count === 0 && !options.failed && !options.since) {

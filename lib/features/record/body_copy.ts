@@ -27,12 +27,15 @@ export class BodyCopy {
   }
 
   /** The bytes without their `Content-Encoding`; of a body that was cut short, as many as arrived. */
-  decoded(contentEncoding = ""): Buffer {
+  decoded(contentEncoding = "", limit = MAX_BODY_LENGTH): Buffer {
     if (!this.isWhole) throw new Error(`it is over ${MAX_BODY_LENGTH / 2 ** 20} MiB`);
     const bytes = Buffer.concat(this.chunks, this.length);
     if (!contentEncoding || bytes.length === 0) return bytes;
     try {
-      return contentEncoding.toLowerCase().split(",").reduceRight(decompress, bytes);
+      return contentEncoding.toLowerCase().split(",").reduceRight(
+        (packed: Buffer, name) => decompress(packed, name, limit),
+        bytes,
+      );
     } catch (error) {
       // Some gateways unzip a body and leave its header.
       if (isUtf8(bytes)) return bytes;
@@ -41,8 +44,8 @@ export class BodyCopy {
   }
 }
 
-function decompress(bytes: Buffer, encoding: string): Buffer {
-  const partial = { maxOutputLength: MAX_BODY_LENGTH, finishFlush: zlib.constants.Z_SYNC_FLUSH };
+function decompress(bytes: Buffer, encoding: string, limit: number): Buffer {
+  const partial = { maxOutputLength: limit, finishFlush: zlib.constants.Z_SYNC_FLUSH };
   switch (encoding.trim()) {
     case "identity":
       return bytes;
@@ -57,7 +60,7 @@ function decompress(bytes: Buffer, encoding: string): Buffer {
         finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
       });
     case "zstd":
-      return unzstd(bytes, MAX_BODY_LENGTH);
+      return unzstd(bytes, limit);
     default:
       throw new Error(`its encoding "${encoding.trim()}" is unknown`);
   }

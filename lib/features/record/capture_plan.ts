@@ -1,13 +1,16 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import process from "node:process";
+import { parseDuration } from "../../load/since.ts";
 import { HindcastError } from "../../model/error.ts";
 import { credentialsInCommand, redactUrl } from "../../redact/credentials.ts";
 import { createRedactor, type Redactor } from "../../redact/redact.ts";
 import { secretsOfVariables } from "../../redact/variables.ts";
 import { readConfig } from "../../store/config.ts";
+import { readEnvFile } from "../../store/dotenv.ts";
 import { storeFolder } from "../../store/project.ts";
-import { dotenvOf, withDotenv } from "./environment.ts";
+import { currentSecrets } from "./current_secrets.ts";
+import { dotenvFilesOf, withDotenv } from "./environment.ts";
 import { knownAgentOf } from "./known_agents.ts";
 import type { Live } from "./live/open_live.ts";
 import type { CaptureOptions, RecordOptions } from "./options.ts";
@@ -28,7 +31,8 @@ export async function planCapture(
   const store = storeFolder({ cwd });
   const config = await readConfig(store);
   const environment = { ...process.env, ...options.env };
-  const dotenv = dotenvOf(command, folder ?? cwd);
+  const dotenvFiles = dotenvFilesOf(command, folder ?? cwd);
+  const dotenv = Object.assign({}, ...dotenvFiles.map(readEnvFile));
   const given = withDotenv(environment, dotenv);
   // The config is shared by people and tasks that do not all set its variables.
   const endpoints = [...options.endpoints ?? [], ...config.endpoints?.filter((name) => given[name]) ?? []];
@@ -40,7 +44,7 @@ export async function planCapture(
   const routes = routesForAgent(planRoutes(variables, endpoints), command, intercept ? () => {} : onNote);
   return {
     store,
-    secrets,
+    secrets: currentSecrets(secrets, { store, dotenvFiles }, onNote),
     variables,
     routes,
     details: {
@@ -49,6 +53,7 @@ export async function planCapture(
       command: command.length > 0 ? command : undefined,
     },
     split,
+    idleMs: options.idle === undefined ? undefined : parseDuration(options.idle),
     host,
     port,
     token: token || undefined,

@@ -1,7 +1,8 @@
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, HindcastError, messageOf } from "../../model/error.ts";
-import { GroupWitness, onStopSignals, onUserSignals } from "./signals.ts";
+import { onStopSignals } from "../common/stop_signals.ts";
+import { GroupWitness, onUserSignals } from "./signals.ts";
 
 const LAST_OUTPUT_MS = 1000;
 const BY_SIGNAL = 128;

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { type SimpleEdits, simpleFix } from "../../fix/simple_fix.ts";
 import { command } from "../common/command.ts";
 import { repeated } from "../common/options.ts";
+import { onStopSignals } from "../common/stop_signals.ts";
 import { printNote } from "../common/terminal.ts";
 import { simpleEdits } from "../replay/fix_options.ts";
 import { recordCommand } from "./capture_command.ts";
@@ -10,7 +11,6 @@ import { forkFlags, forkStatus, forkTestOf } from "./forks/flags.ts";
 import { type CaptureOptions, captureOptions, type RecordOptions, recordOptions } from "./options.ts";
 import { startProxy } from "./record.ts";
 import type { RecordedRun } from "./runs.ts";
-import { onStopSignals } from "./signals.ts";
 import { describeRuns } from "./summary.ts";
 
 const PROXY_PORT = 7979;

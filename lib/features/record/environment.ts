@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Variables } from "../../redact/variables.ts";
-import { readDotenv, readEnvFile } from "../../store/dotenv.ts";
+import { dotenvPaths } from "../../store/dotenv.ts";
 import { proxyVariable } from "./proxy/user_proxy.ts";
 import type { Route } from "./routes.ts";
 
@@ -11,14 +11,14 @@ const MODEL_ENDPOINT = /LLM|MODEL|AI(?:_|$)|GATEWAY|\/v1\b/i;
 const OTHER_SERVICE = /PROXY|INDEX|REGISTRY|MIRROR|^(?:npm|pip|uv|conda|cargo|otel|github|rustup|vscode)_/i;
 
 /** The `.env` files that a command may load: those above its script and its folder, and those that it names. */
-export function dotenvOf(command: string[], cwd: string): Variables {
+export function dotenvFilesOf(command: string[], cwd: string): string[] {
   const files = command.slice(1).flatMap((argument) => [argument, ...argument.split(/[\s=]/)])
     .map((word) => resolve(cwd, word))
     .filter((path) => existsSync(path) && statSync(path).isFile());
   const named = files.filter((path) => /^\.env\b|\.env$/.test(basename(path)));
   const script = files.find((path) => !named.includes(path));
-  const above = (script ? [dirname(script), cwd] : [cwd]).map((cwd) => readDotenv({ cwd }));
-  return Object.assign({}, ...above, ...named.map(readEnvFile));
+  const above = (script ? [dirname(script), cwd] : [cwd]).flatMap((cwd) => dotenvPaths({ cwd }));
+  return [...above, ...named];
 }
 
 /** What the agent will see once it has loaded `.env`, whose values may name other variables. */

@@ -36,6 +36,8 @@ export interface SentRequest extends Omit<CallStart, "binary"> {
 
 /** A call whose reply is being recorded. No method throws. */
 export interface OpenCall {
+  /** The id of its run. */
+  runId?: string;
   respond(status: number, headers: Record<string, string>): void;
   /** The chunk is kept, not copied, until `close`. */
   add(chunk: Uint8Array): void;
@@ -59,11 +61,19 @@ export class CallRecorder {
   #redactor: BodyRedactor;
   #last?: { writer: RunWriter; redactor: BodyRedactor; tails: Record<Side, RequestTails> };
   #known: SecretOptions;
+  #secrets: () => SecretOptions;
 
-  constructor(known: SecretOptions) {
-    this.#known = known;
-    this.#redactor = new BodyRedactor(known);
+  /** `secrets` gives another object once they have changed. */
+  constructor(secrets: () => SecretOptions) {
+    this.#secrets = secrets;
+    this.#redactor = new BodyRedactor(this.#known = secrets());
   }
+
+  /** Takes in the secrets that are new since it was last called. */
+  refresh = (): BodyRedactor => {
+    if (this.#known !== (this.#known = this.#secrets())) this.#renew();
+    return this.#redactor;
+  };
 
   redact = (text: string): string => this.#redactor.text(text);
 
@@ -75,11 +85,15 @@ export class CallRecorder {
     return facts.length > 0 ? Object.fromEntries(facts) : undefined;
   }
 
+  /** Takes in a call's own credentials, and the project's new secrets. Do so before `open`. */
+  learnFrom({ url, headers }: SentRequest): void {
+    this.#learn(credentialsOf(url, headers));
+    this.refresh();
+  }
+
   /** Never throws. */
   open(writer: RunWriter, { body, original, ...call }: SentRequest): OpenCall {
-    this.#learn(credentialsOf(call.url, call.headers));
-    const redactor = this.#redactor;
-    const redact = redactor.text;
+    const redact = this.#redactor.text;
     const encoding = call.headers["content-encoding"];
     const request = this.#storedRequest(writer, "sent", body, original ? undefined : encoding);
     const id = writer.openCall(
@@ -100,7 +114,7 @@ export class CallRecorder {
     if (request.problem) {
       writer.write({ type: "warning", message: `The request of call ${id} ${request.problem}.` });
     }
-    return recordReply(writer, id, redactor);
+    return recordReply(writer, id, this.#redactorForReply());
   }
 
   #storedRequest(writer: RunWriter, side: Side, body: RequestBody, encoding?: string): StoredBody {
@@ -119,12 +133,28 @@ export class CallRecorder {
     );
     if (fresh.length === 0) return;
     this.#learned = new Set([...this.#learned, ...fresh].slice(-MAX_LEARNED_SECRETS));
-    const { secrets = [], patterns } = this.#known;
-    this.#redactor = new BodyRedactor({ secrets: [...secrets, ...this.#learned], patterns });
+    this.#renew();
+  }
+
+  #renew(): void {
+    this.#redactor = redactorOf(this.#known, this.#learned);
+  }
+
+  /** The call's own key must be looked for even if many other keys have been seen before its reply ends. */
+  #redactorForReply(): () => BodyRedactor {
+    const [known, learned, redactor] = [this.#known, this.#learned, this.#redactor];
+    return () => {
+      const now = this.#secrets();
+      return now === known ? redactor : redactorOf(now, learned);
+    };
   }
 }
 
-function recordReply(writer: RunWriter, id: number, redactor: BodyRedactor): OpenCall {
+function redactorOf({ secrets = [], patterns }: SecretOptions, learned: Set<string>): BodyRedactor {
+  return new BodyRedactor({ secrets: [...secrets, ...learned], patterns });
+}
+
+function recordReply(writer: RunWriter, id: number, currentRedactor: () => BodyRedactor): OpenCall {
   let copy: BodyCopy | undefined = new BodyCopy();
   let head: { status: number; headers: Record<string, string> } | undefined;
   return {
@@ -132,6 +162,7 @@ function recordReply(writer: RunWriter, id: number, redactor: BodyRedactor): Ope
     add: (chunk) => copy?.add(chunk),
     close(error, end = Date.now()) {
       if (!copy) return undefined;
+      const redactor = currentRedactor();
       const redact = redactor.text;
       const { text, binary, problem } = storedBody(copy, head?.headers["content-encoding"], redactor.body);
       copy = undefined;

@@ -31,6 +31,8 @@ export interface CaptureOptions extends ProjectOptions, LiveFixes {
   intercept?: boolean | string[];
   /** Makes one run of each `traceparent` trace, or of each conversation. */
   split?: "trace" | "thread";
+  /** How long a run may be silent before it is closed, such as `30s`, or in milliseconds. Defaults to `5m`. */
+  idle?: string | number;
   /** The proxy's port. Defaults to any free one. */
   port?: number;
   /** Where the proxy listens. Defaults to `127.0.0.1`; beyond loopback, every URL carries a token. */
@@ -106,9 +108,14 @@ export const captureOptions = projectOptions.extend({
     z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
   ),
   split: flag("<by>", "one run for each trace or conversation", z.enum(["trace", "thread"])),
+  idle: flag(
+    "<time>",
+    "close a run that has been silent for this long (default: 5m)",
+    z.union([z.string(), z.number()]),
+  ),
   port: flag(
     "<n>",
-    "the proxy's port; 0 takes any free one (default: 0 for run, 7979 for proxy)",
+    "the proxy's port; 0 takes any free one (default: 0 for run, 7979 for proxy and watch)",
     wholeNumber,
   ),
   host: flag("<address>", "listen beyond loopback, such as on 0.0.0.0; every URL then carries a token"),

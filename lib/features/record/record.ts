@@ -5,24 +5,12 @@ import { checkOptions } from "../common/options.ts";
 import { displayableRun, displayableRuns } from "../load/display.ts";
 import { loadTrajectory } from "../load/load.ts";
 import { type CaptureOptions, captureOptions, type RecordOptions, recordOptions } from "./options.ts";
-import type { RecordedRun } from "./runs.ts";
+import type { RecordingProxy } from "./open_proxy.ts";
 
 /** A run that {@link record} has just captured. */
 export interface CapturedRun extends Trajectory {
   /** The command's exit status. */
   exitCode: number;
-}
-
-/** A proxy that records until it is closed. */
-export interface RecordingProxy extends AsyncDisposable {
-  /** Where it listens, with its token if it has one. */
-  url: string;
-  /** The variables that point an agent at it. */
-  env: Record<string, string>;
-  /** Where each base-URL variable leads. */
-  upstreams: Record<string, string>;
-  /** Stops it, and gives the runs that it saved. */
-  close(): Promise<RecordedRun[]>;
 }
 
 /**
@@ -108,26 +96,5 @@ export async function record(
  */
 export async function startProxy(options: CaptureOptions = {}): Promise<RecordingProxy> {
   options = checkOptions(options, captureOptions);
-  const [{ liveIfAsked, planCapture }, { startCapture }] = await Promise.all([
-    import("./capture_plan.ts"),
-    import("./start_capture.ts"),
-  ]);
-  const plan = await planCapture(options);
-  await using starting = new AsyncDisposableStack();
-  const live = starting.use(await liveIfAsked(options, plan));
-  const { url, settings, finish } = await startCapture(live?.nextTry().plan ?? plan);
-  starting.defer(() => live?.idleEdits().forEach((note) => plan.onNote(note)));
-  const started = starting.move();
-  const upstreams = plan.routes.map((
-    { variable, upstream },
-  ) => [variable, upstream.origin + upstream.pathname]);
-  let closing: Promise<RecordedRun[]> | undefined;
-  const close = () => closing ??= finish().finally(() => started.disposeAsync());
-  return {
-    url,
-    env: settings,
-    upstreams: Object.fromEntries(upstreams),
-    close,
-    [Symbol.asyncDispose]: async () => void await close(),
-  };
+  return (await import("./open_proxy.ts")).openProxy(options);
 }

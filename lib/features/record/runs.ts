@@ -1,19 +1,22 @@
+import { clearInterval, setInterval } from "node:timers";
+import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import type { SecretOptions } from "../../redact/find.ts";
 import { redactValue } from "../../redact/redact.ts";
-import { responseOf } from "../../store/run_file/reader.ts";
 import type { RunDetails } from "../../store/run_file/records.ts";
 import { type RecordedFile, RunWriter } from "../../store/run_file/writer.ts";
-import { BodyCopy } from "./body_copy.ts";
-import { CallRecorder, type OpenCall, type SentRequest } from "./exchange.ts";
-import { LABEL_HEADERS, readLabels } from "./labels.ts";
-import type { PlacedCall, ThreadSplitter } from "./thread_splitter.ts";
+import type { Shelf } from "../../store/run_index.ts";
+import type { CallRecorder, OpenCall, SentRequest } from "./exchange.ts";
+import { type CallPlace, CallPlacer } from "./placing.ts";
+import { RUN_ID, type RunKeeper } from "./run_keeper.ts";
+import type { ThreadSplitter } from "./thread_splitter.ts";
 
 /** Only the runs used most lately keep their requests in memory to patch against. */
 const MAX_ACTIVE_RUNS = 256;
-const CLOSED_AT_ONCE = 16;
-const TRACE_ID = /^\w\w-(\w{32})-/;
+/** Past this many, the idlest run is closed early. */
+const MAX_OPEN_RUNS = 4000;
+export const DEFAULT_IDLE_MS = 5 * 60_000;
 
 /** A run that was recorded. */
 export interface RecordedRun extends RecordedFile {
@@ -21,131 +24,251 @@ export interface RecordedRun extends RecordedFile {
   calls: number;
   /** The task that it belongs to. */
   taskId?: string;
-  /** What the check said. */
+  /** What the check said, or what was posted. */
   outcome?: Outcome;
 }
 
 /** Where calls are stored, and how they are divided into runs. */
 export interface RunsPlan {
   store: string;
-  secrets: SecretOptions;
+  /** Gives the same object until the secrets change. */
+  secrets(): SecretOptions;
   details: RunDetails;
   split?: "trace" | "thread";
+  /** How long a run may be silent before it is closed. */
+  idleMs?: number;
   onNote(message: string): void;
 }
 
-interface OpenRun {
-  writer: RunWriter;
-  calls: number;
-  taskId?: string;
+/** All that is kept of a closed run, to list it and to go on with it. */
+interface RunState extends Omit<RecordedRun, "path"> {
+  key: string;
+  name?: string;
+  number: number;
+  nextId?: number;
   /** Whether a call has named the task. Only the first one counts. */
   hasStatedTask?: boolean;
+  /** Set by its outcome. A later call of the same name starts a new run. */
+  isOver?: boolean;
 }
 
-/** The runs of one process. Each call goes to the run that its headers, its trace or its thread names. */
+interface OpenRun extends Pick<CallPlace, "isEndless" | "trace"> {
+  state: RunState;
+  writer: RunWriter;
+  openCalls: number;
+  lastUsed: number;
+}
+
+/** Calls `sweep` often enough to notice in good time that something has been idle for so long. */
+export function everyPartOf(idleMs: number, sweep: () => void): () => void {
+  const timer = setInterval(sweep, Math.min(Math.max(idleMs / 4, 10), 1000)).unref();
+  return () => clearInterval(timer);
+}
+
+/** The runs of one process. A run that is closed for being idle goes on in the same file if another call comes. */
 export class OpenRuns {
-  #recorder: CallRecorder;
-  #runs = new Map<string, OpenRun>();
+  #placer: CallPlacer;
+  /** By id, the idlest first. */
+  #open = new Map<string, OpenRun>();
+  #byKey = new Map<string, OpenRun>();
   #active = new Set<OpenRun>();
+  #closed: Shelf<RunState>;
+  #closedKeys: Shelf<string>;
+  #count = 0;
   #hasFailed = false;
+  #stopSweeping: () => void;
 
   /** `splitter` is given to split by thread. */
-  constructor(private readonly plan: RunsPlan, private readonly splitter?: ThreadSplitter) {
-    this.#recorder = new CallRecorder(plan.secrets);
+  constructor(
+    private readonly plan: RunsPlan,
+    private readonly recorder: CallRecorder,
+    private readonly keeper: RunKeeper,
+    splitter?: ThreadSplitter,
+  ) {
+    const { idleMs = DEFAULT_IDLE_MS } = plan;
+    const session = crypto.randomUUID().slice(0, 8);
+    this.#placer = new CallPlacer(plan.split, splitter);
+    this.#closed = keeper.index.shelf(`runs ${session}`);
+    this.#closedKeys = keeper.index.shelf(`keys ${session}`);
+    this.#stopSweeping = everyPartOf(idleMs, () => this.#closeIdle(Date.now() - idleMs));
   }
 
-  record({ headers: all, ...request }: SentRequest): OpenCall {
-    const { agent, run: named, task, metadata } = readLabels(all);
-    const headers = Object.fromEntries(Object.entries(all).filter(([name]) => !LABEL_HEADERS.includes(name)));
-    const trace = this.plan.split === "trace" ? TRACE_ID.exec(headers.traceparent ?? "")?.[1] : undefined;
-    const placed = named ? undefined : this.#placeInThread({ ...request, headers });
-    const name = named ?? trace ?? placed?.name;
-    // A named run is one run, whichever of its calls say what its task is.
-    const run = this.#run(named ? `run ${named}` : JSON.stringify([name, task]), name, task);
-    if (task && !run.hasStatedTask && run.calls > 0) {
-      run.writer.write({ type: "task", taskId: run.taskId = this.#recorder.redact(task) });
+  get size(): number {
+    return this.#open.size;
+  }
+
+  record(sent: SentRequest): OpenCall {
+    const { request, place } = this.#placer.place(sent);
+    this.recorder.learnFrom(request);
+    const run = this.#runFor(place);
+    const { state, writer } = run;
+    if (place.task && !state.hasStatedTask && state.calls > 0) {
+      writer.write({ type: "task", taskId: state.taskId = this.recorder.redact(place.task) });
     }
-    run.hasStatedTask ||= Boolean(task);
-    run.calls++;
-    const call = this.#recorder.open(run.writer, { ...request, headers, agent, metadata });
-    return placed ? reportingReply(call, placed) : call;
+    state.hasStatedTask ||= Boolean(place.task);
+    const call = this.recorder.open(writer, request);
+    if (state.calls++ === 0 && place.isNamed) this.#answerTo(place.name!, run);
+    if (place.trace && place.trace !== run.trace) this.#answerTo(run.trace = place.trace, run);
+    run.openCalls++;
+    this.#closeIdle(0);
+    const close: OpenCall["close"] = (error, end) => {
+      const reply = call.close(error, end);
+      if (!reply) return undefined;
+      place.replied?.(reply);
+      run.openCalls--;
+      if (state.isOver) this.#close(run);
+      else this.#touch(run);
+      return reply;
+    };
+    return { ...call, runId: state.id, close };
+  }
+
+  /** Gives a run of this process its outcome, and ends it. False if it is not open: the caller then stores that. */
+  end(id: string, outcome: Outcome): boolean {
+    const run = this.#open.get(id);
+    if (!run) {
+      const state = this.#closed.get(id);
+      if (state) this.#closed.set(id, { ...state, outcome, isOver: true });
+      return false;
+    }
+    run.writer.write({ type: "outcome", ...outcome });
+    const { failure } = run.writer.flush();
+    if (failure) throw new HindcastError(`Run ${id} cannot be written: ${failure}.`);
+    Object.assign(run.state, { outcome, isOver: true });
+    this.#close(run);
+    return true;
   }
 
   /** Writes what is batched, so that a check can read it, and gives the files so far. */
-  flush(): string[] {
-    return [...this.#runs.values()].flatMap(({ writer }) => (writer.flush(), writer.path ?? []));
+  async flush(): Promise<string[]> {
+    this.#stopSweeping();
+    await this.keeper.settle();
+    for (const { writer } of this.#open.values()) writer.flush();
+    const ids = new Set([...this.#closed.values().map(({ id }) => id), ...this.#open.keys()]);
+    return [...ids].flatMap((id) => this.keeper.fileOf(id) ?? []);
   }
 
   /** An outcome is kept even where no call was, since a try that never reached the model still failed. */
   async close(given?: Outcome): Promise<RecordedRun[]> {
-    const outcome = given && redactValue(given, this.#recorder.redact);
-    if (outcome && this.#runs.size === 0) this.#run("");
-    const runs = [...this.#runs.values()];
-    const recorded: RecordedRun[] = [];
-    for (const { writer } of runs) {
-      if (outcome) writer.write({ type: "outcome", ...outcome });
-      writer.flush();
+    this.#stopSweeping();
+    const outcome = given && redactValue(given, this.recorder.refresh().text);
+    if (outcome && this.#count === 0) this.#runFor({ key: "" });
+    if (outcome) { for (const state of this.#closed.values()) this.#runOf(state); }
+    for (const run of this.#open.values()) {
+      if (outcome) run.writer.write({ type: "outcome", ...run.state.outcome = outcome });
+      this.#close(run, { isLastChance: true });
     }
-    for (let first = 0; first < runs.length; first += CLOSED_AT_ONCE) {
-      const closing = runs.slice(first, first + CLOSED_AT_ONCE)
-        .map(async ({ writer, calls, taskId }) =>
-          withoutUndefined({ ...await writer.close(), calls, taskId, outcome })
-        );
-      recorded.push(...await Promise.all(closing));
-    }
-    return recorded;
+    await this.keeper.settle();
+    if (this.#count === 0) return [];
+    const states = this.#closed.values().sort((a, b) => a.number - b.number);
+    for (const shelf of [this.#closed, this.#closedKeys]) shelf.clear();
+    return states.map(({ id, failure, calls, taskId, outcome }) =>
+      withoutUndefined({
+        id,
+        path: failure ? undefined : this.keeper.fileOf(id),
+        failure,
+        calls,
+        taskId,
+        outcome,
+      })
+    );
   }
 
-  #run(key: string, name?: string, task?: string): OpenRun {
-    const run = this.#runs.get(key) ?? this.#newRun(name, task);
-    this.#runs.set(key, run);
-    this.#active.delete(run);
-    this.#active.add(run);
-    if (this.#active.size > MAX_ACTIVE_RUNS) {
-      const [idlest] = this.#active;
-      idlest.writer.forgetRequests();
-      this.#active.delete(idlest);
-    }
+  /** Lets an outcome find the run by this name, now or later. */
+  #answerTo(name: string, { state, writer }: OpenRun): void {
+    this.keeper.names.set(name, state.id);
+    this.keeper.takeWaiting(name, (outcome) => {
+      writer.write({ type: "outcome", ...state.outcome = outcome });
+      writer.flush();
+    });
+  }
+
+  #runFor({ key, name, task = this.plan.details.taskId, isNamed, isEndless }: CallPlace): OpenRun {
+    // An agent may send back the id that a reply carried.
+    const id = isNamed && RUN_ID.test(name!) && this.#stateOf(name!)?.isOver === false
+      ? name
+      : this.#byKey.get(key)?.state.id ??
+        (this.#count > this.#open.size ? this.#closedKeys.get(key) : undefined);
+    const known = id === undefined ? undefined : this.#stateOf(id);
+    const { redact } = this.recorder;
+    const run = this.#runOf(
+      known && !known.isOver ? known : {
+        id: "",
+        key,
+        number: this.#count++,
+        name: name && redact(name),
+        taskId: task && redact(task),
+        calls: 0,
+        isOver: false,
+      },
+    );
+    run.isEndless ??= isEndless;
+    this.#touch(run);
     return run;
   }
 
-  #newRun(name?: string, task = this.plan.details.taskId): OpenRun {
+  #stateOf(id: string): RunState | undefined {
+    return this.#open.get(id)?.state ?? this.#closed.get(id);
+  }
+
+  /** The open run with this state, which is opened again if it was closed, and begun if it has no id yet. */
+  #runOf(state: RunState): OpenRun {
+    const { id, name, taskId, nextId = 0 } = state;
+    if (this.#open.has(id)) return this.#open.get(id)!;
     const { store, details, onNote } = this.plan;
-    const { redact } = this.#recorder;
-    const taskId = task && redact(task);
     const writer = new RunWriter(store, {
       ...details,
       taskId,
-      name: name && redact(name),
-      metadata: this.#recorder.redactMetadata(details.metadata),
-      command: details.command?.map(redact),
+      name,
+      metadata: this.recorder.redactMetadata(details.metadata),
+      command: details.command?.map(this.recorder.redact),
+      resume: id ? { id, nextId } : undefined,
       onFailure: (message) => {
         if (!this.#hasFailed) onNote(message);
         this.#hasFailed = true;
       },
     });
-    return { writer, calls: 0, taskId };
+    const run = { state: { ...state, id: writer.id }, writer, openCalls: 0, lastUsed: Date.now() };
+    this.#open.set(writer.id, run);
+    this.#byKey.set(state.key, run);
+    this.keeper.keepOpen(writer.id);
+    return run;
   }
 
-  #placeInThread({ url, headers, body }: SentRequest): PlacedCall | undefined {
-    if (!this.splitter) return undefined;
-    try {
-      const bytes = BodyCopy.of(body).decoded(headers["content-encoding"]);
-      return this.splitter.place({ url, body: new TextDecoder().decode(bytes) });
-    } catch {
-      // A body that cannot be read belongs to no thread, and its record says why.
-      return undefined;
+  #touch(run: OpenRun): void {
+    if (!this.#open.delete(run.state.id)) return;
+    this.#open.set(run.state.id, run);
+    run.lastUsed = Date.now();
+    this.#active.delete(run);
+    if (this.#active.add(run).size <= MAX_ACTIVE_RUNS) return;
+    const [idlest] = this.#active;
+    idlest.writer.forgetRequests();
+    this.#active.delete(idlest);
+  }
+
+  /** Closes the runs that were last used before a time, and those that there is no room for. */
+  #closeIdle(before: number): void {
+    for (const run of this.#open.values()) {
+      if (run.lastUsed >= before && this.#open.size <= MAX_OPEN_RUNS) return;
+      // While the disk refuses, trying each run again at each call would slow the agent.
+      if (!run.isEndless && run.openCalls === 0 && !this.#close(run)) return;
     }
   }
-}
 
-function reportingReply(call: OpenCall, placed: PlacedCall): OpenCall {
-  return {
-    ...call,
-    close(error, end) {
-      const reply = call.close(error, end);
-      if (reply) placed.replied(responseOf(reply));
-      return reply;
-    },
-  };
+  /** A run stays open while a call of it is, and while the disk refuses its lines. */
+  #close(run: OpenRun, { isLastChance = false } = {}): boolean {
+    const { state, writer } = run;
+    if (run.openCalls > 0 && !isLastChance) return false;
+    const { failure } = writer.flush();
+    if (writer.isRefused && !isLastChance) return false;
+    this.#closed.set(state.id, { ...state, failure, nextId: writer.nextId });
+    this.#open.delete(state.id);
+    this.#active.delete(run);
+    if (this.#byKey.get(state.key) === run) {
+      this.#byKey.delete(state.key);
+      if (!isLastChance) this.#closedKeys.set(state.key, state.id);
+    }
+    if (!failure) this.keeper.close(state.id);
+    return true;
+  }
 }

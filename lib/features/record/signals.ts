@@ -1,22 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { onSignals } from "../common/stop_signals.ts";
 
-const STOPPING: Deno.Signal[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 const WITNESS_WAIT_MS = 200;
-
-/** Calls `listener` in place of dying, until the result is disposed of. */
-export function onStopSignals(listener: (signal: Deno.Signal) => void): Disposable {
-  return onSignals(Deno.build.os === "windows" ? ["SIGINT", "SIGBREAK"] : STOPPING, listener);
-}
 
 /** The signals to which a program gives its own meaning. */
 export function onUserSignals(listener: (signal: Deno.Signal) => void): Disposable {
   return onSignals(Deno.build.os === "windows" ? [] : ["SIGUSR1", "SIGUSR2"], listener);
-}
-
-function onSignals(signals: Deno.Signal[], listener: (signal: Deno.Signal) => void): Disposable {
-  const listeners = signals.map((signal) => [signal, () => listener(signal)] as const);
-  for (const pair of listeners) Deno.addSignalListener(...pair);
-  return { [Symbol.dispose]: () => listeners.forEach((pair) => Deno.removeSignalListener(...pair)) };
 }
 
 /**

@@ -1,13 +1,20 @@
 import { networkInterfaces } from "node:os";
 import { HindcastError } from "../../model/error.ts";
+import { count } from "../../model/text.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import { namesThisMachine } from "../../wire/loopback.ts";
 import { companionSettings } from "./environment.ts";
+import { CallRecorder } from "./exchange.ts";
+import { outcomesEndpoint, type RunHolder } from "./outcomes.ts";
+import { type Endpoint, Endpoints } from "./proxy/endpoint.ts";
 import type { Interceptor } from "./proxy/intercept.ts";
 import { type ProxyPlan, ProxyServer } from "./proxy/server.ts";
 import { portOf, userProxyFor } from "./proxy/user_proxy.ts";
 import { routeSettings, type Target } from "./routes.ts";
+import { RunKeeper } from "./run_keeper.ts";
 import { OpenRuns, type RecordedRun, type RunsPlan } from "./runs.ts";
+
+const MANY_RUNS = 200;
 
 /** Everything that a capture needs, with the environment and the project already read. */
 export interface CapturePlan extends ProxyPlan, RunsPlan {
@@ -16,6 +23,21 @@ export interface CapturePlan extends ProxyPlan, RunsPlan {
   host?: string;
   port?: number;
   onCall(target: Target): void;
+}
+
+/** Takes in more than calls, on the same port. */
+export interface Receiver extends RunHolder {
+  endpoints: Record<string, Endpoint>;
+  /** Takes over a run that a killed process left open. False if it is not of its kind. */
+  adopt(id: string): boolean;
+  /** Closes all its runs. */
+  stop(): void;
+}
+
+/** What a proxy that stays up has besides. It takes outcomes, and closes what was left open before. */
+export interface Standing {
+  keeper: RunKeeper;
+  receiver?(recorder: CallRecorder): Receiver;
 }
 
 /** A proxy that is recording. */
@@ -50,7 +72,7 @@ async function interceptorFor({ interceptHosts, routes }: CapturePlan): Promise<
   return openInterceptor([...interceptHosts, ...hosts]);
 }
 
-export async function startCapture(plan: CapturePlan): Promise<Capture> {
+export async function startCapture(plan: CapturePlan, standing?: Standing): Promise<Capture> {
   const { host = "127.0.0.1", routes, variables } = plan;
   const token = tokenFor(host, plan.token);
   // A proxy that cannot be used should stop the command now, and not each call later.
@@ -58,16 +80,32 @@ export async function startCapture(plan: CapturePlan): Promise<Capture> {
   const splitter = plan.split === "thread"
     ? new (await import("./thread_splitter.ts")).ThreadSplitter()
     : undefined;
-  const runs = new OpenRuns(plan, splitter);
   const interceptor = await interceptorFor(plan);
+  const keeper = standing?.keeper ?? new RunKeeper(plan.store, false, plan.onNote);
+  const recorder = new CallRecorder(plan.secrets);
+  const runs = new OpenRuns(plan, recorder, keeper, splitter);
+  const receiver = standing?.receiver?.(recorder);
+  const outcomes = outcomesEndpoint(
+    keeper,
+    receiver ? [runs, receiver] : [runs],
+    () => recorder.refresh().text,
+  );
+  const endpoints = new Map(Object.entries({ "/outcomes": outcomes, ...receiver?.endpoints }));
   const server = new ProxyServer({
     ...plan,
     token,
     interceptor,
+    endpoints: standing && new Endpoints(endpoints),
     record: (request, target) => (plan.onCall(target), runs.record(request)),
   });
   const name = reachableName(host);
-  const address = `${name}:${await server.listen(host, plan.port ?? 0)}`;
+  const port = await server.listen(host, plan.port ?? 0).catch(async (error) => {
+    receiver?.stop();
+    await runs.close();
+    throw error;
+  });
+  for (const id of standing ? keeper.abandoned() : []) if (!receiver?.adopt(id)) keeper.close(id);
+  const address = `${name}:${port}`;
   const url = token ? `http://${address}/${token}` : `http://${address}`;
   return {
     url,
@@ -79,7 +117,10 @@ export async function startCapture(plan: CapturePlan): Promise<Capture> {
     async finish(judge) {
       await server.close();
       interceptor?.close();
-      return runs.close(await judge?.(runs.flush()));
+      receiver?.stop();
+      using _own = standing ? undefined : keeper.index;
+      if (runs.size > MANY_RUNS) plan.onNote(`Closing ${count(runs.size, "run")}…`);
+      return await runs.close(await judge?.(await runs.flush()));
     },
   };
 }

@@ -55,7 +55,7 @@ export async function recordTry(
     try {
       const status = await children.run(check, { ...scriptOptions, onOutput: keepEnd });
       if (children.stoppedBy) return undefined;
-      return outcomeOfCheck({ command: check, cwd, status, output }, createRedactor(tryPlan.plan.secrets));
+      return outcomeOfCheck({ command: check, cwd, status, output }, createRedactor(tryPlan.plan.secrets()));
     } catch (error) {
       fault = error as Error;
     }

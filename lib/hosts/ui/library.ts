@@ -12,10 +12,6 @@ import { isRemote, refTo } from "../../store/run_refs.ts";
 /** How many answers stay in memory for the next page. */
 const ANSWERS_KEPT = 5;
 
-export function isBeingRecorded({ format, source }: { format: string; source?: string }): boolean {
-  return format === "hindcast" && Boolean(source?.endsWith(".jsonl"));
-}
-
 function isOnDisk(source: unknown): source is string {
   return typeof source === "string" && source !== "-" && !isRemote(source);
 }

@@ -1,3 +1,4 @@
+import { isBeingRecorded } from "../../load/being_recorded.ts";
 import { existsSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import type { Member } from "../../catalog/member.ts";
@@ -19,7 +20,7 @@ import type { ProjectOptions } from "../../store/project.ts";
 import type { RunRef } from "../../store/run_refs.ts";
 import { readSession } from "../../store/sessions.ts";
 import { filesBelow } from "../../store/user_files.ts";
-import { isBeingRecorded, type Library } from "./library.ts";
+import type { Library } from "./library.ts";
 
 export class NotFound extends HindcastError {}
 
@@ -142,7 +143,7 @@ export class ServedRuns {
   /** What an open page asks each second. A long run gets its suspects here, so that its page did not have to wait. */
   async versionAt(address: string): Promise<string> {
     const run = await this.open(await this.at(address));
-    if (!isBeingRecorded(run)) run.suspects ??= await suspectsOf(run, run.hits, this.call);
+    if (!isBeingRecorded(run.source)) run.suspects ??= await suspectsOf(run, run.hits, this.call);
     return versionOf(run);
   }
 }

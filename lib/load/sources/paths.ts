@@ -49,5 +49,15 @@ export async function resolveGlob(
   const files = matches.sort().map((match) => located(match, options)).flatMap((path) =>
     statOf(path)?.isDirectory ? findInFolder(path, skipped).map(({ main }) => main) : path
   );
-  return { name, named: false, bundles: findWithParts(files) };
+  return { name, named: false, bundles: findWithParts(eachOnce(files)) };
+}
+
+/** Links can lead to one file by many paths. The shortest is kept. */
+function eachOnce(files: string[]): string[] {
+  const byPlace = new Map<string, string>();
+  for (const file of files) {
+    const place = statOf(file) ? Deno.realPathSync(file) : file;
+    if (file.length < (byPlace.get(place)?.length ?? Infinity)) byPlace.set(place, file);
+  }
+  return [...byPlace.values()];
 }

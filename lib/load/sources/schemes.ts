@@ -10,10 +10,16 @@ import type { Selection, SourceOptions } from "./selection.ts";
 /** Names the runs that Hindcast recorded in this project. */
 export const RECORDED = "recorded:";
 
+const CLOCK_TICK_MS = 20;
+
 /** For a moment after it closes, a run has both a plain and a gzipped file. */
 export function recordedBundles(options: SourceOptions): Bundle[] {
-  const folder = join(storeFolder(options), "runs");
-  const files = new Set(statOf(folder) ? listFolder(folder).files : []);
+  const [folder, started] = [join(storeFolder(options), "runs"), Date.now()];
+  const before = statOf(folder);
+  const listed = before ? listFolder(folder).files : [];
+  // A listing can miss both names of a run that closes meanwhile, but a second one then has its gzip.
+  const isChanging = before && (statOf(folder)?.mtime?.getTime() ?? 0) > started - CLOCK_TICK_MS;
+  const files = new Set(isChanging ? listed.concat(listFolder(folder).files).sort() : listed);
   return [...files].filter((name) => /\.jsonl(\.gz)?$/.test(name) && !files.has(`${name}.gz`))
     .map((name) => ({ main: join(folder, name), parts: [] }));
 }

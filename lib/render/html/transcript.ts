@@ -1,4 +1,5 @@
 import type { Block, TranscriptEntry } from "../blocks.ts";
+import { positionsToKeep } from "../kept_entries.ts";
 import { type Content, h } from "./markup.ts";
 import { inline, leftOut, longClass, type Sheet } from "./sheet.ts";
 import { colourOfGroup } from "./style.ts";
@@ -33,18 +34,6 @@ function entryOf(entry: TranscriptEntry, sheet: Sheet, draw: DrawBody): Content 
   // A browser unfolds whatever hides the target of a link.
   const inside = h("div.hc-stack", { id: sheet.anchor?.(step) }, draw(body()));
   return h("details.hc-step", h(`summary.${classes}`, line), inside);
-}
-
-/** The positions worth keeping when not all fit: findings, both ends, the findings' neighbours, then errors. */
-function positionsToKeep(entries: TranscriptEntry[], limit: number): number[] {
-  const all = [...entries.keys()];
-  if (all.length <= limit) return all;
-  const flagged = all.filter((at) => entries[at].flags.length > 0);
-  const findings = flagged.filter((at) => entries[at].flags.some(({ note }) => note !== undefined));
-  const ends = all.slice(0, limit).flatMap((at) => [at, all.length - 1 - at]);
-  const near = findings.flatMap((at) => [at - 1, at + 1, at - 2]).filter((at) => at in entries);
-  const ranked = new Set([...findings, ...ends.slice(0, limit / 4), ...near, ...flagged, ...ends]);
-  return [...ranked].slice(0, limit).sort((a, b) => a - b);
 }
 
 export function transcript(entries: TranscriptEntry[], sheet: Sheet, draw: DrawBody): Content {

@@ -1,3 +1,4 @@
+import { count } from "../../model/text.ts";
 import { styleText } from "node:util";
 import {
   type Block,
@@ -10,6 +11,7 @@ import {
   type TreeNode,
 } from "../blocks.ts";
 import { cleanText } from "../clean.ts";
+import { positionsToKeep } from "../kept_entries.ts";
 import { chartLines } from "./charts.ts";
 import {
   beside,
@@ -95,14 +97,28 @@ function sideBySide(columns: { title: Text; blocks: Block[] }[], screen: Screen)
   return drawn.flatMap((rows, at) => at ? [[], ...rows] : rows);
 }
 
+const MOST_STEPS = 1000;
+
+/** Stands for the steps from one position up to another. */
+function gapRows(entries: TranscriptEntry[], from: number, to: number): Text[][] {
+  if (from === to) return [];
+  const range = `--from ${entries[from].step.step} --to ${entries[to - 1].step.step}`;
+  return [["", "", toned("muted", `… ${count(to - from, "step")} left out; see them with ${range}`)]];
+}
+
 function transcript(entries: TranscriptEntry[], screen: Screen): Line[] {
-  const rows = entries.flatMap(({ step, role, label, depth, summary, figures, flags }): Text[][] => {
+  const kept = positionsToKeep(entries, MOST_STEPS);
+  const gapBefore = (place: number) =>
+    gapRows(entries, (kept[place - 1] ?? -1) + 1, kept[place] ?? entries.length);
+  const rows = kept.flatMap((at, place): Text[][] => {
+    const { step, role, label, depth, summary, figures, flags } = entries[at];
     const speaker = ["  ".repeat(depth), toned(ROLE_TONES[role] ?? "muted", label)];
     const notes = flags.flatMap(({ tone, label, note }) =>
       note ? [["", "", [toned(tone, `↑ ${label}: `), ...spansOf(note)]]] : []
     );
-    return [[toned("muted", String(step.step)), speaker, summary, toned("muted", figures)], ...notes];
-  });
+    const line = [toned("muted", String(step.step)), speaker, summary, toned("muted", figures)];
+    return [...gapBefore(place), line, ...notes];
+  }).concat(gapBefore(kept.length));
   return bareTable([{ align: "right" }, {}, {}, { align: "right", fit: "drop" }], rows, screen);
 }
 

@@ -44,6 +44,15 @@ export class Patcher {
     return patch;
   }
 
+  get lastId(): number {
+    return this.#last.id;
+  }
+
+  /** The first characters of the last request. */
+  lastText(length: number): string {
+    return this.#last.pieces.map(({ text }) => text).join("").slice(0, length);
+  }
+
   /** The usual case. Its cost depends on the length of the new text, not of the history. */
   #extendLast(id: number, index: number, offset: number, added: Piece[], dropped: Piece[]): Patch {
     const last = this.#last;

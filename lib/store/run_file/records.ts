@@ -23,6 +23,8 @@ export interface RunHeader extends RunDetails {
   version: number;
   id: string;
   start: number;
+  /** The recorder's process, by which a run that is still open is told from one that was killed. */
+  pid?: number;
 }
 
 /** A text as literals and as ranges, in UTF-16 units, of the request of the earlier call `base`. */

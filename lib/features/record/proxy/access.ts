@@ -13,6 +13,11 @@ export interface Refusal {
 
 export const NEEDS_LOGIN = ["Proxy-Authenticate", 'Basic realm="hindcast"'];
 
+const NEEDS_TOKEN = {
+  status: 401,
+  message: "This proxy needs its token. Use the base URLs that it printed.",
+} as const;
+
 function isToken(given: string, token: string): boolean {
   const digest = (text: string) => hash("sha256", text, "buffer");
   return timingSafeEqual(digest(given), digest(token));
@@ -32,21 +37,39 @@ function isLocalName(host = "localhost"): boolean {
     /^host\.(?:docker|containers|lima)\.internal$/.test(name);
 }
 
-/** Where a request to one of the proxy's base URLs goes. The token, if there is one, opens the path. */
-export function routedTarget(
-  { url = "", headers }: IncomingMessage,
-  routes: Route[],
-  token?: string,
-): Target | Refusal {
+/** Browsers name the page that a request comes from. Some WebSocket clients name the server itself. */
+export function pageRefusal({ headers }: IncomingMessage): Refusal | undefined {
+  const isOwnOrigin = headers.upgrade && URL.parse(headers.origin ?? "")?.host === headers.host;
+  const isFromPage = (headers.origin !== undefined && !isOwnOrigin) ||
+    /-site$/.test(String(headers["sec-fetch-site"]));
+  return isFromPage ? { status: 403, message: "Web pages may not send to this server." } : undefined;
+}
+
+/** A request's path, less the token that opens it. */
+export function pathBelowToken({ url = "" }: IncomingMessage, token?: string): string | undefined {
+  const [, first = "", rest = ""] = /^\/([^/?]*)(.*)$/s.exec(url) ?? [];
+  return token === undefined ? url : isToken(first, token) ? rest : undefined;
+}
+
+function hostRefusal({ headers }: IncomingMessage, token?: string): Refusal | undefined {
   if (token === undefined && !isLocalName(headers.host)) {
     return { status: 403, message: "Without a token, this proxy answers only to localhost." };
   }
-  const [, first = "", rest = ""] = /^\/([^/?]*)(.*)$/s.exec(url) ?? [];
-  if (token !== undefined && !isToken(first, token)) {
-    return { status: 401, message: "This proxy needs its token. Use the base URLs that it printed." };
-  }
+}
+
+/** Why a request to one of the proxy's own paths is refused. The token may also come as `Authorization: Bearer`. */
+export function endpointRefusal(request: IncomingMessage, token?: string): Refusal | undefined {
+  const bearer = request.headers.authorization?.replace(/^Bearer /i, "") ?? "";
+  const hasToken = pathBelowToken(request, token) !== undefined || isToken(bearer, token!);
+  return hostRefusal(request, token) ?? pageRefusal(request) ?? (hasToken ? undefined : NEEDS_TOKEN);
+}
+
+/** Where a request to one of the proxy's base URLs goes. The token, if there is one, opens the path. */
+export function routedTarget(request: IncomingMessage, routes: Route[], token?: string): Target | Refusal {
+  const path = pathBelowToken(request, token);
+  if (path === undefined) return NEEDS_TOKEN;
   const message = "No upstream is configured for this path. Use the base URLs that the proxy printed.";
-  return findTarget(routes, token === undefined ? url : rest) ?? { status: 404, message };
+  return hostRefusal(request, token) ?? findTarget(routes, path) ?? { status: 404, message };
 }
 
 /** Where a request with a whole URL goes, as clients send plain HTTP to their proxy. */

@@ -62,6 +62,8 @@ export interface ProxiedRequest {
   host: string;
   network: Network;
   steer?: Steer;
+  /** Whether the reply is to carry the id of its run. */
+  namesRuns: boolean;
   /** Starts the record of a call. Never throws. */
   record(sent: Sent): OpenCall;
 }

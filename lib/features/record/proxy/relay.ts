@@ -12,8 +12,8 @@ import type { Answer, ProxiedRequest, Sent, Steer, Steering } from "./proxied_re
 const HUNG_UP = "The agent hung up before the reply ended.";
 const CUT_SHORT = "The upstream cut its reply short.";
 
-export function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(errorBody(message));
+export function refuse(response: ServerResponse, status: number, message: string, headers = {}): void {
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(errorBody(message));
 }
 
 /** Relays one HTTP call, each chunk as it arrives. */
@@ -32,7 +32,7 @@ export class Relay {
 
   /** Resolves when the call is recorded, and never rejects. */
   async run(): Promise<void> {
-    const { request, steer, record } = this.proxied;
+    const { request, steer } = this.proxied;
     const received = new Promise((resolve) =>
       request.on("end", resolve).on("close", resolve).on("error", resolve)
     );
@@ -48,11 +48,23 @@ export class Relay {
     }
     // The request is sent first, and recorded while the upstream works on it.
     await new Promise(setImmediate);
-    const call = this.#call = record({ start: this.#start, ...this.#recordedRequest() });
-    for (const event of this.#early.splice(0)) event(call);
+    const call = this.#open();
     await answered;
     this.#steering.listener?.close(this.#error);
     call.close(this.#error);
+  }
+
+  #open(): OpenCall {
+    const call = this.#call ??= this.proxied.record({ start: this.#start, ...this.#recordedRequest() });
+    for (const event of this.#early.splice(0)) event(call);
+    return call;
+  }
+
+  /** The header that names the call's run. That is known only once the request is whole. */
+  #runHeader(): Record<string, string> {
+    const { request, namesRuns } = this.proxied;
+    const id = namesRuns && request.readableEnded && this.#open().runId;
+    return id ? { "X-Hindcast-Run": id } : {};
   }
 
   /** An upstream may answer before it has read the request, whose rest is still wanted for the record. */
@@ -102,7 +114,7 @@ export class Relay {
   }
 
   #answer({ status, headers, body, isCut }: Answer): void {
-    const response = this.response.writeHead(status, headers);
+    const response = this.response.writeHead(status, { ...headers, ...this.#runHeader() });
     if (isCut) {
       this.#error = CUT_SHORT;
       response.write(body, () => response.socket?.end(() => response.destroy()));
@@ -159,7 +171,7 @@ export class Relay {
 
   #fail(message: string): void {
     this.#error ??= message;
-    refuse(this.response, 502, message);
+    refuse(this.response, 502, message, this.#runHeader());
   }
 
   #onReply(reply: IncomingMessage): void {
@@ -168,7 +180,8 @@ export class Relay {
     this.#note((call) => call.respond(status, headerRecord(reply.rawHeaders)));
     response.sendDate = false;
     try {
-      response.writeHead(status, reply.statusMessage, this.#replyHeaders(reply));
+      const headers = [...this.#replyHeaders(reply), ...Object.entries(this.#runHeader()).flat()];
+      response.writeHead(status, reply.statusMessage, headers);
     } catch (error) {
       this.#error = `The reply's head is not valid HTTP: ${messageOf(error)}`;
       return void response.destroy();

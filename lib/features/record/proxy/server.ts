@@ -1,6 +1,6 @@
 import type { Buffer } from "node:buffer";
 import { once } from "node:events";
-import http, { type IncomingMessage, type Server } from "node:http";
+import http, { type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import https from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
@@ -9,8 +9,18 @@ import type { Variables } from "../../../redact/variables.ts";
 import { INTERCEPTED } from "../../../store/run_file/records.ts";
 import type { OpenCall, SentRequest } from "../exchange.ts";
 import { isResponsesSocket, type Route, type Target, urlOf } from "../routes.ts";
-import { forwardedTarget, mayTunnel, NEEDS_LOGIN, type Refusal, routedTarget } from "./access.ts";
+import {
+  endpointRefusal,
+  forwardedTarget,
+  mayTunnel,
+  NEEDS_LOGIN,
+  pageRefusal,
+  pathBelowToken,
+  type Refusal,
+  routedTarget,
+} from "./access.ts";
 import { DeferredWork } from "./deferred_work.ts";
+import { type Endpoints, Refused } from "./endpoint.ts";
 import { headerRecord } from "./headers.ts";
 import type { Interceptor } from "./intercept.ts";
 import { MAX_HEADER_SIZE, Network } from "./network.ts";
@@ -31,10 +41,14 @@ export interface ProxyPlan {
   steer?: Steer;
   /** Set where `steer` has the answers to a Responses WebSocket. */
   playsSockets?: boolean;
+  /** Set to relay nothing that a web page sends. */
+  refusesPages?: boolean;
 }
 
 interface ProxyServerOptions extends ProxyPlan {
   interceptor?: Interceptor;
+  /** The paths that it answers itself. With them, each reply names its run. */
+  endpoints?: Endpoints;
   /** Starts the record of a call. It must not throw. */
   record(request: SentRequest, target: Target): OpenCall;
 }
@@ -50,12 +64,13 @@ export class ProxyServer {
   #unfinished = new Set<Promise<unknown>>();
 
   constructor(private readonly options: ProxyServerOptions) {
-    const { routes, token, interceptor, variables } = options;
+    const { routes, token, interceptor, variables, refusesPages } = options;
     this.#network = new Network(variables);
     const locate = (request: IncomingMessage) =>
-      interceptor && !request.url!.startsWith("/")
-        ? forwardedTarget(request, token)
-        : routedTarget(request, routes, token);
+      (refusesPages ? pageRefusal(request) : undefined) ??
+        (interceptor && !request.url!.startsWith("/")
+          ? forwardedTarget(request, token)
+          : routedTarget(request, routes, token));
     this.#server = this.#serve(http.createServer(SERVER), locate);
     this.#server.on("connect", (request, socket, head) => this.#onConnect(request, socket, head));
     this.#server.on("connection", (socket) => {
@@ -87,6 +102,7 @@ export class ProxyServer {
 
   #serve(server: Server, locate: (request: IncomingMessage) => Target | Refusal): Server {
     server.on("request", (request, response) => {
+      if (server === this.#server && this.#answerItself(request, response)) return;
       const target = locate(request);
       if ("status" in target) refuse(response, target.status, target.message);
       else this.#track(new Relay(this.#proxied(request, target), response).run());
@@ -98,6 +114,22 @@ export class ProxyServer {
       else this.#track(this.#upgrade(this.#proxied(request, target), socket, head));
     });
     return server;
+  }
+
+  /** False if the request is for none of the endpoints. */
+  #answerItself(request: IncomingMessage, response: ServerResponse): boolean {
+    const { endpoints, token } = this.options;
+    const path = endpoints && (pathBelowToken(request, token) ?? request.url!);
+    // Joining a base URL that ends in a slash doubles it.
+    const endpoint = path && endpoints.byPath.get(path.replace(/^\/+/, "/").replace(/\/?(?:\?.*)?$/s, ""));
+    if (!endpoint) return false;
+    // An outcome often comes right after its run's last reply.
+    this.#deferred.run();
+    const refusal = endpointRefusal(request, token);
+    this.#track(
+      endpoints.serve(endpoint, request, response, refusal && new Refused(refusal.status, refusal.message)),
+    );
+    return true;
   }
 
   async #upgrade(proxied: ProxiedRequest, socket: Duplex, head: Buffer): Promise<void> {
@@ -136,6 +168,7 @@ export class ProxyServer {
       host: (!target.route && request.headers.host) || target.upstream.host,
       network: this.#network,
       steer: isOpened ? steer : undefined,
+      namesRuns: Boolean(isOpened && this.options.endpoints),
       record: (sent) => isOpened ? this.#record(request, target, { connection, ...sent }) : UNRECORDED,
     };
   }

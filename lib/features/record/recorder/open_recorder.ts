@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import process from "node:process";
 import { HindcastError, messageOf } from "../../../model/error.ts";
 import { asObject } from "../../../model/json.ts";
 import type { Outcome } from "../../../model/trajectory.ts";
 import { secretsOfVariables } from "../../../redact/variables.ts";
-import { readDotenv } from "../../../store/dotenv.ts";
+import { dotenvPaths, readDotenv } from "../../../store/dotenv.ts";
+import { changesOf } from "../../../store/file_changes.ts";
 import { storeFolder } from "../../../store/project.ts";
 import { unknownOption, withoutUnset } from "../../common/option_names.ts";
 import { configPatterns } from "./config_patterns.ts";
@@ -73,14 +75,30 @@ function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message
   const { secretPatterns, metadata } = options;
   const taskId = options.taskId === undefined ? undefined : String(options.taskId);
   const recording = new Recording(store, { secrets, patterns: secretPatterns }, { taskId, metadata }, tell);
-  const configured = secretPatterns ? undefined : configPatterns(store);
-  if (configured) recording.waitFor(configured);
+  const readPatterns = () => {
+    const configured = secretPatterns ? undefined : configPatterns(store);
+    if (configured) recording.waitFor(configured);
+  };
+  readPatterns();
+  const hasChanged = changesOf([...dotenvPaths(options), join(store, "config.yaml")]);
+  const readNewSecrets = () => {
+    if (recording.loading || !hasChanged()) return;
+    try {
+      recording.addSecrets(secretsOfVariables(process.env, readDotenv(options)));
+      readPatterns();
+    } catch (error) {
+      tell(`The project's new secrets could not be read: ${messageOf(error)}`);
+    }
+  };
   const steerer = steererFor(options, tell);
   const record = recordingFetch(send, (sent) => recording.openCall(sent), steerer?.steer);
   const close = (outcome?: Outcome) => recording.close(outcome).finally(steerer?.close);
   return {
     id: recording.id,
-    fetch: (input, init) => recording.loading?.then(() => record(input, init)) ?? record(input, init),
+    fetch(input, init) {
+      readNewSecrets();
+      return recording.loading?.then(() => record(input, init)) ?? record(input, init);
+    },
     span: (name, work) => recording.span(name, work),
     branch: (name, work) => recording.branch(name, work),
     decision(decision) {

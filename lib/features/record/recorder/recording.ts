@@ -59,7 +59,7 @@ export class Recording {
   ) {
     this.#secrets = secrets;
     this.#tell = tell;
-    this.#calls = new CallRecorder(secrets);
+    this.#calls = new CallRecorder(() => this.#secrets);
     const kept = this.#calls.redactMetadata(metadata);
     const details = { taskId: taskId && this.#redact(taskId), metadata: kept };
     this.#writer = new RunWriter(store, { ...details, onFailure: tell });
@@ -71,6 +71,11 @@ export class Recording {
       if (this.loading) this.#withholdText("The process ended before its secretPatterns were read.");
       this.#writer.flush();
     });
+  }
+
+  addSecrets(added: string[]): void {
+    const { secrets = [], patterns } = this.#secrets;
+    this.#useSecrets({ secrets: [...new Set([...secrets, ...added])], patterns });
   }
 
   waitFor(patterns: Promise<RegExp[]>): void {
@@ -111,6 +116,7 @@ export class Recording {
   openCall(sent: SentRequest): OpenCall {
     if (this.#closing) this.#tell(`Run ${this.id} is closed, so a call was not recorded.`);
     const { parent, agent } = this.#place.getStore() ?? {};
+    this.#calls.learnFrom(sent);
     const call = this.#calls.open(this.#writer, { ...sent, parent, agent: sent.agent ?? agent });
     this.#openCalls.add(call);
     const close = (error?: string) => {
@@ -127,10 +133,15 @@ export class Recording {
     return this.#closing ??= this.#save(outcome);
   }
 
+  #useSecrets(secrets: SecretOptions): void {
+    this.#secrets = secrets;
+    this.#calls.refresh();
+    this.#names.clear();
+  }
+
   #usePatterns = (patterns: RegExp[]): void => {
     this.loading = undefined;
-    this.#calls = new CallRecorder({ ...this.#secrets, patterns });
-    this.#names.clear();
+    this.#useSecrets({ ...this.#secrets, patterns });
     this.#writer.release((key, value) => {
       if (key === "metadata" && isObject(value)) return redactValue(value, this.#redact);
       return typeof value === "string" && !STRUCTURE.includes(key) ? this.#redact(value) : value;

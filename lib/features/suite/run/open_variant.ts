@@ -74,7 +74,7 @@ export async function openVariant(
     command,
     env: { ...process.env, ...env, PWD: folder },
     plan: { ...plan, onCall() {} },
-    redact: createRedactor(plan.secrets),
+    redact: createRedactor(plan.secrets()),
     fixes,
     applied: new Set(),
     [Symbol.asyncDispose]: () => held.disposeAsync(),

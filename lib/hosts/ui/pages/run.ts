@@ -1,3 +1,4 @@
+import { isBeingRecorded } from "../../../load/being_recorded.ts";
 import { focusedSteps, stepAt } from "../../../model/steps.ts";
 import { count } from "../../../model/text.ts";
 import type { Step } from "../../../model/trajectory.ts";
@@ -9,7 +10,6 @@ import { transcriptOf } from "../../../features/inspect/view/transcript.ts";
 import type { StepLink } from "../../../render/blocks.ts";
 import { choice, link, live } from "../controls.ts";
 import type { Page } from "../layout.ts";
-import { isBeingRecorded } from "../library.ts";
 import { type PageRequest, pathOf } from "../page_request.ts";
 import { versionOf } from "../served_runs.ts";
 import { annotationsOf } from "./motifs.ts";
@@ -37,7 +37,7 @@ function filters(run: MarkedRun, request: PageRequest): Content {
     { "data-instant": true, action: `${request.runPath(run.id)}#steps`, id: "steps" },
     choice("only", request.param("only"), [["", "all steps"], ["findings", "findings and errors"]]),
     threads.length > 1 && choice("thread", request.param("thread"), [["", "all threads"], ...threads]),
-    isBeingRecorded(run) && h("span.live", "● Being recorded"),
+    isBeingRecorded(run.source) && h("span.live", "● Being recorded"),
     h(
       "span.end",
       link(`/diff?before=${run.key}`, "Compare with another run"),
@@ -62,7 +62,7 @@ function stepList(run: MarkedRun, steps: Step[], chosen: number, request: PageRe
 
 /** A run opens where its trouble is, or at its end while it grows. */
 function openingStep(run: MarkedRun, steps: Step[]): Step | undefined {
-  if (isBeingRecorded(run)) return steps.at(-1);
+  if (isBeingRecorded(run.source)) return steps.at(-1);
   const shown = new Set(steps);
   return marksOf(run).map(({ step }) => run.steps[step]).find((step) => shown.has(step)) ?? steps[0];
 }

@@ -1,3 +1,4 @@
+import { isBeingRecorded } from "../../../load/being_recorded.ts";
 import { sorted } from "../../../catalog/row_query.ts";
 import type { RunSet } from "../../../catalog/run_set.ts";
 import { listOfRows, type RunRow } from "../../../model/listing.ts";
@@ -11,7 +12,6 @@ import { type Content, h } from "../../../render/html/markup.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
 import { choice, emptyState, link, list, live } from "../controls.ts";
 import type { Page } from "../layout.ts";
-import { isBeingRecorded } from "../library.ts";
 import { type PageRequest, pathOf } from "../page_request.ts";
 import { addressOf } from "../served_runs.ts";
 
@@ -71,7 +71,7 @@ function chosenRows(rows: Row[], request: PageRequest): Row[] {
 }
 
 function outcomeOf(row: Row): Content {
-  if (isBeingRecorded(row)) return h("span.live", "● open");
+  if (isBeingRecorded(row.source)) return h("span.live", "● open");
   return row.outcome && (row.outcome.success ? h("span.hc-good", "passed") : h("span.hc-bad", "failed"));
 }
 

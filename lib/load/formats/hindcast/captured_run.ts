@@ -112,10 +112,11 @@ export class CapturedRunBuilder {
   }
 
   /** Adds a whole call from a file, and keeps it for `requestAt`, replay and playback. */
-  addStored(stored: WholeCall, body: JsonObject, parent?: Step): void {
+  addStored(stored: WholeCall, body: JsonObject, parent?: Step, mayStillEnd = false): void {
     const { id, method, headers, via, hints, originalUrl, close: end } = stored;
     const { step, continues, close } = this.open({ ...stored, parent, body });
-    close(end ? responseOf(end) : { body: "", error: "Unfinished: no reply was recorded." });
+    if (end) close(responseOf(end));
+    else if (!mayStillEnd) close({ body: "", error: "Unfinished: no reply was recorded." });
     const [request, original] = [stored.request, stored.original].map((patch) =>
       patch && withoutUndefined({ ...patch, base: this.#stepOfCall.get(patch.base) })
     );

@@ -3,6 +3,7 @@
 import { withoutUndefined } from "../../../model/json.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import { isRunFile, readRunFile, type RunFile, type StoredCall } from "../../../store/run_file/reader.ts";
+import { isBeingRecorded } from "../../being_recorded.ts";
 import type { Format, Input } from "../../format.ts";
 import { CapturedRunBuilder, type Origin } from "./captured_run.ts";
 import { bodyOf, type ParsedBody, parsePatch } from "./parsed_body.ts";
@@ -27,11 +28,12 @@ function bodyParser(entries: RunFile["entries"]): (call: StoredCall) => ReturnTy
 function readRun(input: Input): Trajectory {
   const run = new CapturedRunBuilder();
   const { header, entries, outcome } = readRunFile(input.records(run.builder.warn), run.builder.warn);
+  const isOpen = isBeingRecorded(input.name);
   const parseBody = bodyParser(entries);
   const spans = new Map<number | undefined, Step>();
   for (const entry of entries) {
     const origin: Origin = { agent: entry.agent, parent: spans.get(entry.parent) };
-    if (entry.kind === "call") run.addStored(entry, parseBody(entry), origin.parent);
+    if (entry.kind === "call") run.addStored(entry, parseBody(entry), origin.parent, isOpen);
     else if (entry.kind === "span") {
       const { name, start, close } = entry;
       spans.set(entry.id, run.addSpan({ name, start, end: close?.end, error: close?.error }, origin));

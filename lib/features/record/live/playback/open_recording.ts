@@ -44,7 +44,7 @@ export async function openRecording(
   plan: CapturePlan,
 ): Promise<PlaybackSource> {
   const run = await oneRun(source, { cwd });
-  const redact = createRedactor(plan.secrets);
+  const redact = createRedactor(plan.secrets());
   const recording = {
     run,
     recordedCalls: recordedCallsOf(run),

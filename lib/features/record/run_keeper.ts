@@ -1,0 +1,108 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isBeingRecorded, recorderOf } from "../../load/being_recorded.ts";
+import type { Outcome } from "../../model/trajectory.ts";
+import { appendTo, compress, currentFile } from "../../store/run_file/compress.ts";
+import { plainPath } from "../../store/run_file/writer.ts";
+import { RunIndex, type Shelf } from "../../store/run_index.ts";
+
+const COMPRESSED_AT_ONCE = 8;
+/** A stop compresses for this long. The files that are left load as they are, and the next start closes them. */
+const STOP_MS = 3000;
+
+/** The id of a recorded run, or of a trace. */
+export const RUN_ID = /^(?:[\da-f]{12}|[\da-f]{32})$/;
+
+/** What a keeper tells of. */
+export interface KeeperListener {
+  /** A run is over, or has changed since it was. */
+  onOver?(id: string): void;
+  /** An outcome has come for a name that no stored run has. */
+  onWaiting?(name: string): void;
+}
+
+/** Looks after the runs of a proxy once they are out of its memory: it closes their files, and finds them again. */
+export class RunKeeper {
+  readonly index: RunIndex;
+  /** Each name's latest run. */
+  readonly names: Shelf<string>;
+  /** The outcomes that came before their runs. */
+  readonly waiting: Shelf<Outcome>;
+  listener: KeeperListener = {};
+  #queue = new Set<string>();
+  #working = new Map<string, Promise<void>>();
+  #deadline = Infinity;
+
+  /** One that `staysUp` remembers on the disk. */
+  constructor(readonly store: string, staysUp: boolean, onNote: (message: string) => void) {
+    this.index = new RunIndex(staysUp ? store : undefined, onNote);
+    this.names = this.index.shelf("names");
+    this.waiting = this.index.shelf("waiting");
+  }
+
+  /** How many runs wait to be closed. */
+  get backlog(): number {
+    return this.#queue.size;
+  }
+
+  fileOf(id: string): string | undefined {
+    return RUN_ID.test(id) ? currentFile(plainPath(this.store, id)) : undefined;
+  }
+
+  /** The outcome that waits under a name. It is forgotten once `keep` has stored it. */
+  takeWaiting(name: string, keep: (outcome: Outcome) => void): void {
+    const outcome = this.waiting.get(name);
+    if (!outcome) return;
+    keep(outcome);
+    this.waiting.delete(name);
+  }
+
+  /** Adds an outcome to a stored run. The newline keeps it apart from a last line that was torn. */
+  appendOutcome(id: string, outcome: Outcome): void {
+    const file = this.fileOf(id)!;
+    appendTo(file, `${file.endsWith(".gz") ? "" : "\n"}${JSON.stringify({ type: "outcome", ...outcome })}\n`);
+  }
+
+  /** Compresses a run's file in the background, and then tells the listener. */
+  close(id: string): void {
+    this.#queue.add(id);
+    this.#work();
+  }
+
+  /** For a run that goes on after all. */
+  keepOpen(id: string): void {
+    this.#queue.delete(id);
+  }
+
+  /** The runs whose recorders were killed. Those of older releases name no recorder, and are left alone. */
+  abandoned(): string[] {
+    const folder = join(this.store, "runs");
+    const ids = (existsSync(folder) ? readdirSync(folder) : []).map((name) => name.replace(/\.jsonl$/, ""));
+    return ids.filter((id) => RUN_ID.test(id)).filter((id) => {
+      const path = plainPath(this.store, id);
+      return recorderOf(path)?.pid !== undefined && !isBeingRecorded(path);
+    });
+  }
+
+  /** Waits for the files that are being closed. */
+  async settle(): Promise<void> {
+    this.#deadline = Date.now() + STOP_MS;
+    this.#work();
+    while (this.#working.size > 0) await Promise.all(this.#working.values());
+    this.#deadline = Infinity;
+  }
+
+  #work(): void {
+    for (const id of this.#queue) {
+      if (this.#working.size >= COMPRESSED_AT_ONCE || Date.now() > this.#deadline) return;
+      if (this.#working.has(id)) continue;
+      this.#queue.delete(id);
+      const closing = compress(plainPath(this.store, id)).then((file) => {
+        this.#working.delete(id);
+        if (file) this.listener.onOver?.(id);
+        this.#work();
+      });
+      this.#working.set(id, closing);
+    }
+  }
+}
