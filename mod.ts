@@ -32,6 +32,7 @@ export * from "./lib/features/export/mod.ts";
 export * from "./lib/features/extract/mod.ts";
 export * from "./lib/features/grid/mod.ts";
 export * from "./lib/features/hints/mod.ts";
+export * from "./lib/features/improve/mod.ts";
 export * from "./lib/features/inspect/mod.ts";
 export * from "./lib/features/label/mod.ts";
 export * from "./lib/features/list/mod.ts";

@@ -35,6 +35,7 @@ const features = [
   "annotations",
   "record",
   "suite",
+  "improve",
   "table.ts",
   "show",
 ];

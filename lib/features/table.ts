@@ -119,6 +119,10 @@ export const features: Record<string, Feature[]> = {
     tools: () => import("./replay/tools.ts"),
     views: () => import("./replay/view/views.ts"),
   }, {
+    summaries: { improve: "Find an edit that removes a cause of failure, and prove it" },
+    commands: () => import("./improve/commands.ts"),
+    views: () => import("./replay/view/views.ts"),
+  }, {
     summaries: { hint: "Write and test hints for a live agent" },
     commands: () => import("./hints/commands.ts"),
     views: () => import("./hints/view.ts"),

@@ -18,6 +18,7 @@ const cases = [
   ["chapterize", [run], { tokens: "100" }],
   ["replay", [run, 2], { model: 5, fetch: "fetch", tools: "read", fix: 3, baseUrl: {} }],
   ["experiment", [run, blindEdit], { judge: {}, fixes: [3], dryRun: "no" }],
+  ["improve", [run, blindEdit], { judge: {}, dryRun: "no" }],
   ["testMotif", [blindEdit], { judge: 1, runs: 5 }],
   ["listMotifs", [], { judge: {} }],
   ["annotate", [run, 2, "blind-edit"], { note: 5, hit: "no" }],

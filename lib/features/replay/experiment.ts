@@ -73,16 +73,19 @@ export function forJudge<Options extends ExperimentOptions>(options: Options): O
 }
 
 /** Opens the motif that grades samples. If it asks a judge, those calls share the sampler's cap. */
-export function openGrading(
+export async function openGrading(
   motif: MotifSource,
   options: ExperimentOptions,
   sampler: Sampler,
 ): Promise<Detector> {
   const { sender, notes } = sampler.setting;
-  if (options.judge) {
-    notes.add("A judge's calls count against the cap, but are not in the tokens or the cost.");
+  const detector = await openMotif(motif, forJudge(options), sender);
+  if (!detector.local && !detector.recipe) {
+    notes.add(
+      "The calls that ask the motif's question count against the cap, but are not in the tokens or the cost.",
+    );
   }
-  return openMotif(motif, forJudge(options), sender);
+  return detector;
 }
 
 export async function* withAnnotations(

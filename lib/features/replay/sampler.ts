@@ -100,7 +100,7 @@ export class Sampler {
       writeResult(store, id, { ...portable, ...best && { best } });
     };
     if (this.setting.sender.calls) this.#save(`The ${result.kind}`, result, write);
-    return { ...result, ...this.spent() };
+    return { ...result, notes: this.spent().notes };
   }
 
   /** A number for each planned sample. One past the cap is enough for the result to say that it was reached. */

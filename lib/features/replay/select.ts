@@ -11,7 +11,9 @@ import { gradeOf } from "./grade.ts";
 import { replyBehind, type Site } from "./request/replayable.ts";
 
 /** More than an experiment under the default cap could tell apart. */
-const MOST_STEPS = { faulty: 60, healthy: 20 };
+const MOST_STEPS = { faulty: 60, healthy: 20, lookAlike: 10 };
+/** Healthy calls are kept for this many tools before it is known which the mistake uses. */
+const MOST_TOOLS = 20;
 
 /** A run, with the steps that are annotated for the motif. */
 export interface AnnotatedRun {
@@ -48,6 +50,37 @@ class Reservoir {
   }
 }
 
+/** Healthy calls of the tools that the mistake calls. A fix that overshoots spoils these first. */
+class LookAlikes {
+  #byTool = new Map<string, Reservoir>();
+  #faultyTools = new Set<string>();
+
+  constructor(readonly random: Random) {}
+
+  offer(run: Trajectory, faulty: Step[], healthy: Step[]): void {
+    for (const { name } of faulty.flatMap(({ toolCalls }) => toolCalls.slice(0, 1))) {
+      this.#faultyTools.add(name);
+    }
+    const calling = healthy.filter(({ toolCalls }) => toolCalls.length);
+    for (const [tool, steps] of Map.groupBy(calling, ({ toolCalls }) => toolCalls[0].name)) {
+      if (!this.#byTool.has(tool) && !this.#faultyTools.has(tool) && this.#byTool.size >= MOST_TOOLS) {
+        continue;
+      }
+      this.#byTool.getOrInsert(tool, new Reservoir(MOST_STEPS.lookAlike, this.random)).offer(run, steps);
+    }
+  }
+
+  /** They take the places of up to half of the other healthy steps' runs. */
+  among(others: Site[][]): Site[][] {
+    const taken = [...this.#faultyTools].flatMap((tool) => this.#byTool.get(tool)?.take() ?? []);
+    const alike = shuffled(taken, this.random).slice(0, MOST_STEPS.lookAlike);
+    const steps = new Set(alike.flat().map(({ step }) => step));
+    const rest = others.slice(0, MOST_STEPS.healthy - alike.length)
+      .map((sites) => sites.filter(({ step }) => !steps.has(step)));
+    return [...alike, ...rest.filter(({ length }) => length)];
+  }
+}
+
 function isHealthy(step: Step): boolean {
   return step.role === "assistant" && !step.error && !step.call?.played &&
     gradeOf(step, { mistake: false }) === "good";
@@ -58,6 +91,7 @@ export async function selectSteps(runs: AsyncIterable<AnnotatedRun>, plan: Selec
   const { detector, random, skipped } = plan;
   const faulty = new Reservoir(MOST_STEPS.faulty, random);
   const healthy = new Reservoir(MOST_STEPS.healthy, random);
+  const lookAlikes = new LookAlikes(random);
   let hits = 0;
   let hasRuns = false;
   let firstFailure: string | undefined;
@@ -88,9 +122,11 @@ export async function selectSteps(runs: AsyncIterable<AnnotatedRun>, plan: Selec
     if (hits && plan.signal?.aborted) break;
     // Where the motif failed, it is not known which steps are fine.
     if (findings.errors.length) continue;
-    healthy.offer(run, focusedSteps(run).filter((step) => isHealthy(step) && !suspect.has(step)));
+    const fine = focusedSteps(run).filter((step) => isHealthy(step) && !suspect.has(step));
+    healthy.offer(run, fine);
+    lookAlikes.offer(run, [...chosen], fine);
   }
-  if (hits) return { hits, faulty: faulty.take(), healthy: healthy.take() };
+  if (hits) return { hits, faulty: faulty.take(), healthy: lookAlikes.among(healthy.take()) };
   if (!hasRuns) {
     throw new HindcastError('There are no runs to replay. Record one with "hindcast run -- <command>".');
   }

@@ -139,6 +139,8 @@ export interface Comparison {
 export interface FixResult extends TestedFix, Omit<Comparison, "verdict">, ArmResult {
   /** Absent in a dry run. A fix that does nothing is `improved` in at most 5% of experiments, however many are tried. */
   verdict?: Verdict;
+  /** Set if `improve` raced it and took it no further, so that its samples prove nothing. */
+  racedOnly?: boolean;
   /** What a continued experiment goes on from: its pairs in order, and a digest of the requests behind them. */
   history?: { pairs: string; requests: string };
   /** The steps whose request it changes. */
@@ -155,6 +157,20 @@ export interface TestedStep extends SavedStepRef {
   samples: number;
   /** How many of them had the mistake. */
   mistakes: number;
+}
+
+/** How `improve` came by an experiment's fixes. */
+export interface Search {
+  /** The judge that wrote edits. Absent if they were all made from the motif's advice and from passing runs. */
+  judge?: string;
+  /** The tasks that the proposer saw, and that the edits were raced on. */
+  seenTasks: number;
+  /** The tasks that were kept for the confirmation. With none, it takes fresh samples of the same steps. */
+  heldOutTasks: number;
+  /** The edits that were never sent, and why. */
+  dropped: { name: string; reason: string }[];
+  /** Set while a `batch:` judge has not answered. It says what to do. */
+  pending?: string;
 }
 
 /** Whether some fixes remove a mistake, or with no fix, how often it recurs. */
@@ -179,6 +195,8 @@ export interface Experiment extends SavedResult {
   fixes: FixResult[];
   /** Of the fixes that improved, the one with the largest effect. It goes wherever a fix does. */
   best?: FixResult;
+  /** Set if `improve` made the fixes. */
+  search?: Search;
   /** The files and steps that were left out. */
   skipped: Skipped[];
 }

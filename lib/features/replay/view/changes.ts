@@ -1,7 +1,8 @@
 // A fix as a diff of the texts that it changes.
 
-import { structuredPatch } from "diff";
+import { diffWordsWithSpace, structuredPatch } from "diff";
 import type { RequestChange, Trigger } from "../../../fix/types.ts";
+import { excerpt } from "../../../model/text.ts";
 import { type Block, quoted } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import type { FixResult } from "../types.ts";
@@ -31,6 +32,18 @@ function diffOf({ before, after }: RequestChange): string {
   return hunks.map(({ lines }) => lines.map((line) => `${line[0]} ${line.slice(1)}`).join("\n")).join(
     "\n  …\n",
   );
+}
+
+/** The place and the new text, on one line. */
+export function editLine({ part, tool, before, after }: RequestChange): string {
+  const pieces = diffWordsWithSpace(before, after, { maxEditLength: 2000 }) ?? [];
+  const isChanged = pieces.map(({ added, removed }) => added || removed);
+  const span = pieces.slice(isChanged.indexOf(true), isChanged.lastIndexOf(true) + 1);
+  const text = (side: "added" | "removed") =>
+    span.filter((piece) => !piece[side]).map(({ value }) => value).join("");
+  return `${tool ?? part}: ${
+    excerpt(text("removed").trim() || (span.length ? `removes ${text("added")}` : after), 240)
+  }`;
 }
 
 export function changeBlocks({ changes, fix }: Pick<FixResult, "changes" | "fix">): Block[] {

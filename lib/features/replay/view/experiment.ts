@@ -25,6 +25,7 @@ import { dollars, interval, percent, points, pointsChange, UNKNOWN } from "../..
 import { skippedBlocks } from "../../../render/left_out.ts";
 import { estimateCallout, spentBlocks } from "./spent.ts";
 import { changeBlocks } from "./changes.ts";
+import { searchBlocks } from "./search.ts";
 import { noneWorked, VERDICT_TONES, verdictText } from "./verdicts.ts";
 
 const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpected: "warn", idle: "warn" };
@@ -32,8 +33,16 @@ const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpec
 /** A fix, or the control, which has no verdict. */
 type NamedArm = ArmResult & Partial<FixResult> & { name: string };
 
-function headline({ control, fixes, best, motif }: Experiment): [Tone, string] {
+function headline({ control, fixes, best, motif, search }: Experiment): [Tone, string] {
   const { samples, failed, rate } = control;
+  if (search?.pending) return ["strong", search.pending];
+  if (search && !best && (samples || !failed)) {
+    const tried = `${count(fixes.length, "edit")} ${fixes.length === 1 ? "was" : "were"} tried`;
+    const why = samples && control.grades.good === samples
+      ? ", but the mistake did not come back without them"
+      : "";
+    return ["warn", `No fix found. ${tried}${why}.`];
+  }
   if (!samples) return ["bad", failed ? "Every call failed." : "No reply was received."];
   if (!fixes.length) {
     return ["strong", `${motif} recurs in ${interval(rate, "percent")} of ${count(samples, "replay")}.`];
@@ -59,6 +68,7 @@ function verdictBlocks(fix: FixResult): Block[] {
   return block.all(
     block.heading([`${name}: `, verdictText(verdict)]),
     block.text(reason),
+    fix.fix?.description && block.text(quoted(fix.fix.description)),
     changeBlocks(fix),
     block.facts({
       "good replies": fix.pairs && pointsChange(effect),
@@ -134,28 +144,47 @@ function exampleBlocks(arms: NamedArm[]): Block[] {
   );
 }
 
+function nextSteps({ id, best, fixes, saved }: Experiment): Block[] {
+  const isOpen = fixes.some(({ verdict, history, pairs }) => verdict === "inconclusive" && history && pairs);
+  return block.all(
+    saved && best?.changes.length && [
+      block.next("See it as a patch to your source", `apply ${id}`),
+      block.next("Share the proof", `report ${id}`),
+    ],
+    saved && !best && isOpen && block.next("Add samples", `experiment --continue ${id}`),
+  );
+}
+
 export function experimentView(experiment: Experiment): Block[] {
-  const { motif, steps, hits, control, fixes, estimate, skipped } = experiment;
+  const { motif, steps, hits, control, search, estimate, skipped } = experiment;
+  const { fixes = [], raced = [] } = Object.groupBy(
+    experiment.fixes,
+    (fix) => fix.racedOnly ? "raced" : "fixes",
+  );
   const runs = new Set(steps.map(({ trajectory }) => trajectory)).size;
   const drawn = count(steps.length, "step") + (hits > steps.length ? ` of ${hits}` : "");
   const heading = block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`);
-  const closing = [...spentBlocks(experiment), ...skippedBlocks(skipped)];
+  const closing = [...spentBlocks(experiment), ...skippedBlocks(skipped), ...nextSteps(experiment)];
+  const searched = search && searchBlocks(search, raced);
   if (estimate) {
-    const edits = fixes.flatMap((fix) => [block.heading(fix.name), ...changeBlocks(fix)]);
-    return [heading, estimateCallout(estimate), ...edits, ...closing];
+    const edits = fixes.map((fix) => [block.heading(fix.name), changeBlocks(fix)]);
+    return block.all(heading, estimateCallout(estimate), edits, searched, closing);
   }
+  const answer = block.callout(...headline(experiment));
+  if (search?.pending) return [heading, answer];
   const arms = [{ ...control, name: "control" }, ...fixes];
   return block.all(
     heading,
-    block.callout(...headline(experiment)),
+    answer,
     rateChart(arms),
     fixes.flatMap(verdictBlocks),
-    fixes.length && block.heading("Samples"),
+    searched,
+    (fixes.length || search) && block.heading("Samples"),
     armTable(arms),
     fixes.length && evidenceChart(fixes),
     exampleBlocks(arms),
     block.fold(`The control at ${count(steps.length, "step")}`, stepTable(experiment), {
-      open: !fixes.length,
+      open: !experiment.fixes.length,
     }),
     closing,
   );

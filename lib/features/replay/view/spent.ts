@@ -13,7 +13,7 @@ export function estimateCallout({ calls, usage, cost }: Estimate, bound = "At mo
 
 /** What the work took, why it ended early, and its notes. */
 export function spentBlocks({ calls, usage, cost, stopped, saved, notes }: Spent): Block[] {
-  const cap = `Stopped at the cap of ${count(calls, "call")}; raise it with --max-calls.`;
+  const cap = `Stopped at the cap, after ${count(calls, "call")}; raise it with --max-calls.`;
   const spent = [
     count(calls, "call"),
     usage && `${tokens(totalTokens(usage))} tokens`,

@@ -1,0 +1,2 @@
+export { improve } from "./improve.ts";
+export type { ImproveOptions } from "./options.ts";

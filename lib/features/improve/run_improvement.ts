@@ -1,0 +1,119 @@
+import { withoutUndefined } from "../../model/json.ts";
+import type { Skipped } from "../../model/result.ts";
+import { totalSpending } from "../../model/summary.ts";
+import type { Detector } from "../../motif/detector.ts";
+import { namedJudge } from "../../motif/open_judge.ts";
+import type { MotifSource } from "../../motif/open_motifs.ts";
+import { AnswerPending, type OpenedJudge } from "../../send/judge/judge.ts";
+import { batchNamed } from "../../send/judge/names.ts";
+import { type Random, seededRandom } from "../../stats/random.ts";
+import { systemOf, toolsOf } from "../../wire/request.ts";
+import type { Runs } from "../common/load_options.ts";
+import { withBest } from "../replay/best.ts";
+import { forJudge, openGrading, withAnnotations } from "../replay/experiment.ts";
+import { openSampler } from "../replay/open_sampler.ts";
+import type { PreparedStep } from "../replay/request/prepare.ts";
+import { prepareFaulty, subjectOf, untested } from "../replay/run_experiment.ts";
+import type { Sampler } from "../replay/sampler.ts";
+import { type AnnotatedRun, selectSteps } from "../replay/select.ts";
+import type { Estimate, Experiment } from "../replay/types.ts";
+import type { ImproveOptions } from "./options.ts";
+import { contrastsOf, PassingRuns } from "./propose/contrast.ts";
+import { leakFinder } from "./propose/leaks.ts";
+import { Proposer } from "./propose/proposer.ts";
+import { FixSearch } from "./search.ts";
+import { splitByTask, taskOf } from "./split.ts";
+
+const DEFAULT_MAX_CALLS = 300;
+
+/** The steps with the mistake, split by task, and all that the proposer may see of them. */
+async function gather(runs: Runs, detector: Detector, options: ImproveOptions, sampler: Sampler) {
+  const skipped: Skipped[] = [];
+  const passing = new PassingRuns();
+  async function* keepingPassing(): AsyncGenerator<AnnotatedRun> {
+    for await (const annotated of withAnnotations(runs, detector, options, skipped)) {
+      passing.offer(annotated.run);
+      yield annotated;
+    }
+  }
+  // The same runs give the judge the same request, so that its answer can come from a batch or the cache.
+  const random: Random = seededRandom(options.seed ?? 1);
+  const { hits, healthy, ...selection } = await selectSteps(keepingPassing(), {
+    ...options,
+    detector,
+    random,
+    skipped,
+  });
+  const faulty = await prepareFaulty(selection.faulty, { fixes: [], skipped }, sampler);
+  const split = splitByTask(faulty);
+  const contrasts = contrastsOf(split.seen, passing, split.heldOut);
+  const { request } = (contrasts[0].failing as PreparedStep).control;
+  const evidence = { motif: detector.info, contrasts, system: systemOf(request), tools: toolsOf(request) };
+  const quotable = [
+    ...faulty.map(([{ run }]) => run),
+    ...contrasts.flatMap(({ passing }) => passing?.run ?? []),
+  ];
+  const leakIn = leakFinder(quotable, `${evidence.system}\n${JSON.stringify(evidence.tools)}`);
+  return { hits, healthy, steps: faulty.flat(), split, evidence, leakIn, skipped };
+}
+
+/** What the whole cap would take in replays, and the judge's requests on top. */
+async function estimateOf(steps: PreparedStep[], sampler: Sampler, judge?: OpenedJudge): Promise<Estimate> {
+  const replays = await sampler.estimate(steps, ({ control }) => [control]);
+  const { usage = replays.usage, cost } = totalSpending(judge ? [replays, judge.spending()] : [replays]);
+  return withoutUndefined({ calls: replays.calls, usage, cost });
+}
+
+export async function runImprovement(
+  runs: Runs,
+  motif: MotifSource,
+  options: ImproveOptions,
+): Promise<Experiment> {
+  const { dryRun, seed = Math.random() * 2 ** 31 } = options;
+  const sampler = await openSampler(options, DEFAULT_MAX_CALLS);
+  const { sender, notes } = sampler.setting;
+  await using detector = await openGrading(motif, options, sampler);
+  const judge = await namedJudge(forJudge(options), sender);
+  const { hits, healthy, steps, split, evidence, leakIn, skipped } = await gather(
+    runs,
+    detector,
+    options,
+    sampler,
+  );
+  const isBatch = typeof options.judge === "string" && Boolean(batchNamed(options.judge.trim()));
+  const proposer = new Proposer(evidence, leakIn, notes, judge, !isBatch);
+  const plan = { ...options, ...split, healthy, detector, random: seededRandom(seed) };
+  const search = new FixSearch(proposer, plan, sampler);
+  let pending: string | undefined;
+  if (dryRun) {
+    for (let edits; (edits = await proposer.next());) await search.entriesFor(edits);
+  } else {
+    await sampler.untilStopped([
+      search.run().catch((error) => {
+        if (!(error instanceof AnswerPending)) throw error;
+        pending = error.message;
+      }),
+    ]);
+  }
+  const { fixes, ...sampled } = search.result();
+  const spent = sampler.spent();
+  const result = withBest<Experiment>({
+    kind: "experiment",
+    ...subjectOf({ motif, detector }, sampler),
+    hits,
+    ...sampled,
+    fixes: dryRun ? fixes.map(untested) : fixes,
+    search: withoutUndefined({
+      judge: judge?.write && judge.name,
+      seenTasks: new Set(split.seen.map(([{ run }]) => taskOf(run))).size,
+      heldOutTasks: split.heldOut.size,
+      dropped: proposer.dropped,
+      pending,
+    }),
+    ...spent,
+    ...judge && !dryRun && totalSpending([spent, judge.spending()]),
+    estimate: dryRun ? await estimateOf(steps, sampler, judge) : undefined,
+    skipped,
+  });
+  return pending ? { ...result, calls: 0 } : sampler.saved(result);
+}
