@@ -1,3 +1,4 @@
+import { asFirstRelease, formerReadings } from "../load/first_release.ts";
 import { statOf } from "../load/folder.ts";
 import { fingerprintOf, openingOf, statedId, stemOf } from "../load/identity.ts";
 import { digestOf } from "../model/digest.ts";
@@ -70,8 +71,14 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
     lost,
     place(run) {
       let digests: string[] | undefined;
+      let former: Trajectory | undefined;
       const placed = (annotation: Saved): PlacedAnnotation<Saved> => {
         const { step, digest } = annotation;
+        const before = annotation.key ? undefined : (former ??= asFirstRelease(run)).steps[step];
+        const now = run.formerSteps?.[step] ?? step;
+        if (before && now >= 0 && formerReadings(before).some((each) => stepDigest(each) === digest)) {
+          return { annotation, index: now };
+        }
         if (run.steps[step] && stepDigest(run.steps[step]) === digest) return { annotation, index: step };
         const index = (digests ??= run.steps.map(stepDigest)).indexOf(digest);
         return index >= 0 && index === digests.lastIndexOf(digest) ? { annotation, index } : { annotation };
@@ -79,9 +86,11 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
       // One of format version 1 whose file is gone belongs to a run with its id and its very step. A run that was
       // edited keeps one whose step has moved. With that step in place and others changed, it is another try.
       const belongs = ({ annotation, index }: PlacedAnnotation<Saved>) =>
-        isOld(annotation) ? index === annotation.step : index !== undefined && index !== annotation.step &&
-          keptIds.has(run.key) && annotation.task === taskDigest(run) &&
-          placeName(annotation.source!) === placeName(run.source ?? "");
+        isOld(annotation)
+          ? index === (run.formerSteps?.[annotation.step] ?? annotation.step)
+          : index !== undefined && index !== annotation.step &&
+            keptIds.has(run.key) && annotation.task === taskDigest(run) &&
+            placeName(annotation.source!) === placeName(run.source ?? "");
       return [
         ...adrift.get(ownId(run))?.map(placed).filter(belongs) ?? [],
         ...byKey.get(run.key)?.map(placed) ?? [],

@@ -72,7 +72,9 @@ export class RunFinder {
     for (const saved of [...bySource.values()].flat()) {
       const ref = this.upgraded(saved);
       const run = await this.#follow(ref, among);
-      if (run && !ref.key && ref.source) this.upgrades.set(saved, refTo(run));
+      if (run && !ref.key && ref.source) {
+        this.upgrades.set(saved, { ...refTo(run), formerSteps: run.own("formerSteps") });
+      }
       // A run that was passed in loaded may be older than what its file holds now.
       const member = run && among("key", run.key).find(({ fingerprint }) => fingerprint === run.fingerprint);
       if (member) located.found.set(saved, member);

@@ -20,6 +20,7 @@ export interface Head extends Omit<RunRow, "source"> {
   idCode: number;
   keyCode: number;
   anchors?: string[];
+  formerSteps?: number[];
   replyIds?: string[];
   /** Why narrowing left nothing of it. */
   problem?: string;
@@ -51,6 +52,7 @@ const QUICK = {
   idCode: ({ id }: Trajectory) => parseInt(digestOf(id, 13), 16),
   keyCode: ({ key }: Trajectory) => parseInt(digestOf(key, 13), 16),
   anchors: anchorsOf,
+  formerSteps: ({ formerSteps }: Trajectory) => formerSteps,
   replyIds: replyIdsOf,
 } as const;
 
@@ -64,6 +66,7 @@ const LINKS = [
   "idCode",
   "keyCode",
   "anchors",
+  "formerSteps",
   "replyIds",
 ] as const;
 

@@ -35,12 +35,15 @@ function storedRefs(store: string): RunRef[] {
     ...namesIn(store, "sessions").map((name) => () => readSession(store, name)?.runs ?? []),
     ...namesIn(store, "motifs").map((name) => () => readAnnotations(store, name).annotations),
     ...resultIds(store, "experiment").map((id) => () => testedSteps(id).map(refOf)),
+    ...resultIds(store, "replay").map(
+      (id) => () => [refOf(readResult(store, "replay", id) as unknown as StepRef)],
+    ),
   ].flatMap(tolerating);
 }
 
 export async function upgradeStore(finder: RunFinder): Promise<void> {
   const { store } = finder.lister.project;
-  const mayHoldRefs = [LABELS_FILE, "sessions", "motifs", "experiments"].some((name) =>
+  const mayHoldRefs = [LABELS_FILE, "sessions", "motifs", "experiments", "replays"].some((name) =>
     existsSync(join(store, name))
   );
   if (!mayHoldRefs || !finder.upgrades.isDue) return;

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
-import { gunzip, isGzip } from "./gzip.ts";
 import { MAX_UNPACKED_BYTES, MAX_VALUE_BYTES, MB, tooLarge } from "./limits.ts";
 import { peekText } from "./peek.ts";
+import { isPacked, unpack } from "./unpack.ts";
 
 /** A larger file is read block by block. */
 const BLOCK_BYTES = 2 * MB;
@@ -35,7 +35,7 @@ function* sliceBlocks(bytes: Buffer): Generator<Buffer, void> {
 }
 
 export async function contentOfBytes(bytes: Uint8Array): Promise<Content> {
-  const unpacked = isGzip(bytes) ? await gunzip(bytes) : asBuffer(bytes);
+  const unpacked = isPacked(bytes) ? await unpack(bytes) : asBuffer(bytes);
   return { start: unpacked, blocks: () => sliceBlocks(unpacked), whole: () => unpacked };
 }
 
@@ -116,7 +116,7 @@ export async function contentOfFile(path: string, scratch?: Scratch): Promise<Co
     if (size > MAX_UNPACKED_BYTES) throw tooLarge("the file", MAX_UNPACKED_BYTES);
     return bytes ??= asBuffer(Deno.readFileSync(path));
   };
-  return isGzip(start) ? contentOfBytes(whole()) : { start, blocks: () => readBlocks(path), whole };
+  return isPacked(start) ? contentOfBytes(whole()) : { start, blocks: () => readBlocks(path), whole };
 }
 
 /** Reads a download or stdin to its end. */

@@ -4,7 +4,7 @@ import type { Format, Input, ReadOptions } from "./format.ts";
 import { LIST_ITEM } from "./identity.ts";
 import { NotUnderstood } from "./unread.ts";
 
-const JSON_LINES = /\.(jsonl|ndjson)(\.gz)?$/i;
+const JSON_LINES = /\.(jsonl|ndjson)(\.gz|\.zst)?$/i;
 
 /** One candidate for a run: a line of a file, or an element of the array that a line holds. */
 export interface Item {

@@ -41,7 +41,7 @@ export function openingOf(key: string): string | undefined {
 
 export function stemOf(name: string): string {
   const file = name.split(/[\\/]/).findLast(Boolean) ?? name;
-  return file.replace(/(\.(jsonl?|ndjson|gz|traj|trajectory|eval|otlp|txt|log))+$/i, "") || file;
+  return file.replace(/(\.(jsonl?|ndjson|gz|zst|traj|trajectory|eval|otlp|txt|log))+$/i, "") || file;
 }
 
 /** The id, unless a reader made it up from the file's name and the run's position. */

@@ -1,8 +1,13 @@
 import process from "node:process";
 import { parseIfJson } from "../model/json.ts";
-import { isGzip } from "./gzip.ts";
+import { MB } from "./limits.ts";
+import { isGzip, isZstd } from "./unpack.ts";
+import { unzstd } from "./zstd.ts";
 
-/** The text that the first bytes of a file hold, unpacked if they are gzip. */
+/** zstd gives nothing of a block until it has all of it, and this is the largest. */
+const ZSTD_BLOCK = 128 * 1024 + 32;
+
+/** The text that the first bytes of a file hold, unpacked if they are gzip or zstd. */
 export function peekText(path: string, limit = 4096): string {
   try {
     using file = Deno.openSync(path);
@@ -11,6 +16,10 @@ export function peekText(path: string, limit = 4096): string {
     if (isGzip(bytes)) {
       const { constants, gunzipSync } = process.getBuiltinModule("node:zlib");
       bytes = gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH });
+    } else if (isZstd(bytes)) {
+      const block = new Uint8Array(ZSTD_BLOCK);
+      file.seekSync(0, Deno.SeekMode.Start);
+      bytes = unzstd(block.subarray(0, file.readSync(block) ?? 0), 256 * MB).subarray(0, limit);
     }
     return new TextDecoder().decode(bytes);
   } catch {

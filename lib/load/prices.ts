@@ -1,6 +1,9 @@
 import type { ConditionalPrice, ModelInfo, ModelPrice, PriceOptions } from "@pydantic/genai-prices";
-import type { Step, Trajectory, Usage } from "../model/trajectory.ts";
+import { totalTokens } from "../model/summary.ts";
+import { excerpt } from "../model/text.ts";
+import type { Step, Trajectory } from "../model/trajectory.ts";
 import type { Config } from "../store/config.ts";
+import { costAt, mediaWithoutRate } from "./cost.ts";
 
 type PriceList = typeof import("@pydantic/genai-prices");
 
@@ -11,6 +14,8 @@ const DAY = 86_400_000;
 /** A model's rates from a date on, or between two times of each day. Times are in milliseconds. */
 interface Tariff {
   rates: ModelPrice;
+  /** The rates that differ in each service tier. */
+  tiers?: Record<string, ModelPrice>;
   from?: number;
   daily?: [start: number, end: number];
 }
@@ -38,25 +43,6 @@ function lookUp(list: PriceList, model: string, url: string | undefined): ModelI
   }
 }
 
-/** A long prompt moves all of a call's tokens to a dearer tier. */
-function rateAt(price: ModelPrice[string], promptTokens: number): number | undefined {
-  if (typeof price !== "object") return price;
-  return price.tiers.findLast(({ start }) => promptTokens > start)?.price ?? price.base;
-}
-
-function costAt(rates: ModelPrice, usage: Usage, promptTokens: number): number | undefined {
-  const { input, output, cacheRead = 0, cacheWrite = 0, cacheWriteHour = 0 } = usage;
-  const fresh = rateAt(rates.input_mtok, promptTokens);
-  if (fresh === undefined) return undefined;
-  const written = rateAt(rates.cache_write_mtok, promptTokens) ?? fresh;
-  const perMillion = Math.max(0, input - cacheRead - cacheWrite) * fresh +
-    cacheRead * (rateAt(rates.cache_read_mtok, promptTokens) ?? fresh) +
-    (cacheWrite - cacheWriteHour) * written +
-    cacheWriteHour * (rateAt(rates.cache_write_1h_mtok, promptTokens) ?? written) +
-    output * (rateAt(rates.output_mtok, promptTokens) ?? 0);
-  return perMillion / 1e6;
-}
-
 function tariffOf({ prices: rates, constraint }: ConditionalPrice): Tariff {
   if (!constraint) return { rates };
   if (constraint.type === "start_date") return { rates, from: Date.parse(constraint.start_date) };
@@ -64,9 +50,15 @@ function tariffOf({ prices: rates, constraint }: ConditionalPrice): Tariff {
   return { rates, daily: [ofDay(constraint.start_time), ofDay(constraint.end_time)] };
 }
 
+/** A tier's date says only since when the list has had it, so its rates count for older calls too. */
 function tariffsOf(model: ModelInfo | undefined): Tariff[] {
   if (!model) return [];
-  return Array.isArray(model.prices) ? model.prices.map(tariffOf) : [{ rates: model.prices }];
+  const tiers = Object.fromEntries((model.price_variants ?? []).flatMap(({ when, prices }) => {
+    const name = when.service_tier ?? when.processing ?? when.speed;
+    return name ? [[name, prices]] : [];
+  }));
+  const tariffs = Array.isArray(model.prices) ? model.prices.map(tariffOf) : [{ rates: model.prices }];
+  return tariffs.map((tariff) => ({ ...tariff, tiers }));
 }
 
 function holdsAt({ from = -Infinity, daily }: Tariff, time: number): boolean {
@@ -76,24 +68,42 @@ function holdsAt({ from = -Infinity, daily }: Tariff, time: number): boolean {
   return end < start ? now >= start || now < end : now >= start && now < end;
 }
 
-function ratesAt(tariffs: Tariff[], { start, end }: Call): ModelPrice | undefined {
-  if (tariffs.length < 2) return tariffs[0]?.rates;
+function tariffAt(tariffs: Tariff[], { start, end }: Call): Tariff | undefined {
+  if (tariffs.length < 2) return tariffs[0];
   // Some logs write zero for a time that they do not know.
   const time = (start ?? end) || Date.now();
-  return (tariffs.findLast((tariff) => holdsAt(tariff, time)) ?? tariffs[0]).rates;
+  return tariffs.findLast((tariff) => holdsAt(tariff, time)) ?? tariffs[0];
 }
 
-function costOf(tariffs: Tariff[], call: Call): number | undefined {
-  const rates = ratesAt(tariffs, call);
-  return rates && call.usage && costAt(rates, call.usage, call.usage.input);
+/** `doubts` is given a warning where a rate had to stand in for one that is not known. */
+function costOf(tariffs: Tariff[], call: Call, doubts?: Set<string>): number | undefined {
+  const [tariff, { usage, model = "" }] = [tariffAt(tariffs, call), call];
+  if (!tariff || !usage) return undefined;
+  const { tier = "" } = usage;
+  const isListed = tariff.tiers && Object.hasOwn(tariff.tiers, tier);
+  const rates = isListed ? { ...tariff.rates, ...tariff.tiers![tier] } : tariff.rates;
+  const cost = costAt(rates, usage, usage.input);
+  // The user's own prices have no tiers, and are taken as they are.
+  if (cost === undefined || !tariff.tiers) return cost;
+  const unlisted = tier && !isListed
+    ? `the ${excerpt(tier, 40)} tier`
+    : mediaWithoutRate(rates, usage, model);
+  if (unlisted) {
+    doubts?.add(
+      `the cost may be wrong: ${model} has no listed rate for ${unlisted}, so its standard rate was used`,
+    );
+  }
+  return cost;
 }
 
 function keyOf({ model = "", call }: Call): string {
   return call ? `${model} ${call.url}` : model;
 }
 
-function needsPrice({ usage, model, cost }: Call): boolean {
-  return usage !== undefined && model !== undefined && cost === undefined;
+/** Logs write 0 for a price that they do not know. Only a reply that was played back, or a free model's, cost nothing. */
+function needsPrice({ usage, model, cost, call }: Call): boolean {
+  if (!usage || cost) return false;
+  return cost === undefined || !(call?.played || model?.endsWith(":free") || !totalTokens(usage));
 }
 
 /** Prices model calls at the list prices of their time. The list is slow to load, so only a new model loads it. */
@@ -123,19 +133,37 @@ export class Prices {
   }
 
   /** Sets the cost of each step that has usage and a known model, unless its log states one. */
-  async addTo({ steps, totals }: Trajectory): Promise<void> {
+  async addTo({ steps, totals, warnings }: Trajectory): Promise<void> {
+    const doubts = new Set<string>();
     for (const step of steps) {
       if (!needsPrice(step)) continue;
-      const cost = costOf(this.#tariffsOf(step) ?? await this.#lookUp(step), step);
+      const cost = step.usage!.parts
+        ? await this.#costOfParts(step, doubts)
+        : costOf(this.#tariffsOf(step) ?? await this.#lookUp(step), step, doubts);
       if (cost !== undefined) step.cost = cost;
+      else if (step.cost === 0) delete step.cost;
     }
-    if (!totals?.usage || totals.cost !== undefined) return;
+    warnings.push(...doubts);
+    if (!totals || !needsPrice(totals)) return;
+    delete totals.cost;
     const replies = steps.filter(({ model }) => model);
     if (new Set(replies.map(({ model }) => model)).size !== 1) return;
-    const rates = ratesAt(this.#tariffsOf(replies[0]) ?? await this.#lookUp(replies[0]), replies[0]);
-    // Totals do not say how long each prompt was, so they take the base tier.
-    const cost = rates && costAt(rates, totals.usage, 0);
+    const tariff = tariffAt(this.#tariffsOf(replies[0]) ?? await this.#lookUp(replies[0]), replies[0]);
+    // Totals do not say how long each prompt was, so they take the base rate.
+    const cost = tariff && costAt(tariff.rates, totals.usage!, 0);
     if (cost !== undefined) totals.cost = cost;
+  }
+
+  /** Each part has a prompt of its own length, and may have a model of its own. */
+  async #costOfParts(whole: Call, doubts: Set<string>): Promise<number | undefined> {
+    let total = 0;
+    for (const { model = whole.model, ...usage } of whole.usage?.parts ?? []) {
+      const part = { ...whole, model, usage: { ...usage, tier: whole.usage?.tier } };
+      const cost = costOf(this.#tariffsOf(part) ?? await this.#lookUp(part), part, doubts);
+      if (cost === undefined) return undefined;
+      total += cost;
+    }
+    return total;
   }
 
   /** In US dollars; absent if the model's price is not known. The model may be named as `provider:model`. */
@@ -145,7 +173,7 @@ export class Prices {
   }
 
   #tariffsOf(call: Call): Tariff[] | undefined {
-    return this.#own.get(call.model) ?? this.#listed.get(keyOf(call));
+    return call.model === undefined ? [] : this.#own.get(call.model) ?? this.#listed.get(keyOf(call));
   }
 
   async #lookUp(call: Call): Promise<Tariff[]> {

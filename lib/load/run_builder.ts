@@ -1,6 +1,7 @@
 import { withoutUndefined } from "../model/json.ts";
 import type { Role, Step, Thread, Tool, ToolCall, Trajectory } from "../model/trajectory.ts";
 import { failureMarker } from "./failures.ts";
+import { firstRequest } from "./task.ts";
 import { readTextActions } from "./text_actions/text_actions.ts";
 import { UnreadParts } from "./unread.ts";
 
@@ -9,11 +10,15 @@ export type StepDraft = Partial<Omit<Step, "index">> & {
   role: Role;
   /** The kinds of the message's parts that were not understood, as `RunBuilder.skip` takes them. */
   unread?: string[];
+  /** Set on an `assistant` whose log gave a role that is not known. `name` holds that role. */
+  hasUnknownRole?: boolean;
+  /** Set on a step that release 0.1 did not read, so that the step numbers it stored can be followed. */
+  isNewlyRead?: boolean;
 };
 
 /** What a log says of a run as a whole. */
 export interface RunFacts
-  extends Omit<Trajectory, "key" | "steps" | "threads" | "tools" | "warnings" | "focus"> {
+  extends Omit<Trajectory, "key" | "steps" | "threads" | "tools" | "warnings" | "focus" | "formerSteps"> {
   /** Set only if no other run anywhere can have it, and it stays as the log grows. Logs that share it are one run. */
   uniqueId?: string;
 }
@@ -28,6 +33,8 @@ export class RunBuilder {
   readonly #tools = new Map<string, Tool>();
   readonly warnings: string[] = [];
   readonly #unread = new UnreadParts();
+  readonly #formerSteps: number[] = [];
+  #isRenumbered = false;
 
   readonly warn = (message: string): void => {
     this.warnings.push(message);
@@ -39,11 +46,35 @@ export class RunBuilder {
    */
   readonly skip = (what: string, where: string): void => this.#unread.add(what, where);
 
+  /** Warns of a whole message or line that was left out, which counts towards a refusal as a skipped part does. */
+  readonly leaveOut = (warning: string): void => {
+    this.warn(warning);
+    this.#unread.count();
+  };
+
+  /** Warns of a line that is not understood, but holds no message and so is no reason to refuse the run. */
+  passOver(what: string, where: string): void {
+    this.#unread.name(what, where);
+  }
+
+  get hasSkipped(): boolean {
+    return this.#unread.total > 0;
+  }
+
+  /** Notes that release 0.1 had a step here that is not read any more. */
+  noteFormerStep(): void {
+    this.#formerSteps.push(-1);
+    this.#isRenumbered = true;
+  }
+
   /** The step may still be changed, until `finish`. */
   add(draft: StepDraft): Step {
     const step = numbered(draft, this.steps.length);
     this.steps.push(step);
     if (draft.unread) { for (const what of draft.unread) this.skip(what, `step ${step.index}`); }
+    if (draft.hasUnknownRole) this.#unread.addSpeaker(step);
+    if (draft.isNewlyRead) this.#isRenumbered = true;
+    else this.#formerSteps.push(step.index);
     return step;
   }
 
@@ -62,7 +93,7 @@ export class RunBuilder {
   }
 
   finish({ id, uniqueId = "", format, task, ...facts }: RunFacts): Trajectory {
-    this.warnings.push(...this.#unread.warnings(this.steps, format));
+    this.warnings.push(...this.#unread.settle(this.steps, format));
     if (!STATING_CALLS.has(format)) readTextActions(this.steps);
     pairResults(this.steps);
     return withoutUndefined({
@@ -76,6 +107,7 @@ export class RunBuilder {
       threads: this.threads,
       tools: [...this.#tools.values()],
       warnings: this.warnings,
+      formerSteps: this.#isRenumbered ? this.#formerSteps : undefined,
     });
   }
 }
@@ -94,6 +126,7 @@ function numbered(draft: StepDraft, index: number): Step {
   if (draft.name) step.name = draft.name;
   if (draft.toolCallId) step.toolCallId = draft.toolCallId;
   if (draft.model) step.model = draft.model;
+  if (draft.provider) step.provider = draft.provider;
   if (draft.usage) step.usage = draft.usage;
   if (draft.stopReason) step.stopReason = draft.stopReason;
   if (draft.cost !== undefined) step.cost = draft.cost;
@@ -106,6 +139,11 @@ function numbered(draft: StepDraft, index: number): Step {
   if (draft.changed) step.changed = draft.changed;
   if (draft.messageId) step.messageId = draft.messageId;
   return step;
+}
+
+/** The thread for turns that the user took back from the thread `parent`. */
+export function rewoundThread(parent: number): Thread {
+  return { label: "rewound", parent, rewound: true };
 }
 
 /** The id of a call that its log gave none, from its place in its reply. */
@@ -161,9 +199,4 @@ class OpenCalls {
       if (!this.#answered.has(call) && (!name || name === call.name)) return call;
     }
   }
-}
-
-function firstRequest(steps: readonly Step[]): string | undefined {
-  const typed = (step: Step) => step.role === "user" && !step.injected && step.text.trim() !== "";
-  return (steps.find((step) => step.thread === 0 && typed(step)) ?? steps.find(typed))?.text;
 }

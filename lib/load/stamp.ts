@@ -27,7 +27,7 @@ export function stampOf(paths: readonly string[]): Stamped {
     stamp += `${info?.ino} ${info?.size} ${written} ${info?.ctime?.getTime()};`;
     // A kill turns a call in progress into an unfinished one, and changes no file.
     if (isBeingRecorded(path)) stamp += "open;";
-    work += FILE_WORK + (info?.size ?? 0) * (path.endsWith(".gz") ? GZIP_FACTOR : 1);
+    work += FILE_WORK + (info?.size ?? 0) * (/\.(gz|zst)$/.test(path) ? GZIP_FACTOR : 1);
   }
   return { work, stamp, trusted };
 }

@@ -10,39 +10,81 @@ const KINDS_NAMED = 10;
 /** Most of a run was not understood, so any verdict on it would mislead. */
 export class NotUnderstood extends HindcastError {}
 
-/** Names a kind of part by its `type`, as in `part of type "hologram"`. */
-export function ofType(noun: string, type: unknown): string {
-  return typeof type === "string" ? `${noun} of type "${excerpt(type, 40)}"` : `${noun} with no type`;
-}
+export { ofType } from "../wire/message.ts";
 
 function holdsSomething({ role, text, toolCalls, reasoning, error }: Step): boolean {
   return role === "span" || role === "tool" || toolCalls.length > 0 || Boolean(text || reasoning || error);
 }
 
+/** A provider's total is the one check on how its counts were read. */
+function totalWarnings(steps: readonly Step[]): string[] {
+  const { index, usage } = steps.find(({ usage }) => usage?.statedTotal !== undefined) ?? {};
+  if (!usage) return [];
+  const [counted, stated] = [usage.input + usage.output, usage.statedTotal!].map(groupDigits);
+  return [`step ${index}: its tokens add up to ${counted}, but its log's total is ${stated}`];
+}
+
 export class UnreadParts {
   readonly #kinds = new Map<string, { times: number; where: string }>();
-  #total = 0;
+  readonly #speakers = new Set<Step>();
+  total = 0;
 
   add(what: string, where: string): void {
+    this.name(what, where);
+    this.count();
+  }
+
+  name(what: string, where: string): void {
     const isNamed = this.#kinds.has(what) || this.#kinds.size < KINDS_NAMED;
     const name = isNamed ? what : "part of yet another kind";
     const kind = this.#kinds.get(name) ?? { times: 0, where };
     kind.times++;
     this.#kinds.set(name, kind);
-    this.#total++;
   }
 
-  /** One warning for each kind. It throws if these parts outnumber the steps that hold something. */
-  warnings(steps: readonly Step[], format: string): string[] {
-    if (this.#total === 0) return [];
+  count(): void {
+    this.total++;
+  }
+
+  /** Notes a step whose role is not known. */
+  addSpeaker(step: Step): void {
+    this.#speakers.add(step);
+  }
+
+  /**
+   * Gives one warning for each kind, and throws if the unread parts outnumber the steps that hold something.
+   * A recording is never refused, since it keeps all that crossed the wire.
+   */
+  settle(steps: readonly Step[], format: string): string[] {
     const problems = [...this.#kinds].map(([what, { times, where }]) =>
       `${where}: unknown ${what}${times > 1 ? `, and ${groupDigits(times - 1)} more` : ""}`
     );
-    const read = steps.filter(holdsSomething).length;
-    if (this.#total <= read) return problems.map((problem) => `${problem}; skipped`);
-    throw new NotUnderstood(
-      `it looks like ${format}, but most of it was not understood: ${count(read, "step")} read and ` +
-        `${count(this.#total, "part")} not (${problems.slice(0, 3).join(", ")}).`,
-    );
+    const read = this.total > 0 ? steps.filter(holdsSomething).length : 0;
+    if (this.total > read && !steps.some(({ call }) => call)) {
+      const examples = problems.length > 0 ? ` (${problems.slice(0, 3).join(", ")})` : "";
+      throw new NotUnderstood(
+        `it looks like ${format}, but most of it was not understood: ${count(read, "step")} read and ` +
+          `${count(this.total, "part")} not${examples}.`,
+      );
+    }
+    return [
+      ...problems.map((problem) => `${problem}; skipped`),
+      ...this.#settleRoles(steps),
+      ...totalWarnings(steps),
+    ];
+  }
+
+  /** Logs of several agents put each one's name where the role belongs. Beside a real assistant, that is a guess too far. */
+  #settleRoles(steps: readonly Step[]): string[] {
+    if (this.#speakers.size === 0) return [];
+    const hasAssistant = steps.some((step) => step.role === "assistant" && !this.#speakers.has(step));
+    const warnings = new Map<string | undefined, string>();
+    for (const step of this.#speakers) {
+      if (hasAssistant && step.toolCalls.length === 0 && !step.usage) step.role = "span";
+      if (warnings.has(step.name) || warnings.size === KINDS_NAMED) continue;
+      const fate = step.role === "span" ? "kept as a span" : "read as the name of an agent";
+      warnings.set(step.name, `step ${step.index}: unknown role "${excerpt(step.name ?? "", 40)}"; ${fate}`);
+    }
+    return [...warnings.values()];
   }
 }

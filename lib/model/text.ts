@@ -22,9 +22,21 @@ export function groupDigits(amount: number): string {
   return String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-/** Characters / 4, which is within a tenth of real tokenizers on code and prose. */
+/** Tokens for each UTF-16 unit beyond ASCII, as OpenAI's `o200k_base` counts prose. */
+function tokensFor(unit: number): number {
+  if (unit >= 0x400 && unit < 0x530) return 0.28; // Cyrillic
+  if (unit >= 0x370 && unit < 0x1000) return 0.38; // Greek, Hebrew, Arabic, the scripts of India, and Thai
+  return 0.7; // Chinese, Japanese, Korean, accents and symbols
+}
+
+/** A token for every four ASCII characters, which is within a tenth on code and prose, and more for other scripts. */
 export function estimateTokens(text: string): number {
-  return Math.ceil(text.length / 4);
+  let tokens = text.length / 4;
+  for (let at = text.search(/[\u0080-\uffff]/); at >= 0 && at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    if (unit > 0x7f) tokens += tokensFor(unit) - 1 / 4;
+  }
+  return Math.ceil(tokens);
 }
 
 /** A UTF-16 code unit as JSON's `\u` escape. */

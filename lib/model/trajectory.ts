@@ -32,6 +32,8 @@ export interface Trajectory {
   forkedFrom?: { trajectory: string; key?: string; step: number };
   /** What crossed the wire for each captured step, packed as in the run file. `requestAt`, replay and playback read it. */
   exchanges?: Record<number, unknown>;
+  /** Where release 0.1 numbered the steps otherwise: the index that each of its steps has now, or -1. */
+  formerSteps?: number[];
   /** The part that analyses and views keep to. All steps stay, so that numbers do not change. */
   focus?: StepRange;
 }
@@ -57,6 +59,8 @@ export interface Thread {
   label?: string;
   /** The thread that started this one. */
   parent?: number;
+  /** Set on turns that the user took back. The model did not see them again, but their tokens count. */
+  rewound?: boolean;
 }
 
 /** A tool as it was offered to the model. */
@@ -162,6 +166,30 @@ export interface Usage {
   cacheWriteHour?: number;
   /** The part of `output` that was reasoning. */
   reasoning?: number;
+  /** The part of `input` that was audio. */
+  audioInput?: number;
+  /** The part of `input` that was images. */
+  imageInput?: number;
+  /** The part of `input` that was video. */
+  videoInput?: number;
+  /** The part of `cacheRead` that was audio. */
+  audioCacheRead?: number;
+  /** The part of `cacheRead` that was images. */
+  imageCacheRead?: number;
+  /** The part of `output` that was audio. */
+  audioOutput?: number;
+  /** The part of `output` that was images. */
+  imageOutput?: number;
+  /** The part of `output` that was video. */
+  videoOutput?: number;
+  /** How many web searches the provider ran, and charges for. */
+  webSearches?: number;
+  /** The service tier, such as `priority`, `flex` or `batch`, unless it is the standard one. */
+  tier?: string;
+  /** Where the provider compacted the conversation or asked an advisor: each of its model calls, the reply's last. */
+  parts?: (Usage & { model?: string })[];
+  /** The provider's own total, where that is less than `input` and `output` together. */
+  statedTotal?: number;
 }
 
 /** The HTTP exchange behind a captured reply. */

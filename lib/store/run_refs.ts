@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { asObject, parseIfJson, withoutUndefined } from "../model/json.ts";
 import { ownId } from "../model/run_name.ts";
-import type { RunCitation } from "../model/trajectory.ts";
+import type { RunCitation, StepRef } from "../model/trajectory.ts";
 import { appendRecords, readTextIfExists } from "./files.ts";
 import { mayWrite } from "./places.ts";
 import { ensureFolder } from "./project.ts";
@@ -28,18 +28,20 @@ export interface RunRef {
   seen?: number;
   /** When the run began. */
   start?: number;
+  /** On an upgraded reference, the index that each of the steps that it numbered has now. */
+  formerSteps?: number[];
 }
 
 export function isRemote(source: string): boolean {
   return /^(https?|langsmith|langfuse):/i.test(source);
 }
 
-/** The same for every way to write a path, and before and after its file is gzipped. */
+/** The same for every way to write a path, and before and after its file is compressed. */
 export function placeName(source: string): string {
-  return isRemote(source) ? source : resolve(source).replace(/\.gz$/, "");
+  return isRemote(source) ? source : resolve(source).replace(/\.(gz|zst)$/, "");
 }
 
-export function refTo(run: Omit<RunRef, "inode" | "seen" | "start">): RunRef {
+export function refTo(run: Omit<RunRef, "inode" | "seen" | "start" | "formerSteps">): RunRef {
   const { key, source, fingerprint } = run;
   const file = fingerprint && source && !isRemote(source) && statSync(source, { throwIfNoEntry: false });
   const identity = file && { inode: file.ino, seen: Date.now() };
@@ -129,5 +131,15 @@ export function addEmptyKeys(cited: Partial<RunCitation>[], runs: { id: string; 
   for (const citation of cited) {
     const source = citation.source ?? sources.get(citation.trajectory);
     Object.assign(citation, { key: "" }, source !== undefined && { source });
+  }
+}
+
+/** Gives the steps that a result of format version 1 cites the numbers that they have now, in place. */
+export function renumberSteps(store: string, cited: StepRef[]): void {
+  const upgrades = new UpgradedRefs(store);
+  for (const citation of cited.filter(({ key }) => !key)) {
+    const { trajectory: id, source, step } = citation;
+    const now = upgrades.get({ id: ownId({ id, source }), source })?.formerSteps?.[step];
+    if (now !== undefined && now >= 0) citation.step = now;
   }
 }

@@ -12,6 +12,8 @@ export interface Message
   extends Pick<Step, "role" | "name" | "text" | "reasoning" | "toolCalls" | "toolCallId" | "error"> {
   /** The id of an earlier reply's item that stands here in place of its content. */
   reference?: string;
+  /** The kinds of its parts that were not understood. */
+  unread?: string[];
 }
 
 export interface Reply extends
@@ -21,6 +23,8 @@ export interface Reply extends
   > {
   /** The ids by which a later request can refer to this reply: its own, then those of its items. */
   ids?: string[];
+  provider?: string;
+  unread?: string[];
 }
 
 /** Where the provider, not the request, holds the start of the conversation. */

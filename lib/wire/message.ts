@@ -1,6 +1,9 @@
-import { asNumber, asObject, asString, parseIfJson, withoutUndefined } from "../model/json.ts";
-import type { Role, ToolCall, Usage } from "../model/trajectory.ts";
+import { asObject, asString, parseIfJson, withoutUndefined } from "../model/json.ts";
+import { excerpt } from "../model/text.ts";
+import type { Role, ToolCall } from "../model/trajectory.ts";
 import type { Message, Reply } from "./dialect.ts";
+
+export { usageOf } from "./usage.ts";
 
 /** What one content block holds. A block that holds nothing for a step, such as a cache marker, is `{}`. */
 export interface Piece {
@@ -8,6 +11,22 @@ export interface Piece {
   reasoning?: string;
   call?: ToolCall;
   result?: Message;
+  /** The kind of a block that was not understood. */
+  unread?: string;
+}
+
+/** Names a kind of part by its `type`, as in `part of type "hologram"`. */
+export function ofType(noun: string, type: unknown): string {
+  return typeof type === "string" ? `${noun} of type "${excerpt(type, 40)}"` : `${noun} with no type`;
+}
+
+/** Parts that hold nothing for a step: markers, sources, hidden reasoning and the tools that a provider runs. */
+const NOT_FOR_STEPS =
+  /^(redacted_?(thinking|reasoning)|encrypted_content|server_tool_\w+|mcp_\w+|\w+_tool_result|(web_search|file_search|code_interpreter|image_generation|tool_search)_(call|output)|tool_(reference|addition|removal)|tool-approval-\w+|container_upload|fallback|cache_?point|step-start|source(-\w+)?|data(-.+)?|reference|citations?|\w*compaction\w*|additional_tools|ghost_snapshot)$/i;
+
+/** A block that its reader has no case for. `type` is its type, or the key that stands for one. */
+export function otherPiece(type: unknown, noun = "part"): Piece {
+  return NOT_FOR_STEPS.test(String(type)) ? {} : { unread: ofType(noun, type) };
 }
 
 /** What stands in a step's text for an image, audio, video or a file. `kind` may be a MIME or block type. */
@@ -38,6 +57,14 @@ export function toolResult(id: unknown, text: string, { name, failed }: ResultFa
   return result;
 }
 
+/** A result whose content is blocks. */
+export function resultOfPieces(id: unknown, pieces: Piece[], facts?: ResultFacts): Message {
+  const { text, unread } = joinPieces("tool", pieces);
+  const result = toolResult(id, text, facts);
+  if (unread) result.unread = unread;
+  return result;
+}
+
 type ResultFacts = { name?: unknown; failed?: boolean };
 
 export function textOf(pieces: Piece[], role: Role = "user"): string {
@@ -47,10 +74,11 @@ export function textOf(pieces: Piece[], role: Role = "user"): string {
 /** The pieces, other than tool results, as one message. It runs for every message of every log, so it is one loop. */
 export function joinPieces(role: Role, pieces: Piece[]): Message {
   const message: Message = { role, text: "", toolCalls: [] };
-  for (const { text, reasoning, call } of pieces) {
+  for (const { text, reasoning, call, unread } of pieces) {
     if (text) message.text = message.text ? message.text + separatorFor(role) + text : text;
     if (reasoning) message.reasoning = message.reasoning ? `${message.reasoning}\n\n${reasoning}` : reasoning;
     if (call) message.toolCalls.push(call);
+    if (unread) (message.unread ??= []).push(unread);
   }
   return message;
 }
@@ -61,6 +89,7 @@ export function messagesOf(role: Role, pieces: Piece[]): Message[] {
   for (const { result } of pieces) if (result) messages.push(result);
   const rest = joinPieces(role, pieces);
   if (!messages.length || rest.text || rest.toolCalls.length) messages.push(rest);
+  else if (rest.unread) messages[0].unread = [...messages[0].unread ?? [], ...rest.unread];
   return messages;
 }
 
@@ -77,6 +106,9 @@ export function joinReplies(messages: Message[]): Message[] {
         text: last.text + message.text,
         reasoning: [last.reasoning, message.reasoning].filter(Boolean).join("\n\n") || undefined,
         toolCalls: [...last.toolCalls, ...message.toolCalls],
+        unread: last.unread && message.unread
+          ? [...last.unread, ...message.unread]
+          : last.unread ?? message.unread,
       });
     }
   }
@@ -90,25 +122,9 @@ export function replyOf(messages: Message[], facts: Omit<Reply, "text" | "toolCa
     text: said?.text ?? "",
     reasoning: said?.reasoning,
     toolCalls: said?.toolCalls ?? [],
+    unread: said?.unread,
     ...facts,
   });
-}
-
-/** Counts that the provider left out stay absent; with neither total, there is no usage. */
-export function usageOf(counts: Partial<Record<keyof Usage, unknown>>): Usage | undefined {
-  const [input, output] = [asNumber(counts.input), asNumber(counts.output)];
-  if (input === undefined && output === undefined) return undefined;
-  const usage: Usage = { input: input ?? 0, output: output ?? 0 };
-  if (typeof counts.cacheRead === "number") usage.cacheRead = counts.cacheRead;
-  if (typeof counts.cacheWrite === "number") usage.cacheWrite = counts.cacheWrite;
-  if (typeof counts.reasoning === "number") usage.reasoning = counts.reasoning;
-  return usage;
-}
-
-/** For providers whose input count leaves out the cached tokens. */
-export function withCacheInInput(usage: Usage | undefined): Usage | undefined {
-  if (usage) usage.input += (usage.cacheRead ?? 0) + (usage.cacheWrite ?? 0);
-  return usage;
 }
 
 /** The message of a provider's `error` field, which may be a string or an object. */

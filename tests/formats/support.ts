@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { loadTrajectories } from "../../mod.ts";
 import { tempFolder } from "../support/folder.ts";
 
@@ -27,3 +28,11 @@ export function outline({ steps }) {
 }
 
 export const usages = ({ steps }) => steps.flatMap(({ usage }) => usage ?? []);
+
+/** The folder of a small made-up input, which has the shape of a fault that users of other tools reported. */
+export const caseFolder = (name) => fileURLToPath(new URL(`../fixtures/cases/${name}`, import.meta.url));
+
+export async function loadCase(name) {
+  using folder = tempFolder();
+  return await loadTrajectories(caseFolder(name), { cwd: folder.path });
+}

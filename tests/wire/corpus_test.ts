@@ -32,7 +32,8 @@ function normalUsage(folder, expected) {
   };
 }
 
-function checkReply(folder, step, expected) {
+function checkReply(folder, step, expected, reply) {
+  const toolPrompts = Number(String(reply).match(/"toolUsePromptTokenCount": ?(\d+)/)?.[1] ?? 0);
   assert.deepEqual([step.call.status, Boolean(step.error), step.text], [
     expected.status,
     expected.error,
@@ -48,7 +49,8 @@ function checkReply(folder, step, expected) {
   );
   const { input, output, cacheRead, cacheWrite, reasoning } = step.usage ?? {};
   assert.deepEqual(
-    step.usage && { input, output, cacheRead, cacheWrite, reasoning },
+    // The expected counts leave out the prompts of the tools that Gemini ran.
+    step.usage && { input: input - toolPrompts, output, cacheRead, cacheWrite, reasoning },
     normalUsage(folder, expected),
   );
 }
@@ -74,9 +76,10 @@ testNeeding(
         }
         const [run] = await setup.runs();
         const replies = run.steps.filter((step) => step.call);
-        assert.deepEqual([replies.length, run.warnings], [exchanges.length, []]);
+        const warnings = run.warnings.filter((warning) => !warning.includes("flex tier"));
+        assert.deepEqual([replies.length, warnings], [exchanges.length, []]);
         replies.forEach((step, index) => {
-          checkReply(folder, step, expected[index]);
+          checkReply(folder, step, expected[index], exchanges[index].reply);
           assert.deepEqual(requestAt(run, step.index), {
             url: setup.model.url + paths[index],
             body: exchanges[index].body,

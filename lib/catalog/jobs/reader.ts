@@ -113,7 +113,7 @@ export class RunReader {
 /** A run file is gzipped when it closes. A pipe has no lasting place. */
 function placeOf(path: string): string | undefined {
   try {
-    return Deno.realPathSync(path).replace(/\.gz$/, "");
+    return Deno.realPathSync(path).replace(/\.(gz|zst)$/, "");
   } catch {
     return undefined;
   }

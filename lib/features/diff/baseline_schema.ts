@@ -8,9 +8,11 @@ const amounts = z.record(z.string(), amount);
 const profile = z.object({
   taskId: z.string().optional(),
   task: z.string().optional(),
+  domain: z.string().optional(),
   success: z.boolean().optional(),
   crashed: z.boolean().optional(),
   steps: amount,
+  unreadActions: amount.optional(),
   tokens: amount.optional(),
   cost: amount.optional(),
   time: amount.optional(),
@@ -32,7 +34,7 @@ const decision = z.object({
 
 export const baselineSchema: z.ZodType<Baseline> = z.object({
   format: z.literal(BASELINE_FORMAT),
-  version: z.literal(1),
+  version: z.literal([1, 2]),
   motifs: z.array(z.object({ name: z.string(), severity: z.enum(severities) })),
   runs: z.array(profile),
   course: z.object({

@@ -1,13 +1,42 @@
+import { ANSWER, NEXT_ACTION } from "../../../motifs/decisions/choices.ts";
 import type { Limits } from "../../../motifs/decisions/thresholds.ts";
 import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { count } from "../../model/text.ts";
+import { sum } from "../../stats/mean.ts";
 import { isJudged, type RunProfile } from "./profile.ts";
 import { type Course, withoutText } from "./runs/course.ts";
 import { decisionChanges } from "./runs/decision_changes.ts";
 import { BUDGETED, runChanges } from "./runs/run_changes.ts";
 import { compareSets } from "./sets/compare_sets.ts";
+import { groupByTask } from "./sets/pairing.ts";
 import { sharedMotifs, type Side, trustedMotifs } from "./side.ts";
 import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff } from "./types.ts";
+
+function unreadIn({ runs }: Side): number {
+  return sum(runs.map(({ profile }) => profile.unreadActions ?? 0));
+}
+
+function makesCalls({ choices }: RunProfile): boolean {
+  return Object.values(choices).flatMap(Object.keys).some((chosen) => chosen !== ANSWER);
+}
+
+/** A diff sees calls. It must not pass in silence over actions that it could not see. */
+function unseenNotes(before: Side, after: Side): string[] {
+  const unread = unreadIn(before) + unreadIn(after);
+  if (unread > 0) return [`Not compared: ${count(unread, "action")} written as text that could not be read.`];
+  const profiles = [...before.runs, ...after.runs].map(({ profile }) => profile);
+  const onlyTalks = !profiles.some(makesCalls) &&
+    profiles.some(({ choices }) => choices[NEXT_ACTION]?.[ANSWER] > 1);
+  return onlyTalks ? ["No call was read in any run, so any actions written as text were not compared."] : [];
+}
+
+/** Runs of different domains have no task in common, and any difference would be that of the domains. */
+function areOfOtherDomains(before: Side, after: Side): boolean {
+  const [old, now] = [before, after].map(({ runs }) => new Set(runs.map(({ profile }) => profile.domain)));
+  return !old.has(undefined) && !now.has(undefined) && old.isDisjointFrom(now) &&
+    groupByTask(before.runs, after.runs).tasks === 0;
+}
 
 /** Why a pass would prove nothing. */
 function uncheckedIn(before: Side, after: Side, budget: Budget): string | undefined {
@@ -15,6 +44,9 @@ function uncheckedIn(before: Side, after: Side, budget: Budget): string | undefi
     runs.some(({ profile }) => test(profile));
   const outcomes = has(before, isJudged) && has(after, isJudged);
   for (const [name, side] of Object.entries({ old: before, new: after })) {
+    if (!outcomes && unreadIn(side) > 0 && !has(side, makesCalls)) {
+      return `The ${name} side's actions are written as text that could not be read, so they cannot be checked.`;
+    }
     if (!outcomes && !has(side, ({ choices }) => Object.keys(choices).length)) {
       return `The ${name} side has no decisions, so there is nothing to check.`;
     }
@@ -37,9 +69,12 @@ function baseOf(before: Side, after: Side, changes: Change[], budget: Budget): D
     regression,
     failed: regression,
     unchecked: uncheckedIn(before, after, budget),
-    notes: unshared.length
-      ? [`Not compared, since the old side was not scanned for them: ${unshared.join(", ")}.`]
-      : [],
+    notes: [
+      ...unshared.length
+        ? [`Not compared, since the old side was not scanned for them: ${unshared.join(", ")}.`]
+        : [],
+      ...before.notes ?? after.notes ?? unseenNotes(before, after),
+    ],
     warnings: before.warnings.concat(after.warnings),
     errors: [...new Set(before.errors.concat(after.errors))],
     skipped: before.skipped.concat(after.skipped),
@@ -89,6 +124,18 @@ export function diffSides(before: Side, after: Side, limits: Limits, budget: Bud
     return diffRuns(before, after, [before.course(), after.course()], limits, budget);
   }
   const sets = compareSets(before, after, budget);
+  if (areOfOtherDomains(before, after)) {
+    const unchecked = "The two sides are of different domains and share no task, so they cannot be compared.";
+    return {
+      kind: "set-diff",
+      ...baseOf(before, after, [], budget),
+      ...sets,
+      changes: [],
+      measures: [],
+      notes: [],
+      unchecked,
+    };
+  }
   const base = baseOf(before, after, sets.changes, budget);
   return { kind: "set-diff", ...base, ...sets, notes: [...sets.notes, ...base.notes] };
 }

@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
+import { unreadActions } from "../../load/text_actions/text_actions.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Hit } from "../../model/motif.ts";
+import { focusedSteps } from "../../model/steps.ts";
 import { summarizeRun, totalTokens } from "../../model/summary.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { mean } from "../../stats/mean.ts";
@@ -12,12 +14,16 @@ export interface RunProfile {
   taskId?: string;
   /** With no id, a digest of what the agent was asked. */
   task?: string;
+  /** A digest of the suite or data set that its task is from. */
+  domain?: string;
   /** The outcome, where that is known. */
   success?: boolean;
   /** Set if an error ended its outermost span. A trace often tells no more of its outcome than this. */
   crashed?: boolean;
   /** How many steps it has. */
   steps: number;
+  /** How many replies had an action in their text that could not be read. */
+  unreadActions?: number;
   /** Input and output tokens together. */
   tokens?: number;
   /** US dollars. */
@@ -74,8 +80,10 @@ export function profileOf(run: Trajectory, hits: readonly Hit[]): RunProfile {
   const byName = [...Map.groupBy(decisionsOf(run), ({ name }) => name)];
   return withoutUndefined({
     task: run.task ? digest(run.task) : undefined,
+    domain: run.metadata?.domain === undefined ? undefined : digest(String(run.metadata.domain)),
     crashed: hasCrashed(run) || undefined,
     steps,
+    unreadActions: unreadActions(focusedSteps(run)) || undefined,
     tokens: totalTokens(usage),
     cost,
     time: duration,

@@ -6,7 +6,7 @@ import type { Course } from "./runs/course.ts";
 import type { DiffBase } from "./types.ts";
 
 export const BASELINE_FORMAT = "hindcast-baseline";
-export const BASELINE_VERSION = 1;
+export const BASELINE_VERSION = 2;
 
 /** A summary of some runs that stands in for them in a diff. It holds none of their text. */
 export interface Baseline {
@@ -47,6 +47,8 @@ export interface SideRun {
 export interface Side extends Pick<DiffBase, "warnings" | "errors" | "skipped"> {
   runs: SideRun[];
   scannedWith: Baseline["motifs"];
+  /** What must be said of how it was read. */
+  notes?: string[];
   /** Set when the side is a single run, which can be compared step by step. */
   course?: () => Course;
 }

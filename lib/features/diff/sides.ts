@@ -1,8 +1,11 @@
 // How diffs and baselines take their runs.
 
 import { type Limits, limitsOf } from "../../../motifs/decisions/thresholds.ts";
+import { asFirstRelease, formerTaskId } from "../../load/first_release.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { summarizeRun } from "../../model/summary.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
+import type { Trajectory } from "../../model/trajectory.ts";
 import type { Detector } from "../../motif/detector.ts";
 import { type MotifOptions, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
 import { configOf } from "../../store/config.ts";
@@ -33,21 +36,43 @@ function baselineSide({ motifs: scannedWith, runs: profiles, course }: Baseline)
   return { runs, scannedWith, course: course && (() => course), warnings: [], errors: [], skipped: [] };
 }
 
-async function scanSide(runs: Runs, detectors: readonly Detector[], options: SummaryOptions): Promise<Side> {
+const OLD_BASELINE =
+  "The baseline is from release 0.1, which did not read all of these runs' calls, so those were not " +
+  "compared. Save it again with: hindcast baseline save";
+
+/** Against a baseline of release 0.1, runs are counted as that release read them, or they would differ from themselves. */
+async function scanSide(
+  runs: Runs,
+  detectors: readonly Detector[],
+  options: SummaryOptions,
+  isAgainstOld: boolean,
+): Promise<Side> {
   const scannedWith = detectors.map(({ info: { name, severity } }) => ({ name, severity }));
   const side: Side = { runs: [], scannedWith, warnings: [], errors: [], skipped: [] };
-  const job = tallyJob(detectors, options);
+  const asCompared = (run: Trajectory) => {
+    const compared = isAgainstOld ? asFirstRelease(run) : run;
+    if (isAgainstOld && summarizeRun(compared).toolCalls < summarizeRun(run).toolCalls) {
+      side.notes = [OLD_BASELINE];
+    }
+    return compared;
+  };
+  const tally = tallyJob(detectors, options);
+  const job: typeof tally = isAgainstOld
+    ? { map: (run, context) => tally.map(asCompared(run), context) }
+    : tally;
   const plan = job.shared ? { job, whole: "lone" } as const : { whole: "each" } as const;
   for await (const set of setsOf(runs, options, side.skipped, plan)) {
     for (const [member, tally] of await set.map(job)) {
-      const { id, taskId, warnings } = member;
+      const { id, taskId, outcome, warnings } = member;
       const { hits, errors } = findingsOf(member, tally);
-      side.runs.push({ profile: labelled(tally.profile, member), id, taskId, examples: hits });
+      const isRenamed = isAgainstOld && !member.label?.taskId;
+      const paired = { outcome, taskId: isRenamed ? formerTaskId(member.own("format"), taskId) : taskId };
+      side.runs.push({ profile: labelled(tally.profile, paired), id, taskId, examples: hits });
       side.errors.push(...errors);
       if (warnings) side.warnings.push({ id, warnings });
     }
     if (side.runs.length !== 1) side.course = undefined;
-    else for await (const run of set) side.course = () => courseOf(run);
+    else for await (const run of set) side.course = () => courseOf(asCompared(run));
   }
   return side;
 }
@@ -62,9 +87,17 @@ export async function readSides(
   await using opened = await openMotifs(options.motifs, options, limits);
   const { errors, skipped } = opened.summarize([], []);
   const sides = [];
+  const found = [];
   for (const given of sources) {
-    const source = typeof given === "string" && await findBaseline(given, options) || given;
-    sides.push(isBaseline(source) ? baselineSide(source) : await scanSide(source, opened.detectors, options));
+    found.push(typeof given === "string" && await findBaseline(given, options) || given);
+  }
+  const isAgainstOld = found.some((source) => isBaseline(source) && source.version === 1);
+  for (const source of found) {
+    sides.push(
+      isBaseline(source)
+        ? baselineSide(source)
+        : await scanSide(source, opened.detectors, options, isAgainstOld),
+    );
   }
   sides.at(-1)?.errors.push(...errors);
   sides.at(-1)?.skipped.push(...skipped);

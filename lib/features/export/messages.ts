@@ -1,10 +1,12 @@
+import { withActionsAsText } from "../../load/text_actions/text_actions.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { focusedSteps, inputText } from "../../model/steps.ts";
 import type { Step, Trajectory } from "../../model/trajectory.ts";
 
-/** One conversation in OpenAI's chat shape for each thread. Spans and decisions have no place in it. */
+/** One conversation in OpenAI's chat shape for each thread. Spans, decisions and rewound turns have no place in it. */
 export function conversationsOf(run: Trajectory): JsonObject[] {
-  const spoken = focusedSteps(run).filter(({ role }) => role !== "span");
+  const spoken = withActionsAsText(focusedSteps(run))
+    .filter(({ role, thread }) => role !== "span" && !run.threads[thread]?.rewound);
   const threads = Map.groupBy(spoken, ({ thread }) => thread);
   const tools = run.tools.map((tool) => ({ type: "function", function: tool }));
   return [...threads.values()].map((steps, position) => ({

@@ -1,6 +1,7 @@
 import type { FixRunner } from "../../fix/fix_runner.ts";
 import type { Prices } from "../../load/prices.ts";
 import { RunBuilder } from "../../load/run_builder.ts";
+import { actionsLike } from "../../load/text_actions/text_actions.ts";
 import { messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { ProgressOptions } from "../../model/result.ts";
@@ -63,6 +64,7 @@ export class Sampler {
     const step = builder.add({
       ...reply,
       role: "assistant",
+      toolCalls: reply.toolCalls.length > 0 ? reply.toolCalls : actionsLike(site.run.steps, reply.text),
       model: reply.model || modelOf(request),
       error: answer.error ?? reply.error,
       start: answer.start,

@@ -2,7 +2,7 @@ import { messageOf } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
 import { readResult, resultId, resultIds, type SavedKind } from "../../store/experiments.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
-import { addEmptyKeys, fromStored } from "../../store/run_refs.ts";
+import { addEmptyKeys, fromStored, renumberSteps } from "../../store/run_refs.ts";
 import { displayable } from "../common/display.ts";
 import { projectOptions } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
@@ -26,6 +26,7 @@ function read<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOp
     Object.assign(result, withBest(result));
   }
   changeSources(result, (step) => fromStored(storeFolder(options), step));
+  renumberSteps(storeFolder(options), citedSteps(result));
   return displayable(result as Saved[Kind], options, views);
 }
 

@@ -6,7 +6,7 @@ import type { RunList } from "../../model/listing.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { readTextIfExists, writeAtomically, writing } from "../../store/files.ts";
 import { writeNewParts, writeParts } from "../../store/parts.ts";
-import { addEmptyKeys } from "../../store/run_refs.ts";
+import { addEmptyKeys, renumberSteps } from "../../store/run_refs.ts";
 import { type Session, sessionFolder } from "../../store/sessions.ts";
 import { checkVersion } from "../../store/versioned.ts";
 import { extractJob } from "./extract_job.ts";
@@ -71,7 +71,9 @@ export function readFindings(store: string, name: string): SessionFindings | und
   const [list, scan] = [saved.list as RunList, saved.scan as ScanResult];
   if (saved.version === 1) {
     addEmptyKeys([...list.runs, ...scan.runs], []);
-    addEmptyKeys([...scan.hits, ...scan.motifs.flatMap(({ examples }) => examples)], scan.runs);
+    const hits = [...scan.hits, ...scan.motifs.flatMap(({ examples }) => examples)];
+    addEmptyKeys(hits, scan.runs);
+    renumberSteps(store, hits);
   }
   return { list, scan };
 }

@@ -5,8 +5,8 @@ import { listFolder, prefixOf } from "../folder.ts";
 import type { Bundle, Folder } from "../format.ts";
 import { peekString } from "../peek.ts";
 
-const LOG = /\.jsonl(\.gz)?$/;
-const AGENT_FILE = /^agent-.+\.(jsonl|meta\.json)(\.gz)?$/;
+const LOG = /\.jsonl(\.gz|\.zst)?$/;
+const AGENT_FILE = /^agent-.+\.(jsonl|meta\.json)(\.gz|\.zst)?$/;
 const SIDE_CALLS = "calls.jsonl.record";
 const SESSION_ID = /^[\da-f]{8}-[\da-f-]{27}$/;
 /**

@@ -1,13 +1,14 @@
 // A sub-agent has a rollout of its own, which names its parent near the start. It lies in the folder of the day
 // that it began, which for a long or resumed session is not its parent's.
 
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { filesIn, foldersIn } from "../beside.ts";
 import type { Bundle } from "../format.ts";
+import { stemOf } from "../identity.ts";
 import { peekString } from "../peek.ts";
 
-const ROLLOUT = /^rollout-.*\.jsonl$/;
-const ROLLOUT_PATH = /(?:^|[\\/])rollout-[^\\/]*\.jsonl$/;
+const ROLLOUT = /^rollout-.*\.jsonl(\.gz|\.zst)?$/;
+const ROLLOUT_PATH = /(?:^|[\\/])rollout-[^\\/]*\.jsonl(\.gz|\.zst)?$/;
 const DAY_FOLDER = /(^|[\\/])\d{4}[\\/]\d\d[\\/]\d\d$/;
 
 /** The folders, with every later day of the same `YYYY/MM/DD` trees. */
@@ -23,8 +24,8 @@ function withLaterDays(folders: string[]): Set<string> {
 export function codexBundles(files: readonly string[]): Bundle[] {
   const folders = new Set(files.filter((file) => ROLLOUT_PATH.test(file)).map((file) => dirname(file)));
   // Names start with the time, so a parent comes before its sub-agents. They end in the id.
-  const rollouts = [...withLaterDays([...folders])].sort().flatMap((folder) =>
-    filesIn(folder, ROLLOUT).sort()
+  const rollouts = [...withLaterDays([...folders])].sort().flatMap((folder) => filesIn(folder, ROLLOUT)).sort(
+    (a, b) => Number(basename(a) > basename(b)) - Number(basename(a) < basename(b)),
   );
   if (rollouts.length < 2) return [];
   const byId = new Map<string | undefined, Bundle>();
@@ -33,7 +34,7 @@ export function codexBundles(files: readonly string[]): Bundle[] {
     const family = byId.get(peekString(file, "parent_thread_id"));
     if (family) family.parts.push(file);
     else found.push({ main: file, parts: [] });
-    byId.set(file.slice(-42, -6), family ?? found[found.length - 1]);
+    byId.set(stemOf(file).slice(-36), family ?? found[found.length - 1]);
   }
   return found.filter(({ parts }) => parts.length > 0);
 }

@@ -19,7 +19,7 @@ export const alibi: Format = {
       if (isObject(value)) {
         if (origin === 0 && value.type !== "tool") task = parseTask(value.inputs);
         run.addAll(draftsOf(value, run.steps.at(-1)), { origin, end: asTime(value.timestamp) });
-      } else run.warn(`${where}: not a step; skipped`);
+      } else run.leaveOut(`${where}: not a step; skipped`);
       origin++;
     }
     yield run.finish({ id: input.stem, format: "agent-alibi", task });

@@ -7,10 +7,16 @@ import type { Format, Input } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { addStamped } from "../stamped.ts";
 import { type FirstMessage, fromSession } from "../unique_id.ts";
+import { ofType } from "../unread.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
-const INJECTED = /^\s*(<session_context>|<state_snapshot>|This is the Gemini CLI\.|System: )/;
+const INJECTED =
+  /^\s*(<session_context>|<state_snapshot>|This is the Gemini CLI\.|Here is (the|a summary of changes in the) user's editor context|System: )/;
 const LAST_WARNING = /^You have [^.]{1,60}\. You have one final chance to complete the task/;
+
+/** The type of what stands in for a reply that was rewound. */
+const REWOUND = "rewound reply";
+const NOTICES = new Set<unknown>(["info", "warning"]);
 
 interface Session {
   id: string;
@@ -25,14 +31,14 @@ export const geminiCli: Format = {
     firstItems(input).some((value) => isPatch(value) || asObject(value).type === "gemini"),
   *read(input) {
     const run = new RunBuilder();
-    const main = readSession(input, run.warn);
+    const main = readSession(input, run.leaveOut);
     const subagents = input.parts.map((part) => readSession(part, warnIn(part, run.warn)));
     const calls = main.messages.flatMap(({ toolCalls }) => asObjects(toolCalls));
     for (const { id } of subagents) {
       const { name, args } = calls.find(({ agentId }) => agentId === id) ?? {};
       run.addThread({ label: asString(asObject(args).agent_name ?? name), parent: 0 });
     }
-    addStamped(run, [main, ...subagents].map(({ messages }) => stepsOf(messages)));
+    addStamped(run, [main, ...subagents].map(({ messages }) => stepsOf(messages, run)));
     const { id, uniqueId } = main;
     yield run.finish({ id, uniqueId, format: "gemini-cli", metadata: { agent: "gemini-cli" } });
   },
@@ -67,6 +73,12 @@ function readSession(input: Input, warn: (message: string) => void): Session {
     }
   };
   const dropFrom = (position: number) => order.splice(position).forEach((key) => messages.delete(key));
+  /** The replies that are undone were paid for all the same. */
+  const rewindTo = (position: number) => {
+    const paid = order.slice(position).map((key) => messages.get(key)!).filter(({ tokens }) => tokens);
+    dropFrom(position);
+    for (const { tokens, model, timestamp } of paid) put({ type: REWOUND, tokens, model, timestamp });
+  };
 
   for (const { value, where } of allItems(input, warn)) {
     const record = asObject(value);
@@ -76,7 +88,7 @@ function readSession(input: Input, warn: (message: string) => void): Session {
       dropFrom(0);
       asObjects(listed).forEach(put);
     } else if ("$rewindTo" in record) {
-      if (messages.has(record.$rewindTo)) dropFrom(order.lastIndexOf(record.$rewindTo));
+      if (messages.has(record.$rewindTo)) rewindTo(order.lastIndexOf(record.$rewindTo));
       else warn(`${where}: rewinds to a message that the file does not have; skipped`);
     } else if (record.type) {
       if (!messages.has(record.id)) unannounced.push(record);
@@ -98,9 +110,9 @@ function isCopy({ content, tokens }: JsonObject): boolean {
   return !tokens && !asString(asObject(partsOf(content)[0]).text)?.includes("<state_snapshot>");
 }
 
-function stepsOf(messages: JsonObject[]): StepDraft[] {
+function stepsOf(messages: JsonObject[], run: RunBuilder): StepDraft[] {
   const answered = new Set<unknown>();
-  return messages.flatMap((message): StepDraft[] => {
+  return messages.flatMap((message, place): StepDraft[] => {
     const end = asTime(message.timestamp);
     if (message.type === "error") {
       return [{ role: "span", name: "error", error: asText(message.content), end }];
@@ -111,7 +123,14 @@ function stepsOf(messages: JsonObject[]): StepDraft[] {
         .filter(({ toolCallId }) => !toolCallId || !answered.has(toolCallId))
         .map((draft) => ({ ...draft, injected: draft.role === "user" && isInjected(draft.text), end }));
     }
-    if (message.type !== "gemini") return [];
+    if (message.type === REWOUND) {
+      const { usage, model } = replyOf(message, []);
+      return [{ role: "span", name: REWOUND, usage, model, end, isNewlyRead: true }];
+    }
+    if (message.type !== "gemini") {
+      if (!NOTICES.has(message.type)) run.skip(ofType("message", message.type), `message ${place}`);
+      return [];
+    }
     const calls = asObjects(message.toolCalls);
     const results = calls.flatMap(resultOf);
     for (const { toolCallId } of results) answered.add(toolCallId);
@@ -132,19 +151,14 @@ function replyOf({ content, thoughts, tokens, model }: JsonObject, calls: JsonOb
   const summaries = asObjects(thoughts).map(({ subject, description }) =>
     [subject, description].filter(Boolean).join(": ")
   );
-  const { input, output, cached, thoughts: thought } = asObject(tokens);
   return {
     role: "assistant",
     text: said?.text,
     reasoning: summaries.join("\n\n") || said?.reasoning,
     toolCalls: calls.length ? calls.map(({ id, name, args }) => toolCall(id, name, args)) : said?.toolCalls,
     model: asString(model),
-    usage: gemini.readUsage({
-      promptTokenCount: input,
-      candidatesTokenCount: output,
-      cachedContentTokenCount: cached,
-      thoughtsTokenCount: thought,
-    }),
+    unread: said?.unread,
+    usage: gemini.readUsage(tokens),
   };
 }
 

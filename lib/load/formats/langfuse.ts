@@ -9,7 +9,7 @@ import {
   parseIfJson,
 } from "../../model/json.ts";
 import type { Trajectory, Usage } from "../../model/trajectory.ts";
-import { usageOf } from "../../wire/message.ts";
+import { fullestUsage, usageOf } from "../../wire/usage.ts";
 import { firstItems, unpackItems } from "../each_run.ts";
 import type { Format, ReadOptions } from "../format.ts";
 import { parseReply } from "../messages/reply.ts";
@@ -22,13 +22,17 @@ import { runOfSpans } from "../spans/trace.ts";
 import { type Trace, tracesOf } from "../spans/traces.ts";
 import { fromRandomId } from "../unique_id.ts";
 import { asId, asNumeric, asText, asTime } from "../values.ts";
+import { withPrefix } from "./otel/metadata.ts";
 import { toolsOf } from "./otel/model_content.ts";
+import { spendingOf } from "./otel/model_usage.ts";
 import { toolSpanOf } from "./otel/span.ts";
 
 const KINDS = new Map<unknown, CodeSpan["kind"]>([["AGENT", "agent"], ["RETRIEVER", "step"], [
   "GUARDRAIL",
   "step",
 ]]);
+
+const FROM_OTEL = /^(attributes|resourceAttributes|scope)(\.|$)/;
 
 export const langfuse: Format = {
   detect: (input) => firstItems(input).some(recordsIn),
@@ -77,16 +81,27 @@ function readTrace(
   const all = asObjects(trace.scores);
   const own = all.filter(({ observationId, name }) => !observationId || name === options.score);
   const scores = (own.length > 0 ? own : all).map(scoreOf);
+  const root = observations.find(({ parentObservationId }) => !parentObservationId) ?? {};
   const fields = { ...records[0], ...trace };
   const { userId: user, sessionId: session, release, version, tags, environment } = fields;
-  const stated = { agent: trace.name, version: version ?? release, user, session, tags, environment };
-  const { dataset_item_id, resourceAttributes, ...custom } = asObject(decoded(trace.metadata));
+  const stated = {
+    agent: trace.name ?? fields.traceName,
+    version: version ?? release,
+    user,
+    session,
+    tags,
+    environment,
+  };
+  // Version 4 has no record of the trace, only of its observations.
+  const { metadata } = trace.id ? trace : root;
+  const { dataset_item_id = fields.experimentItemId, ...given } = asObject(decoded(metadata));
+  const custom = Object.fromEntries(Object.entries(given).filter(([name]) => !FROM_OTEL.test(name)));
   return runOfSpans([...spans, whole], {
     id,
     uniqueId: fromRandomId("langfuse", trace.id ?? records[0].traceId),
     format: "langfuse",
     taskId: asId(dataset_item_id),
-    metadata: metadataOf(stated, decoded(resourceAttributes), custom),
+    metadata: metadataOf(stated, nested(metadata, "resourceAttributes"), custom),
     outcome: outcomeOf(scores),
   }, warnings);
 }
@@ -127,7 +142,13 @@ function baseOf(observation: JsonObject): SpanBase {
 
 /** What a span that came through OpenTelemetry had, and Langfuse did not map. */
 function attributesOf({ metadata }: JsonObject): JsonObject {
-  return asObject(parseIfJson(asObject(decoded(metadata)).attributes));
+  return nested(metadata, "attributes");
+}
+
+/** An object inside the metadata. Version 4 flattens it, to keys such as `attributes.gen_ai.tool.name`. */
+function nested(metadata: unknown, name: string): JsonObject {
+  const fields = asObject(decoded(metadata));
+  return { ...asObject(decoded(fields[name])), ...withPrefix(fields, `${name}.`) };
 }
 
 function toolOf(observation: JsonObject): ToolSpan {
@@ -153,6 +174,7 @@ function modelSpanOf(observation: JsonObject, base: SpanBase): ModelSpan {
   const definitions = asObjects(input).filter(isDefinition).map(({ content }) => content);
   const request = parseRequest(Array.isArray(input) ? input.filter((entry) => !isDefinition(entry)) : input);
   const reply = parseReply(decoded(observation.output));
+  const traced = spendingOf(attributesOf(observation), reply);
   const { costDetails, totalCost, calculatedTotalCost, model, providedModelName } = observation;
   return {
     ...base,
@@ -162,15 +184,16 @@ function modelSpanOf(observation: JsonObject, base: SpanBase): ModelSpan {
     reply: {
       ...reply,
       model: asString(model ?? providedModelName) ?? reply.model,
-      usage: readUsage(asObject(observation.usageDetails)) ?? readUsage(asObject(observation.usage)) ??
-        reply.usage,
-      cost: asNumeric(asObject(costDetails).total ?? totalCost ?? calculatedTotalCost) || undefined,
+      usage: fullestUsage(usageIn(observation.usageDetails) ?? usageIn(observation.usage), traced.usage),
+      cost: reply.cost ??
+        (asNumeric(asObject(costDetails).total ?? totalCost ?? calculatedTotalCost) || traced.cost),
     },
   };
 }
 
-/** The counts are meant not to overlap, but some senders' do, which shows in the total. */
-function readUsage(counts: JsonObject): Usage | undefined {
+/** Its counts are meant not to overlap, and a sender may name any. Some senders' do overlap, which shows in the total. */
+function usageIn(stated: unknown): Usage | undefined {
+  const counts = asObject(parseIfJson(stated));
   const sum = (pattern: RegExp) => {
     const found = Object.keys(counts).filter((key) => pattern.test(key)).flatMap((key) =>
       asNumber(counts[key]) ?? []
@@ -179,12 +202,21 @@ function readUsage(counts: JsonObject): Usage | undefined {
   };
   const [input = 0, output = 0] = [sum(/^(input|prompt)(_tokens)?$/), sum(/^(output|completion)(_tokens)?$/)];
   const overlaps = input + output === counts.total;
+  const [minutes, hour] = [sum(/_5m/), sum(/_1h/)];
+  const written = sum(/^(?!.*_(5m|1h)).*cache_(creation|write)/);
+  // A write may be listed both whole and by how long it is kept.
+  const twice = written && written === (minutes ?? 0) + (hour ?? 0) ? written : 0;
   const usage = usageOf({
-    input: overlaps ? input : sum(/input|prompt|^cache/),
-    output: overlaps ? output : sum(/output|completion|^reasoning/),
+    input: overlaps ? input : (sum(/input|prompt|^cache/) ?? 0) - twice,
+    output: overlaps ? output : sum(/output|completion|^reasoning|^thoughts/),
+    total: counts.total,
     cacheRead: sum(/cache_read|cached/),
-    cacheWrite: sum(/cache_creation|cache_write/),
-    reasoning: sum(/reasoning/),
+    cacheWrite: twice || sum(/cache_creation|cache_write|ephemeral/),
+    cacheWriteHour: hour,
+    reasoning: sum(/reasoning|^thoughts/),
+    audioInput: sum(/^input_audio/),
+    audioOutput: sum(/^output_audio/),
+    imageOutput: sum(/^output_image/),
   });
   return usage?.input || usage?.output ? usage : undefined;
 }

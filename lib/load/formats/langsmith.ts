@@ -8,7 +8,8 @@ import {
   parseIfJson,
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import { errorText, usageOf } from "../../wire/message.ts";
+import { errorText } from "../../wire/message.ts";
+import { fullestUsage, readUsage } from "../../wire/usage.ts";
 import { firstItems, unpackItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { parseReply } from "../messages/reply.ts";
@@ -143,8 +144,16 @@ function modelSpanOf(base: SpanBase, run: JsonObject, inputs: unknown, outputs: 
   const { ls_model_name, usage_metadata, lc_agent_name } = asObject(metadata);
   const request = parseRequest(inputs);
   const reply = parseReply(outputs);
-  const counted = run.total_tokens
-    ? usageOf({ input: run.prompt_tokens, output: run.completion_tokens })
+  const { prompt_tokens, completion_tokens, total_tokens, prompt_token_details, completion_token_details } =
+    run;
+  const counted = total_tokens
+    ? readUsage({
+      prompt_tokens,
+      completion_tokens,
+      total_tokens,
+      input_token_details: prompt_token_details,
+      output_token_details: completion_token_details,
+    })
     : undefined;
   return {
     ...base,
@@ -155,8 +164,8 @@ function modelSpanOf(base: SpanBase, run: JsonObject, inputs: unknown, outputs: 
     reply: {
       ...reply,
       model: reply.model ?? asString(ls_model_name) ?? request.model,
-      usage: reply.usage ?? parseUsage(usage_metadata) ?? counted,
-      cost: asNumeric(run.total_cost) || undefined,
+      usage: fullestUsage(reply.usage, parseUsage(usage_metadata)) ?? counted,
+      cost: reply.cost ?? (asNumeric(run.total_cost) || undefined),
     },
   };
 }

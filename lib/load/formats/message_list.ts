@@ -37,7 +37,9 @@ function read(input: Input): Iterable<Trajectory> {
     return eachRun(input, readItem, isConversations);
   }
   const run = new RunBuilder();
-  const messages = [...unpackItems(input, run.warn, "not a message", (value) => isMessage(value) && [value])];
+  const messages = [
+    ...unpackItems(input, run.leaveOut, "not a message", (value) => isMessage(value) && [value]),
+  ];
   return [readConversation({ messages }, input.stem, run)];
 }
 
@@ -62,7 +64,7 @@ function isAnthropic(conversation: JsonObject): boolean {
 
 /** Reads the fields named here and no others, so that a benchmark's labels stay out. */
 function readConversation(conversation: JsonObject, name: string, run = new RunBuilder()): Trajectory {
-  const { steps, tools, model } = parseRequest(conversation, run.warn);
+  const { steps, tools, model } = parseRequest(conversation, run.leaveOut);
   for (const step of run.addAll(steps)) if (model && step.role === "assistant") step.model ??= model;
   run.addTools(tools);
   return run.finish({

@@ -1,4 +1,5 @@
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
+import { isUnpriced } from "../../model/summary.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { eachRun } from "../each_run.ts";
 import type { Format } from "../format.ts";
@@ -46,7 +47,7 @@ function readRun({ messages, info, instance_id }: JsonObject, name: string): Tra
   listed.forEach((message, origin) => {
     const end = asTime(asObject(message.extra).timestamp ?? message.timestamp);
     const draft = draftOf(message, steps.at(-1), callsInText);
-    if (!draft) return run.warn(`message ${origin}: not a message; skipped`);
+    if (!draft) return run.leaveOut(`message ${origin}: not a message; skipped`);
     if (draft.role === "assistant") draft.model ??= model;
     steps.push({ ...draft, origin, end });
   });
@@ -54,6 +55,7 @@ function readRun({ messages, info, instance_id }: JsonObject, name: string): Tra
 
   const prompt = steps.find(({ role }) => role === "user")?.text ?? "";
   const cost = asNumber(asObject(model_stats).instance_cost);
+  const isPriced = steps.some((step) => step.cost) && !steps.some(isUnpriced);
   return run.finish({
     id: asId(instance_id) ?? name,
     format: "mini-swe-agent",
@@ -62,7 +64,7 @@ function readRun({ messages, info, instance_id }: JsonObject, name: string): Tra
     taskId: asId(instance_id),
     outcome: givenOutcome({ success: resolved }),
     metadata: metadataOf({ agent: "mini-swe-agent", model, version, ended }),
-    totals: cost && !steps.some((step) => step.cost) ? { cost } : undefined,
+    totals: cost && !isPriced ? { cost } : undefined,
   });
 }
 
@@ -79,8 +81,17 @@ function draftOf(
   // With the Responses API, the whole response stands in a message's place.
   const draft = Array.isArray(message.output) ? parseReply(message) : parseMessage(message).at(0);
   if (!draft) return;
-  const { usage, model, stopReason } = isObject(extra.response) ? parseReply(extra.response) : draft;
-  const paid = { ...draft, usage, model, stopReason, cost: asNumber(extra.cost) || undefined };
+  const { usage, model, provider, stopReason, cost } = isObject(extra.response)
+    ? parseReply(extra.response)
+    : draft;
+  const paid = {
+    ...draft,
+    usage,
+    model,
+    provider,
+    stopReason,
+    cost: cost ?? (asNumber(extra.cost) || undefined),
+  };
   const text = draft.text ?? "";
   if (draft.role === "assistant") {
     if (!callsInText) return paid;

@@ -9,7 +9,7 @@ import {
   withoutUndefined,
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import { usageOf } from "../../wire/message.ts";
+import { usageOf } from "../../wire/usage.ts";
 import { formatOfValues } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseMessages } from "../messages/message.ts";
@@ -28,7 +28,7 @@ function readRun({ history, trajectory, info, replay_config }: JsonObject, name:
   const run = new RunBuilder();
   const actions = asObjects(trajectory);
   const listed = asObjects(history ?? actions[0]?.query ?? actions[0]?.messages);
-  const messages = parseMessages(listed, run.warn).filter(({ origin = 0 }) => !listed[origin].is_demo);
+  const messages = parseMessages(listed, run.leaveOut).filter(({ origin = 0 }) => !listed[origin].is_demo);
   if (actions.length === 0 || history && messages.some(({ toolCalls }) => toolCalls?.length)) {
     run.addAll(messages);
   } else {

@@ -8,11 +8,13 @@ import {
   type JsonObject,
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
+import { fullestUsage, statedCost, withTier } from "../../wire/usage.ts";
 import { eachRun, firstItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseMessage, parseMessages } from "../messages/message.ts";
 import { saidAndCalled } from "../messages/reply.ts";
 import { parseTools } from "../messages/tools.ts";
+import { parseUsage } from "../messages/usage.ts";
 import { metadataOf } from "../metadata.ts";
 import { outcomeOfReward } from "../outcome.ts";
 import { RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
@@ -62,7 +64,7 @@ function factsOf({ id, task_id, trial }: JsonObject, reward: unknown, domain?: s
 /** tau-bench 1. */
 function readTrial(trial: JsonObject): Trajectory {
   const run = new RunBuilder();
-  run.addAll(parseMessages(asArray(trial.traj), run.warn));
+  run.addAll(parseMessages(asArray(trial.traj), run.leaveOut));
   const crash = asString(asObject(trial.info).error);
   if (crash) run.add({ role: "span", name: "trial", error: crash });
   return run.finish({
@@ -92,7 +94,10 @@ function readSimulation(simulation: JsonObject, info: JsonObject, ticket?: strin
   messages.forEach((message, origin) => {
     const end = asTime(message.timestamp);
     const drafts = message.tool_messages ? asObjects(message.tool_messages) : [message];
-    for (const part of drafts) run.addAll(stepsOf(part, model, origin === 0), { origin, start, end });
+    for (const part of drafts) {
+      const added = run.addAll(stepsOf(part, model, origin === 0), { origin, start, end });
+      if (added.length === 0) run.leaveOut(`message ${origin}: not a message; skipped`);
+    }
     start = end;
   });
   const domain = asString(domain_name) ?? domainInPolicy(run);
@@ -123,7 +128,15 @@ function stepsOf(message: JsonObject, model: string | undefined, isFirst: boolea
   if (message.role === "tool") return [{ ...draft, toolCallId: asString(message.id) ?? draft.toolCallId }];
   const isCanned = isFirst && !message.usage && toolCalls.length === 0;
   if (draft.role !== "assistant" || isCanned) return [{ ...draft, injected: draft.role === "assistant" }];
-  const stopReason = asString(asObject(message.raw_data).finish_reason);
+  const { finish_reason, usage: counts, service_tier } = asObject(message.raw_data);
+  const usage = withTier(fullestUsage(draft.usage, parseUsage(counts)), service_tier);
+  const stopReason = asString(finish_reason);
   // A model without a known price is written as costing nothing.
-  return [{ ...draft, model, stopReason, cost: asNumber(message.cost) || undefined }];
+  return [{
+    ...draft,
+    model,
+    stopReason,
+    usage,
+    cost: statedCost(counts) ?? (asNumber(message.cost) || undefined),
+  }];
 }

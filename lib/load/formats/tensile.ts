@@ -17,7 +17,7 @@ export const tensile: Format = {
   *read(input) {
     const run = new CapturedRunBuilder();
     const calls = [
-      ...unpackItems(input, run.builder.warn, "not a call", (value) => isCall(value) && [value]),
+      ...unpackItems(input, run.builder.leaveOut, "not a call", (value) => isCall(value) && [value]),
     ];
     // A call is numbered when it starts, and written when its stream ends.
     calls.sort((a, b) => Number(a.step) - Number(b.step)).forEach((call, id) => addCall(run, call, id));

@@ -13,9 +13,12 @@ import type { Role } from "../../model/trajectory.ts";
 import type { Message } from "../../wire/dialect.ts";
 import { anthropic, bedrock, gemini, openaiChat, openaiResponses } from "../../wire/dialects.ts";
 import { errorText, joinReplies, messagesOf, roleOf, toolResult } from "../../wire/message.ts";
+import { unreadItem } from "../../wire/dialects/openai_responses.ts";
+import { fullestUsage, statedCost, withTier } from "../../wire/usage.ts";
 import type { StepDraft } from "../run_builder.ts";
 import { asText } from "../values.ts";
 import { outputText, readPart } from "./parts.ts";
+import { readUiParts, uiPartsOf } from "./ui_parts.ts";
 import { parseUsage } from "./usage.ts";
 
 /** Other names for roles, among them LangChain's classes in lower case. */
@@ -30,6 +33,12 @@ const ROLES = new Map<string, Role>([
   ["observation", "tool"],
   ["ipython", "tool"],
 ]);
+/** Roles that are understood, but are too plain a word to tell by a `type` that a value is a message. */
+const OTHER_ROLES: [RegExp, Role][] = [
+  [/^(chat)?bot$|^(function|tool)[_ -]?call$|^aimessage(chunk)?$/, "assistant"],
+  [/^customer$|^humanmessage$/, "user"],
+  [/^(tool|function)[_ -]?(result|response|output|return|message)s?$|^env(ironment)?$/, "tool"],
+];
 const RESPONSES_ITEM = /^(reasoning|item_reference|\w+_call(_output)?)$/;
 
 export function isMessage(value: unknown): boolean {
@@ -43,15 +52,31 @@ export function parseMessage(value: unknown): StepDraft[] {
   if (isResponsesItem(message)) return openaiResponses.readItem(message);
   const speaker = speakerOf(message);
   if (speaker === undefined) return [];
-  const known = ROLES.get(speaker.toLowerCase());
-  // Multi-agent logs put the agent's name where the role belongs.
+  const known = roleNamed(speaker, message);
   const role = known ?? "assistant";
+  const uiParts = role === "assistant" && uiPartsOf(message);
+  if (uiParts) return readTurn(message, uiParts);
   const drafts: StepDraft[] = readBody(message, role);
   const said = drafts.at(-1);
   if (said?.role !== role || role === "tool") return drafts;
   said.name = asString(message.name) ?? (known ? undefined : speaker);
+  if (!known) said.hasUnknownRole = true;
   if (role === "assistant") addReplyFacts(said, message);
   return drafts;
+}
+
+function roleNamed(speaker: string, { tool_call_id }: JsonObject): Role | undefined {
+  const name = speaker.toLowerCase();
+  return ROLES.get(name) ?? OTHER_ROLES.find(([pattern]) => pattern.test(name))?.[1] ??
+    (tool_call_id ? "tool" : undefined);
+}
+
+/** The message's facts are those of the whole turn, and go to its last reply. */
+function readTurn(message: JsonObject, parts: JsonObject[]): StepDraft[] {
+  const drafts: StepDraft[] = readUiParts(parts);
+  const last = drafts.findLast(({ role }) => role === "assistant")!;
+  addReplyFacts(last, message);
+  return drafts.map((draft) => draft === last ? draft : { ...draft, isNewlyRead: true });
 }
 
 /** The steps of a message list, each with its position in it. */
@@ -62,6 +87,8 @@ export function parseMessages(messages: readonly unknown[], warn?: (message: str
     const isItem = isResponsesItem(asObject(message));
     const drafts = parseMessage(message);
     if (drafts.length === 0 && !isItem) warn?.(`message ${origin}: not a message; skipped`);
+    const unread = isItem && drafts.length === 0 && unreadItem(asObject(message));
+    if (unread) warn?.(`message ${origin}: unknown ${unread}; skipped`);
     for (const draft of drafts) {
       const last = steps.at(-1);
       if (last?.role === "assistant" && draft.role === "assistant" && (isItem || inItems)) {
@@ -130,7 +157,10 @@ function readBody(message: JsonObject, role: Role): Message[] {
   // LangChain has each call twice: as the provider's block, and in a list of its own.
   if (plain.toolCalls.length > 0) said.toolCalls = plain.toolCalls;
   said.reasoning ||= plain.reasoning;
-  if (isObject(content) && content.type === undefined) said.text ||= asText(content);
+  if (plain.toolCalls.length > 0) said.unread = said.unread?.filter((kind) => !/call|tool_use/.test(kind));
+  if (isObject(content) && content.type === undefined && !said.text) {
+    Object.assign(said, { text: asText(content), unread: undefined });
+  }
   return messages;
 }
 
@@ -181,13 +211,20 @@ function callsOf(message: JsonObject): JsonObject[] | undefined {
 }
 
 function addReplyFacts(reply: StepDraft, message: JsonObject): void {
-  const meta = asObject(message.response_metadata);
-  reply.model = asString(message.model ?? meta.model_name ?? meta.model);
+  const [meta, own] = [asObject(message.response_metadata), asObject(message.metadata)];
+  reply.model = asString(message.model ?? meta.model_name ?? meta.model ?? own.model ?? own.modelId);
   reply.stopReason = asString(
     message.finish_reason ?? message.stop_reason ?? message.stopReason ?? meta.finish_reason ??
       meta.stop_reason,
   );
   reply.error = errorText(message.error);
-  reply.usage = parseUsage(message.usage_metadata ?? message.usage ?? meta.token_usage ?? meta.usage);
+  const records = [
+    message.usage_metadata,
+    message.usage ?? own.totalUsage ?? own.usage,
+    meta.token_usage,
+    meta.usage,
+  ];
+  reply.usage = withTier(fullestUsage(...records.map(parseUsage)), message.service_tier, meta.service_tier);
+  reply.cost = [...records, meta].map(statedCost).find(Boolean);
   reply.reasoning ||= asString(asObject(message.additional_kwargs).reasoning_content);
 }

@@ -1,4 +1,5 @@
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
+import { readBlock } from "../../wire/dialects/anthropic.ts";
 import { readContent } from "../../wire/dialects/openai_chat.ts";
 import { mediaPlaceholder, type Piece, textOf, toolCall, toolResult } from "../../wire/message.ts";
 import { asText } from "../values.ts";
@@ -26,6 +27,12 @@ export function readPart(value: unknown): Piece {
       return { result: toolResult(part.id, outputText(part.response ?? part.result), { name: part.name }) };
     case "tool-result":
       return part.providerExecuted ? {} : { result: readVercelResult(part) };
+    case "tool_use":
+      // Inspect's name for a tool that the provider ran.
+      return {};
+    case "compaction":
+    case "search_result":
+      return readBlock(part);
     case "blob":
     case "uri":
     case "binary":
@@ -43,7 +50,7 @@ function reasoningOf({ redacted, summary, reasoning, text, content }: JsonObject
 
 function readVercelResult(part: JsonObject): Piece["result"] {
   const { type, value } = asObject(part.output);
-  const failed = part.isError === true || String(type).startsWith("error");
+  const failed = part.isError === true || /^(error|execution-denied)/.test(String(type));
   const text = outputText(value ?? part.output ?? part.result);
   return toolResult(part.toolCallId, text, { name: part.toolName, failed });
 }

@@ -12,6 +12,7 @@ import type { ToolCall } from "../../model/trajectory.ts";
 import type { Message, Reply } from "../../wire/dialect.ts";
 import { bedrock, gemini, openaiChat, openaiResponses } from "../../wire/dialects.ts";
 import { joinReplies } from "../../wire/message.ts";
+import { fullestUsage, statedCost, withTier } from "../../wire/usage.ts";
 import type { StepDraft } from "../run_builder.ts";
 import { asText } from "../values.ts";
 import { isMessage, parseMessage } from "./message.ts";
@@ -25,6 +26,8 @@ export function parseReply(value: unknown): StepDraft {
     ...reply,
     role: "assistant",
     usage: reply.usage ?? parseUsage(usage_metadata ?? usage),
+    hasUnknownRole: undefined,
+    isNewlyRead: undefined,
   });
 }
 
@@ -50,12 +53,14 @@ function readBody(body: JsonObject): Reply | StepDraft {
 function readGenerations({ generations, llm_output }: JsonObject): StepDraft {
   const { message, text, generation_info } = asObject(asArray(generations).flat()[0]);
   const reply = readMessages(message ?? text);
-  const { token_usage, tokenUsage, usage, model_name } = asObject(llm_output);
+  const { token_usage, tokenUsage, usage, model_name, service_tier } = asObject(llm_output);
+  const counts = token_usage ?? tokenUsage ?? usage;
   return {
     ...reply,
     model: reply.model ?? asString(model_name),
     stopReason: reply.stopReason ?? asString(asObject(generation_info).finish_reason),
-    usage: reply.usage ?? parseUsage(token_usage ?? tokenUsage ?? usage),
+    usage: withTier(fullestUsage(reply.usage, parseUsage(counts)), service_tier),
+    cost: reply.cost ?? statedCost(counts),
   };
 }
 

@@ -1,24 +1,16 @@
-import { asObject, isObject } from "../../model/json.ts";
+import { isObject } from "../../model/json.ts";
 import type { Usage } from "../../model/trajectory.ts";
-import { anthropic, bedrock, gemini, openaiChat, openaiResponses } from "../../wire/dialects.ts";
-import { usageOf } from "../../wire/message.ts";
+import { readUsage } from "../../wire/usage.ts";
 
-/** Token counts in any provider's shape, or in LangChain's. */
+/** Token counts in any provider's or framework's shape. Its names show whose rules it follows. */
 export function parseUsage(counts: unknown): Usage | undefined {
   if (!isObject(counts)) return;
-  if ("prompt_tokens" in counts || "completion_tokens" in counts) return openaiChat.readUsage(counts);
-  if ("input_token_details" in counts || "output_token_details" in counts) {
-    const { cache_read, cache_creation } = asObject(counts.input_token_details);
-    return usageOf({
-      input: counts.input_tokens,
-      output: counts.output_tokens,
-      cacheRead: cache_read,
-      cacheWrite: cache_creation,
-      reasoning: asObject(counts.output_token_details).reasoning,
-    });
-  }
-  if ("cache_read_input_tokens" in counts || "cache_creation_input_tokens" in counts) {
-    return anthropic.readUsage(counts);
-  }
-  return openaiResponses.readUsage(counts) ?? bedrock.readUsage(counts) ?? gemini.readUsage(counts);
+  const has = (...names: string[]) => names.some((name) => name in counts);
+  const isAnthropic = has("cache_read_input_tokens", "cache_creation_input_tokens") && has("input_tokens") &&
+    !has("prompt_tokens", "input_token_details");
+  return readUsage(counts, {
+    cacheApart: isAnthropic ||
+      has("cacheReadInputTokens", "cacheWriteInputTokens", "cacheCreationInputTokens"),
+    reasoningApart: has("thoughtsTokenCount", "thoughts_token_count"),
+  });
 }

@@ -17,9 +17,9 @@ export function located(name: string, { cwd }: SourceOptions): string {
   return cwd === undefined ? normalize(withHome(name)) : resolve(cwd, withHome(name));
 }
 
-/** The path, or its gzipped twin: a run file is gzipped when it closes. */
+/** The path, or its compressed twin: a run file is gzipped when it closes, and Codex packs its old logs. */
 export function existing(path: string): string | undefined {
-  return [path, `${path}.gz`].find(statOf);
+  return [path, `${path}.gz`, `${path}.zst`].find(statOf);
 }
 
 /** A single file comes without its parts, which are found once for all the files that are named. */

@@ -42,13 +42,16 @@ const claude: ToolLogs = {
     const names = name.length <= CLAUDE_NAME_LIMIT
       ? [name]
       : listFolder(root).folders.filter((folder) => folder.startsWith(name.slice(0, CLAUDE_NAME_LIMIT)));
-    return findWithParts(names.flatMap((folder) => filesIn(join(root, folder), /\.jsonl(\.gz)?$/)));
+    return findWithParts(names.flatMap((folder) => filesIn(join(root, folder), /\.jsonl(\.gz|\.zst)?$/)));
   },
 };
 
 const codex: ToolLogs = {
   title: "Codex",
-  roots: () => [join(variable("CODEX_HOME") ?? join(homeFolder(), ".codex"), "sessions")],
+  roots: () =>
+    ["sessions", "archived_sessions"].map((name) =>
+      join(variable("CODEX_HOME") ?? join(homeFolder(), ".codex"), name)
+    ),
   // Its folders go by date, and each log's first line says where it ran.
   logsOf: (project, root) =>
     findInFolder(root, []).filter(({ main }) => {

@@ -1,12 +1,28 @@
 import type { Step, Trajectory } from "../../model/trajectory.ts";
 import { saidAndCalled } from "../messages/reply.ts";
 import { madeUpCallId, RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
+import { NotUnderstood } from "../unread.ts";
 import { type AskedCall, AskedCalls, settleCalls } from "./asked_calls.ts";
 import { keepOneSpanPerCall } from "./model_calls.ts";
 import { shownSpans } from "./shown.ts";
 import type { CodeSpan, ModelSpan, Span, SpanNode, ToolSpan } from "./span.ts";
 import { TraceThreads } from "./trace_threads.ts";
 import { spanTree, visitByTime } from "./tree.ts";
+
+const NO_STEPS = "no span is a model call, a tool or an agent in a convention that Hindcast knows";
+
+/** The runs of a file, which is refused if none of its spans is understood: a scan of it would look clean. */
+export function* unlessAllEmpty(runs: Iterable<Trajectory>): Generator<Trajectory> {
+  let empty: Trajectory[] | undefined = [];
+  for (const run of runs) {
+    if (empty && run.warnings.includes(NO_STEPS)) empty.push(run);
+    else {
+      yield* [...empty ?? [], run];
+      empty = undefined;
+    }
+  }
+  if (empty?.length) throw new NotUnderstood(`${NO_STEPS}.`);
+}
 
 /** The spans of one trace, in any order, as a run. */
 export function runOfSpans(spans: readonly Span[], facts: RunFacts, warnings: readonly string[]): Trajectory {
@@ -16,6 +32,7 @@ export function runOfSpans(spans: readonly Span[], facts: RunFacts, warnings: re
   warnings.forEach(trace.run.warn);
   visitByTime(nodes, (node) => trace.start(node), (node) => trace.end(node));
   trace.settle();
+  if (spans.every(({ kind }) => kind === "noise")) trace.run.warn(NO_STEPS);
   const outcome = facts.outcome ?? (hasCrashed(spans) ? { success: false } : undefined);
   const run = trace.run.finish({ ...facts, outcome });
   const asked = run.task ?? nodes.values().map(({ span }) => "task" in span && span.task?.()).find(Boolean);

@@ -1,14 +1,12 @@
 // Turns actions that a model wrote as text into calls, and the harness's answers into results. Steps keep their numbers.
 
-import type { Step } from "../../model/trajectory.ts";
+import { resultsOf } from "../../model/steps.ts";
+import type { Step, ToolCall } from "../../model/trajectory.ts";
 import { namedTag, type Syntax, SYNTAXES } from "./syntaxes.ts";
 
 /** How a harness says that it ran nothing, because of the reply's form. */
 const REJECTION =
   /^(Please always provide EXACTLY ONE action|Format error|\[ERROR\] You did not use a tool|Invalid Format|Your output was not formatted correctly)/i;
-
-/** Told of a step just before it changes. */
-type BeforeChange = (step: Step) => void;
 
 const isFrom = (role: Step["role"]) => (step: Step) => step.role === role;
 
@@ -34,9 +32,12 @@ function askedSyntax(thread: readonly Step[]): Syntax | undefined {
   return SYNTAXES.find(({ prompt }) => prompt && prompts.some(({ text }) => prompt.test(text)));
 }
 
-function makeResults(answers: Step[], beforeChange: BeforeChange): void {
+function callsIn(reply: string, syntax: Syntax): ToolCall[] {
+  return syntax.read(reply).map((action) => ({ id: "", ...action, inText: true }));
+}
+
+function makeResults(answers: Step[]): void {
   for (const answer of answers.filter(isFrom("user"))) {
-    beforeChange(answer);
     answer.role = "tool";
     delete answer.injected;
     delete answer.name;
@@ -47,7 +48,7 @@ function makeResults(answers: Step[], beforeChange: BeforeChange): void {
  * Text that only looks like an action, such as a command suggested to a person, must stay text. So a syntax counts
  * once the harness has answered it with a result, or if the prompt asks for it.
  */
-function readThread(thread: readonly Step[], hasOwnCalls: boolean, beforeChange: BeforeChange): void {
+function readThread(thread: readonly Step[], hasOwnCalls: boolean): void {
   let known = hasOwnCalls ? undefined : askedSyntax(thread);
   for (const [reply, answers] of turnsOf(thread)) {
     const [first] = answers;
@@ -55,7 +56,7 @@ function readThread(thread: readonly Step[], hasOwnCalls: boolean, beforeChange:
       if (first?.role !== "user" || answers.some(isFrom("tool"))) continue;
       // Cline answers the API's own calls with plain text too.
       const results = answers.filter((answer) => isResult(answer, namedTag));
-      makeResults(results.slice(0, reply.toolCalls.length), beforeChange);
+      makeResults(results.slice(0, reply.toolCalls.length));
     } else if (first?.role === "user" && REJECTION.test(first.text)) {
       if (known) first.injected = true;
     } else if (!hasOwnCalls && !first?.toolCallId) {
@@ -65,18 +66,48 @@ function readThread(thread: readonly Step[], hasOwnCalls: boolean, beforeChange:
       );
       if (!syntax) continue;
       known = syntax;
-      beforeChange(reply);
-      reply.toolCalls = syntax.read(reply.text).map((action) => ({ id: "", ...action, inText: true }));
-      if (!answers.some(isFrom("tool"))) makeResults(answers.slice(0, reply.toolCalls.length), beforeChange);
+      reply.toolCalls = callsIn(reply.text, syntax);
+      if (!answers.some(isFrom("tool"))) makeResults(answers.slice(0, reply.toolCalls.length));
     }
   }
 }
 
-export function readTextActions(steps: readonly Step[], beforeChange: BeforeChange = () => {}): void {
+export function readTextActions(steps: readonly Step[]): void {
   const makesCalls = ({ toolCalls }: Step) => toolCalls.length > 0;
   // A log that records calls records them all, where one capture can hold agents of both kinds.
   const recordsCalls = steps.some((step) => makesCalls(step) && !step.call);
   for (const thread of Map.groupBy(steps, ({ thread }) => thread).values()) {
-    readThread(thread, recordsCalls || thread.some(makesCalls), beforeChange);
+    readThread(thread, recordsCalls || thread.some(makesCalls));
   }
+}
+
+/** The steps as the model saw them: an action is only text, and its result is the user's message. */
+export function withActionsAsText(steps: readonly Step[]): readonly Step[] {
+  const isInText = ({ inText }: ToolCall) => inText;
+  if (!steps.some(({ toolCalls }) => toolCalls.some(isInText))) return steps;
+  const results = new Set(
+    resultsOf(steps).entries().flatMap(([call, result]) => call.inText ? [result] : []),
+  );
+  return steps.map((step) => {
+    if (!results.has(step)) return step.toolCalls.some(isInText) ? { ...step, toolCalls: [] } : step;
+    const { toolCallId: _id, name: _name, error: _error, ...message } = step;
+    return { ...message, role: "user" };
+  });
+}
+
+/** The actions in another reply to a run's agent, in the syntax that its own replies use. */
+export function actionsLike(steps: readonly Step[], reply: string): ToolCall[] {
+  const example = steps.find(({ toolCalls }) => toolCalls[0]?.inText);
+  const syntax = example &&
+    SYNTAXES.find(({ read }) => read(example.text)[0]?.name === example.toolCalls[0].name);
+  return syntax ? callsIn(reply, syntax) : [];
+}
+
+/** How many replies the harness answered with a result, though no action could be read in them. */
+export function unreadActions(steps: readonly Step[]): number {
+  const turns = Map.groupBy(steps, ({ thread }) => thread).values().flatMap(turnsOf);
+  return turns.filter(([reply, [first]]) =>
+    reply.toolCalls.length === 0 && first && !first.toolCallId && !first.injected &&
+    SYNTAXES.some((syntax) => isResult(first, syntax))
+  ).toArray().length;
 }

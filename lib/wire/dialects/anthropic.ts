@@ -1,48 +1,44 @@
 // Anthropic's messages, which Vertex and Bedrock also serve under paths of their own.
 
-import {
-  asArray,
-  asNumber,
-  asObject,
-  asObjects,
-  asString,
-  type JsonObject,
-  parseIfJson,
-} from "../../model/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject, parseIfJson } from "../../model/json.ts";
 import type { Usage } from "../../model/trajectory.ts";
 import { editContent, mapObjects, withHintBlock, withoutBlocks } from "../content.ts";
 import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
 import {
   mediaPlaceholder,
   messagesOf,
+  otherPiece,
   type Piece,
   replyOf,
+  resultOfPieces,
   roleOf,
   textOf,
   toolCall,
-  toolResult,
-  usageOf,
-  withCacheInInput,
 } from "../message.ts";
 import { readToolList, schemaOf, toolOf, type ToolShape, withToolList, writeToolList } from "../tools.ts";
+import { readUsage as normalUsage, statedCost } from "../usage.ts";
 
-function readBlock(block: JsonObject): Piece {
+export function readBlock(block: JsonObject): Piece {
   switch (block.type) {
     case "thinking":
       return { reasoning: asString(block.thinking) };
     case "tool_use":
       return { call: toolCall(block.id, block.name, block.input) };
-    case "tool_result": {
-      const text = textOf(readContent(block.content));
-      return { result: toolResult(block.tool_use_id, text, { failed: block.is_error === true }) };
-    }
+    case "tool_result":
+      return {
+        result: resultOfPieces(block.tool_use_id, readContent(block.content), {
+          failed: block.is_error === true,
+        }),
+      };
+    case "compaction":
+      return { reasoning: block.content ? `[compaction] ${textOf(readContent(block.content))}` : undefined };
     case "image":
     case "document":
       return { text: mediaPlaceholder(block.type) };
     case "search_result":
       return { text: textOf(readContent(block.content)) };
     default:
-      return { text: asString(block.text) };
+      return typeof block.text === "string" ? { text: block.text } : otherPiece(block.type);
   }
 }
 
@@ -63,18 +59,8 @@ function editItem(message: JsonObject, edit: TextEdit): JsonObject {
   return { ...message, content: editContent(content, roleOf(message.role), edit) };
 }
 
-function readUsage(value: unknown): Usage | undefined {
-  const counts = asObject(value);
-  const usage = withCacheInInput(usageOf({
-    input: counts.input_tokens,
-    output: counts.output_tokens,
-    cacheRead: counts.cache_read_input_tokens,
-    cacheWrite: counts.cache_creation_input_tokens,
-    reasoning: asObject(counts.output_tokens_details).thinking_tokens,
-  }));
-  const forAnHour = asNumber(asObject(counts.cache_creation).ephemeral_1h_input_tokens);
-  if (usage && forAnHour) usage.cacheWriteHour = Math.min(forAnHour, usage.cacheWrite ?? 0);
-  return usage;
+function readUsage(counts: unknown): Usage | undefined {
+  return normalUsage(counts, { cacheApart: "always" });
 }
 
 function readReply(body: JsonObject): Reply {
@@ -83,32 +69,40 @@ function readReply(body: JsonObject): Reply {
     model: asString(body.model),
     stopReason: asString(body.stop_reason),
     usage: readUsage(body.usage),
+    cost: statedCost(body.usage),
+    provider: asString(body.provider),
   });
+}
+
+function extend(block: JsonObject, delta: JsonObject): void {
+  for (const field of ["text", "thinking", "signature", "content", "partial_json"]) {
+    if (typeof delta[field] === "string") block[field] = (asString(block[field]) ?? "") + delta[field];
+  }
 }
 
 function assemble(events: JsonObject[]): JsonObject {
   const message: JsonObject = {};
   const usage: JsonObject = {};
-  const blocks = new Map<unknown, JsonObject>();
+  const blocks: JsonObject[] = [];
+  /** Gateways give parallel calls one index, so this holds the latest block of each. */
+  const open = new Map<unknown, JsonObject>();
   for (const event of events) {
     const delta = asObject(event.delta);
-    if (event.type === "content_block_start") blocks.set(event.index, { ...asObject(event.content_block) });
-    else if (event.type === "content_block_delta") {
-      const block = blocks.get(event.index) ?? {};
-      for (const field of ["text", "thinking", "signature", "partial_json"]) {
-        if (typeof delta[field] === "string") block[field] = (asString(block[field]) ?? "") + delta[field];
-      }
-      blocks.set(event.index, block);
-    } else Object.assign(message, asObject(event.message), delta);
+    const isDelta = event.type === "content_block_delta";
+    if (event.type === "content_block_start" || (isDelta && !open.has(event.index))) {
+      blocks.push({ ...asObject(event.content_block) });
+      open.set(event.index, blocks[blocks.length - 1]);
+    }
+    if (isDelta) extend(open.get(event.index)!, delta);
+    else Object.assign(message, asObject(event.message), delta);
     // Later counts replace earlier ones.
     for (const [name, count] of Object.entries(asObject(event.usage ?? asObject(event.message).usage))) {
       usage[name] = count ?? usage[name];
     }
   }
-  const streamed = [...blocks.values()].map((block) => ({
-    ...block,
-    input: block.partial_json || block.input,
-  }));
+  const streamed = blocks.map(({ partial_json, ...block }) =>
+    partial_json ? { ...block, input: parseIfJson(partial_json) } : block
+  );
   return { ...message, usage, content: [...asArray(message.content), ...streamed] };
 }
 
@@ -123,7 +117,7 @@ const definition: ToolShape = {
 
 /** A streamed call holds its input as text, and a request must hold it as an object. */
 function replyItems({ content }: JsonObject): JsonObject[] {
-  const blocks = asObjects(content).map(({ partial_json: _text, input, ...block }) =>
+  const blocks = asObjects(content).map(({ input, ...block }) =>
     input === undefined ? block : { ...block, input: asObject(parseIfJson(input)) }
   );
   return [{ role: "assistant", content: blocks }];

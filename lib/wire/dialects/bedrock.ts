@@ -14,17 +14,17 @@ import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
 import {
   mediaPlaceholder,
   messagesOf,
+  otherPiece,
   type Piece,
   replyOf,
   roleOf,
   textOf,
   toolCall,
   toolResult,
-  usageOf,
-  withCacheInInput,
 } from "../message.ts";
 import { isMistral } from "../models.ts";
 import { readToolList, schemaOf, toolOf, type ToolShape, writeToolList } from "../tools.ts";
+import { readUsage as normalUsage, withTier } from "../usage.ts";
 
 function readBlock(block: JsonObject): Piece {
   if (block.toolUse) {
@@ -44,7 +44,9 @@ function readBlock(block: JsonObject): Piece {
   }
   if ("json" in block) return { text: JSON.stringify(block.json) };
   const media = ["image", "video", "audio", "document"].find((kind) => block[kind]);
-  return { text: media ? mediaPlaceholder(media) : asString(block.text) };
+  if (media || "text" in block) return { text: media ? mediaPlaceholder(media) : asString(block.text) };
+  const [kind] = Object.keys(block);
+  return kind === undefined || kind === "guardContent" ? {} : otherPiece(kind);
 }
 
 function readItem(message: JsonObject): Message[] {
@@ -70,39 +72,34 @@ function editItem(message: JsonObject, edit: TextEdit): JsonObject {
   return { ...message, content: editContent(content, roleOf(message.role), edit) };
 }
 
-function readUsage(value: unknown): Usage | undefined {
-  const counts = asObject(value);
-  return withCacheInInput(usageOf({
-    input: counts.inputTokens,
-    output: counts.outputTokens,
-    cacheRead: counts.cacheReadInputTokens,
-    cacheWrite: counts.cacheWriteInputTokens,
-  }));
+function readUsage(counts: unknown): Usage | undefined {
+  return normalUsage(counts, { cacheApart: "always" });
 }
 
 function readReply(body: JsonObject): Reply {
   return replyOf(readItem({ ...asObject(asObject(body.output).message), role: "assistant" }), {
     stopReason: asString(body.stopReason),
-    usage: readUsage(body.usage),
+    usage: withTier(readUsage(body.usage), body.serviceTier),
   });
 }
 
 function assemble(events: JsonObject[]): JsonObject {
   const body: JsonObject = {};
-  const blocks = new Map<unknown, { text: string; reasoning: string; input: string; toolUse?: unknown }>();
+  const blocks: { index: unknown; text: string; reasoning: string; input: string; toolUse?: unknown }[] = [];
   for (const event of events) {
     Object.assign(body, asObject(event.messageStop), asObject(event.metadata));
     const { contentBlockIndex, start, delta } = asObject(event.contentBlockStart ?? event.contentBlockDelta);
     if (!start && !delta) continue;
-    const block = blocks.get(contentBlockIndex) ?? { text: "", reasoning: "", input: "" };
+    // Gateways give parallel calls one index.
+    let block = start ? undefined : blocks.findLast(({ index }) => index === contentBlockIndex);
+    if (!block) blocks.push(block = { index: contentBlockIndex, text: "", reasoning: "", input: "" });
     const { text, reasoningContent, toolUse } = asObject(delta);
     block.toolUse ??= asObject(start).toolUse;
     block.text += asString(text) ?? "";
     block.reasoning += asString(asObject(reasoningContent).text) ?? "";
     block.input += asString(asObject(toolUse).input) ?? "";
-    blocks.set(contentBlockIndex, block);
   }
-  const content = [...blocks.values()].flatMap(({ text, reasoning, input, toolUse }) => [
+  const content = blocks.flatMap(({ text, reasoning, input, toolUse }) => [
     { reasoningContent: { reasoningText: { text: reasoning } } },
     toolUse ? { toolUse: { ...toolUse, input } } : { text },
   ]);

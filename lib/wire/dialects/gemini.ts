@@ -1,6 +1,6 @@
 // Gemini, on its own API and on Vertex. Requests may spell any field in camelCase or in snake_case.
 
-import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
 import type { Tool, Usage } from "../../model/trajectory.ts";
 import { confidenceFromLogprobs } from "../confidence.ts";
 import { editContent, editJsonResult, hintPosition, mapObjects } from "../content.ts";
@@ -8,15 +8,16 @@ import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
 import {
   mediaPlaceholder,
   messagesOf,
+  otherPiece,
   type Piece,
   replyOf,
   roleOf,
   textOf,
   toolCall,
   toolResult,
-  usageOf,
 } from "../message.ts";
 import { readToolList, toolOf, type ToolShape, writeToolList } from "../tools.ts";
+import { readUsage as normalUsage } from "../usage.ts";
 
 /** The spelling of a field that an object uses. */
 function keyOf(object: JsonObject, name: string): string {
@@ -48,13 +49,19 @@ function readResult(result: JsonObject): Message {
   return toolResult(result.id, text, { name: result.name, failed: Boolean(response.error) });
 }
 
+/** Notes on a part, and the tools that Google runs. */
+const NOT_FOR_STEPS =
+  /^(thought|executable_?code|code_?execution|tool_?(call|response)$|\w+metadata|media_?res)/i;
+
 function readPart(part: JsonObject): Piece {
   if (typeof part.text === "string") return part.thought ? { reasoning: part.text } : { text: part.text };
   const [call, result] = [field(part, "functionCall"), field(part, "functionResponse")];
   if (call) return { call: toolCall(asObject(call).id, asObject(call).name, asObject(call).args) };
   if (result) return { result: readResult(asObject(result)) };
   const media = field(part, "inlineData") ?? field(part, "fileData");
-  return media ? { text: mediaPlaceholder(field(asObject(media), "mimeType")) } : {};
+  if (media) return { text: mediaPlaceholder(field(asObject(media), "mimeType")) };
+  const other = Object.keys(part).find((key) => part[key] !== null && !NOT_FOR_STEPS.test(key));
+  return other ? otherPiece(other) : {};
 }
 
 function readItem(content: JsonObject): Message[] {
@@ -78,15 +85,8 @@ function editItem(content: JsonObject, edit: TextEdit): JsonObject {
   return { ...content, parts: editContent(parts, roleOf(content.role), edit) };
 }
 
-function readUsage(value: unknown): Usage | undefined {
-  const count = (name: string) => asNumber(field(asObject(value), name));
-  const usage = usageOf({
-    input: count("promptTokenCount"),
-    output: count("candidatesTokenCount"),
-    cacheRead: count("cachedContentTokenCount"),
-    reasoning: count("thoughtsTokenCount"),
-  });
-  return usage && { ...usage, output: usage.output + (usage.reasoning ?? 0) };
+function readUsage(counts: unknown): Usage | undefined {
+  return normalUsage(counts, { reasoningApart: true });
 }
 
 function firstCandidate(body: JsonObject): JsonObject {

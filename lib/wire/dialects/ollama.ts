@@ -1,16 +1,11 @@
 // Ollama's own API: OpenAI's requests, answered in another shape and streamed as JSON lines.
 
 import { asArray, asObject, asString, type JsonObject } from "../../model/json.ts";
-import type { Usage } from "../../model/trajectory.ts";
 import { confidenceFromLogprobs } from "../confidence.ts";
 import type { Dialect, Reply } from "../dialect.ts";
-import { replyOf, usageOf } from "../message.ts";
+import { replyOf } from "../message.ts";
+import { readUsage } from "../usage.ts";
 import { openaiChat } from "./openai_chat.ts";
-
-function readUsage(value: unknown): Usage | undefined {
-  const counts = asObject(value);
-  return usageOf({ input: counts.prompt_eval_count, output: counts.eval_count });
-}
 
 function readReply(body: JsonObject): Reply {
   const messages = openaiChat.readItem({ ...asObject(body.message), role: "assistant" });
@@ -38,7 +33,6 @@ export const ollama: Dialect = {
   name: "ollama",
   matches: (path, body) => path.endsWith("/api/chat") && Array.isArray(body.messages) && "model" in body,
   readReply,
-  readUsage,
   assemble,
   finishes: (line) => line.done === true,
 };

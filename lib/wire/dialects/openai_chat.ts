@@ -1,7 +1,6 @@
 // OpenAI's chat completions, and the many APIs that copy them with small differences.
 
-import { asArray, asNumber, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
-import type { Usage } from "../../model/trajectory.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
 import { confidenceFromLogprobs } from "../confidence.ts";
 import { editContent, hintPosition } from "../content.ts";
 import type { Dialect, Message, Reply } from "../dialect.ts";
@@ -9,16 +8,18 @@ import {
   errorText,
   joinPieces,
   mediaPlaceholder,
+  otherPiece,
   type Piece,
   replyOf,
+  resultOfPieces,
   roleOf,
   textOf,
   toolCall,
-  toolResult,
-  usageOf,
 } from "../message.ts";
 import { isMistral } from "../models.ts";
+import { assembleCalls } from "../streamed_calls.ts";
 import { readToolList, toolOf, type ToolShape, withToolList, writeToolList } from "../tools.ts";
+import { readUsage, statedCost, withTier } from "../usage.ts";
 
 /** The content of a message, in either of OpenAI's APIs. */
 export function readContent(content: unknown): Piece[] {
@@ -28,7 +29,8 @@ export function readContent(content: unknown): Piece[] {
     if (part.type === "thinking") return { reasoning: textOf(readContent(part.thinking), "assistant") };
     const text = asString(part.text ?? part.refusal ?? entry);
     const isMedia = /image|audio|video|file|document|screenshot/.test(String(part.type));
-    return { text: text ?? (isMedia ? mediaPlaceholder(part.type) : undefined) };
+    if (text === undefined && !isMedia) return /text$/.test(String(part.type)) ? {} : otherPiece(part.type);
+    return { text: text ?? mediaPlaceholder(part.type) };
   });
 }
 
@@ -52,7 +54,7 @@ function readItem(message: JsonObject): Message[] {
     ...asArray(message.images).map(() => ({ text: "[image]" })),
   ];
   if (role === "tool") {
-    return [toolResult(message.tool_call_id, textOf(pieces), { name: message.name ?? message.tool_name })];
+    return [resultOfPieces(message.tool_call_id, pieces, { name: message.name ?? message.tool_name })];
   }
   const spoken = asString(message.refusal) ?? asString(asObject(message.audio).transcript);
   pieces.push({ text: spoken, reasoning: reasoningOf(message) });
@@ -62,24 +64,6 @@ function readItem(message: JsonObject): Message[] {
   }
   const name = asString(message.name);
   return [{ ...joinPieces(role, pieces), ...(name && { name }) }];
-}
-
-function readUsage(value: unknown): Usage | undefined {
-  const counts = asObject(value);
-  const prompt = asObject(counts.prompt_tokens_details);
-  const usage = usageOf({
-    input: counts.prompt_tokens,
-    output: counts.completion_tokens,
-    cacheRead: prompt.cached_tokens ?? counts.prompt_cache_hit_tokens ?? counts.num_cached_tokens ??
-      counts.cache_read_input_tokens,
-    cacheWrite: prompt.cache_write_tokens ?? counts.cache_creation_input_tokens,
-    reasoning: asObject(counts.completion_tokens_details).reasoning_tokens,
-  });
-  // Some compatible APIs count reasoning beside the completion, which shows in their total.
-  if (usage?.reasoning && usage.input + usage.output + usage.reasoning === counts.total_tokens) {
-    usage.output += usage.reasoning;
-  }
-  return usage;
 }
 
 function firstChoice(body: JsonObject): JsonObject {
@@ -92,31 +76,12 @@ function readReply(body: JsonObject): Reply {
   return replyOf(messages, {
     model: asString(body.model),
     stopReason: asString(choice.finish_reason),
-    usage: readUsage(body.usage),
-    cost: asNumber(asObject(body.usage).cost),
+    usage: withTier(readUsage(body.usage), body.service_tier),
+    cost: statedCost(body.usage),
+    provider: asString(body.provider),
     confidence: confidenceFromLogprobs(asObject(choice.logprobs).content, messages[0].toolCalls),
     error: asObjects(body.choices).length ? errorText(choice.error) : "The reply has no choices.",
   });
-}
-
-/** A piece with a new id starts a call, whatever its index. One without an id extends the last call at its index. */
-function assembleCalls(pieces: JsonObject[]): JsonObject[] {
-  const calls: { id?: string; index: unknown; function: { name?: string; arguments: string } }[] = [];
-  for (const piece of pieces) {
-    const { name, arguments: json, input } = asObject(piece.function ?? piece.custom);
-    const [id, index] = [asString(piece.id) || undefined, piece.index ?? undefined];
-    let call = calls.findLast((call) =>
-      (id === undefined || call.id === id) && (index === undefined || call.index === index)
-    );
-    // With neither id nor index, only a name can open the next call.
-    if (!call || (id === undefined && index === undefined && name)) {
-      calls.push(call = { id, index, function: { arguments: "" } });
-    }
-    call.function.name ||= asString(name);
-    const more = json ?? input ?? "";
-    call.function.arguments += asString(more) ?? JSON.stringify(more);
-  }
-  return calls;
 }
 
 function assemble(chunks: JsonObject[]): JsonObject {
@@ -126,7 +91,9 @@ function assemble(chunks: JsonObject[]): JsonObject {
   let [content, reasoning] = ["", ""];
   for (const chunk of chunks) {
     body.model ||= chunk.model;
-    body.usage = chunk.usage ?? asObject(chunk.x_groq).usage ?? body.usage;
+    body.provider ||= chunk.provider;
+    body.service_tier = chunk.service_tier ?? body.service_tier;
+    body.usage = chunk.usage ?? asObject(chunk.x_groq).usage ?? firstChoice(chunk).usage ?? body.usage;
     const piece = firstChoice(chunk);
     const delta = asObject(piece.delta);
     for (const part of readContent(delta.content ?? delta.refusal)) {

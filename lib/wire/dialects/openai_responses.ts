@@ -1,12 +1,22 @@
 // OpenAI's Responses API. Over a WebSocket, a `response.create` message is the request.
 
 import { asArray, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
-import type { Tool, Usage } from "../../model/trajectory.ts";
+import type { Tool } from "../../model/trajectory.ts";
 import { confidenceFromLogprobs } from "../confidence.ts";
 import { editContent, hintPosition } from "../content.ts";
 import type { Dialect, Message, Reply, TextEdit } from "../dialect.ts";
-import { errorText, joinPieces, replyOf, roleOf, textOf, toolCall, toolResult, usageOf } from "../message.ts";
+import {
+  errorText,
+  joinPieces,
+  otherPiece,
+  replyOf,
+  roleOf,
+  textOf,
+  toolCall,
+  toolResult,
+} from "../message.ts";
 import { readToolList, toolOf, type ToolShape, withToolList, writeToolList } from "../tools.ts";
+import { readUsage, statedCost, withTier } from "../usage.ts";
 import { readContent } from "./openai_chat.ts";
 
 /** Tools that OpenAI defines but the agent runs. Their items are of the type `<tool>_call`. */
@@ -35,22 +45,15 @@ function readItem(item: JsonObject): Message[] {
   return [joinPieces("assistant", [{ call: toolCall(item.call_id ?? item.id, name, input) }])];
 }
 
+/** The kind of an item that holds no message, unless it is known to hold none. */
+export function unreadItem(item: JsonObject): string | undefined {
+  return readItem(item).length === 0 ? otherPiece(item.type, "item").unread : undefined;
+}
+
 function editItem(item: JsonObject, edit: TextEdit): JsonObject {
   if (item.role) return { ...item, content: editContent(item.content, roleOf(item.role), edit) };
   const isResult = String(item.type).endsWith("_call_output");
   return isResult ? { ...item, output: editContent(item.output, "tool", edit) } : item;
-}
-
-function readUsage(value: unknown): Usage | undefined {
-  const counts = asObject(value);
-  const input = asObject(counts.input_tokens_details);
-  return usageOf({
-    input: counts.input_tokens,
-    output: counts.output_tokens,
-    cacheRead: input.cached_tokens,
-    cacheWrite: input.cache_write_tokens,
-    reasoning: asObject(counts.output_tokens_details).reasoning_tokens,
-  });
 }
 
 function readReply(body: JsonObject): Reply {
@@ -58,11 +61,19 @@ function readReply(body: JsonObject): Reply {
   const logprobs = output.flatMap((item) => asObjects(item.content)).flatMap((part) =>
     asArray(part.logprobs)
   );
-  return replyOf(output.flatMap((item) => readItem({ role: "assistant", ...item })), {
+  const messages = output.flatMap((item) => readItem({ role: "assistant", ...item }));
+  const unread = [
+    ...output.flatMap((item) => unreadItem(item) ?? []),
+    ...messages.flatMap((each) => each.unread ?? []),
+  ];
+  return replyOf(messages, {
+    unread: unread.length > 0 ? unread : undefined,
     ids: [body, ...output].flatMap(({ id }) => asString(id) ?? []),
     model: asString(body.model),
     stopReason: asString(asObject(body.incomplete_details).reason ?? body.status),
-    usage: readUsage(body.usage),
+    usage: withTier(readUsage(body.usage), body.service_tier),
+    cost: statedCost(body.usage),
+    provider: asString(body.provider),
     confidence: confidenceFromLogprobs(logprobs, []),
     error: errorText(body.error),
   });
@@ -77,21 +88,30 @@ function extend(item: JsonObject, type: string, delta: string): JsonObject {
   return /text|refusal/.test(type) ? { type: "message", ...item, content: joined(item.content) } : item;
 }
 
+/** Some servers give every item the same index. */
+function isNextCall(open: JsonObject | undefined, { type, item }: JsonObject): boolean {
+  if (!open || !item) return false;
+  const { call_id } = asObject(item);
+  return String(type).endsWith(".added") || Boolean(open.call_id && call_id && call_id !== open.call_id);
+}
+
 function assemble(events: JsonObject[]): JsonObject {
   const response = asObject(events.findLast((event) => event.response)?.response);
   if (asArray(response.output).length) return response;
   // Some servers end with `output: []`, and a cut stream has no end at all.
   const items = new Map<unknown, JsonObject>();
+  const earlier: JsonObject[] = [];
   let error = response.error;
   for (const event of events) {
     const key = event.output_index ?? event.item_id ?? asObject(event.item).id;
+    if (isNextCall(items.get(key), event)) earlier.push(items.get(key)!);
     if (event.item) items.set(key, asObject(event.item));
     else if (event.type === "error") error = event.error ?? event;
     else if (typeof event.delta === "string") {
       items.set(key, extend(items.get(key) ?? {}, String(event.type), event.delta));
     }
   }
-  return { ...response, error, output: [...items.values()] };
+  return { ...response, error, output: [...earlier, ...items.values()] };
 }
 
 const definition: ToolShape = {

@@ -49,7 +49,11 @@ function changeText(change: DecisionChange): Text {
 }
 
 function decisionBlocks(diff: RunDiff, changes: DecisionChange[]): Block[] {
-  if (changes.length === 0) return [block.text("The runs made the same decisions.")];
+  if (changes.length === 0) {
+    // A note then says what was not compared.
+    const isPartial = diff.notes.some((note) => /written as text|release 0\.1/.test(note));
+    return isPartial ? [] : [block.text("The runs made the same decisions.")];
+  }
   // The table already says all that there is to say of a model's choices.
   const items = changes.filter(({ recorded }) => recorded).slice(0, MOST_CHANGES).map(changeText);
   const isCut = diff.aligned.length > MOST_ROWS || items.length === MOST_CHANGES;

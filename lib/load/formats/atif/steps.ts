@@ -9,7 +9,8 @@ import {
   withoutUndefined,
 } from "../../../model/json.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
-import { toolCall, toolResult, usageOf } from "../../../wire/message.ts";
+import { toolCall, toolResult } from "../../../wire/message.ts";
+import { readUsage, usageOf } from "../../../wire/usage.ts";
 import { outputText } from "../../messages/parts.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { RunBuilder, StepDraft } from "../../run_builder.ts";
@@ -76,6 +77,8 @@ function draftOf(step: JsonObject, agent: JsonObject): StepDraft {
   const said = { text: isEmpty ? "" : outputText(step.message), end: asTime(step.timestamp) };
   if (step.source === "system" || step.source === "user") return { role: step.source, ...said };
   const { prompt_tokens, completion_tokens, cached_tokens, cost_usd, extra } = asObject(step.metrics);
+  const counts = { prompt_tokens, completion_tokens, cached_tokens };
+  const speaker = asString(step.source)?.replace(/^(agent|assistant)$/, "");
   const toolCalls = asObjects(step.tool_calls).map((call) =>
     toolCall(call.tool_call_id, call.function_name, call.arguments)
   );
@@ -90,15 +93,9 @@ function draftOf(step: JsonObject, agent: JsonObject): StepDraft {
     stopReason: asString(asObject(step.extra).stop_reason),
     cost: asNumber(cost_usd),
     injected: step.llm_call_count === 0,
-    usage: prompt_tokens || completion_tokens
-      ? usageOf({
-        input: prompt_tokens,
-        output: completion_tokens,
-        cacheRead: cached_tokens,
-        cacheWrite: asObject(extra).cache_creation_input_tokens,
-        reasoning: asObject(extra).reasoning_tokens,
-      })
-      : undefined,
+    usage: prompt_tokens || completion_tokens ? readUsage({ ...asObject(extra), ...counts }) : undefined,
+    name: speaker,
+    hasUnknownRole: Boolean(speaker),
   };
 }
 

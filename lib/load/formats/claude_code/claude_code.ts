@@ -2,14 +2,18 @@ import { HindcastError } from "../../../model/error.ts";
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Step } from "../../../model/trajectory.ts";
 import { warnIn } from "../../beside.ts";
+import { firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { metadataOf } from "../../metadata.ts";
-import { RunBuilder } from "../../run_builder.ts";
+import { rewoundThread, RunBuilder } from "../../run_builder.ts";
+import { typedText } from "../../task.ts";
 import { fromSession } from "../../unique_id.ts";
-import { typedText } from "./messages.ts";
+import { ofType } from "../../unread.ts";
+import { isBookkeeping } from "./messages.ts";
 import { Conversation, Session } from "./session.ts";
 import { addSideCalls, isSideCallFile } from "./side_calls.ts";
 import { describeSubAgents } from "./sub_agents.ts";
+import type { Turn } from "./turns.ts";
 
 const NAME = "claude-code";
 
@@ -19,12 +23,20 @@ const USUAL_OPENING =
 const BOOKKEEPING_OPENING =
   /^\{"type":"(mode|api-request-route|custom-title|fork-context-ref)",[^{]*"(sessionId|parentSessionId)":"/;
 
+const SAYING = ["message", "content", "text", "parts", "data", "payload"];
+
 function isLogLine(value: unknown): boolean {
   if (!isObject(value) || typeof value.type !== "string") return false;
   if (value.type === "summary") return "leafUuid" in value;
   if (value.type === "file-history-snapshot" || value.type === "queue-operation") return true;
   return "sessionId" in value && ("uuid" in value || "message" in value) ||
     ("parentUuid" in value && "uuid" in value);
+}
+
+/** Other agents have copied the log's outer fields, and put messages of their own shape inside. */
+function isOtherAgents(line: unknown): boolean {
+  const { message } = asObject(line);
+  return isObject(message) && "parts" in message && !("content" in message);
 }
 
 function agentIdOf({ stem }: Input): string {
@@ -39,20 +51,32 @@ function isSubAgentLog(input: Input): boolean {
 
 function addSteps(run: RunBuilder, session: Session, metas: Map<string, JsonObject>): void {
   const numbers = new Map<Conversation, number>([[session.main, 0]]);
+  const rewound = session.turns.rewound();
+  const branches = new Map<Turn, number>();
   for (const entry of session.entries) {
-    entry.thread = numbers.get(entry.conversation) ??
-      numbers.getOrInsert(entry.conversation, run.addThread());
+    const branch = rewound.get(entry.turn);
+    entry.thread = branch
+      ? branches.getOrInsertComputed(branch, () => run.addThread(rewoundThread(0)))
+      : numbers.get(entry.conversation) ?? numbers.getOrInsert(entry.conversation, run.addThread());
     run.add(entry);
   }
   if (numbers.size > 1) describeSubAgents(session, numbers, metas, run.threads);
 }
 
-function addFile(session: Session, input: Input, warn: (message: string) => void): void {
-  for (const { value } of input.records(warn)) {
+function addFile(session: Session, input: Input, run: RunBuilder, warn: (message: string) => void): void {
+  const addLine = (line: JsonObject, number: number) => {
+    if (session.add(line) || isBookkeeping(line)) return;
+    // Each version adds lines of its own, so only those that say something count against the log.
+    const [what, where] = [ofType("line", line.type), `line ${number}`];
+    if (SAYING.some((field) => field in line)) run.skip(what, where);
+    else run.passOver(what, where);
+  };
+  for (const { value, line } of input.records(warn)) {
     // `jq --slurp` makes one list of a log.
-    if (Array.isArray(value)) asObjects(value).forEach((line) => session.add(line));
-    else session.add(asObject(value));
+    if (Array.isArray(value)) asObjects(value).forEach((each) => addLine(each, line));
+    else addLine(asObject(value), line);
   }
+  session.addQueuedPrompts(false);
 }
 
 /** The first thing typed; failing that the first slash command that the model answered. */
@@ -67,16 +91,18 @@ function taskOf(steps: Step[]): string | undefined {
 }
 
 export const claudeCode: Format = {
-  detect: (input) =>
-    USUAL_OPENING.test(input.opening) || BOOKKEEPING_OPENING.test(input.opening) ||
-    input.head.some((value) => isLogLine(Array.isArray(value) ? value[0] : value)),
+  detect(input) {
+    if (USUAL_OPENING.test(input.opening) || BOOKKEEPING_OPENING.test(input.opening)) return true;
+    const lines = firstItems(input);
+    return lines.some(isLogLine) && !lines.some(isOtherAgents);
+  },
 
   *read(input) {
     const run = new RunBuilder();
     const session = new Session();
     const isAlone = isSubAgentLog(input);
     session.startFile(isAlone ? session.main : undefined);
-    addFile(session, input, run.warn);
+    addFile(session, input, run, run.warn);
     const { firstMessage } = session;
     const metas = new Map<string, JsonObject>();
     for (const part of input.parts) {
@@ -85,13 +111,13 @@ export const claudeCode: Format = {
       else if (isSideCallFile(part)) addSideCalls(session, part, warn);
       else {
         session.startFile(new Conversation(agentIdOf(part)));
-        addFile(session, part, warn);
+        addFile(session, part, run, warn);
       }
     }
     if (session.entries.length === 0 && run.warnings.length) {
       throw new HindcastError(`no message could be read; ${run.warnings[0]}.`);
     }
-    if (session.entries.length === 0) return;
+    if (session.entries.length === 0 && !run.hasSkipped) return;
     // In order of time, so that no step's number changes as the files grow.
     if (input.parts.length) session.entries.sort((a, b) => a.order - b.order || 0);
     addSteps(run, session, metas);

@@ -3,22 +3,18 @@
 import { asObject, type JsonObject } from "../../../model/json.ts";
 import type { Message } from "../../../wire/dialect.ts";
 import { anthropic } from "../../../wire/dialects/anthropic.ts";
+import { typedText } from "../../task.ts";
 
 /** How text starts that stands in the user's place, but that no person typed. */
 const HARNESS_TEXT =
   /^\s*(<(command-(name|message)|local-command-\w+|bash-(input|stdout|stderr)|task-notification|user-prompt-submit-hook)>|\[Request interrupted by user)/;
 
-const CONTEXT_TAG = /^\s*<(ide_opened_file|ide_selection|system-reminder)>/;
+/** The types of lines that hold no part of the conversation. */
+const BOOKKEEPING =
+  /^(summary|system|progress|attachment|queue-operation|(permission-)?mode|tag|pr-link|last-prompt|call-started|launched|tools-used|fork-context-ref|content-replacement|\w+-title|(agent|api-request|file-history|marble-origami)-.+|.+-(state|snapshot|summary|session|latch|link))$/;
 
-/** A prompt without the context that an editor or the harness put before it. */
-export function typedText(text: string): string {
-  let rest = text;
-  for (let tag; (tag = rest.match(CONTEXT_TAG)?.[1]);) {
-    const end = rest.indexOf(`</${tag}>`);
-    if (end < 0) break;
-    rest = rest.slice(end + tag.length + 3).trimStart();
-  }
-  return rest;
+export function isBookkeeping(line: JsonObject): boolean {
+  return BOOKKEEPING.test(String(line.type)) || isSynthetic(line);
 }
 
 export function isInjectedPrompt({ isMeta, isCompactSummary }: JsonObject, text: string): boolean {
@@ -39,7 +35,9 @@ export function messagesIn(line: JsonObject): Message[] {
     const { type, prompt } = asObject(attachment);
     return type === "queued_command" ? anthropic.readItem({ role: "user", content: prompt }) : [];
   }
-  const messages = anthropic.readItem({ role, content: asObject(message).content });
+  const { content } = asObject(message);
+  if (content === undefined) return [];
+  const messages = anthropic.readItem({ role, content });
   if (role === "user" || !isSynthetic(line)) return messages;
   const [said] = messages;
   if (line.isApiErrorMessage) return [{ ...said, text: "", error: said.text || "The call failed." }];

@@ -2,9 +2,12 @@ import { asObject, asObjects, asString, type JsonObject } from "../../../model/j
 import type { Role, Step } from "../../../model/trajectory.ts";
 import type { Message } from "../../../wire/dialect.ts";
 import { anthropic } from "../../../wire/dialects/anthropic.ts";
+import type { StepDraft } from "../../run_builder.ts";
 import type { FirstMessage } from "../../unique_id.ts";
 import { asTime } from "../../values.ts";
 import { isInjectedPrompt, isSynthetic, messagesIn } from "./messages.ts";
+import { PromptQueue } from "./queue.ts";
+import { type Turn, Turns } from "./turns.ts";
 
 /** The main agent's conversation, or a sub-agent's. */
 export class Conversation {
@@ -17,8 +20,10 @@ export class Conversation {
 }
 
 /** A step before it has its number and its thread. */
-export interface Entry extends Omit<Step, "index"> {
+export interface Entry extends Omit<Step, "index">, Pick<StepDraft, "unread" | "isNewlyRead"> {
   conversation: Conversation;
+  /** Set in the main conversation. */
+  turn?: Turn;
   /** A time that never decreases within a file, so sorting by it merges the files and keeps the order of each. */
   order: number;
 }
@@ -46,6 +51,9 @@ export class Session {
   readonly #calls = new Map<string, { reply: Entry; time?: number }>();
   /** How many of a reply's advisors have a step. */
   readonly #advised = new Map<Entry, number>();
+  readonly turns = new Turns();
+  readonly #queue = new PromptQueue();
+  #turn?: Turn;
   #own?: Conversation;
   #inline?: Conversation;
   #order = -Infinity;
@@ -56,14 +64,41 @@ export class Session {
     this.#order = -Infinity;
   }
 
-  add(line: JsonObject): void {
+  /** Says whether the line holds a message. */
+  add(line: JsonObject): boolean {
     const messages = messagesIn(line);
     const isInline = line.isSidechain === true && !this.#own;
-    if (messages.length === 0 && !isInline) return;
+    if (messages.length > 0 || isInline) this.#addMessages(line, messages, isInline);
+    else if (line.type === "queue-operation") this.#queue.add(line);
+    else if (!this.#own) this.turns.addLink(line);
+    return messages.length > 0;
+  }
+
+  /** Adds the prompts that the turn took from the queue, and that have no line of their own. */
+  addQueuedPrompts(turnWentOn: boolean): void {
+    for (const { text, line } of this.#queue.drain(turnWentOn)) {
+      const time = asTime(line.timestamp);
+      const prompt = { text, end: time, injected: isInjectedPrompt(line, text), isNewlyRead: true };
+      Object.assign(this.#push("user", this.main, time), prompt);
+    }
+  }
+
+  /** Places a line of the main conversation in its turn, and says whether it only repeats a queued prompt. */
+  #follow(line: JsonObject, { role, text }: Message): boolean {
+    const isPrompt = line.type === "user" && role === "user" && !isInjectedPrompt(line, text);
+    const isRepeat = role === "user" && this.#queue.isRepeat(text, line.type !== "user");
+    const isReply = role === "assistant" && !this.#replies.has(String(asObject(line.message).id));
+    if (isPrompt || isReply) this.addQueuedPrompts(isReply);
+    this.#turn = this.turns.addMessage(line, isPrompt);
+    return isRepeat;
+  }
+
+  #addMessages(line: JsonObject, messages: Message[], isInline: boolean): void {
     const id = asString(line.uuid);
     if (id !== undefined && this.#seen.has(id)) return;
     if (id !== undefined) this.#seen.add(id);
     const conversation = isInline ? this.#sidechainOf(line) : this.#own ?? this.main;
+    if (conversation === this.main && this.#follow(line, messages[0])) return;
     const time = asTime(line.timestamp);
     if (time !== undefined && time > this.#order) this.#order = time;
     for (const message of messages) {
@@ -107,7 +142,10 @@ export class Session {
       end: undefined,
       error: undefined,
       injected: false,
+      unread: undefined,
+      isNewlyRead: false,
       conversation,
+      turn: conversation === this.main ? this.#turn : undefined,
       order: this.#order,
     };
     this.entries.push(entry);
@@ -135,6 +173,7 @@ export class Session {
     if (text) reply.text += text;
     if (reasoning) reply.reasoning = reply.reasoning ? `${reply.reasoning}\n\n${reasoning}` : reasoning;
     if (error) reply.error = error;
+    if (message.unread) reply.unread = [...reply.unread ?? [], ...message.unread];
     for (const call of toolCalls) {
       const isRepeated = reply.toolCalls.length > 0 && call.id && this.#calls.get(call.id)?.reply === reply;
       if (isRepeated) continue;
@@ -145,15 +184,18 @@ export class Session {
     if (isSynthetic(line)) return;
     // Every line repeats the usage, and only the last has the whole output.
     const { usage, stop_reason } = asObject(line.message);
-    reply.usage = anthropic.readUsage(usage) ?? reply.usage;
+    const { advisors, others } = Object.groupBy(
+      asObjects(asObject(usage).iterations),
+      ({ type }) => type === "advisor_message" ? "advisors" : "others",
+    );
+    reply.usage = anthropic.readUsage(advisors ? { ...asObject(usage), iterations: others } : usage) ??
+      reply.usage;
     reply.stopReason = asString(stop_reason) ?? reply.stopReason;
-    const { iterations } = asObject(usage);
-    if (iterations) this.#addAdvisors(iterations, reply);
+    if (advisors) this.#addAdvisors(advisors, reply);
   }
 
   /** The advisors that the provider asked during a reply. Their tokens are not in the reply's own. */
-  #addAdvisors(iterations: unknown, reply: Entry): void {
-    const advisors = asObjects(iterations).filter(({ type }) => type === "advisor_message");
+  #addAdvisors(advisors: JsonObject[], reply: Entry): void {
     // They have the reply's id, since a log that copies the reply copies them too.
     const { end, messageId, conversation } = reply;
     for (const advisor of advisors.slice(this.#advised.get(reply))) {
@@ -170,6 +212,7 @@ export class Session {
     entry.text = text;
     entry.toolCallId = toolCallId;
     entry.error = error;
+    entry.unread = message.unread;
     entry.end = time;
     if (role === "tool") {
       const spawned = asString(asObject(line.toolUseResult).agentId);

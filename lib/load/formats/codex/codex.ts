@@ -3,7 +3,7 @@ import { warnIn } from "../../beside.ts";
 import { allItems, firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { metadataOf } from "../../metadata.ts";
-import { RunBuilder } from "../../run_builder.ts";
+import { rewoundThread, RunBuilder } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
 import { fromSession } from "../../unique_id.ts";
 import { Rollout } from "./rollout.ts";
@@ -26,15 +26,24 @@ export const codex: Format = {
   *read(input) {
     const run = new RunBuilder();
     const seen = input.parts.length ? new Set<string>() : undefined;
-    const main = readRollout(input, run.warn, seen);
-    const rollouts = [main, ...input.parts.map((part) => readRollout(part, warnIn(part, run.warn), seen))];
+    const main = readRollout(input, run, run.warn, seen);
+    const rollouts = [
+      main,
+      ...input.parts.map((part) => readRollout(part, run, warnIn(part, run.warn), seen)),
+    ];
     const ids = rollouts.map(({ meta }) => meta?.id);
     for (const { meta = {} } of rollouts.slice(1)) {
       const parent = ids.indexOf(parentOf(meta));
       run.addThread({ label: asString(meta.agent_nickname ?? meta.agent_role), parent: Math.max(parent, 0) });
     }
     for (const { tools } of rollouts) run.addTools(tools);
-    addStamped(run, rollouts.map((rollout) => rollout.finish()));
+    rollouts.forEach(({ rewound }, parent) => {
+      for (const branch of rewound) {
+        const thread = run.addThread(rewoundThread(parent));
+        for (const step of branch) step.thread = thread;
+      }
+    });
+    addStamped(run, rollouts.map((rollout) => rollout.finish(run.warn)));
     const { meta = {}, model, firstMessage } = main;
     const { cli_version: version, git, cwd } = meta;
     const read = run.finish({
@@ -59,18 +68,25 @@ function isOldHeader(line: unknown): line is JsonObject {
 }
 
 /** A forked sub-agent's file starts with a copy of its parent's lines, which `seen` keeps out. */
-function readRollout(input: Input, warn: (message: string) => void, seen?: Set<string>): Rollout {
+function readRollout(
+  input: Input,
+  run: RunBuilder,
+  warn: (message: string) => void,
+  seen?: Set<string>,
+): Rollout {
   const rollout = new Rollout();
   const own: string[] = [];
-  for (const { value } of allItems(input, warn)) {
+  for (const { value, where } of allItems(input, warn)) {
     const line = asObject(value);
     if (seen) {
       const text = JSON.stringify(line.payload ?? line);
       if (rollout.meta?.forked_from_id && line.type !== "turn_context" && seen.has(text)) continue;
       own.push(text);
     }
-    if (isObject(line.payload)) rollout.read(line.type, line.payload, line.timestamp);
-    else rollout.read(isOldHeader(line) ? "session_meta" : "response_item", line, line.timestamp);
+    const unread = isObject(line.payload)
+      ? rollout.read(line.type, line.payload, line.timestamp)
+      : rollout.read(isOldHeader(line) ? "session_meta" : "response_item", line, line.timestamp);
+    if (unread) run.skip(unread, where);
   }
   for (const text of own) seen?.add(text);
   return rollout;

@@ -1,8 +1,8 @@
-import { canonicalJson, type JsonObject, withoutUndefined } from "../../../model/json.ts";
+import { asString, canonicalJson, type JsonObject, withoutUndefined } from "../../../model/json.ts";
 import type { CapturedCall, Step, Tool, ToolCall, Trajectory } from "../../../model/trajectory.ts";
 import { responseOf } from "../../../store/run_file/reader.ts";
 import type { Message, Reply } from "../../../wire/dialect.ts";
-import { pathOf, recognise } from "../../../wire/dialects.ts";
+import { openaiResponses, pathOf, recognise } from "../../../wire/dialects.ts";
 import { httpError, readReply, type WireResponse } from "../../../wire/reply.ts";
 import { modelOf, type ModelRequest, systemOf, toolsOf } from "../../../wire/request.ts";
 import { madeUpCallId, RunBuilder, type RunFacts, type StepDraft } from "../../run_builder.ts";
@@ -140,6 +140,10 @@ export class CapturedRunBuilder {
     const close = (response: WireResponse) => {
       const error = (response.status ?? 0) >= 400 ? httpError(response) : response.error;
       if (error !== undefined) step.error = error;
+      else if (pathOf(sent.url).endsWith("/responses/compact")) {
+        const { usage, cost, model = asString(sent.body.model) } = readReply(openaiResponses, response);
+        Object.assign(step, withoutUndefined({ usage, model, cost: call.played ? 0 : cost }));
+      }
     };
     return { step, close };
   }
@@ -163,6 +167,8 @@ export class CapturedRunBuilder {
       ? this.#threads.placeAfter(continued, facts)
       : this.#threads.placeOpener(facts, parent?.thread);
     const shared = { thread: placement.thread, parent: parent?.index };
+    // Release 0.1 took each request of an Anthropic thread for a new conversation, with its system prompt.
+    if (isStored && clues.system && request.dialect.name === "anthropic") this.builder.noteFormerStep();
     this.#addMessages(
       withHintsApart(messages.slice(placement.known), hints),
       facts.system,
@@ -210,9 +216,11 @@ export class CapturedRunBuilder {
     return { ...hasNewSystem && { system }, ...hasNewTools && { tools: tools.map(({ name }) => name) } };
   }
 
-  #closeReply(call: ThreadedCall, { ids, ...reply }: Reply): void {
+  #closeReply(call: ThreadedCall, { ids, unread = [], ...reply }: Reply): void {
     const { step } = call;
-    Object.assign(step, reply, withoutUndefined({ model: reply.model || step.model }));
+    // A reply that was played back costs nothing, whatever it says.
+    Object.assign(step, reply, withoutUndefined({ model: reply.model || step.model, cost: step.cost }));
+    for (const what of unread) this.builder.skip(what, `step ${step.index}`);
     this.#replies.add(call, reply, ids);
     reply.toolCalls.forEach((toolCall, position) => toolCall.id ||= madeUpCallId(step.index, position));
   }

@@ -1,8 +1,8 @@
 // What an event says of a model call or a tool call.
 
 import { asNumber, asObject, asObjects, asString, type JsonObject } from "../../../model/json.ts";
-import type { Usage } from "../../../model/trajectory.ts";
-import { errorText, usageOf } from "../../../wire/message.ts";
+import { errorText } from "../../../wire/message.ts";
+import { readUsage } from "../../../wire/usage.ts";
 import type { StepDraft } from "../../run_builder.ts";
 import { asTime } from "../../values.ts";
 
@@ -23,27 +23,9 @@ export function factsOf(call: JsonObject): Partial<StepDraft> {
     ...timesOf(call),
     model: asString(model || call.model),
     stopReason: asString(asObjects(choices)[0]?.stop_reason),
-    usage: wasPaid ? readUsage(asObject(usage)) : undefined,
+    // What the counts include differs by version and provider, which shows in their total.
+    usage: wasPaid ? readUsage(usage, { cacheApart: true }) : undefined,
     cost: wasPaid ? asNumber(asObject(usage).total_cost) : undefined,
     error: errorText(call.error ?? error),
   };
-}
-
-/** What the counts include differs by version and provider, which shows in their total. */
-function readUsage(counts: JsonObject): Usage | undefined {
-  const usage = usageOf({
-    input: counts.input_tokens,
-    output: counts.output_tokens,
-    cacheRead: counts.input_tokens_cache_read,
-    cacheWrite: counts.input_tokens_cache_write,
-    reasoning: counts.reasoning_tokens,
-  });
-  if (!usage) return;
-  const total = asNumber(counts.total_tokens) || Infinity;
-  const cached = (usage.cacheRead ?? 0) + (usage.cacheWrite ?? 0);
-  if (usage.input + cached + usage.output <= total || usage.input < cached) usage.input += cached;
-  if (usage.reasoning && usage.input + usage.output + usage.reasoning === total) {
-    usage.output += usage.reasoning;
-  }
-  return usage;
 }

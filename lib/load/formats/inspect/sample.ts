@@ -44,7 +44,7 @@ function addSteps(run: RunBuilder, sample: JsonObject, resolve: (value: unknown)
     }
   };
   const toolEvents = Map.groupBy(events.filter(({ event }) => event === "tool"), ({ id }) => id);
-  for (const draft of parseMessages(messages, run.warn)) {
+  for (const draft of parseMessages(messages, run.leaveOut)) {
     const position = positions.get(draft.origin);
     const facts = position !== undefined
       ? factsOf(outputs[position])

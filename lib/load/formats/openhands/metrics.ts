@@ -8,26 +8,14 @@ import {
   type JsonObject,
   withoutUndefined,
 } from "../../../model/json.ts";
-import type { Trajectory, Usage } from "../../../model/trajectory.ts";
+import type { Trajectory } from "../../../model/trajectory.ts";
 import { sum } from "../../../stats/mean.ts";
-import { usageOf } from "../../../wire/message.ts";
+import { readUsage } from "../../../wire/usage.ts";
 import type { StepDraft } from "../../run_builder.ts";
 
 function metricsOf(stats: unknown): JsonObject[] {
   const { usage_to_metrics, service_to_metrics } = asObject(stats);
   return asObjects(Object.values(asObject(usage_to_metrics ?? service_to_metrics)));
-}
-
-export function readUsage(tokens: unknown): Usage | undefined {
-  const { prompt_tokens, completion_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens } =
-    asObject(tokens);
-  return usageOf({
-    input: prompt_tokens,
-    output: completion_tokens,
-    cacheRead: cache_read_tokens,
-    cacheWrite: cache_write_tokens,
-    reasoning: reasoning_tokens,
-  });
 }
 
 export function paidByResponse(stats: unknown): Map<unknown, Partial<StepDraft>> {

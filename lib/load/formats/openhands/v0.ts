@@ -1,11 +1,11 @@
 import { asNumber, asObject, isObject, type JsonObject } from "../../../model/json.ts";
 import type { UsageAndCost } from "../../../model/summary.ts";
 import { toolCall, toolResult } from "../../../wire/message.ts";
+import { readUsage } from "../../../wire/usage.ts";
 import { parseReply } from "../../messages/reply.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { RunBuilder, StepDraft } from "../../run_builder.ts";
 import { asText, asTime, exitError } from "../../values.ts";
-import { readUsage } from "./metrics.ts";
 
 const BOOKKEEPING = new Set<unknown>([
   "null",
@@ -49,7 +49,7 @@ export function stepsOfV0(events: JsonObject[], run: RunBuilder): StepDraft[] {
     }
     const metrics = isObject(event.llm_metrics) ? event.llm_metrics : spent;
     const { usage, cost } = spentSince(spent, metrics);
-    const step = { ...draft, usage: draft.usage ?? usage, cost, end };
+    const step = { ...draft, usage: draft.usage ?? usage, cost: cost ?? draft.cost, end };
     spent = metrics;
     steps.push(step);
     if (responseId) replies.set(responseId, step);

@@ -6,8 +6,12 @@ import { parseMessage } from "../../messages/message.ts";
 import { outputText } from "../../messages/parts.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { RunBuilder, StepDraft } from "../../run_builder.ts";
+import { ofType } from "../../unread.ts";
 import { asText, asTime, exitError } from "../../values.ts";
 import { paidByResponse } from "./metrics.ts";
+
+const BOOKKEEPING =
+  /^(ConversationStateUpdate|SystemPromptUpdate|Pause|Interrupt|Token|StreamingDelta|LLMCompletionLog|HookExecution)Event$|^Condensation/;
 
 export function isV1Event(value: unknown): value is JsonObject {
   return isObject(value) && "source" in value &&
@@ -23,10 +27,14 @@ export function stepsOfV1(
   const paid = paidByResponse(stats);
   const replies = new Map<unknown, StepDraft>();
   const steps: StepDraft[] = [];
-  for (const event of events) {
+  for (const [place, event] of events.entries()) {
     if (event.kind === "SystemPromptEvent") run.addTools(asObjects(event.tools).flatMap(toolsOf));
     const id = event.llm_response_id;
-    for (const draft of draftsOf(event)) {
+    const drafts = draftsOf(event);
+    if (drafts.length === 0 && !BOOKKEEPING.test(String(event.kind))) {
+      run.skip(ofType("event", event.kind), `event ${place}`);
+    }
+    for (const draft of drafts) {
       const reply = replies.get(id);
       if (reply && event.kind === "ActionEvent") {
         reply.toolCalls?.push(...draft.toolCalls ?? []);

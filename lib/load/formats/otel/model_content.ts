@@ -9,16 +9,15 @@ import {
   type JsonObject,
   parseIfJson,
 } from "../../../model/json.ts";
-import type { Tool, Usage } from "../../../model/trajectory.ts";
-import { usageOf } from "../../../wire/message.ts";
+import type { Tool } from "../../../model/trajectory.ts";
 import { parseMessages } from "../../messages/message.ts";
 import { parseReply } from "../../messages/reply.ts";
 import { parseRequest, parseSystem } from "../../messages/request.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { StepDraft } from "../../run_builder.ts";
 import { replyText } from "../../spans/model_calls.ts";
-import { asNumeric } from "../../values.ts";
 import { unflatten } from "./flattened.ts";
+import { spendingOf } from "./model_usage.ts";
 import type { RawEvent } from "./raw_spans.ts";
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
@@ -74,8 +73,7 @@ export function replyOf(attributes: JsonObject, events: RawEvent[]): StepDraft {
     role: "assistant",
     model: asString(firstAttribute(attributes, ...MODEL_KEYS)) ?? said?.model,
     stopReason: asString([parseIfJson(stopReasons)].flat()[0]) ?? said?.stopReason,
-    usage: usageIn(attributes) ?? said?.usage,
-    cost: asNumeric(firstAttribute(attributes, "gen_ai.usage.cost", "operation.cost", "llm.cost.total")),
+    ...spendingOf(attributes, said),
   };
 }
 
@@ -99,48 +97,6 @@ function firstChoice(messages: unknown): unknown {
   const areChoices = asObjects(messages).filter(({ finish_reason }) => finish_reason).length > 1 &&
     asObjects(messages).every(({ parts }) => asObjects(parts).every(({ type }) => type === "text"));
   return areChoices ? asArray(messages)[0] : messages;
-}
-
-function usageIn(attributes: JsonObject): Usage | undefined {
-  const count = (genAi: string[], ...others: string[]) =>
-    asNumeric(firstAttribute(attributes, ...genAi.map((name) => `gen_ai.usage.${name}`), ...others));
-  const usage = usageOf({
-    input: count(
-      ["input_tokens", "prompt_tokens"],
-      "llm.token_count.prompt",
-      "ai.usage.inputTokens",
-      "ai.usage.promptTokens",
-    ),
-    output: count(
-      ["output_tokens", "completion_tokens"],
-      "llm.token_count.completion",
-      "ai.usage.outputTokens",
-      "ai.usage.completionTokens",
-    ),
-    cacheRead: count(
-      [
-        "cache_read.input_tokens",
-        "cache_read_input_tokens",
-        "details.cache_read_tokens",
-        "input_tokens.cached",
-      ],
-      "llm.token_count.prompt_details.cache_read",
-      "ai.usage.cachedInputTokens",
-    ),
-    cacheWrite: count(
-      ["cache_creation.input_tokens", "cache_creation_input_tokens", "details.cache_write_tokens"],
-      "llm.token_count.prompt_details.cache_write",
-    ),
-    reasoning: count(
-      ["reasoning.output_tokens", "reasoning_tokens", "details.reasoning_tokens"],
-      "llm.token_count.completion_details.reasoning",
-      "llm.usage.reasoning_tokens",
-      "ai.usage.reasoningTokens",
-    ),
-  });
-  // The conventions count cached tokens as input, but some instrumentors pass Anthropic's counts on as they are.
-  const cached = (usage?.cacheRead ?? 0) + (usage?.cacheWrite ?? 0);
-  return usage && usage.input < cached ? { ...usage, input: usage.input + cached } : usage;
 }
 
 function fromOpenInference(entry: unknown): JsonObject {

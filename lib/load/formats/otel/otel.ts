@@ -6,7 +6,7 @@ import type { Trajectory } from "../../../model/trajectory.ts";
 import { firstItems, unpackItems } from "../../each_run.ts";
 import type { Format, Input, ReadOptions } from "../../format.ts";
 import { givenOutcome, type Score } from "../../outcome.ts";
-import { runOfSpans } from "../../spans/trace.ts";
+import { runOfSpans, unlessAllEmpty } from "../../spans/trace.ts";
 import { tracesOf } from "../../spans/traces.ts";
 import { fromRandomId } from "../../unique_id.ts";
 import { traceMetadata, withPrefix } from "./metadata.ts";
@@ -15,14 +15,14 @@ import { spanOf } from "./span.ts";
 
 export const otelGenAi: Format = {
   detect: (input) => firstItems(input).some(isTelemetry),
-  read,
+  read: (input, options) => unlessAllEmpty(read(input, options)),
 };
 
 /** OpenTelemetry spans with OpenInference's attributes. */
 export const openInference: Format = {
   detect: (input) =>
     firstItems(input).filter(isTelemetry).some((document) => spansIn(document).some(isOpenInference)),
-  read,
+  read: otelGenAi.read,
 };
 
 function isOpenInference({ attributes }: RawSpan): boolean {

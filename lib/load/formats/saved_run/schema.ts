@@ -3,7 +3,9 @@ import { HindcastError } from "../../../model/error.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 
 const [text, amount, position] = [z.string(), z.number(), z.int().nonnegative()];
-const usage = z.object({ input: amount, output: amount }).catchall(amount);
+const counts = z.object({ input: amount, output: amount, tier: text.optional() });
+const part = counts.extend({ model: text.optional() }).catchall(amount);
+const usage = counts.extend({ parts: z.array(part).optional() }).catchall(amount);
 
 const step = z.object({
   origin: position,
@@ -16,6 +18,7 @@ const step = z.object({
   call: z.object({ dialect: text, url: text, status: amount.optional() }),
   messageId: text,
   model: text,
+  provider: text,
   stopReason: text,
   cost: amount,
   parent: position,
@@ -42,8 +45,9 @@ const run = z.object({
     .extend({ success: z.boolean() }).optional(),
   metadata: z.record(text, z.union([text, amount, z.boolean()])).optional(),
   totals: z.object({ usage, cost: amount }).partial().optional(),
+  formerSteps: z.array(z.int()).optional(),
   steps: z.array(step),
-  threads: z.array(z.object({ label: text, parent: position }).partial()),
+  threads: z.array(z.object({ label: text, parent: position, rewound: z.boolean() }).partial()),
   tools: z.array(z.object({ name: text, description: text.optional(), parameters: z.unknown().optional() })),
   warnings: z.array(text),
 }).refine(

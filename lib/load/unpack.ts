@@ -1,6 +1,7 @@
 import type { Buffer } from "node:buffer";
 import { codeOf, HindcastError, messageOf } from "../model/error.ts";
 import { MAX_UNPACKED_BYTES, MB, tooLarge } from "./limits.ts";
+import { unzstd } from "./zstd.ts";
 
 /** Whatever unpacks to more is measured first, so that refusing it takes no memory. */
 const UNMEASURED_BYTES = 128 * MB;
@@ -9,7 +10,15 @@ export function isGzip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }
 
-async function unpack(bytes: Uint8Array): Promise<Buffer> {
+export function isZstd(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x28 && bytes[1] === 0xb5 && bytes[2] === 0x2f && bytes[3] === 0xfd;
+}
+
+export function isPacked(bytes: Uint8Array): boolean {
+  return isGzip(bytes) || isZstd(bytes);
+}
+
+async function gunzip(bytes: Uint8Array): Promise<Buffer> {
   const { constants, createGunzip, gunzipSync } = await import("node:zlib");
   // A sync flush gives what there is of a file that is still being written.
   const finishFlush = constants.Z_SYNC_FLUSH;
@@ -25,10 +34,13 @@ async function unpack(bytes: Uint8Array): Promise<Buffer> {
   return gunzipSync(bytes, { finishFlush, chunkSize: size + 1 });
 }
 
-export function gunzip(bytes: Uint8Array): Promise<Buffer> {
-  return unpack(bytes).catch((error) => {
-    throw error instanceof HindcastError
-      ? error
-      : new HindcastError(`the gzip data is damaged (${messageOf(error)}).`);
-  });
+/** The content of gzip or zstd data. */
+export async function unpack(bytes: Uint8Array): Promise<Buffer> {
+  try {
+    return isGzip(bytes) ? await gunzip(bytes) : unzstd(bytes, MAX_UNPACKED_BYTES);
+  } catch (error) {
+    if (error instanceof HindcastError) throw error;
+    if (codeOf(error) === "ERR_BUFFER_TOO_LARGE") throw tooLarge("its unpacked size", MAX_UNPACKED_BYTES);
+    throw new HindcastError(`the ${isGzip(bytes) ? "gzip" : "zstd"} data is damaged (${messageOf(error)}).`);
+  }
 }
