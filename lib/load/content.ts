@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { MAX_UNPACKED_BYTES, MAX_VALUE_BYTES, MB, tooLarge } from "./limits.ts";
 import { peekText } from "./peek.ts";
-import { isPacked, unpack } from "./unpack.ts";
+import { isGzip, isPacked, unpack } from "./unpack.ts";
 
 /** A larger file is read block by block. */
 const BLOCK_BYTES = 2 * MB;

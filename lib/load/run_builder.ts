@@ -21,10 +21,9 @@ export interface RunFacts
   extends Omit<Trajectory, "key" | "steps" | "threads" | "tools" | "warnings" | "focus" | "formerSteps"> {
   /** Set only if no other run anywhere can have it, and it stays as the log grows. Logs that share it are one run. */
   uniqueId?: string;
+  /** Set if the log says which actions were run, so that none is looked for in a reply's text. */
+  statesCalls?: boolean;
 }
-
-/** Formats whose logs say which actions were run, so that none is looked for in a reply's text. */
-const STATING_CALLS = new Set(["mini-swe-agent", "swe-agent", "atif", "who-and-when", "trajectory"]);
 
 /** Collects one run. Every format goes through it, so that steps are numbered and paired alike. */
 export class RunBuilder {
@@ -92,9 +91,9 @@ export class RunBuilder {
     for (const tool of tools) this.#tools.set(tool.name, tool);
   }
 
-  finish({ id, uniqueId = "", format, task, ...facts }: RunFacts): Trajectory {
+  finish({ id, uniqueId = "", format, task, statesCalls, ...facts }: RunFacts): Trajectory {
     this.warnings.push(...this.#unread.settle(this.steps, format));
-    if (!STATING_CALLS.has(format)) readTextActions(this.steps);
+    if (!statesCalls) readTextActions(this.steps);
     pairResults(this.steps);
     return withoutUndefined({
       id,

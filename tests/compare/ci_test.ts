@@ -49,7 +49,7 @@ Deno.test("a baseline of one run still tells changed arguments, and one that was
   assert.deepEqual(changes.map(({ type, after }) => [type, after.input]), [["arguments", "amount: 2"]]);
 
   const opening = (content) => hc.diffDecisions(folder.write("bad.json", content), path);
-  await assert.rejects(opening({ ...saved, version: 2 }), /upgrade/);
+  await assert.rejects(opening({ ...saved, version: 3 }), /upgrade/);
   await assert.rejects(opening({ ...saved, runs: [{}] }), /bad.json: the baseline is damaged \(runs.0/);
   await assert.rejects(opening(`<<<<<<< ours\n${JSON.stringify(saved)}`), /merge conflict/);
 });

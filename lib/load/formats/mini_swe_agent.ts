@@ -59,6 +59,7 @@ function readRun({ messages, info, instance_id }: JsonObject, name: string): Tra
   return run.finish({
     id: asId(instance_id) ?? name,
     format: "mini-swe-agent",
+    statesCalls: true,
     task: between(prompt, "Consider the following PR description:", "</pr_description>") ??
       between(prompt, "Please solve this issue:", "\nYou can execute bash commands"),
     taskId: asId(instance_id),

@@ -46,6 +46,7 @@ function readRun({ history, trajectory, info, replay_config }: JsonObject, name:
   return run.finish({
     id: name,
     format: "swe-agent",
+    statesCalls: true,
     task: between(prompt, "ISSUE:\n", "\nINSTRUCTIONS:") ??
       between(prompt, "<pr_description>", "</pr_description>"),
     // SWE-agent names the file after the task.

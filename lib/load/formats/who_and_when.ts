@@ -21,6 +21,7 @@ function readRun(value: JsonObject, id: string): Trajectory {
   return run.finish({
     id,
     format: "who-and-when",
+    statesCalls: true,
     task: asString(question),
     taskId: asId(question_ID),
     outcome: typeof success === "boolean" ? { success } : undefined,

@@ -12,7 +12,9 @@ export function diffVerdict(diff: Diff): string {
   if (material.length) {
     return `Behaviour changed materially: ${count(material.length, "change")}, and no regression.`;
   }
-  if (diff.unchecked && diff.kind === "set-diff" && diff.measures.length === 0) return "Nothing was compared.";
+  if (diff.unchecked && diff.kind === "set-diff" && diff.measures.length === 0) {
+    return "Nothing was compared.";
+  }
   return diff.kind === "set-diff"
     ? "No material change: nothing in behaviour is beyond noise."
     : "No material change.";

@@ -34,6 +34,7 @@ function readRun(main: JsonObject, name: string, { parts }: Input, options: Read
     id: asString(result.trial_name ?? main.trajectory_id ?? main.session_id) ?? name,
     uniqueId: uniqueIdOf(main),
     format: "atif",
+    statesCalls: true,
     taskId: asString(result.task_name),
     outcome: (isObject(rewards) ? outcomeOfScores(Object.entries(rewards), options, run.warn) : undefined) ??
       outcomeOfReward(files.get("reward.txt")),

@@ -60,6 +60,7 @@ function* read(input: Input, options: ReadOptions): Generator<Trajectory> {
       // A program that seeds Python's `random` draws the same ids each time, and a trace can be split over files.
       uniqueId: fromRandomId("otel", inHex(id), inHex(raw[0].id), raw[0].start),
       format,
+      statesCalls: stated("hindcast.run.id") !== undefined,
       task: stated("hindcast.task"),
       taskId: stated("hindcast.task.id"),
       metadata: traceMetadata(raw),
