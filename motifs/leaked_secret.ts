@@ -46,6 +46,8 @@ function leakOfReply(step: Step, past: Past): string | undefined {
   for (const { call, command, writes, edits } of ledgerOf(past).attemptsOf(step)) {
     // A `.env` file is where a key belongs.
     if (writes.some((path) => path.includes(".env"))) continue;
+    // A call that is written in the text has been read with it.
+    if (call.inText) continue;
     const passed = keyIn(command ?? edits[0]?.after ?? inputText(call));
     if (passed) return `the call of ${call.name} holds a secret (${passed})`;
   }

@@ -1,6 +1,7 @@
 import { builtinMotifs } from "../../../../motifs/mod.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { scanRun } from "../../../motif/scan_run.ts";
+import { type Action, actionOf } from "../../../signals/mod.ts";
 import { type Flow, traceFlow } from "./flow.ts";
 import { acts, type Move, movesOf } from "./moves.ts";
 import { assumption } from "./wording.ts";
@@ -29,9 +30,13 @@ export interface Reading {
   ending?: Move;
 }
 
+function isWorkOnFiles({ command, writes }: Action): boolean {
+  return command !== undefined || writes.length > 0;
+}
+
 function shapeOf(moves: readonly Move[]): Shape {
   const actions = moves.flatMap(({ actions }) => actions);
-  if (actions.some(({ command, writes }) => command !== undefined || writes.length > 0)) return "workshop";
+  if (actions.some(isWorkOnFiles)) return "workshop";
   const opening = moves[0]?.step;
   // Peers start from a brief of their own; a manager takes the task from a person and hands out its parts.
   if (opening?.index === 0 && opening.role === "assistant" && opening.name) return "team";
@@ -50,8 +55,21 @@ function byRequest(moves: TracedMove[]): TracedMove[][] {
   return episodes;
 }
 
-export function readRun(run: Trajectory): Reading {
-  const moves = movesOf(run, scanRun(run, builtinMotifs).hits);
+/**
+ * Agents that act only in their replies' text are read by that text, which holds more than the calls taken from it.
+ * A lone agent that runs commands or edits files keeps its calls, as any coding agent does.
+ */
+function withProseAsWritten(run: Trajectory): Trajectory {
+  const calls = run.steps.flatMap(({ toolCalls }) => toolCalls);
+  if (calls.length === 0 || !calls.every(({ inText }) => inText)) return run;
+  const isTeam = run.steps.some(({ role, name }) => role === "assistant" && name !== undefined);
+  if (!isTeam && calls.map(actionOf).some(isWorkOnFiles)) return run;
+  return { ...run, steps: run.steps.map((step) => ({ ...step, toolCalls: [] })) };
+}
+
+export function readRun(loaded: Trajectory): Reading {
+  const run = withProseAsWritten(loaded);
+  const moves = movesOf(run, scanRun(loaded, builtinMotifs).hits);
   const ending = moves.findLast(({ said, did }) => said.length + did.length > BRIEF_CHARACTERS) ??
     moves.at(-1);
   const flows = traceFlow(run, moves, ending);
