@@ -11,6 +11,8 @@ function pairsReliably(past: Past): boolean {
   // A sub-agent has its prompt even where the log starts in the middle of the main agent's work.
   const isExcerpt = userSpokeAt < 0 || past.run.steps[0].toolCalls.length > 0;
   if (isExcerpt || observations.some(({ attempt }) => !attempt)) return false;
+  // A log with neither ids nor results, as Cursor's transcripts are, does not record results.
+  if (observations.length === 0 && attempts.every(({ call }) => /^call-\d+-\d+$/.test(call.id))) return false;
   if (new Set(attempts.map(({ call }) => call.id)).size < attempts.length) return false;
   return !past.steps.some(({ role, text, toolCalls }, at) =>
     role === "user"

@@ -76,7 +76,9 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
         const { step, digest } = annotation;
         const before = annotation.key ? undefined : (former ??= asFirstRelease(run)).steps[step];
         const now = run.formerSteps?.[step] ?? step;
-        if (before && now >= 0 && formerReadings(before).some((each) => stepDigest(each) === digest)) {
+        if (
+          before && now >= 0 && formerReadings(before, run.format).some((each) => stepDigest(each) === digest)
+        ) {
           return { annotation, index: now };
         }
         if (run.steps[step] && stepDigest(run.steps[step]) === digest) return { annotation, index: step };

@@ -94,7 +94,9 @@ export class RunFinder {
   async #follow(ref: RunRef, among: Index): Promise<Member | undefined> {
     const home = ref.source === undefined ? undefined : this.#home(ref.source);
     if (!ref.key) {
-      return (home ?? among)("id", ref.id).find((member) => fitsOldRef(ref, member, Boolean(home)));
+      return [...(home ?? among)("id", ref.id), ...home?.("formerId", ref.id) ?? []].find((member) =>
+        fitsOldRef(ref, member, Boolean(home))
+      );
     }
     if (!ref.fingerprint) return home?.("key", ref.key)[0];
     const opening = openingOf(ref.key);

@@ -16,6 +16,11 @@ function fileOf({ log, source = "" }: Member) {
 const NAMES = {
   key: (member: Member) => member.key,
   id: ownId,
+  // Release 0.1 read these as message lists, which are named for their files.
+  formerId: (member: Member) =>
+    /^(cline|goose)$/.test(member.own("format")) && member.log.heads.length === 1
+      ? stemOf(member.source ?? "")
+      : undefined,
   opening: (member: Member) => openingOf(member.key),
   fingerprint: (member: Member) => member.fingerprint,
   openingInFile: (member: Member) => `${openingOf(member.key)} ${fileOf(member)?.ino}`,

@@ -7,7 +7,7 @@ import type { Bundle } from "../load/format.ts";
 import { openingOf } from "../load/identity.ts";
 import { MB } from "../load/limits.ts";
 import { UnreadableInput } from "../load/read.ts";
-import { isWrittenSince } from "../load/since.ts";
+import { isWrittenSince, lastWritten } from "../load/since.ts";
 import { existing } from "../load/sources/paths.ts";
 import { recordedBundles, resolveScheme } from "../load/sources/schemes.ts";
 import type { FileSelection, InputSelection, Selection, SourceOptions } from "../load/sources/selection.ts";
@@ -74,9 +74,7 @@ export class Selector {
     let members: Member[] = [];
     for (let done = 0, size = enough; done < files.length; done += size, size *= 2) {
       if (done && new Set(members.map(({ key }) => key)).size >= enough) break;
-      members = members.concat(
-        this.#accept(await this.#list(files.slice(done, done + size), isPicked), named),
-      );
+      members = members.concat(await this.#membersIn(files.slice(done, done + size), isPicked, named));
     }
     return members;
   }
@@ -85,15 +83,32 @@ export class Selector {
   async #newest(bundles: Bundle[]): Promise<Member[]> {
     const before = this.skipped.length;
     let newest: Member | undefined;
+    let answeredAt = -Infinity;
     for (const bundle of bundles) {
-      const [member] = this.#accept(await this.#list([bundle]));
-      const isAnswered = member && (member.own("format") !== "claude-code" || member.own("replies") > 0);
-      newest = isAnswered ? member : newest ?? member;
-      if (isAnswered) break;
+      const written = lastWritten(bundle) ?? 0;
+      if (written <= answeredAt) break;
+      const members = await this.#membersIn([bundle]);
+      newest ??= members[0];
+      for (const member of members) {
+        if (member.own("format") !== "hindcast" && member.own("replies") === 0) continue;
+        // A file of many runs may have been written for another.
+        const isAlone = members.length === 1 && !bundle.only;
+        const time = isAlone ? written : (member.own("start") ?? 0) + (member.own("duration") ?? 0);
+        if (time > answeredAt) [newest, answeredAt] = [member, time];
+      }
     }
     const damaged = this.skipped.slice(before).find(({ format }) => format);
-    if (damaged || !newest) throw new UnreadableInput(damaged ?? this.skipped[before]);
+    const empty = { source: bundles[0].main, reason: "it holds no run of this project." };
+    if (damaged || !newest) throw new UnreadableInput(damaged ?? this.skipped[before] ?? empty);
     return [newest];
+  }
+
+  async #membersIn(bundles: Bundle[], isPicked = false, mustLoad = false): Promise<Member[]> {
+    const members = this.#accept(await this.#list(bundles, isPicked), mustLoad);
+    const meant = new Map(bundles.flatMap(({ main, only }) => only ? [[main, only]] : []));
+    return meant.size
+      ? members.filter((member) => meant.get(member.source!)?.has(member.own("id")) ?? true)
+      : members;
   }
 
   async #list(bundles: Bundle[], isPicked = false): Promise<Listing[]> {

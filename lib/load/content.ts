@@ -15,6 +15,8 @@ const HELD_PACKED_BYTES = 128 * MB;
 export interface Content {
   /** At least the first few kilobytes. */
   readonly start: Buffer;
+  /** The file that holds exactly these bytes, if one does. */
+  readonly path?: string;
   /** Pieces that each end with a line. One is valid only until the next is asked for. */
   blocks(): Iterable<Buffer, void>;
   whole(): Buffer;
@@ -110,13 +112,13 @@ export async function contentOfFile(path: string, scratch?: Scratch): Promise<Co
   if (isGzip(start) && size > SAFELY_PACKED_BYTES && peekText(path, 512).startsWith(RUN_FILE_OPENING)) {
     return await contentOfPackedRun(path);
   }
-  if (wanted === size) return contentOfBytes(start);
+  if (wanted === size) return { ...await contentOfBytes(start), path: isPacked(start) ? undefined : path };
   let bytes: Buffer | undefined;
   const whole = () => {
     if (size > MAX_UNPACKED_BYTES) throw tooLarge("the file", MAX_UNPACKED_BYTES);
     return bytes ??= asBuffer(Deno.readFileSync(path));
   };
-  return isPacked(start) ? contentOfBytes(whole()) : { start, blocks: () => readBlocks(path), whole };
+  return isPacked(start) ? contentOfBytes(whole()) : { start, path, blocks: () => readBlocks(path), whole };
 }
 
 /** Reads a download or stdin to its end. */

@@ -1,6 +1,14 @@
 import { dirname } from "node:path";
 import { messageOf } from "../model/error.ts";
 import type { Skipped } from "../model/result.ts";
+import {
+  clineBundles,
+  copilotCliBundles,
+  cursorBundles,
+  databaseBundles,
+  openCodeBundles,
+  qwenCodeBundles,
+} from "./bundles/agents.ts";
 import { atifBundles } from "./bundles/atif.ts";
 import { claudeCodeBundles } from "./bundles/claude_code.ts";
 import { codexBundles } from "./bundles/codex.ts";
@@ -10,7 +18,18 @@ import { listFolder, prefixOf } from "./folder.ts";
 import type { Bundle, Folder } from "./format.ts";
 
 /** Each gives the runs whose main file is in a folder, and that span more files. Those parts do not load alone. */
-const finders = [claudeCodeBundles, geminiCliBundles, atifBundles, openHandsBundles];
+const finders = [
+  claudeCodeBundles,
+  geminiCliBundles,
+  atifBundles,
+  openHandsBundles,
+  databaseBundles,
+  qwenCodeBundles,
+  clineBundles,
+  copilotCliBundles,
+  cursorBundles,
+  openCodeBundles,
+];
 
 function bundlesIn(folder: Folder): Bundle[] {
   return finders.flatMap((find) => find(folder));
@@ -34,7 +53,7 @@ export function findInFolder(root: string, skipped: Skipped[]): Bundle[] {
         for (const inner of bundle.covers ?? []) covered.add(inner);
       }
       const prefix = prefixOf(path);
-      for (const name of folder.files) files.push(prefix + name);
+      for (const name of folder.files) if (!covered.has(prefix + name)) files.push(prefix + name);
       for (const name of folder.folders) visit(prefix + name);
     } catch (error) {
       skipped.push({ source: path, reason: messageOf(error) });

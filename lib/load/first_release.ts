@@ -46,10 +46,21 @@ export function asFirstRelease(run: Trajectory): Trajectory {
 }
 
 /** What else release 0.1 may have made of a step: any unknown role was the assistant, and streamed calls were fused. */
-export function formerReadings(step: Step): Step[] {
+export function formerReadings(step: Step, format: string): Step[] {
   const fused = step.toolCalls.slice(0, 1).map((call) => ({
     ...call,
     input: step.toolCalls.map(inputText).join(""),
   }));
-  return [step, { ...step, role: "assistant" }, { ...step, toolCalls: fused }];
+  // In Cline's sessions a prompt kept its tag, and most results were empty.
+  const texts = format !== "cline"
+    ? []
+    : step.role === "tool"
+    ? [""]
+    : ["act", "plan", "yolo"].map((mode) => `<user_input mode="${mode}">${step.text}</user_input>`);
+  return [
+    step,
+    { ...step, role: "assistant" },
+    { ...step, toolCalls: fused },
+    ...texts.map((text) => ({ ...step, text })),
+  ];
 }

@@ -12,6 +12,8 @@ export interface Input {
   readonly name: string;
   /** The file's name without its extensions: the id of a run that has none of its own. */
   readonly stem: string;
+  /** The file that holds exactly its bytes, if one does. */
+  readonly path?: string;
   /** Empty for a value in memory. */
   readonly bytes: Uint8Array;
   /** The first characters, by which a format may be told before anything is parsed. */
@@ -28,8 +30,10 @@ export interface Input {
 export interface Bundle {
   main: string;
   parts: string[];
-  /** Folders that belong to the run, and so are not searched for others. */
+  /** Files and folders that belong to the run, and so are not searched for others. */
   covers?: string[];
+  /** The ids of the runs that are meant, in a file that has those of all projects. */
+  only?: ReadonlySet<unknown>;
 }
 
 /** A folder being searched for runs. */

@@ -20,13 +20,26 @@ const formats: [name: string, load: () => Promise<Format>][] = [
   ["agentzen", async () => (await import("./formats/agentzen.ts")).agentzen],
   ["tensile", async () => (await import("./formats/tensile.ts")).tensile],
   ["trajectory", async () => (await import("./formats/saved_run/saved_run.ts")).savedRun],
+  ["claude-code-headless", async () => (await import("./formats/claude_code/headless.ts")).headless],
+  ["qwen-code", async () => (await import("./formats/qwen_code.ts")).qwenCode],
+  ["opencode", async () => (await import("./formats/opencode/opencode.ts")).openCode],
+  ["copilot-cli", async () => (await import("./formats/copilot_cli.ts")).copilotCli],
+  ["pi", async () => (await import("./formats/pi.ts")).pi],
+  ["goose", async () => (await import("./formats/goose.ts")).goose],
+  ["aider", async () => (await import("./formats/aider.ts")).aider],
+  ["cline", async () => (await import("./formats/cline/session.ts")).clineSession],
+  ["cline", async () => (await import("./formats/cline/task.ts")).clineTask],
+  ["cursor", async () => (await import("./formats/cursor/chat_store.ts")).cursorChat],
+  ["cursor", async () => (await import("./formats/cursor/editor.ts")).cursorEditor],
+  ["cursor-transcript", async () => (await import("./formats/cursor/transcript.ts")).cursorTranscript],
+  ["mlflow", async () => (await import("./formats/mlflow.ts")).mlflow],
   ["who-and-when", async () => (await import("./formats/who_and_when.ts")).whoAndWhen],
   ["agent-alibi", async () => (await import("./formats/alibi.ts")).alibi],
   ["anthropic-messages", async () => (await import("./formats/message_list.ts")).anthropicMessages],
   ["openai-messages", async () => (await import("./formats/message_list.ts")).openaiMessages],
 ];
 
-export const formatNames: readonly string[] = formats.map(([name]) => name);
+export const formatNames: readonly string[] = [...new Set(formats.map(([name]) => name))];
 
 /** A fault of the installation or its permissions. It stops the command, where a bad input would only be skipped. */
 export class FormatNotLoaded extends HindcastError {

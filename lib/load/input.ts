@@ -19,6 +19,10 @@ class ContentInput implements Input {
     return stemOf(this.name);
   }
 
+  get path(): string | undefined {
+    return this.content.path;
+  }
+
   get bytes(): Uint8Array {
     return this.content.whole();
   }

@@ -37,7 +37,15 @@ export function parseSince(since: string | Date): Date {
   throw new HindcastError(`"${since}" is not a time. Give a date such as 2025-03-09, or 30m, 12h or 7d.`);
 }
 
+/** When a log was last written. A database's latest changes are in the file beside it. */
+export function lastWritten({ main, parts }: Bundle): number | undefined {
+  const [own, changes = own] = [main, ...parts[0] === `${main}-wal` ? parts : []].map((path) =>
+    statOf(path)?.mtime?.getTime()
+  );
+  return own && Math.max(own, changes ?? 0);
+}
+
 /** No run in a file can have started after the file was last written. */
-export function isWrittenSince({ main }: Bundle, since: Date | undefined): boolean {
-  return !since || (statOf(main)?.mtime ?? since) >= since;
+export function isWrittenSince(bundle: Bundle, since: Date | undefined): boolean {
+  return !since || (lastWritten(bundle) ?? Infinity) >= since.getTime();
 }

@@ -39,6 +39,8 @@ const PATH_FIELDS = [
   "file_name",
   "filepath",
   "notebook_path",
+  "targetFile",
+  "relativeWorkspacePath",
 ];
 const EDITOR_COMMAND = /^(?:view|create|str_replace|insert|undo_edit)$/;
 const PATCHED_FILE = /^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b\/)?)(\S.*)/gm;
@@ -102,8 +104,8 @@ function actionOfKind(call: ToolCall, named: ActionKind): Action {
   const command = script ? script.command : commandOf(call, named);
   if (command !== undefined) return shellAction(command, input.task_complete === true);
   const kind = script ? kindOfTool(script.tool) : input.command === "view" ? "read" : named;
-  const path = pathOf(input);
-  const paths = path ? [path] : kind === "write" ? patchedFiles(patchOf(call) ?? "") : [];
+  const stated = pathsOf(input);
+  const paths = stated.length ? stated : kind === "write" ? patchedFiles(patchOf(call) ?? "") : [];
   return {
     kind,
     changes: kind === "write",
@@ -124,6 +126,15 @@ export function mainProgram({ kind, programs }: Action): string | undefined {
   const main = working.find((each) => kindOfProgram(each) === kind) ?? working.at(0) ?? programs.at(-1);
   // A word that the shell would expand, or that a stray quote has run on, is no name.
   return main && (/^[\w./+[-]{1,40}$/.test(main.program) ? main.program : "(other)");
+}
+
+/** The one file that a call names, or the several that Cline's and Gemini CLI's readers take. */
+function pathsOf(input: JsonObject): string[] {
+  const path = pathOf(input);
+  if (path) return [path];
+  return asArray(input.files ?? input.paths).flatMap((each) =>
+    asString(each) ?? pathOf(asObject(each)) ?? []
+  );
 }
 
 function pathOf(input: JsonObject): string | undefined {

@@ -144,7 +144,9 @@ function keyOf({ name, input }: ToolCall, { command }: Action): string {
   return callKey({ name, input: rest });
 }
 
-function hidesKnowledge({ role, injected, text }: Step): boolean {
+function hidesKnowledge({ role, name, injected, text }: Step): boolean {
+  // Aider sends files and a map of the repository, and its history has neither.
+  if (role === "span" && name === "aider") return true;
   if (role === "user" && injected) {
     return /\b(?:summary|summarized|continued from)\b/i.test(text.slice(0, 300));
   }

@@ -21,7 +21,7 @@ export type LogRecord = Readonly<Record<string, unknown>> | { role?: string; typ
 
 /**
  * Where runs come from. A string is a path, a glob, a URL, `-`, `last`, an id prefix, a session's name, or
- * `claude:`, `codex:`, `gemini:`, `langsmith:` or `langfuse:`; `source#id` picks one run of many. Anything else
+ * a name such as `agents:`, `claude:` or `langsmith:`; `source#id` picks one run of many. Anything else
  * is a log in memory: its bytes, a message list, `{ task, messages }` or the JSON of any known format.
  */
 export type Source =

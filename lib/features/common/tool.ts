@@ -46,10 +46,10 @@ export function tool<Input extends z.ZodObject, Output extends z.ZodObject>(
 }
 
 export const runInput = z.string().describe(
-  "A path, path#id, a recorded run's id, last, or claude:last, codex:last or gemini:last, which never mean the conversation that is asking",
+  "A path, path#id, a recorded run's id, last, or agents:last, claude:last, codex:last and so on, which never mean the conversation that is asking",
 );
 export const runsInput = z.string().describe(
-  "A file, folder, glob or session; recorded: for the runs recorded here; claude:, codex: or gemini: for that tool's logs of this project",
+  "A file, folder, glob or session; recorded: for the runs recorded here; agents: for every coding agent's logs of this project, or claude:, codex:, opencode: and so on for one's",
 );
 export const runsOrRecorded = runsInput.default(RECORDED);
 export const offset = z.int().nonnegative().default(0).describe("The nextOffset of the page before");

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { streamRuns } from "../../features/common/runs.ts";
+import { AGENT_SCHEME } from "../../load/sources/schemes.ts";
 import { HindcastError } from "../../model/error.ts";
 import { runName } from "../../model/run_name.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -54,6 +55,6 @@ export function localSource(name: string, asker: Asker): Promise<string> {
   if (/^(https?:|langsmith:|langfuse:|-(#|$))/i.test(name)) {
     throw new HindcastError("This server reads only local runs. Save the log to a file, and name that.");
   }
-  const tool = /^(claude|codex|gemini):last$/.exec(name)?.[1];
-  return tool ? lastBeforeAsker(tool, asker) : Promise.resolve(name);
+  const [, tool = ""] = /^(\w+):last$/.exec(name) ?? [];
+  return AGENT_SCHEME.test(tool) ? lastBeforeAsker(tool, asker) : Promise.resolve(name);
 }

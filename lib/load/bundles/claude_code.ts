@@ -45,7 +45,7 @@ export function claudeCodeBundles({ path, files, folders }: Folder): Bundle[] {
       logs.map((name) => [peekString(prefix + name, "sessionId", SESSION_PEEK_BYTES), name]),
     )).get(session);
 
-  const bundles = new Map<string, Required<Bundle>>();
+  const bundles = new Map<string, Bundle & { covers: string[] }>();
   const bundleOf = (log: string) =>
     bundles.getOrInsertComputed(log, () => ({ main: prefix + log, parts: [], covers: [] }));
   for (const name of agents) {

@@ -22,7 +22,7 @@ async function resolvePlace(
   skipped: Skipped[],
 ): Promise<Selection | undefined> {
   if (name !== "-") {
-    return await resolveScheme(name, options) ?? resolvePath(name, options, skipped) ??
+    return await resolveScheme(name, options, skipped) ?? resolvePath(name, options, skipped) ??
       await resolveGlob(name, options, skipped);
   }
   return singleInput(

@@ -2,15 +2,22 @@
 
 import { join, resolve } from "node:path";
 import { HindcastError } from "../../model/error.ts";
+import type { Skipped } from "../../model/result.ts";
+import { mayRead } from "../../store/places.ts";
 import { storeFolder } from "../../store/project.ts";
 import { listFolder, statOf } from "../folder.ts";
 import type { Bundle } from "../format.ts";
+import { lastWritten } from "../since.ts";
 import type { Selection, SourceOptions } from "./selection.ts";
 
 /** Names the runs that Hindcast recorded in this project. */
 export const RECORDED = "recorded:";
 
 const CLOCK_TICK_MS = 20;
+
+/** The names of coding agents' logs. `agents` stands for them all. */
+export const AGENT_SCHEME =
+  /^(agents|claude|codex|gemini|opencode|copilot|cursor|cline|qwen|goose|pi|aider)$/i;
 
 /** For a moment after it closes, a run has both a plain and a gzipped file. */
 export function recordedBundles(options: SourceOptions): Bundle[] {
@@ -26,7 +33,7 @@ export function recordedBundles(options: SourceOptions): Bundle[] {
 
 /** All of some logs, newest first; or `last`; or one by the start of its id. */
 function amongLogs(name: string, logs: Bundle[], which: string): Selection {
-  const times = new Map(logs.map((bundle) => [bundle, statOf(bundle.main)?.mtime?.getTime() ?? 0]));
+  const times = new Map(logs.map((bundle) => [bundle, lastWritten(bundle) ?? 0]));
   const bundles = logs.toSorted((a, b) => times.get(b)! - times.get(a)! || (a.main < b.main ? 1 : -1));
   return {
     name,
@@ -44,19 +51,41 @@ export function resolveRecorded(which: string, options: SourceOptions): Selectio
   );
 }
 
-async function resolveToolLogs(scheme: string, which: string, options: SourceOptions): Promise<Selection> {
+async function resolveToolLogs(
+  scheme: string,
+  which: string,
+  options: SourceOptions,
+  skipped: Skipped[],
+): Promise<Selection> {
   const { findToolLogs, toolLogs } = await import("./tool_logs.ts");
-  const tool = toolLogs[scheme];
   const cwd = resolve(options.cwd ?? ".");
-  const bundles = await findToolLogs(tool, cwd);
-  if (bundles.length) return amongLogs(`${scheme}:`, bundles, which);
-  const [root] = tool.roots();
-  throw new HindcastError(
-    `${tool.title} has no logs of ${cwd}. For those of all projects, name the folder ${root}.`,
+  const tool = toolLogs[scheme];
+  const tools = tool ? [tool] : Object.values(toolLogs);
+  const found = tools.map((each) =>
+    findToolLogs(each, cwd).catch((error) => {
+      // One agent's damaged store must not hide the logs of the others.
+      if (tool || !(error instanceof HindcastError)) throw error;
+      skipped.push({ source: `${each.title}'s logs`, reason: error.message, format: "sqlite" });
+      return [];
+    })
   );
+  const bundles = (await Promise.all(found)).flat();
+  if (bundles.length) return amongLogs(`${scheme}:`, bundles, which);
+  if (!tool) {
+    const titles = tools.map(({ title }) => title).join(", ");
+    throw new HindcastError(`No coding agent has logs of ${cwd}. Looked for those of ${titles}.`);
+  }
+  const roots = tool.roots(cwd);
+  const root = roots.find((root) => mayRead(root) && statOf(root)) ?? roots[0];
+  const advice = root === cwd ? "" : ` For those of all projects, name the folder ${root}.`;
+  throw new HindcastError(`${tool.title} has no logs of ${cwd}.${advice}`);
 }
 
-export async function resolveScheme(name: string, options: SourceOptions): Promise<Selection | undefined> {
+export async function resolveScheme(
+  name: string,
+  options: SourceOptions,
+  skipped: Skipped[] = [],
+): Promise<Selection | undefined> {
   const [, scheme = "", rest] = name.match(/^([a-z]+):(.*)$/is) ?? [];
   switch (scheme.toLowerCase()) {
     case "http":
@@ -72,9 +101,6 @@ export async function resolveScheme(name: string, options: SourceOptions): Promi
     }
     case "recorded":
       return resolveRecorded(rest, options);
-    case "claude":
-    case "codex":
-    case "gemini":
-      return resolveToolLogs(scheme.toLowerCase(), rest, options);
   }
+  if (AGENT_SCHEME.test(scheme)) return resolveToolLogs(scheme.toLowerCase(), rest, options, skipped);
 }

@@ -1,6 +1,6 @@
 // Where coding agents keep their own logs of a project.
 
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { asObject, parseIfJson } from "../../model/json.ts";
 import { readTextIfExists } from "../../store/files.ts";
 import { foldersUpFrom, homeFolder, mayRead } from "../../store/places.ts";
@@ -8,22 +8,8 @@ import { findInFolder, findWithParts } from "../find.ts";
 import { listFolder, statOf } from "../folder.ts";
 import { peekString } from "../peek.ts";
 import type { Bundle } from "../format.ts";
-
-export interface ToolLogs {
-  /** The tool's name, for messages. */
-  title: string;
-  /** The folders that hold its logs of all projects. */
-  roots(): string[];
-  logsOf(project: string, root: string): Bundle[] | Promise<Bundle[]>;
-}
-
-const variable = (name: string) => Deno.env.get(name)?.trim() || undefined;
-const listed = (name: string) => variable(name)?.split(",").map((path) => path.trim());
-
-function filesIn(folder: string, pattern: RegExp): string[] {
-  if (!statOf(folder)?.isDirectory) return [];
-  return listFolder(folder).files.filter((name) => pattern.test(name)).map((name) => join(folder, name));
-}
+import { aider, cline, copilot, cursor, goose, opencode, pi, qwen } from "./more_tool_logs.ts";
+import { filesIn, isWithin, listed, type ToolLogs, variable } from "./tool_folders.ts";
 
 /** Claude Code cuts a longer folder name here, and adds a hash. */
 const CLAUDE_NAME_LIMIT = 200;
@@ -54,10 +40,7 @@ const codex: ToolLogs = {
     ),
   // Its folders go by date, and each log's first line says where it ran.
   logsOf: (project, root) =>
-    findInFolder(root, []).filter(({ main }) => {
-      const cwd = peekString(main, "cwd");
-      return cwd !== undefined && `${resolve(cwd)}${sep}`.startsWith(`${project}${sep}`);
-    }),
+    findInFolder(root, []).filter(({ main }) => isWithin(project, peekString(main, "cwd"))),
 };
 
 const gemini: ToolLogs = {
@@ -75,7 +58,19 @@ const gemini: ToolLogs = {
   },
 };
 
-export const toolLogs: Record<string, ToolLogs> = { claude, codex, gemini };
+export const toolLogs: Record<string, ToolLogs> = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  copilot,
+  cursor,
+  cline,
+  qwen,
+  goose,
+  pi,
+  aider,
+};
 
 /** The folder, then those above it up to the top of its repository; only the folder if it is in none. */
 function projectFolders(cwd: string): string[] {
@@ -86,14 +81,14 @@ function projectFolders(cwd: string): string[] {
 
 /** A tool's logs of the nearest folder that it has any of. */
 export async function findToolLogs(tool: ToolLogs, cwd: string): Promise<Bundle[]> {
-  const known = tool.roots();
-  // Leave to read one of a tool's places is enough. With none, Deno says what is missing.
-  const roots = (known.some(mayRead) ? known.filter(mayRead) : known).filter((root) =>
-    statOf(root)?.isDirectory
-  );
   for (
     const project of new Set([...projectFolders(resolve(cwd)), ...projectFolders(Deno.realPathSync(cwd))])
   ) {
+    const known = tool.roots(project);
+    // Permission to read one of a tool's places is enough. With none, Deno says what is missing.
+    const roots = (known.some(mayRead) ? known.filter(mayRead) : known).filter((root) =>
+      statOf(root)?.isDirectory
+    );
     const bundles = (await Promise.all(roots.map((root) => tool.logsOf(project, root)))).flat();
     if (bundles.length) return bundles;
   }

@@ -12,9 +12,10 @@ import { type EditableRequest, systemItemCount, systemOf, toolsOf } from "../../
 import { NotReplayable, type Site, type Supplied } from "./replayable.ts";
 
 /** The agents behind these formats always have a system prompt and tools, whatever their logs show. */
-const HARNESS = /^(claude-code|codex|gemini-cli|openhands|tau)/;
+const HARNESS =
+  /^(claude-code|codex|gemini-cli|openhands|tau|opencode|copilot-cli|cursor|qwen-code|goose|pi$)/;
 /** These always have a system prompt, but may write their commands as text. */
-const PROMPTED = /^(atif|(mini-)?swe-agent|who-and-when)/;
+const PROMPTED = /^(atif|(mini-)?swe-agent|who-and-when|cline|aider)/;
 
 function chatRequest(body: JsonObject): EditableRequest {
   return { dialect: openaiChat, url: "/chat/completions", body, text: JSON.stringify(body) };

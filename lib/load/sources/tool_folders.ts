@@ -1,0 +1,42 @@
+// What is needed to look for a coding agent's logs.
+
+import { join, resolve, sep } from "node:path";
+import { homeFolder } from "../../store/places.ts";
+import { listFolder, statOf } from "../folder.ts";
+import type { Bundle } from "../format.ts";
+
+export interface ToolLogs {
+  /** The tool's name, for messages. */
+  title: string;
+  /** The folders that may hold its logs of the project. Most hold those of all projects. */
+  roots(project: string): string[];
+  logsOf(project: string, root: string): Bundle[] | Promise<Bundle[]>;
+}
+
+export const variable = (name: string): string | undefined => Deno.env.get(name)?.trim() || undefined;
+export const listed = (name: string): string[] | undefined =>
+  variable(name)?.split(",").map((path) => path.trim());
+
+function pathsIn(folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
+  if (!statOf(folder)?.isDirectory) return [];
+  return listFolder(folder)[kind].filter((name) => pattern.test(name)).map((name) => join(folder, name));
+}
+
+export const filesIn = (folder: string, pattern: RegExp): string[] => pathsIn(folder, "files", pattern);
+export const foldersIn = (folder: string): string[] => pathsIn(folder, "folders", /./);
+
+/** Whether a log's working folder is the project's, or one below it. */
+export function isWithin(project: string, cwd: unknown): boolean {
+  return typeof cwd === "string" && cwd !== "" && `${resolve(cwd)}${sep}`.startsWith(`${project}${sep}`);
+}
+
+export function dataFolder(): string {
+  return variable("XDG_DATA_HOME") ?? join(homeFolder(), ".local", "share");
+}
+
+/** Where VS Code, or an editor that is built on it, keeps a user's state. */
+export function editorFolder(editor: string): string {
+  if (Deno.build.os === "darwin") return join(homeFolder(), "Library", "Application Support", editor, "User");
+  const settings = variable(Deno.build.os === "windows" ? "APPDATA" : "XDG_CONFIG_HOME");
+  return join(settings ?? join(homeFolder(), ".config"), editor, "User");
+}
