@@ -30,14 +30,17 @@ function storedRefs(store: string): RunRef[] {
   const testedSteps = (id: string) => readResult(store, "experiment", id).steps as StepRef[];
   const refOf = ({ trajectory: id, key, source }: StepRef) =>
     fromStored(store, { id: ownId({ id, source }), key, source });
+  // A replay kept only its run's id, which finds a recorded run.
+  const replayedRun = (id: string) => {
+    const step = readResult(store, "replay", id) as unknown as StepRef;
+    return refOf({ ...step, source: step.source ?? join(store, "runs", `${step.trajectory}.jsonl`) });
+  };
   return [
     () => readLabels(store),
     ...namesIn(store, "sessions").map((name) => () => readSession(store, name)?.runs ?? []),
     ...namesIn(store, "motifs").map((name) => () => readAnnotations(store, name).annotations),
     ...resultIds(store, "experiment").map((id) => () => testedSteps(id).map(refOf)),
-    ...resultIds(store, "replay").map(
-      (id) => () => [refOf(readResult(store, "replay", id) as unknown as StepRef)],
-    ),
+    ...resultIds(store, "replay").map((id) => () => [replayedRun(id)]),
   ].flatMap(tolerating);
 }
 

@@ -3,11 +3,14 @@
 import { inputText } from "../model/steps.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
 import { firstRequest } from "./task.ts";
-import { withActionsAsText } from "./text_actions/text_actions.ts";
+import { opensWithResult, withActionsAsText } from "./text_actions/text_actions.ts";
 
-/** The AI SDK's stored turn was one step: all of its text, and none of its calls. */
+/** A message with several results was one step. So was the AI SDK's stored turn, with its text and none of its calls. */
 function wholeTurn(steps: readonly Step[], last: Step, previous: number): Step {
   const earlier = steps.slice(previous + 1, last.index).filter(({ origin }) => origin === last.origin);
+  if (earlier.length > 0 && opensWithResult(last.text)) {
+    return { ...last, text: [...earlier, last].map(({ text }) => text).join("") };
+  }
   if (last.role !== "assistant" || last.origin === undefined) return last;
   const results = steps[last.index + 1]?.origin === last.origin;
   if (earlier.length === 0 && !results) return last;

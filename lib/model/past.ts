@@ -5,7 +5,7 @@ import type { Role, Step, Tool, ToolCall, Trajectory } from "./trajectory.ts";
 
 type OpenCall = ToolCall & { step: Step; result?: Step };
 type Tracked = { tracker: object; state: unknown; seen: number; takesCall: boolean };
-type RunContext = Pick<Trajectory, "task" | "tools">;
+type RunContext = Pick<Trajectory, "task" | "tools"> & Partial<Pick<Trajectory, "threads">>;
 
 /** A tracker that reads only the steps. The bundled motifs use it, which spares a scan the index of calls. */
 export class StepTracker<State> implements Tracker<State> {
@@ -148,13 +148,22 @@ export class RunPasts {
     this.#whole.add(step);
   }
 
+  /** A rewound branch is left out, since it was broken off and did not end. */
   threads(): Iterable<Past> {
-    return this.#threads.values();
+    return [...this.#threads].filter(([index]) => !this.#context.threads?.[index]?.rewound).map(([, past]) =>
+      past
+    );
   }
 
   #thread(index: number): GrowingPast {
     let past = this.#threads.get(index);
-    if (!past) this.#threads.set(index, past = new GrowingPast(this.#context, this.#whole));
+    if (past) return past;
+    this.#threads.set(index, past = new GrowingPast(this.#context, this.#whole));
+    // Turns that were rewound went on from the conversation so far.
+    const { rewound, parent = 0 } = this.#context.threads?.[index] ?? {};
+    if (rewound && parent !== index) {
+      for (const step of this.#threads.get(parent)?.steps ?? []) past.add(step);
+    }
     return past;
   }
 }

@@ -75,6 +75,12 @@ export class UpgradedRefs {
     return this.#read().get(nameOf(old));
   }
 
+  /** For a reference with no source: the run with its id, if only one is known. */
+  withId(id: string): RunRef | undefined {
+    const runs = [...this.#read().values()].filter((run) => run.id === id);
+    return runs.every(({ key }) => key === runs[0].key) ? runs[0] : undefined;
+  }
+
   set(old: RunRef, run: RunRef): void {
     const upgraded = { ...run, id: old.id, source: old.source, start: old.start };
     this.#read().set(nameOf(old), upgraded);
@@ -139,7 +145,8 @@ export function renumberSteps(store: string, cited: StepRef[]): void {
   const upgrades = new UpgradedRefs(store);
   for (const citation of cited.filter(({ key }) => !key)) {
     const { trajectory: id, source, step } = citation;
-    const now = upgrades.get({ id: ownId({ id, source }), source })?.formerSteps?.[step];
+    const run = source ? upgrades.get({ id: ownId({ id, source }), source }) : upgrades.withId(id);
+    const now = run?.formerSteps?.[step];
     if (now !== undefined && now >= 0) citation.step = now;
   }
 }

@@ -1,6 +1,6 @@
-// Puts the pieces of a chat stream's tool calls together. Servers differ in which of id, index and name they repeat.
+// Puts the pieces of a stream's tool calls together. Servers differ in which of id, index and name they repeat.
 
-import { asObject, asString, isObject, type JsonObject, parseIfJson } from "../model/json.ts";
+import { asObject, asObjects, asString, isObject, type JsonObject, parseIfJson } from "../model/json.ts";
 
 type Call = {
   id?: string;
@@ -20,6 +20,7 @@ function opensNext({ id, function: begun }: Call, name: string | undefined, more
   return (more ? more.trimStart().startsWith("{") : Boolean(name)) && isComplete(begun.arguments);
 }
 
+/** For OpenAI's chat streams. */
 export function assembleCalls(pieces: JsonObject[]): JsonObject[] {
   const calls: Call[] = [];
   for (const piece of pieces) {
@@ -51,4 +52,34 @@ export function assembleCalls(pieces: JsonObject[]): JsonObject[] {
     id: call.id,
     function: call.function,
   }));
+}
+
+/** Sets the value at a path such as `$.files[0].name`. A string there is continued. */
+function extendAt(args: JsonObject, { jsonPath, stringValue, numberValue, boolValue }: JsonObject): void {
+  const keys = asString(jsonPath)?.match(/[^$.[\]'"]+/g)?.slice(0, 50) ?? [];
+  if (keys.length === 0 || keys.some((key) => key === "__proto__" || /^\d{5}/.test(key))) return;
+  let node = args;
+  for (const [at, key] of keys.slice(0, -1).entries()) {
+    if (!node[key] || typeof node[key] !== "object") node[key] = /^\d+$/.test(keys[at + 1]) ? [] : {};
+    node = node[key] as JsonObject;
+  }
+  const key = keys[keys.length - 1];
+  if (Array.isArray(node) && !/^\d+$/.test(key)) return;
+  node[key] = typeof stringValue === "string"
+    ? (asString(node[key]) ?? "") + stringValue
+    : numberValue ?? boolValue ?? null;
+}
+
+/** Vertex can stream a Gemini call as one part with its name, and then parts with pieces of its arguments. */
+export function joinPartialCalls(parts: JsonObject[]): JsonObject[] {
+  let args: JsonObject | undefined;
+  return parts.flatMap((part) => {
+    if (!part.functionCall) return [part];
+    const call = asObject(part.functionCall);
+    const opens = Boolean(call.name) || !args;
+    if (opens || !args) args = structuredClone(asObject(call.args));
+    for (const piece of asObjects(call.partialArgs)) extendAt(args, piece);
+    if (!opens) return [];
+    return call.partialArgs || call.willContinue ? [{ ...part, functionCall: { ...call, args } }] : [part];
+  });
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { zstdCompressSync } from "node:zlib";
+import { scanMotif } from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { captured } from "../wire/support.ts";
@@ -31,6 +32,11 @@ Deno.test("Claude Code: rewound turns are a branch, and their tokens count", asy
   const [run] = await loadCase("claude-rewind-branch");
   assert.deepEqual(run.steps.map(({ thread }) => thread), [0, 0, 1, 1, 0, 0]);
   assert.deepEqual([run.threads[1], inputOf([run])], [{ label: "rewound", parent: 0, rewound: true }, 30]);
+  const seen = await scanMotif([run], {
+    name: "past",
+    detect: ({ index }, past) => `${index}:${past.steps.length}`,
+  });
+  assert.deepEqual(seen.hits.map(({ note }) => note), ["0:0", "1:1", "2:2", "3:3", "4:2", "5:3"]);
   const [edited] = await loadLines([
     line("user", "first try", null),
     line("assistant", "a", "first try"),
@@ -171,7 +177,11 @@ Deno.test("streamed calls that share an index stay apart, and the pieces of one 
   const streamed = async (path, events) => {
     const reply = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
     return callsOf(
-      await captured({ url: `http://127.0.0.1:9/v1/${path}`, body: { messages: [], input: [] }, reply }),
+      await captured({
+        url: `http://127.0.0.1:9/v1/${path}`,
+        body: { messages: [], input: [], contents: [] },
+        reply,
+      }),
     );
   };
   const [run] = await loadCase("idless-calls-same-index");
@@ -199,6 +209,12 @@ Deno.test("streamed calls that share an index stay apart, and the pieces of one 
     { type: "response.output_item.added", output_index: 0, item: { type: "function_call", name: "f" } },
     { type: "response.function_call_arguments.delta", output_index: 0, delta },
   ]);
+  const partial = [1, 2].flatMap((numberValue) => [
+    { name: "f", willContinue: true },
+    { partialArgs: [{ jsonPath: "$.n", numberValue }], willContinue: true },
+    {},
+  ]).map((functionCall) => ({ candidates: [{ content: { parts: [{ functionCall }] } }] }));
+  assert.deepEqual(await streamed("m:streamGenerateContent", partial), [`f${a}`, `f${b}`]);
   assert.deepEqual(await streamed("messages", blocks), [`f${a}`, `f${b}`]);
   assert.deepEqual(await streamed("responses", items), [`f${a}`, `f${b}`]);
 });

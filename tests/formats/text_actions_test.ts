@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { diffDecisions, exportRuns, replay, toHtml } from "../../mod.ts";
+import { tempFolder } from "../support/folder.ts";
+import { captured, chat as exchange, completion, says, user } from "../wire/support.ts";
 import { loadFiles, outline } from "./support.ts";
 
 /** A system prompt, a task, and then replies and answers in turn. */
@@ -44,6 +47,16 @@ Deno.test("an action written as text is a call, and the harness's answer is its 
   }
 });
 
+Deno.test("one message with the results of several actions answers each", async () => {
+  const asked = ["f", "g"].map((name) => `<tool_call>{"name":"${name}"}</tool_call>`).join("\n");
+  const { steps } = await chat(
+    "Help.",
+    asked,
+    "<tool_response>1</tool_response>\n<tool_response>2</tool_response>",
+  );
+  assert.deepEqual(steps.slice(3).map(({ name, text }) => name + text.match(/\d/)), ["f1", "g2"]);
+});
+
 Deno.test("a command suggested to a person, a final answer and a rejected reply are no calls", async () => {
   assert.deepEqual(calls(await chat("Help.", "Try:\n```bash\nls\n```", "Thanks!", "Action: rest: now")), []);
   assert.deepEqual(calls(await chat("Action Input: the input", "Action: Finish[42]")), []);
@@ -85,4 +98,59 @@ Deno.test("a tau2 task's id has its domain, and a result that starts with Error 
   });
   assert.deepEqual(runs.map(({ taskId }) => taskId), ["retail/0", "airline/0"]);
   assert.equal(runs[0].steps[1].error, messages[1].content);
+});
+
+Deno.test("a diff sees actions in text, and says so where it cannot read them", async () => {
+  const acting = (reply, answer = "Observation: a") => chat("Help.", reply, answer, "Done.");
+  const read = await diffDecisions(await acting("Action: find[x]"), await acting("Action: erase[x]"));
+  assert.deepEqual(read.changes.map(({ type }) => type), ["choice"]);
+  const unread = await diffDecisions(await acting("DO find x"), await acting("DO erase x"));
+  assert.match(unread.unchecked, /written as text that could not be read/);
+  const unsure = await diffDecisions(await acting("DO find x", "a"), await acting("DO erase x", "a"));
+  for (const diff of [unread, unsure]) {
+    const shown = await toHtml(diff);
+    assert.ok(shown.includes("written as text") && !shown.includes("the same decisions"));
+  }
+});
+
+Deno.test("a diff does not compare one domain's tasks with another's", async () => {
+  const results = (domain_name, reward) => {
+    const simulation = (task_id) => ({
+      task_id,
+      termination_reason: "",
+      reward_info: { reward },
+      messages: [],
+    });
+    const log = {
+      info: { environment_info: { domain_name } },
+      simulations: [...Array(20).keys()].map(simulation),
+    };
+    return loadFiles({ "results.json": JSON.stringify(log) });
+  };
+  const diff = await diffDecisions(await results("retail", 1), await results("airline", 0));
+  assert.deepEqual([diff.regression, diff.tasks], [false, 0]);
+  assert.match(diff.unchecked, /different domains/);
+});
+
+Deno.test("actions in text are calls in a recording and its replays, and are sent and exported as text", async () => {
+  const [asked, acted, answered] = [user("Go."), says("Action: find[x]"), user("Observation: a")];
+  const recorded = await captured(
+    exchange([asked], acted),
+    exchange([asked, acted, answered], says("Done.")),
+  );
+  assert.deepEqual(calls(recorded), [["find", "x"]]);
+  const run = await chat("Help.", acted.content, answered.content, "Done.");
+  let sent;
+  const fetch = (_url, { body }) => {
+    sent = JSON.parse(body).messages;
+    return Promise.resolve(Response.json(completion(says("Action: find[y]"))));
+  };
+  using folder = tempFolder();
+  const { samples } = await replay(run, 4, { model: "openai:scripted", fetch, samples: 1, cwd: folder.path });
+  assert.deepEqual([sent.slice(1), calls({ steps: samples })], [[asked, acted, answered], [["find", "y"]]]);
+  await exportRuns([run], { out: "out.jsonl", format: "messages", cwd: folder.path });
+  assert.deepEqual(
+    JSON.parse(Deno.readTextFileSync(folder.at("out.jsonl"))).messages.slice(1, 4),
+    sent.slice(1),
+  );
 });

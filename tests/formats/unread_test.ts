@@ -88,6 +88,19 @@ Deno.test("a part that is not understood is a warning, in every format and diale
   }
 });
 
+Deno.test("calls or content in a field that is not known are a warning", async () => {
+  const [{ warnings }] = await loadLines([{
+    messages: [user, { role: "assistant", content: "On it.", toolUses: [{}] }, {
+      role: "user",
+      body: "More.",
+    }],
+  }]);
+  assert.deepEqual(warnings, [
+    'step 1: unknown field "toolUses"; skipped',
+    'step 2: unknown field "body"; skipped',
+  ]);
+});
+
 Deno.test("a log that is mostly not understood is refused", async () => {
   const logs = [
     [user, ...Array(3).fill({ role: "assistant", content: [odd] })],

@@ -27,6 +27,9 @@ function read<Kind extends SavedKind>(kind: Kind, id: string, options: ProjectOp
   }
   changeSources(result, (step) => fromStored(storeFolder(options), step));
   renumberSteps(storeFolder(options), citedSteps(result));
+  if (result.kind === "replay") {
+    for (const reply of [result.original, ...result.samples]) reply.index = result.step;
+  }
   return displayable(result as Saved[Kind], options, views);
 }
 

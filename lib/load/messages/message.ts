@@ -16,6 +16,7 @@ import { errorText, joinReplies, messagesOf, roleOf, toolResult } from "../../wi
 import { unreadItem } from "../../wire/dialects/openai_responses.ts";
 import { fullestUsage, statedCost, withTier } from "../../wire/usage.ts";
 import type { StepDraft } from "../run_builder.ts";
+import { withResultsApart } from "../text_actions/text_actions.ts";
 import { asText } from "../values.ts";
 import { outputText, readPart } from "./parts.ts";
 import { readUiParts, uiPartsOf } from "./ui_parts.ts";
@@ -39,6 +40,8 @@ const OTHER_ROLES: [RegExp, Role][] = [
   [/^customer$|^humanmessage$/, "user"],
   [/^(tool|function)[_ -]?(result|response|output|return|message)s?$|^env(ironment)?$/, "tool"],
 ];
+const CALLS_FIELD = /^(tool|function)_?(call|use|request|invocation|execution)s?$/i;
+const CONTENT_FIELD = /^(message|text|body|blocks|chunks|contents|output|result|response)$/;
 const RESPONSES_ITEM = /^(reasoning|item_reference|\w+_call(_output)?)$/;
 
 export function isMessage(value: unknown): boolean {
@@ -58,11 +61,25 @@ export function parseMessage(value: unknown): StepDraft[] {
   if (uiParts) return readTurn(message, uiParts);
   const drafts: StepDraft[] = readBody(message, role);
   const said = drafts.at(-1);
+  const unread = said && unreadField(message, said);
+  if (unread) said.unread = [...said.unread ?? [], unread];
   if (said?.role !== role || role === "tool") return drafts;
   said.name = asString(message.name) ?? (known ? undefined : speaker);
   if (!known) said.hasUnknownRole = true;
   if (role === "assistant") addReplyFacts(said, message);
   return drafts;
+}
+
+/** A field that seems to hold a message's calls or its content, where none were read. */
+function unreadField(message: JsonObject, { role, text, toolCalls = [] }: StepDraft): string | undefined {
+  const lacksCalls = role === "assistant" && toolCalls.length === 0;
+  const lacksContent = !text && !hasContent(message);
+  if (!lacksCalls && !lacksContent) return undefined;
+  const name = Object.keys(message).find((key) =>
+    ((lacksCalls && CALLS_FIELD.test(key)) || (lacksContent && CONTENT_FIELD.test(key))) &&
+    Object.keys(message[key] ?? {}).length > 0
+  );
+  return name && `field "${name}"`;
 }
 
 function roleNamed(speaker: string, { tool_call_id }: JsonObject): Role | undefined {
@@ -89,7 +106,7 @@ export function parseMessages(messages: readonly unknown[], warn?: (message: str
     if (drafts.length === 0 && !isItem) warn?.(`message ${origin}: not a message; skipped`);
     const unread = isItem && drafts.length === 0 && unreadItem(asObject(message));
     if (unread) warn?.(`message ${origin}: unknown ${unread}; skipped`);
-    for (const draft of drafts) {
+    for (const draft of drafts.flatMap(withResultsApart)) {
       const last = steps.at(-1);
       if (last?.role === "assistant" && draft.role === "assistant" && (isItem || inItems)) {
         steps[steps.length - 1] = joinReplies([last, draft] as Message[])[0];

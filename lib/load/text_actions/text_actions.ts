@@ -81,6 +81,26 @@ export function readTextActions(steps: readonly Step[]): void {
   }
 }
 
+const NEXT_RESULT =
+  /(?<=<\/tool_response>\s{0,9})(?=<tool_response>)|(?<=\n)(?=\[[a-z_]+ for '.{0,500}'\] Result:)/;
+
+export function opensWithResult(text: string): boolean {
+  return text.startsWith("<tool_response>") || (text[0] === "[" && namedTag.result.test(text));
+}
+
+/** One message can hold the results of several actions. Each becomes a message, and together they are its text. */
+export function withResultsApart<Said extends { role: string; text?: string }>(message: Said): Said[] {
+  const { role, text = "" } = message;
+  if ((role !== "user" && role !== "tool") || "toolCallId" in message || !opensWithResult(text)) {
+    return [message];
+  }
+  return text.split(NEXT_RESULT).map((text, at, all) => ({
+    ...message,
+    text,
+    isNewlyRead: at < all.length - 1,
+  }));
+}
+
 /** The steps as the model saw them: an action is only text, and its result is the user's message. */
 export function withActionsAsText(steps: readonly Step[]): readonly Step[] {
   const isInText = ({ inText }: ToolCall) => inText;

@@ -16,6 +16,7 @@ import {
   toolCall,
   toolResult,
 } from "../message.ts";
+import { joinPartialCalls } from "../streamed_calls.ts";
 import { readToolList, toolOf, type ToolShape, writeToolList } from "../tools.ts";
 import { readUsage as normalUsage } from "../usage.ts";
 
@@ -119,7 +120,9 @@ function assemble(chunks: JsonObject[]): JsonObject {
   const parts = candidates.flatMap((candidate) => asObjects(asObject(candidate.content).parts));
   const thought = parts.filter((part) => part.thought).map((part) => asString(part.text) ?? "").join("");
   const candidate = {
-    content: { parts: [{ thought: true, text: thought }, ...parts.filter((part) => !part.thought)] },
+    content: {
+      parts: [{ thought: true, text: thought }, ...joinPartialCalls(parts.filter((part) => !part.thought))],
+    },
     finishReason: candidates.findLast((candidate) => candidate.finishReason)?.finishReason,
     logprobsResult: { chosenCandidates: candidates.flatMap(chosenTokens) },
   };

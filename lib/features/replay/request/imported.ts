@@ -43,7 +43,9 @@ export function importedRequest(
   const isHarness = HARNESS.test(run.format);
   const lacksSystem = !system && (isHarness || PROMPTED.test(run.format));
   const usedTools = isHarness ||
-    run.steps.some(({ thread, toolCalls }) => thread === site.step.thread && toolCalls.length);
+    run.steps.some(({ thread, toolCalls }) =>
+      thread === site.step.thread && toolCalls.some(({ inText }) => !inText)
+    );
   const lacking = [lacksSystem && "system prompt", usedTools && !tools.length && "tool definitions"]
     .filter(Boolean).join(" and ");
   if (!logged.messages.some(({ text }) => text)) {

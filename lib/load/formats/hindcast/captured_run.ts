@@ -6,6 +6,7 @@ import { openaiResponses, pathOf, recognise } from "../../../wire/dialects.ts";
 import { httpError, readReply, type WireResponse } from "../../../wire/reply.ts";
 import { modelOf, type ModelRequest, systemOf, toolsOf } from "../../../wire/request.ts";
 import { madeUpCallId, RunBuilder, type RunFacts, type StepDraft } from "../../run_builder.ts";
+import { withResultsApart } from "../../text_actions/text_actions.ts";
 import { continuationOf, History } from "../../threads/continuation.ts";
 import { contentOf, ReplyMatcher } from "../../threads/reply_matcher.ts";
 import { CapturedThreads, type Placement, type RequestFacts, type ThreadedCall } from "./captured_threads.ts";
@@ -204,7 +205,7 @@ export class CapturedRunBuilder {
     if (system && system !== previous?.system && !this.#threads.hasCalls(thread)) {
       this.builder.add({ ...shared, role: "system", text: system });
     }
-    this.builder.addAll(messages, shared);
+    this.builder.addAll(messages.flatMap(withResultsApart), shared);
   }
 
   #changes({ system, tools }: RequestFacts, { thread, previous }: Placement): Step["changed"] {
