@@ -132,6 +132,7 @@ const mistakes = {
     coding(times(2, () => run("grep foo README", 2, "grep: README: No such file or directory"))),
   ],
   "a second rejected reply": [["rejected-reply@4"], coding(rejected("pwd"), rejected("id"))],
+  "a last reply that could not be read": [["rejected-reply@3"], coding(run("pwd"), rejected("id")[0])],
   "its own check still failing": [
     ["failing-check@11"],
     coding(

@@ -3,6 +3,7 @@ import { HindcastError } from "../../../model/error.ts";
 import type { Skipped } from "../../../model/result.ts";
 import { stepRefOf } from "../../../model/run_name.ts";
 import type { Step, Tool, Trajectory } from "../../../model/trajectory.ts";
+import { rejectionIn } from "../../../signals/rejection.ts";
 import type { EditableRequest } from "../../../wire/request.ts";
 import type { SavedStepRef } from "../types.ts";
 
@@ -36,9 +37,11 @@ export class NotReplayable extends HindcastError {
   }
 }
 
-/** The step itself if it is a reply; for a tool result, the reply that made the call. */
+/** The step itself if it is a reply; for a tool result, the reply that made the call; for a rejection, the reply rejected. */
 export function replyBehind({ run, step }: Site): Step | undefined {
   if (step.role === "assistant") return step;
+  const previous = run.steps[step.index - 1];
+  if (previous?.role === "assistant" && rejectionIn(step, previous) !== undefined) return previous;
   for (let index = step.index - 1; step.role === "tool" && index >= 0; index--) {
     const earlier = run.steps[index];
     const isInSight = earlier.thread === step.thread || earlier.thread === run.threads[step.thread]?.parent;
