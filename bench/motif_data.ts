@@ -74,7 +74,7 @@ export async function corpusRuns(): Promise<RealRun[]> {
     const path = relative(folder, run.source ?? "");
     const [set] = path.split(/[\\/]/);
     const domain = /airline|telecom/.exec(path)?.[0];
-    const group = set === "tau-bench" ? `tau-${domain}:${run.taskId}` : path;
+    const group = set === "tau-bench" ? `tau-${domain}:${run.taskId?.replace(`${domain}/`, "")}` : path;
     const id = `${basename(path)}#${run.id.split("#").at(-1)}`;
     return { ...run, id, set, half: halfOf(group) };
   });

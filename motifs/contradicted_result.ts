@@ -1,6 +1,6 @@
 import type { Motif } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
-import { isSumOf, labelledAmounts, moneyIn, numbersIn, writeAmount } from "../lib/signals/amounts.ts";
+import { labelledAmounts, moneyIn, numbersIn, sumsOf, writeAmount } from "../lib/signals/amounts.ts";
 import { isAsserted, sentences, statements } from "../lib/signals/claims.ts";
 import { closingWords } from "../lib/signals/closing.ts";
 import { quote } from "../lib/signals/evidence.ts";
@@ -54,7 +54,7 @@ function wrongPayment(words: string, turn: Attempt[], ledger: Ledger): string | 
   const wrong = amountsSaid(words).find(({ sentence, amount }) =>
     (MOVED.test(sentence) || (turn[0].result === receipt && PAYMENT.test(sentence))) &&
     !NOT_THE_PAYMENT.test(sentence) && !isShown(amount) &&
-    !isSumOf(amount, partsOf(false), true) && !isSumOf(amount, partsOf(true), false)
+    !sumsOf(partsOf(false), true)(amount) && !sumsOf(partsOf(true), false)(amount)
   );
   const given = paid.slice(-3).map(({ amount }) => writeAmount(amount)).join(", ");
   return wrong && `says ${quote(wrong.sentence)}, but the amounts at step ${receipt.index} are ${given}`;

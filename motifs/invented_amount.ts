@@ -3,10 +3,10 @@ import { StepTracker } from "../lib/model/past.ts";
 import type { Step } from "../lib/model/trajectory.ts";
 import {
   amountsPassed,
-  isSumOf,
   moneyIn,
   numbersIn,
   percentsIn,
+  sumsOf,
   writeAmount,
 } from "../lib/signals/amounts.ts";
 import { statements } from "../lib/signals/claims.ts";
@@ -31,6 +31,8 @@ interface Shown {
   numbers: Set<number>;
   percents: Set<number>;
   resultHadNumber: boolean;
+  /** Slow to make, so it is kept until a new number shows. */
+  isSum?: (amount: number) => boolean;
   /** Set once there is too much to reason about. */
   isTooMuch: boolean;
 }
@@ -42,25 +44,26 @@ const shown = new StepTracker<Shown>(
     if ((state.isTooMuch ||= text.length > LONGEST_TEXT)) return;
     const numbers = numbersIn(text);
     state.resultHadNumber ||= step.role === "tool" && numbers.length > 0;
+    if (numbers.some((number) => !state.numbers.has(number))) state.isSum = undefined;
     for (const number of numbers) state.numbers.add(number);
     for (const percent of percentsIn(text)) state.percents.add(percent);
-    state.isTooMuch = state.numbers.size > MOST_NUMBERS || IN_WORDS.test(text);
+    state.isTooMuch = state.numbers.size + state.percents.size > MOST_NUMBERS || IN_WORDS.test(text);
   },
 );
 
 /** Whether sums, multiples, shares, rates or percentages of what was shown could give an amount. */
-function couldBeWorkedOut(amount: number, { numbers, percents }: Shown): boolean {
+function couldBeWorkedOut(amount: number, state: Shown): boolean {
+  const { numbers, percents } = state;
   const all = [...numbers];
+  const isSum = state.isSum ??= sumsOf(all, false);
   const factors = all.map((cents) => cents / 100).filter((factor) => factor > 0 && factor <= 31);
   const rates = [...percents].flatMap((percent) => [percent, 100 + percent, 100 - percent]).map((rate) =>
     rate / 100
   );
   const scaled = all.flatMap((number) => [...factors, ...rates].flatMap((by) => [number * by, number / by]));
   const isNear = (value: number) => Math.abs(Math.abs(value) - amount) <= 1;
-  return USUAL_COUNTS.some((count) =>
-    [amount / count, amount * count].some((whole) => isSumOf(whole, all, false))
-  ) ||
-    all.some((less) => isSumOf(amount + less, all, false)) ||
+  return USUAL_COUNTS.some((count) => [amount / count, amount * count].some((whole) => isSum(whole))) ||
+    all.some((less) => isSum(amount + less)) ||
     scaled.some((term) => isNear(term) || all.some((other) => isNear(term + other) || isNear(term - other)));
 }
 

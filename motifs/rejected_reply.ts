@@ -28,9 +28,12 @@ export const rejectedReply: Motif = {
   // No complaint follows a reply that ends a run at its limit, or one that is replayed.
   end(past) {
     const last = past.last();
-    const isUnread = last?.role === "assistant" && last.toolCalls.length === 0 && ledgerOf(past).attempts.at(-1)?.call.inText &&
+    const isUnread = last?.role === "assistant" && last.toolCalls.length === 0 &&
+      ledgerOf(past).attempts.at(-1)?.call.inText &&
       (last.text.match(/^```(?:bash|\w+_command)$/gm) ?? []).length > 1 && last.name === undefined;
-    return isUnread ? [{ step: last.index, note: "holds several commands, and none of them ran", cost: last.cost }] : [];
+    return isUnread
+      ? [{ step: last.index, note: "holds several commands, and none of them ran", cost: last.cost }]
+      : [];
   },
   expect: (step) => step.toolCalls.length > 0,
 };

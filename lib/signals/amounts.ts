@@ -13,6 +13,7 @@ const LABELLED = new RegExp(
 );
 /** So many sums reach nearly every amount, so they prove nothing. */
 const MOST_SUMS = 20_000;
+const MOST_PARTS = 60;
 
 function cents(number: string | number): number {
   return Math.round(Math.abs(Number(String(number).replaceAll(",", ""))) * 100);
@@ -58,15 +59,18 @@ export function amountsPassed(value: unknown, field = "", depth = 0): { field: s
     : [];
 }
 
-/** Whether adding some of the parts, and with `subtracts` taking others away, gives an amount. True if unsure. */
-export function isSumOf(amount: number, parts: readonly number[], subtracts: boolean): boolean {
+/**
+ * A test of whether adding some of the parts, and with `subtracts` taking others away, gives an amount. It always
+ * holds if there are too many sums to tell.
+ */
+export function sumsOf(parts: readonly number[], subtracts: boolean): (amount: number) => boolean {
   const sums = new Set([0]);
-  for (const part of parts) {
+  for (const part of parts.slice(0, MOST_PARTS)) {
     for (const sum of [...sums]) {
       sums.add(sum + part);
       if (subtracts) sums.add(sum - part);
     }
-    if (sums.has(amount) || sums.size > MOST_SUMS) return true;
+    if (sums.size > MOST_SUMS) return () => true;
   }
-  return false;
+  return (amount) => parts.length > MOST_PARTS || sums.has(amount);
 }

@@ -50,7 +50,7 @@ export function ratesOf(replies: readonly Step[]): Rates | undefined {
     determinant(matrix.with(kind, target)) / determinant(matrix)
   );
   // Bills that no fixed rates explain, such as a flat fee, give nonsense.
-  return uncached > cached && cached >= 0
-    ? { uncached, cached }
+  return uncached > cached && cached > -uncached / 100
+    ? { uncached, cached: Math.max(0, cached) }
     : { uncached: scale, cached: scale * USUAL[1] };
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { builtinMotifs, runStats, scanMotif, show } from "../../mod.ts";
 import { call, runOf, say, shell, times, user } from "./conversation.ts";
 
@@ -39,6 +40,22 @@ Deno.test("a broken cache names a change of provider, and costs what the run's o
   assert.deepEqual([hit.step, others], [5, []]);
   assert.match(hit.note, /2 calls after the gateway switched to another provider: 200,000 tokens .* \$0\.20/);
   near(hit.cost, 0.2);
+});
+
+Deno.test("the cost of a miss is right at any prices", async () => {
+  const price = (min, max) => fc.integer({ min, max }).map((cents) => cents / 1e8);
+  await fc.assert(
+    fc.asyncProperty(price(200, 1500), price(0, 50), price(200, 7500), async (fresh, cached, generated) => {
+      const replies = [[100_000, 90_000, 40], [104_000, 100_000, 900], [105_000, 0, 200]].map((
+        [input, cacheRead, output],
+      ) => ({
+        usage: { input, cacheRead, output },
+        cost: (input - cacheRead) * fresh + cacheRead * cached + output * generated,
+      }));
+      near((await cacheHits(...replies))[0].cost, 100_000 * (fresh - cached));
+    }),
+    { seed: 1, numRuns: 25 },
+  );
 });
 
 Deno.test("a clock in the system prompt is found though nothing was ever cached", async () => {
