@@ -25,6 +25,7 @@ export type { ApprovalOptions } from "./lib/store/approvals.ts";
 export type { ProjectOptions } from "./lib/store/project.ts";
 
 export * from "./lib/features/annotations/mod.ts";
+export * from "./lib/features/apply/mod.ts";
 export * from "./lib/features/assertions/mod.ts";
 export * from "./lib/features/diagnose/mod.ts";
 export * from "./lib/features/diff/mod.ts";

@@ -1,14 +1,11 @@
-// Asks a local model for one-word answers. Its motif finds the replies that say more.
+// Asks a local model which team a message is for. Its prompt never says what the reply should look like.
 import OpenAI from "openai";
 
-const client = new OpenAI({ apiKey: "none" });
-const country = Deno.args[0] ?? "France";
-const { choices } = await client.chat.completions.create({
-  model: "SmolLM2-135M-Instruct",
-  max_tokens: 24,
-  messages: [
-    { role: "system", content: "You are a helpful assistant." },
-    { role: "user", content: `What is the capital of ${country}? Answer with one word.` },
-  ],
+const PROMPT = "You route the messages of a shop to a team: billing, shipping or technical.";
+
+const { choices } = await new OpenAI({ apiKey: "none" }).chat.completions.create({
+  model: "SmolLM2-360M-Instruct",
+  max_tokens: 12,
+  messages: [{ role: "system", content: PROMPT }, { role: "user", content: Deno.env.get("HINDCAST_INPUT")! }],
 });
 console.log(choices[0].message.content);

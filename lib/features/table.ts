@@ -123,6 +123,11 @@ export const features: Record<string, Feature[]> = {
     commands: () => import("./improve/commands.ts"),
     views: () => import("./replay/view/views.ts"),
   }, {
+    summaries: { apply: "Find a proven fix's text in your source, and print a patch" },
+    commands: () => import("./apply/commands.ts"),
+    tools: () => import("./apply/tools.ts"),
+    views: () => import("./apply/view.ts"),
+  }, {
     summaries: { hint: "Write and test hints for a live agent" },
     commands: () => import("./hints/commands.ts"),
     views: () => import("./hints/view.ts"),

@@ -36,6 +36,14 @@ function descriptionsChanged(before: unknown, after: unknown, key = ""): [string
   return found.includes(undefined) ? undefined : found.flatMap((pairs) => pairs ?? []);
 }
 
+/** Every description in a tool's definition, its parameters' included. */
+export function descriptionsIn(value: unknown): string[] {
+  return Object.entries(asObject(value))
+    .flatMap(([key, inner]) =>
+      key === "description" && typeof inner === "string" ? [inner] : descriptionsIn(inner)
+    );
+}
+
 function toolChanges(before: Tool[], after: Tool[]): RequestChange[] {
   const json = (tool?: Tool) => tool ? JSON.stringify(tool, null, 2) : "";
   return [...new Set([...before, ...after].map(({ name }) => name))].flatMap((tool): RequestChange[] => {
@@ -68,5 +76,6 @@ export function changesIn(
     { part: "hint", before: "", after: hint },
     { part: "model", before: "", after: model },
   ];
-  return changes.filter(({ before, after }) => before !== after).map(shortened);
+  return changes.filter(({ before, after }) => before !== after)
+    .map((change) => change.part === "schema" ? change : shortened(change));
 }

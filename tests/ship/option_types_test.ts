@@ -94,6 +94,8 @@ const before = {
   importLabels: ["labels.csv"],
   loadExperiment: ["last"],
   continueExperiment: ["last"],
+  applyFix: ["last"],
+  verifyFix: ["last", run],
   loadReplay: ["last"],
   showSession: ["last"],
   showSkill: ["pdf"],

@@ -54,6 +54,15 @@ export async function printBlocks(blocks: Block[]): Promise<void> {
   await writeLine(Deno.stdout, renderText(blocks, { ...screen, redact: await projectRedactor() }));
 }
 
+export function isPiped(): boolean {
+  return !Deno.stdout.isTerminal();
+}
+
+/** Prints a patch for another program, which needs its lines byte for byte but for any secret. */
+export async function printPatch(patch: string): Promise<void> {
+  await write(Deno.stdout, (await projectRedactor())(patch));
+}
+
 /** Prints text to stdout with its own layout, such as Markdown or lines for a shell. */
 export async function printText(text: string): Promise<void> {
   await writeLine(Deno.stdout, cleanText(text, { redact: await projectRedactor() }));

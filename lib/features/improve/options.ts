@@ -1,21 +1,27 @@
+import * as z from "zod";
 import type { Judge } from "../../send/judge/judge.ts";
 import { aJudge } from "../common/motif_options.ts";
-import { flag, grouped, wholeNumber } from "../common/options.ts";
+import { anObject, flag, grouped, wholeNumber } from "../common/options.ts";
 import { type ExperimentOptions, experimentOptions } from "../replay/experiment.ts";
+import type { Suite } from "../suite/types.ts";
 
 /** Options of {@link improve}. */
 export interface ImproveOptions extends Omit<ExperimentOptions, "fixes" | "samples"> {
   /** Writes and revises the edits. With none, they are made from the motif's advice and from passing runs. */
   judge?: string | Judge;
+  /** A suite or its file. The real agent runs it without the winner and with it, within the same cap. */
+  suite?: string | Suite;
 }
 
-export const improveOptions = experimentOptions.omit({ fixes: true, samples: true }).extend(
+export const improveOptions = experimentOptions.omit({ fixes: true, samples: true }).extend({
+  suite: flag("<file>", "confirm the winner on the whole tasks of this suite", z.union([z.string(), anObject<Suite>()])),
+}).extend(
   grouped("Paid calls", {
     judge: flag(
       "<name>",
       "write the edits with provider:model (default: make them from the motif's advice)",
       aJudge,
     ),
-    maxCalls: flag("<n>", "the most paid calls, over all stages (default: 300)", wholeNumber),
+    maxCalls: flag("<n>", "the most paid calls, over all stages (default: 300, with a suite 1,000)", wholeNumber),
   }),
 );

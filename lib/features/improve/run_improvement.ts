@@ -9,7 +9,7 @@ import { batchNamed } from "../../send/judge/names.ts";
 import { type Random, seededRandom } from "../../stats/random.ts";
 import { systemOf, toolsOf } from "../../wire/request.ts";
 import type { Runs } from "../common/load_options.ts";
-import { withBest } from "../replay/best.ts";
+import { bestFix, withBest } from "../replay/best.ts";
 import { forJudge, openGrading, withAnnotations } from "../replay/experiment.ts";
 import { openSampler } from "../replay/open_sampler.ts";
 import type { PreparedStep } from "../replay/request/prepare.ts";
@@ -24,7 +24,7 @@ import { Proposer } from "./propose/proposer.ts";
 import { FixSearch } from "./search.ts";
 import { splitByTask, taskOf } from "./split.ts";
 
-const DEFAULT_MAX_CALLS = 300;
+const DEFAULT_MAX_CALLS = { steps: 300, withSuite: 1000 };
 
 /** The steps with the mistake, split by task, and all that the proposer may see of them. */
 async function gather(runs: Runs, detector: Detector, options: ImproveOptions, sampler: Sampler) {
@@ -69,8 +69,10 @@ export async function runImprovement(
   motif: MotifSource,
   options: ImproveOptions,
 ): Promise<Experiment> {
-  const { dryRun, seed = Math.random() * 2 ** 31 } = options;
-  const sampler = await openSampler(options, DEFAULT_MAX_CALLS);
+  const { suite, dryRun, seed = Math.random() * 2 ** 31 } = options;
+  const onSuite = suite === undefined ? undefined : await import("./whole_tasks.ts");
+  await onSuite?.checkSuite(suite!, options);
+  const sampler = await openSampler(options, DEFAULT_MAX_CALLS[onSuite ? "withSuite" : "steps"]);
   const { sender, notes } = sampler.setting;
   await using detector = await openGrading(motif, options, sampler);
   const judge = await namedJudge(forJudge(options), sender);
@@ -96,13 +98,18 @@ export async function runImprovement(
     ]);
   }
   const { fixes, ...sampled } = search.result();
+  const winner = bestFix(fixes);
+  const trial = winner && await onSuite?.tryOnSuite(suite!, winner, sender.cap, options);
+  for (const note of trial?.notes ?? []) notes.add(note);
   const spent = sampler.spent();
+  const besides = [judge && !dryRun ? judge.spending() : [], trial ?? []].flat();
   const result = withBest<Experiment>({
     kind: "experiment",
     ...subjectOf({ motif, detector }, sampler),
     hits,
     ...sampled,
-    fixes: dryRun ? fixes.map(untested) : fixes,
+    fixes: dryRun ? fixes.map(untested) : fixes.map((fix) => trial ? onSuite!.reviewedOnSuite(fix, trial.wholeTasks) : fix),
+    wholeTasks: trial?.wholeTasks,
     search: withoutUndefined({
       judge: judge?.write && judge.name,
       seenTasks: new Set(split.seen.map(([{ run }]) => taskOf(run))).size,
@@ -111,7 +118,8 @@ export async function runImprovement(
       pending,
     }),
     ...spent,
-    ...judge && !dryRun && totalSpending([spent, judge.spending()]),
+    ...{ cost: undefined, ...totalSpending([spent, ...besides]) },
+    stopped: spent.stopped ?? trial?.stopped,
     estimate: dryRun ? await estimateOf(steps, sampler, judge) : undefined,
     skipped,
   });

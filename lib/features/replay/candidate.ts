@@ -1,10 +1,12 @@
 import type { FixRunner } from "../../fix/fix_runner.ts";
 import { withoutUndefined } from "../../model/json.ts";
+import { stepExcerpt } from "../../model/steps.ts";
+import { savedStepRef } from "./request/replayable.ts";
 import { Arm } from "./arm.ts";
 import type { HarmCheck } from "./harm.ts";
 import { historyOf } from "./history.ts";
 import type { PreparedStep } from "./request/prepare.ts";
-import type { ArmResult, Comparison, FixResult, HealthyResult, Verdict } from "./types.ts";
+import type { ArmResult, BeforeAndAfter, Comparison, FixResult, Grade, HealthyResult, Verdict } from "./types.ts";
 import type { Contest } from "./verdict/contest.ts";
 import type { Pair } from "./verdict/trials.ts";
 
@@ -13,6 +15,8 @@ const CALLS_TO_CHECK_HARM = 40;
 
 /** A motif fails on replies of an unforeseen kind, such as refusals, so many failures may hide what a fix does. */
 const MOST_UNJUDGED = 0.1;
+
+const MOST_BEFORE_AND_AFTER = 3;
 
 /** Takes a win back, with the doubt that stands against it. */
 function takenBack(won: Comparison, verdict: Verdict, doubt: string): Comparison {
@@ -81,8 +85,21 @@ export class Candidate {
       : { ...comparison, reason: comparison.reason + causeOf(this.arm.result(), this.control.result()) };
   }
 
+  #beforeAndAfter(steps: PreparedStep[]): BeforeAndAfter[] | undefined {
+    if (this.contest.standing !== "improved") return undefined;
+    const found = steps.flatMap((site) => {
+      const { run, step: { index, thread } } = site;
+      const replyOf = ({ graded }: Arm, wanted: Grade) =>
+        graded.find(({ key, step, grade }) => key === run.key && step === index && grade === wanted)?.reply;
+      const [before, after] = [replyOf(this.control, "mistake"), replyOf(this.arm, "good")];
+      const previous = run.steps.slice(0, index).findLast((step) => step.thread === thread && step.role !== "span");
+      return before && after ? { ...savedStepRef(site), context: previous ? stepExcerpt(previous) : "", before, after } : [];
+    });
+    return found.length ? found.slice(0, MOST_BEFORE_AND_AFTER) : this.earlier?.beforeAndAfter;
+  }
+
   result(steps: PreparedStep[]): FixResult {
-    const { info: { name }, data: fix, source } = this.fix;
+    const { info: { name, conditional }, data: fix, source } = this.fix;
     const changed = steps.flatMap(({ fixed }) => fixed.get(this.fix) ?? []);
     return withoutUndefined({
       name,
@@ -90,8 +107,10 @@ export class Candidate {
       ...this.arm.result(),
       steps: changed.length,
       healthy: this.healthy,
+      beforeAndAfter: this.#beforeAndAfter(steps),
       fix,
       source,
+      conditional: conditional || undefined,
       changes: changed[0]?.changes?.() ?? [],
       history: historyOf(this.fix, this.pairs, steps),
     });

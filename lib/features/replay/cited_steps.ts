@@ -7,7 +7,8 @@ export function citedSteps(result: Experiment | Replay): StepRef[] {
   if (result.kind === "replay") return [result];
   const { steps, control, fixes } = result;
   const examples = [control, ...fixes].flatMap((arm) => arm.examples);
-  return [...new Set([...steps, ...examples, ...fixes.flatMap(({ healthy }) => healthy?.example ?? [])])];
+  const further = fixes.flatMap(({ healthy, beforeAndAfter = [] }) => [healthy?.example ?? [], beforeAndAfter].flat());
+  return [...new Set([...steps, ...examples, ...further])];
 }
 
 /** Changes the path of every cited run in place, also where it is a part of the run's id. */

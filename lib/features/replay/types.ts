@@ -135,10 +135,34 @@ export interface Comparison {
   reason: string;
 }
 
+/** Two fresh replies at one step. */
+export interface BeforeAndAfter extends SavedStepRef {
+  /** The step before it, on one line. */
+  context: string;
+  /** The control's, with the mistake. */
+  before: Step;
+  /** The fix's. */
+  after: Step;
+}
+
+/** What a fix did to the tasks of a suite, run by the real agent. A pair is one task, without the fix and with it. */
+export interface WholeTasks extends Comparison {
+  /** The suite's name. */
+  suite: string;
+  /** The fix's name. */
+  fix: string;
+  /** In how many of the pairs the task passed. */
+  passed: { without: number; with: number };
+}
+
 /** One fix's verdict, with its evidence. */
 export interface FixResult extends TestedFix, Omit<Comparison, "verdict">, ArmResult {
   /** Absent in a dry run. A fix that does nothing is `improved` in at most 5% of experiments, however many are tried. */
   verdict?: Verdict;
+  /** A few steps where the control made the mistake and the fix did not. */
+  beforeAndAfter?: BeforeAndAfter[];
+  /** Set if it has a trigger or a `when`. */
+  conditional?: boolean;
   /** Set if `improve` raced it and took it no further, so that its samples prove nothing. */
   racedOnly?: boolean;
   /** What a continued experiment goes on from: its pairs in order, and a digest of the requests behind them. */
@@ -195,6 +219,10 @@ export interface Experiment extends SavedResult {
   fixes: FixResult[];
   /** Of the fixes that improved, the one with the largest effect. It goes wherever a fix does. */
   best?: FixResult;
+  /** The cause that `improve` took up, with how many failed runs it explains and their share of all. */
+  cause?: { name: string; description: string; runs: number; share: number };
+  /** Set if `improve` was given a suite, and found a fix to try on it. */
+  wholeTasks?: WholeTasks;
   /** Set if `improve` made the fixes. */
   search?: Search;
   /** The files and steps that were left out. */

@@ -4,9 +4,12 @@ import { basename, dirname, resolve } from "node:path";
 import { statOf } from "../../load/folder.ts";
 import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
+import { asObject } from "../../model/json.ts";
 import { count } from "../../model/text.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
 import type { Privacy } from "../../render/clean.ts";
+import { resultIds } from "../../store/experiments.ts";
+import { storeFolder } from "../../store/project.ts";
 import { writeAtomically } from "../../store/files.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
@@ -14,6 +17,7 @@ import { motifs } from "../common/motif_options.ts";
 import { checkOptions, flag, optionsFor, toggle } from "../common/options.ts";
 import { collectRuns } from "../common/runs.ts";
 import { suspectsOf } from "../inspect/inspect.ts";
+import type { Experiment } from "../replay/types.ts";
 import { scanMotif, type ScanOptions, scanOptions } from "../scan/scan.ts";
 import type { Report } from "./view.ts";
 
@@ -70,11 +74,29 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
   return { html, skipped };
 }
 
+/** The experiment that a source is or names: as `experiment:<id>`, or by its whole id alone. */
+async function experimentIn(source: Runs | Experiment, options: ReportOptions): Promise<Experiment | undefined> {
+  if (typeof source !== "string") return asObject(source).kind === "experiment" ? source as Experiment : undefined;
+  const isId = resultIds(storeFolder(options), "experiment").includes(source);
+  const id = isId ? source : /^experiment:(.+)/.exec(source)?.[1];
+  return id === undefined ? undefined : (await import("../replay/saved.ts")).loadExperiment(id, { cwd: options.cwd });
+}
+
+async function pageOfExperiment(experiment: Experiment, options: ReportOptions, privacy: Privacy) {
+  const [{ reportPage }, { experimentBlocks }] = await Promise.all([
+    import("../../render/html/report.ts"),
+    import("./experiment_page.ts"),
+  ]);
+  const title = options.title ?? `${experiment.best ? "A fix for" : "Experiment on"} ${experiment.motif}`;
+  return { html: reportPage(title, experimentBlocks(experiment), { ...privacy, budget: MOST_BYTES }), skipped: [] };
+}
+
 /**
  * Writes one self-contained page. A report on runs opens with what the motifs found, and links each finding to
- * its step. A report on a notebook holds its prose and its saved outputs.
+ * its step. A report on an experiment has the cause, the fix as a diff, the verdict, and replies before and
+ * after. A report on a notebook holds its prose and its saved outputs.
  *
- * @param source Runs, a session's name, or the path of a `.ipynb` file.
+ * @param source Runs, a session's name, an experiment or its id, or the path of a `.ipynb` file.
  *
  * @example
  * ```ts
@@ -85,7 +107,7 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
  * console.log(path);
  * ```
  */
-export async function writeReport(source: Runs, options: ReportOptions = {}): Promise<Report> {
+export async function writeReport(source: Runs | Experiment, options: ReportOptions = {}): Promise<Report> {
   options = checkOptions(options, reportOptions);
   const { cwd = ".", text } = options;
   const notebook = typeof source === "string" && source.endsWith(".ipynb") ? resolve(cwd, source) : undefined;
@@ -95,8 +117,10 @@ export async function writeReport(source: Runs, options: ReportOptions = {}): Pr
   }
   if (statOf(path)?.isDirectory) throw new HindcastError(`${path} is a folder. Name a .html file.`);
   const privacy = { redact: await projectRedactor(options), text };
-  const { html, skipped } =
-    await (notebook ? pageOfNotebook(notebook, options, privacy) : pageOfRuns(source, options, privacy));
+  const experiment = await experimentIn(source, options);
+  const { html, skipped } = experiment
+    ? await pageOfExperiment(experiment, options, privacy)
+    : await (notebook ? pageOfNotebook(notebook, options, privacy) : pageOfRuns(source as Runs, options, privacy));
   mkdirSync(dirname(path), { recursive: true });
   writeAtomically(path, html, 0o644);
   const report: Report = { kind: "report", path, bytes: Buffer.byteLength(html), skipped };

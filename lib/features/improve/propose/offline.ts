@@ -17,12 +17,17 @@ function usual<Item, Value>(items: Item[], valueOf: (item: Item) => Value | unde
   return members && valueOf(members[0]);
 }
 
-/** Advice speaks to the developer. Where it says what to tell the agent, that part is the rule. */
+const IRREGULAR: Record<string, string> = { is: "are", was: "were", has: "have", does: "do", goes: "go" };
+const afterYou = (verb: string) => IRREGULAR[verb] ?? verb.replace(/ies$/, "y").replace(/(?<=sh|ch|ss)es$|(?<!s)s$/, "");
+
+/** Advice speaks to the developer. Where it says what to tell the agent, that part is the rule, said to it. */
 function ruleIn(advice: string): string {
   const [, that, rule] = /^(?:Tell|Have) the agent (?:to |(that ))?(.*)/s.exec(advice) ?? [];
   if (!rule) return sentence(advice);
   const told = rule.replace(/, (?:or|and) (?:have|take|mark|turn|stop its)\b.*/s, "");
-  return sentence(`You are the agent. The agent must ${that ? "know that " : ""}${told}`);
+  const direct = told.replace(/\bits\b/g, "your")
+    .replace(/\b(before|until|when|if|that|what) it (\w+)/g, (_, word, verb) => `${word} you ${afterYou(verb)}`);
+  return sentence(that ? `Remember that ${direct}` : direct[0].toUpperCase() + direct.slice(1));
 }
 
 /** What the passing run did in place of the failing reply, as a rule about tools. */

@@ -26,6 +26,7 @@ import { skippedBlocks } from "../../../render/left_out.ts";
 import { estimateCallout, spentBlocks } from "./spent.ts";
 import { changeBlocks } from "./changes.ts";
 import { searchBlocks } from "./search.ts";
+import { wholeTaskBlocks } from "./whole_tasks.ts";
 import { noneWorked, VERDICT_TONES, verdictText } from "./verdicts.ts";
 
 const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpected: "warn", idle: "warn" };
@@ -61,21 +62,24 @@ function healthyText({ steps, samples, good, harm, effect }: HealthyResult): Tex
   return [`${seen}; `, harm === "none found" ? "no harm found" : toned("bad", `harm ${harm}`)];
 }
 
-function verdictBlocks(fix: FixResult): Block[] {
-  const { name, verdict, reason, effect, scope, runs, moreCalls } = fix;
+export function verdictFacts({ verdict, pairs, effect, scope, runs, healthy, moreCalls }: FixResult): Block {
   const whyNotNew = runs < 5 ? "; new runs take five or more" : "; too few agree for new runs";
   const holds = `${scope} (${count(runs, "run")} sampled${scope === "new runs" ? "" : whyNotNew})`;
+  return block.facts({
+    "good replies": pairs && pointsChange(effect),
+    "holds for": verdict !== "inconclusive" && holds,
+    "healthy steps": healthy && healthyText(healthy),
+    "to settle it": moreCalls && pairs && `about ${count(moreCalls, "more call")}`,
+  });
+}
+
+export function verdictBlocks(fix: FixResult): Block[] {
   return block.all(
-    block.heading([`${name}: `, verdictText(verdict)]),
-    block.text(reason),
+    block.heading([`${fix.name}: `, verdictText(fix.verdict)]),
     fix.fix?.description && block.text(quoted(fix.fix.description)),
     changeBlocks(fix),
-    block.facts({
-      "good replies": fix.pairs && pointsChange(effect),
-      "holds for": verdict !== "inconclusive" && holds,
-      "healthy steps": fix.healthy && healthyText(fix.healthy),
-      "to settle it": moreCalls && fix.pairs && `about ${count(moreCalls, "more call")}`,
-    }),
+    block.text(fix.reason),
+    verdictFacts(fix),
   );
 }
 
@@ -101,7 +105,7 @@ function armTable(arms: NamedArm[]): Block {
   ]);
 }
 
-function rateChart(arms: NamedArm[]): Block[] {
+export function rateChart(arms: NamedArm[]): Block[] {
   const rows = arms.filter(({ samples }) => samples)
     .map(({ name, rate, verdict }) => ({ ...rate, label: name, tone: verdict && VERDICT_TONES[verdict] }));
   return rows.length > 1 ? [block.intervals("Replies with the mistake", "percent", rows)] : [];
@@ -155,37 +159,43 @@ function nextSteps({ id, best, fixes, saved }: Experiment): Block[] {
   );
 }
 
-export function experimentView(experiment: Experiment): Block[] {
-  const { motif, steps, hits, control, search, estimate, skipped } = experiment;
-  const { fixes = [], raced = [] } = Object.groupBy(
-    experiment.fixes,
-    (fix) => fix.racedOnly ? "raced" : "fixes",
+export function answerOf(experiment: Experiment): Block {
+  return experiment.estimate ? estimateCallout(experiment.estimate) : block.callout(...headline(experiment));
+}
+
+const testedIn = ({ fixes }: Experiment) => fixes.filter(({ racedOnly }) => !racedOnly);
+const armsOf = (experiment: Experiment) => [{ ...experiment.control, name: "control" }, ...testedIn(experiment)];
+
+/** All that stands behind the verdicts: the search, the samples, the steps and what they cost. */
+export function evidenceBlocks(experiment: Experiment): Block[] {
+  const { steps, fixes, search, estimate, skipped } = experiment;
+  const [tested, arms] = [testedIn(experiment), armsOf(experiment)];
+  return block.all(
+    search && searchBlocks(search, fixes.filter(({ racedOnly }) => racedOnly)),
+    !estimate && [
+      fixes.length && block.heading("Samples"),
+      armTable(arms),
+      tested.length && evidenceChart(tested),
+      exampleBlocks(arms),
+      block.fold(`The control at ${count(steps.length, "step")}`, stepTable(experiment), { open: !fixes.length }),
+    ],
+    spentBlocks(experiment),
+    skippedBlocks(skipped),
   );
+}
+
+export function experimentView(experiment: Experiment): Block[] {
+  const { motif, steps, hits, search, wholeTasks, estimate } = experiment;
   const runs = new Set(steps.map(({ trajectory }) => trajectory)).size;
   const drawn = count(steps.length, "step") + (hits > steps.length ? ` of ${hits}` : "");
-  const heading = block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`);
-  const closing = [...spentBlocks(experiment), ...skippedBlocks(skipped), ...nextSteps(experiment)];
-  const searched = search && searchBlocks(search, raced);
-  if (estimate) {
-    const edits = fixes.map((fix) => [block.heading(fix.name), changeBlocks(fix)]);
-    return block.all(heading, estimateCallout(estimate), edits, searched, closing);
-  }
-  const answer = block.callout(...headline(experiment));
-  if (search?.pending) return [heading, answer];
-  const arms = [{ ...control, name: "control" }, ...fixes];
+  const opening = [block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`), answerOf(experiment)];
+  if (search?.pending) return opening;
   return block.all(
-    heading,
-    answer,
-    rateChart(arms),
-    fixes.flatMap(verdictBlocks),
-    searched,
-    (fixes.length || search) && block.heading("Samples"),
-    armTable(arms),
-    fixes.length && evidenceChart(fixes),
-    exampleBlocks(arms),
-    block.fold(`The control at ${count(steps.length, "step")}`, stepTable(experiment), {
-      open: !experiment.fixes.length,
-    }),
-    closing,
+    opening,
+    rateChart(armsOf(experiment)),
+    testedIn(experiment).map((fix) => estimate ? [block.heading(fix.name), changeBlocks(fix)] : verdictBlocks(fix)),
+    wholeTasks && wholeTaskBlocks(wholeTasks),
+    evidenceBlocks(experiment),
+    nextSteps(experiment),
   );
 }

@@ -10,7 +10,7 @@ import { estimateCallout, spentBlocks } from "./spent.ts";
 const COLUMNS = 2;
 
 /** A reply without its time, tokens and address, which would crowd a comparison. */
-function replyBody({ index, thread, role, text, reasoning, toolCalls, error }: Step): Block[] {
+export function replyBody({ index, thread, role, text, reasoning, toolCalls, error }: Step): Block[] {
   return stepBody({ index, thread, role, text, reasoning, toolCalls, error });
 }
 

@@ -1,0 +1,3 @@
+export { applyFix, type ApplyOptions } from "./apply.ts";
+export type * from "./types.ts";
+export { verifyFix } from "./verify.ts";
