@@ -6,23 +6,32 @@ import { seededRandom } from "../lib/stats/random.ts";
 import { atRates, edit, faultyRun, read, scripted, tryFixes } from "../tests/replay/support.ts";
 import { median, printTable } from "./measure.ts";
 
-const REPEATS = Number(Deno.args[0] ?? 1000);
+const REPEATS = Number(Deno.args[0] ?? 500);
+const LONG_REPEATS = Math.ceil(REPEATS * 0.4);
 const ALPHA = 0.05;
 
 type Answer = (text: string, chance: number) => unknown;
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
 
-async function simulate(runs: unknown[], fixes: string[], answer: Answer) {
+async function simulate(runs: unknown[], fixes: string[], answer: Answer, maxCalls?: number) {
+  const repeats = maxCalls ? LONG_REPEATS : REPEATS;
   const calls = [];
   const verdicts = { improved: 0, worse: 0 };
-  for (let seed = 1; seed <= REPEATS; seed++) {
-    const result = await tryFixes(runs, fixes, scripted(answer, seed), { seed: -seed });
+  let found = 0;
+  for (let seed = 1; seed <= repeats; seed++) {
+    const result = await tryFixes(runs, fixes, scripted(answer, seed), { seed: -seed, maxCalls });
     calls.push(result.calls);
+    if (result.best?.name === "fix") found++;
     for (const verdict of ["improved", "worse"] as const) {
       if (result.fixes.some((fix) => fix.verdict === verdict)) verdicts[verdict]++;
     }
   }
-  return { improved: verdicts.improved / REPEATS, worse: verdicts.worse / REPEATS, calls: median(calls) };
+  return {
+    improved: verdicts.improved / repeats,
+    worse: verdicts.worse / repeats,
+    found: found / repeats,
+    calls: median(calls),
+  };
 }
 
 /** The calls of the smallest one-sided Fisher test that finds the fix at least as often. */
@@ -95,4 +104,33 @@ printTable(
   `Other cases (${REPEATS} experiments each)`,
   ["case", "any improved", "any worse", "median calls"],
   rows,
+);
+
+const twenty = await Promise.all(Array.from({ length: 20 }, (_, at) => faultyRun(`run${at}x`)));
+const many = (count: number) => Array.from({ length: count }, (_, at) => `useless${at}`);
+const atOneStep = (elsewhere: number): Answer => (text, chance) =>
+  chance < (text.includes("[fix]") ? elsewhere : Number(text.includes("Fix run7x"))) ? edit : read;
+const hardCases: [string, unknown[], string[], Answer][] = [
+  ["0.05 to 0", single, ["fix"], atRates({ control: 0.05, fix: 0 })],
+  ["0.05 to 0, over twenty steps", twenty, ["fix"], atRates({ control: 0.05, fix: 0 })],
+  ["1 to 0 at one step in twenty", twenty, ["fix"], atOneStep(0)],
+  [
+    "one of twenty fixes takes 0.6 to 0.1",
+    single,
+    many(19).toSpliced(13, 0, "fix"),
+    atRates({ control: 0.6, fix: 0.1 }),
+  ],
+  ["a useless fix at 0.05, over twenty steps", twenty, ["a"], atRates({ control: 0.05 })],
+  ["a fix that spreads one step's mistake over all twenty", twenty, ["fix"], atOneStep(0.05)],
+  ["twenty useless fixes at 0.6", single, many(20), atRates({ control: 0.6 })],
+];
+const hardRows = [];
+for (const [name, runs, fixes, answer] of hardCases) {
+  const { improved, found, calls } = await simulate(runs, fixes, answer, 1000);
+  hardRows.push([name, percent(fixes.includes("fix") ? found : improved), calls]);
+}
+printTable(
+  `Rare mistakes and many fixes, with a cap of 1,000 (${LONG_REPEATS} experiments each)`,
+  ["case", "improved", "median calls"],
+  hardRows,
 );

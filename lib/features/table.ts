@@ -121,6 +121,7 @@ export const features: Record<string, Feature[]> = {
   }, {
     summaries: { improve: "Find an edit that removes a cause of failure, and prove it" },
     commands: () => import("./improve/commands.ts"),
+    tools: () => import("./improve/tools.ts"),
     views: () => import("./replay/view/views.ts"),
   }, {
     summaries: { apply: "Find a proven fix's text in your source, and print a patch" },

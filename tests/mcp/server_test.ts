@@ -24,6 +24,7 @@ Deno.test("the free tools are typed, and answer with run text marked as data", a
     "diagnose",
     "diff",
     "annotate",
+    "patch",
   ]);
   assert.ok(
     server.tools.every(({ inputSchema, outputSchema }) => inputSchema.properties && outputSchema.properties),

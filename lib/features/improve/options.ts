@@ -14,7 +14,11 @@ export interface ImproveOptions extends Omit<ExperimentOptions, "fixes" | "sampl
 }
 
 export const improveOptions = experimentOptions.omit({ fixes: true, samples: true }).extend({
-  suite: flag("<file>", "confirm the winner on the whole tasks of this suite", z.union([z.string(), anObject<Suite>()])),
+  suite: flag(
+    "<file>",
+    "confirm the winner on the whole tasks of this suite",
+    z.union([z.string(), anObject<Suite>()]),
+  ),
 }).extend(
   grouped("Paid calls", {
     judge: flag(
@@ -22,6 +26,10 @@ export const improveOptions = experimentOptions.omit({ fixes: true, samples: tru
       "write the edits with provider:model (default: make them from the motif's advice)",
       aJudge,
     ),
-    maxCalls: flag("<n>", "the most paid calls, over all stages (default: 300, with a suite 1,000)", wholeNumber),
+    maxCalls: flag(
+      "<n>",
+      "the most paid calls, over all stages (default: 300, with a suite 1,000)",
+      wholeNumber,
+    ),
   }),
 );

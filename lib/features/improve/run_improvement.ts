@@ -108,7 +108,9 @@ export async function runImprovement(
     ...subjectOf({ motif, detector }, sampler),
     hits,
     ...sampled,
-    fixes: dryRun ? fixes.map(untested) : fixes.map((fix) => trial ? onSuite!.reviewedOnSuite(fix, trial.wholeTasks) : fix),
+    fixes: dryRun
+      ? fixes.map(untested)
+      : fixes.map((fix) => trial ? onSuite!.reviewedOnSuite(fix, trial.wholeTasks) : fix),
     wholeTasks: trial?.wholeTasks,
     search: withoutUndefined({
       judge: judge?.write && judge.name,

@@ -50,7 +50,11 @@ export async function tryOnSuite(
   const contest = new Contest();
   const passed = { without: 0, with: 0 };
   const isStopped = () => results.some(({ stopped }) => stopped);
-  for (let round = 0; round < MOST_ROUNDS && contest.standing === "open" && contest.pairs < ENOUGH_PAIRS; round++) {
+  for (
+    let round = 0;
+    round < MOST_ROUNDS && contest.standing === "open" && contest.pairs < ENOUGH_PAIRS;
+    round++
+  ) {
     // Half of what is left, so that a cap leaves pairs and not a control alone.
     const control = await run(0.5, {});
     if (!control.runs.length || control.stopped === "aborted") break;
@@ -59,7 +63,9 @@ export async function tryOnSuite(
     for (const after of fixed.tries) {
       const before = tries.get(keyOf(after));
       // A try that the cap cut off is no failure of the provider's, and says nothing either way.
-      if (!before || contest.standing !== "open" || (isStopped() && !(before.outcome && after.outcome))) continue;
+      if (!before || contest.standing !== "open" || (isStopped() && !(before.outcome && after.outcome))) {
+        continue;
+      }
       contest.add(after.task, before.outcome?.success, after.outcome?.success);
       if (!before.outcome || !after.outcome) continue;
       passed.without += Number(before.outcome.success);
@@ -72,7 +78,9 @@ export async function tryOnSuite(
   return withoutUndefined({
     wholeTasks: { suite: results[0].name, fix: fix.name, ...comparison, passed },
     ...totalSpending(results),
-    stopped: stopped === "outage" || (contest.standing !== "open" && stopped !== "aborted") ? undefined : stopped,
+    stopped: stopped === "outage" || (contest.standing !== "open" && stopped !== "aborted")
+      ? undefined
+      : stopped,
     notes: [...new Set(results.flatMap(({ notes }) => notes))],
   });
 }
@@ -80,5 +88,10 @@ export async function tryOnSuite(
 /** A fix that makes whole tasks fail loses its verdict. */
 export function reviewedOnSuite(fix: FixResult, { fix: name, verdict }: WholeTasks): FixResult {
   if (fix.name !== name || verdict !== "worse") return fix;
-  return { ...fix, verdict, scope: "these steps", reason: `${fix.reason} But fewer whole tasks pass with it.` };
+  return {
+    ...fix,
+    verdict,
+    scope: "these steps",
+    reason: `${fix.reason} But fewer whole tasks pass with it.`,
+  };
 }

@@ -6,7 +6,15 @@ import { Arm } from "./arm.ts";
 import type { HarmCheck } from "./harm.ts";
 import { historyOf } from "./history.ts";
 import type { PreparedStep } from "./request/prepare.ts";
-import type { ArmResult, BeforeAndAfter, Comparison, FixResult, Grade, HealthyResult, Verdict } from "./types.ts";
+import type {
+  ArmResult,
+  BeforeAndAfter,
+  Comparison,
+  FixResult,
+  Grade,
+  HealthyResult,
+  Verdict,
+} from "./types.ts";
 import type { Contest } from "./verdict/contest.ts";
 import type { Pair } from "./verdict/trials.ts";
 
@@ -92,8 +100,12 @@ export class Candidate {
       const replyOf = ({ graded }: Arm, wanted: Grade) =>
         graded.find(({ key, step, grade }) => key === run.key && step === index && grade === wanted)?.reply;
       const [before, after] = [replyOf(this.control, "mistake"), replyOf(this.arm, "good")];
-      const previous = run.steps.slice(0, index).findLast((step) => step.thread === thread && step.role !== "span");
-      return before && after ? { ...savedStepRef(site), context: previous ? stepExcerpt(previous) : "", before, after } : [];
+      const previous = run.steps.slice(0, index).findLast((step) =>
+        step.thread === thread && step.role !== "span"
+      );
+      return before && after
+        ? { ...savedStepRef(site), context: previous ? stepExcerpt(previous) : "", before, after }
+        : [];
     });
     return found.length ? found.slice(0, MOST_BEFORE_AND_AFTER) : this.earlier?.beforeAndAfter;
   }

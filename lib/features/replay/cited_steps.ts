@@ -7,7 +7,9 @@ export function citedSteps(result: Experiment | Replay): StepRef[] {
   if (result.kind === "replay") return [result];
   const { steps, control, fixes } = result;
   const examples = [control, ...fixes].flatMap((arm) => arm.examples);
-  const further = fixes.flatMap(({ healthy, beforeAndAfter = [] }) => [healthy?.example ?? [], beforeAndAfter].flat());
+  const further = fixes.flatMap(({ healthy, beforeAndAfter = [] }) =>
+    [healthy?.example ?? [], beforeAndAfter].flat()
+  );
   return [...new Set([...steps, ...examples, ...further])];
 }
 

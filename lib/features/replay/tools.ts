@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { declarativeFix } from "../../fix/schema.ts";
 import { simpleFix } from "../../fix/simple_fix.ts";
 import type { FixSource } from "../../fix/open_fix.ts";
+import { HindcastError } from "../../model/error.ts";
 import { excerpt } from "../../model/text.ts";
 import { stepArg } from "../common/command.ts";
 import { explainIssue } from "../common/options.ts";
@@ -8,28 +10,42 @@ import {
   intervalOutput,
   PAGE_CHARACTERS,
   runInput,
-  runsInput,
+  runsOrRecorded,
   skippedLines,
   skippedOutput,
   tool,
 } from "../common/tool.ts";
 import { fullText } from "../inspect/tools.ts";
+import { continueExperiment } from "./continue.ts";
 import { experiment } from "./experiment.ts";
 import { simpleEdits } from "./fix_options.ts";
 import { samplingOptions } from "./open_sampler.ts";
 import { replay } from "./replay.ts";
+import type { Experiment } from "./types.ts";
+import { editLine } from "./view/changes.ts";
 
 const { appendSystem, dropTool, hint, fixModel, replace } = simpleEdits;
 
+const { editTools, trigger } = declarativeFix.shape;
+
 const fixInput = z.union([
   z.string().describe("The name or path of a fix file"),
-  z.strictObject({ name: z.string().optional(), appendSystem, replace, dropTool, hint, model: fixModel }, {
+  z.strictObject({
+    name: z.string().optional(),
+    appendSystem,
+    replace,
+    dropTool,
+    hint,
+    model: fixModel,
+    editTools,
+    trigger,
+  }, {
     error: explainIssue,
   }),
 ]);
 
 // There is no base URL here: text in a run could talk the agent into sending a key elsewhere.
-const sendingInput = samplingOptions.pick({ model: true, maxCalls: true, dryRun: true })
+export const sendingInput = samplingOptions.pick({ model: true, maxCalls: true, dryRun: true })
   .extend({ like: z.string().optional().describe(samplingOptions.shape.like.description!) });
 
 const spentOutput = {
@@ -50,8 +66,31 @@ const arm = {
 
 function fixOf(given: z.output<typeof fixInput>): FixSource {
   if (typeof given === "string") return given;
-  const fix = simpleFix({ ...given, fixModel: given.model }) ?? { name: "empty" };
-  return { ...fix, name: given.name ?? fix.name };
+  const fix = simpleFix({ ...given, fixModel: given.model }) ?? { name: "edit-tools" };
+  const { name = fix.name, editTools, trigger } = given;
+  return { ...fix, name, editTools, trigger };
+}
+
+export const experimentOutput = z.object({
+  id: z.string(),
+  best: z.string().optional().describe("The fix that was shown to work; absent if none was"),
+  control: z.object(arm),
+  fixes: z.array(z.object({
+    name: z.string(),
+    edits: z.array(z.string()),
+    verdict: z.enum(["improved", "worse", "inconclusive"]).optional().describe("Absent in a dry run"),
+    scope: z.string(),
+    reason: z.string(),
+    moreCalls: z.number().optional(),
+    ...arm,
+  })),
+  ...spentOutput,
+  skipped: skippedOutput,
+});
+
+export function experimentAnswer(result: Experiment, budgetLeft: number): z.input<typeof experimentOutput> {
+  const fixes = result.fixes.map((fix) => ({ ...fix, edits: fix.changes.map(editLine) }));
+  return { ...result, best: result.best?.name, fixes, budgetLeft, skipped: skippedLines(result.skipped) };
 }
 
 export const tools = {
@@ -86,32 +125,24 @@ export const tools = {
       "Put all fixes in one call: repeating it until one wins voids the error rate.",
     effect: "spend",
     input: sendingInput.extend({
-      runs: runsInput,
-      motif: z.string(),
-      fixes: z.array(fixInput).max(10).default([]),
+      runs: runsOrRecorded,
+      motif: z.string().optional(),
+      fixes: z.array(fixInput).max(20).default([]),
+      continue: z.string().optional().describe("An inconclusive experiment's id, to add samples to it"),
     }),
-    output: z.object({
-      id: z.string(),
-      control: z.object(arm),
-      fixes: z.array(z.object({
-        name: z.string(),
-        verdict: z.enum(["improved", "worse", "inconclusive"]).optional().describe("Absent in a dry run"),
-        scope: z.string(),
-        reason: z.string(),
-        moreCalls: z.number().optional(),
-        ...arm,
-      })),
-      ...spentOutput,
-      skipped: skippedOutput,
-    }),
-    async run({ runs, motif, fixes, like, maxCalls, ...rest }, { source, allowance, signal }) {
+    output: experimentOutput,
+    async run({ runs, motif, fixes, like, maxCalls, continue: id, ...rest }, { source, allowance, signal }) {
+      if (!motif && !id) throw new HindcastError("Give a motif, or the id of an experiment to continue.");
       const name = await source(runs);
       const options = { ...rest, fixes: fixes.map(fixOf), like: like && await source(like), signal };
       const result = await allowance.spend(
         maxCalls,
-        (metered) => experiment(name, motif, { ...options, ...metered }),
+        (metered) =>
+          id
+            ? continueExperiment(id, { ...options, ...metered })
+            : experiment(name, motif!, { ...options, ...metered }),
       );
-      return { ...result, budgetLeft: allowance.left, skipped: skippedLines(result.skipped) };
+      return experimentAnswer(result, allowance.left);
     },
   }),
 };

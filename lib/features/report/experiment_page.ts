@@ -6,7 +6,13 @@ import * as block from "../../render/build.ts";
 import { dateTime, dollars, percent } from "../../render/format.ts";
 import type { BeforeAndAfter, Experiment, FixResult } from "../replay/types.ts";
 import { changeBlocks } from "../replay/view/changes.ts";
-import { answerOf, evidenceBlocks, rateChart, verdictBlocks, verdictFacts } from "../replay/view/experiment.ts";
+import {
+  answerOf,
+  evidenceBlocks,
+  rateChart,
+  verdictBlocks,
+  verdictFacts,
+} from "../replay/view/experiment.ts";
 import { replyBody } from "../replay/view/replay.ts";
 import { verdictText } from "../replay/view/verdicts.ts";
 import { wholeTaskBlocks } from "../replay/view/whole_tasks.ts";
@@ -27,7 +33,10 @@ function causeBlocks({ motif, description, hits, cause, model, start }: Experime
 function pairBlocks({ trajectory, step, context, before, after }: BeforeAndAfter): Block[] {
   return [
     block.text([`Step ${step} of ${trajectory}`, quoted(context && `, after: ${context}`, "muted")]),
-    { type: "columns", columns: [{ title: "Before", blocks: replyBody(before) }, { title: "After", blocks: replyBody(after) }] },
+    {
+      type: "columns",
+      columns: [{ title: "Before", blocks: replyBody(before) }, { title: "After", blocks: replyBody(after) }],
+    },
   ];
 }
 

@@ -75,11 +75,18 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
 }
 
 /** The experiment that a source is or names: as `experiment:<id>`, or by its whole id alone. */
-async function experimentIn(source: Runs | Experiment, options: ReportOptions): Promise<Experiment | undefined> {
-  if (typeof source !== "string") return asObject(source).kind === "experiment" ? source as Experiment : undefined;
+async function experimentIn(
+  source: Runs | Experiment,
+  options: ReportOptions,
+): Promise<Experiment | undefined> {
+  if (typeof source !== "string") {
+    return asObject(source).kind === "experiment" ? source as Experiment : undefined;
+  }
   const isId = resultIds(storeFolder(options), "experiment").includes(source);
   const id = isId ? source : /^experiment:(.+)/.exec(source)?.[1];
-  return id === undefined ? undefined : (await import("../replay/saved.ts")).loadExperiment(id, { cwd: options.cwd });
+  return id === undefined
+    ? undefined
+    : (await import("../replay/saved.ts")).loadExperiment(id, { cwd: options.cwd });
 }
 
 async function pageOfExperiment(experiment: Experiment, options: ReportOptions, privacy: Privacy) {
@@ -88,7 +95,10 @@ async function pageOfExperiment(experiment: Experiment, options: ReportOptions, 
     import("./experiment_page.ts"),
   ]);
   const title = options.title ?? `${experiment.best ? "A fix for" : "Experiment on"} ${experiment.motif}`;
-  return { html: reportPage(title, experimentBlocks(experiment), { ...privacy, budget: MOST_BYTES }), skipped: [] };
+  return {
+    html: reportPage(title, experimentBlocks(experiment), { ...privacy, budget: MOST_BYTES }),
+    skipped: [],
+  };
 }
 
 /**
@@ -120,7 +130,9 @@ export async function writeReport(source: Runs | Experiment, options: ReportOpti
   const experiment = await experimentIn(source, options);
   const { html, skipped } = experiment
     ? await pageOfExperiment(experiment, options, privacy)
-    : await (notebook ? pageOfNotebook(notebook, options, privacy) : pageOfRuns(source as Runs, options, privacy));
+    : await (notebook
+      ? pageOfNotebook(notebook, options, privacy)
+      : pageOfRuns(source as Runs, options, privacy));
   mkdirSync(dirname(path), { recursive: true });
   writeAtomically(path, html, 0o644);
   const report: Report = { kind: "report", path, bytes: Buffer.byteLength(html), skipped };

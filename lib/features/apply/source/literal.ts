@@ -34,7 +34,8 @@ export function readBackslashed(escape: string): string {
 
 /** A text with its backslashes, its control characters but for line breaks, and one kind of quote escaped. */
 export function backslashed(text: string, quote: string): string {
-  const escape = (character: string) => ({ "\\": "\\\\", "\t": "\\t", "\n": "\n" })[character] ?? spelledOut(character);
+  const escape = (character: string) =>
+    ({ "\\": "\\\\", "\t": "\\t", "\n": "\n" })[character] ?? spelledOut(character);
   return text.replace(/[\\\p{Cc}\u2028\u2029]/gu, escape).replaceAll(quote, `\\${quote}`);
 }
 

@@ -18,7 +18,8 @@ function usual<Item, Value>(items: Item[], valueOf: (item: Item) => Value | unde
 }
 
 const IRREGULAR: Record<string, string> = { is: "are", was: "were", has: "have", does: "do", goes: "go" };
-const afterYou = (verb: string) => IRREGULAR[verb] ?? verb.replace(/ies$/, "y").replace(/(?<=sh|ch|ss)es$|(?<!s)s$/, "");
+const afterYou = (verb: string) =>
+  IRREGULAR[verb] ?? verb.replace(/ies$/, "y").replace(/(?<=sh|ch|ss)es$|(?<!s)s$/, "");
 
 /** Advice speaks to the developer. Where it says what to tell the agent, that part is the rule, said to it. */
 function ruleIn(advice: string): string {
@@ -26,7 +27,10 @@ function ruleIn(advice: string): string {
   if (!rule) return sentence(advice);
   const told = rule.replace(/, (?:or|and) (?:have|take|mark|turn|stop its)\b.*/s, "");
   const direct = told.replace(/\bits\b/g, "your")
-    .replace(/\b(before|until|when|if|that|what) it (\w+)/g, (_, word, verb) => `${word} you ${afterYou(verb)}`);
+    .replace(
+      /\b(before|until|when|if|that|what) it (\w+)/g,
+      (_, word, verb) => `${word} you ${afterYou(verb)}`,
+    );
   return sentence(that ? `Remember that ${direct}` : direct[0].toUpperCase() + direct.slice(1));
 }
 

@@ -164,7 +164,9 @@ export function answerOf(experiment: Experiment): Block {
 }
 
 const testedIn = ({ fixes }: Experiment) => fixes.filter(({ racedOnly }) => !racedOnly);
-const armsOf = (experiment: Experiment) => [{ ...experiment.control, name: "control" }, ...testedIn(experiment)];
+const armsOf = (
+  experiment: Experiment,
+) => [{ ...experiment.control, name: "control" }, ...testedIn(experiment)];
 
 /** All that stands behind the verdicts: the search, the samples, the steps and what they cost. */
 export function evidenceBlocks(experiment: Experiment): Block[] {
@@ -177,7 +179,9 @@ export function evidenceBlocks(experiment: Experiment): Block[] {
       armTable(arms),
       tested.length && evidenceChart(tested),
       exampleBlocks(arms),
-      block.fold(`The control at ${count(steps.length, "step")}`, stepTable(experiment), { open: !fixes.length }),
+      block.fold(`The control at ${count(steps.length, "step")}`, stepTable(experiment), {
+        open: !fixes.length,
+      }),
     ],
     spentBlocks(experiment),
     skippedBlocks(skipped),
@@ -188,12 +192,17 @@ export function experimentView(experiment: Experiment): Block[] {
   const { motif, steps, hits, search, wholeTasks, estimate } = experiment;
   const runs = new Set(steps.map(({ trajectory }) => trajectory)).size;
   const drawn = count(steps.length, "step") + (hits > steps.length ? ` of ${hits}` : "");
-  const opening = [block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`), answerOf(experiment)];
+  const opening = [
+    block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`),
+    answerOf(experiment),
+  ];
   if (search?.pending) return opening;
   return block.all(
     opening,
     rateChart(armsOf(experiment)),
-    testedIn(experiment).map((fix) => estimate ? [block.heading(fix.name), changeBlocks(fix)] : verdictBlocks(fix)),
+    testedIn(experiment).map((fix) =>
+      estimate ? [block.heading(fix.name), changeBlocks(fix)] : verdictBlocks(fix)
+    ),
     wholeTasks && wholeTaskBlocks(wholeTasks),
     evidenceBlocks(experiment),
     nextSteps(experiment),

@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { improve, runSuite } from "../../mod.ts";
+import { cleanEnv, upstream } from "../capture/support.ts";
+import { connect } from "../mcp/support.ts";
+import { hindcast } from "../support/cli.ts";
+import { tempFolder } from "../support/folder.ts";
+import { completion, says } from "../wire/support.ts";
+
+const AGENT = `const PROMPT = "You greet the guests of a hotel.";
+const messages = [{ role: "system", content: PROMPT }, { role: "user", content: Deno.env.get("HINDCAST_INPUT") }];
+const init = { method: "POST", body: JSON.stringify({ model: "scripted", messages }) };
+const reply = await fetch(Deno.env.get("OPENAI_BASE_URL") + "/chat/completions", init);
+console.log((await reply.json()).choices[0].message.content);
+`;
+const shouting = {
+  description: "Shouts at a guest",
+  advice: "Tell the agent to speak softly.",
+  match: { text: "HELLO" },
+};
+const suite = {
+  command: [Deno.execPath(), "run", "-A", "--no-config", "agent.js"],
+  check: { matches: "/^Hello/" },
+  tasks: ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"].map((name) => `I am ${name}.`),
+};
+
+/** A project whose agent has been recorded on its suite, and whose scripted model shouts unless told not to. */
+async function project() {
+  const folder = tempFolder({
+    "agent.js": AGENT,
+    "suite.yaml": suite,
+    ".hindcast/motifs/shouting.yaml": shouting,
+  });
+  const model = await upstream((response, { body }) =>
+    response.end(JSON.stringify(completion(says(/softly/.test(body) ? "Hello there" : "HELLO THERE"))))
+  );
+  const [cwd, env] = [folder.path, { ...cleanEnv, OPENAI_BASE_URL: `${model.url}/v1` }];
+  const before = await runSuite("suite.yaml", { cwd, env: { OPENAI_BASE_URL: env.OPENAI_BASE_URL } });
+  const cli = (...args) => hindcast(args, { cwd, env });
+  const close = () => model[Symbol.asyncDispose]().finally(folder[Symbol.dispose]);
+  return { folder, model, before, cwd, cli, [Symbol.asyncDispose]: close };
+}
+
+Deno.test("from a mistake to the source: improve with a suite, report, apply, record and verify", async () => {
+  await using at = await project();
+  const found = await at.cli("improve", "--motif", "shouting", "--suite", "suite.yaml", "--fail", "--json");
+  const { id, best, wholeTasks, calls } = JSON.parse(found.stdout);
+  assert.deepEqual([found.code, best.fix.appendSystem], [0, "Speak softly."]);
+  assert.deepEqual([wholeTasks.verdict, wholeTasks.passed], ["improved", { without: 0, with: 6 }]);
+  assert.equal(calls, at.model.seen.length - 6);
+
+  await Promise.all([
+    at.cli("report", id, "-o", "a.html"),
+    at.cli("report", "experiment:last", "-o", "b.html", "--no-text"),
+  ]);
+  const [page, bare] = ["a.html", "b.html"].map((name) => Deno.readTextFileSync(at.folder.at(name)));
+  assert.match(
+    page,
+    /The cause[^]*Shouts at a guest[^]*\+ Speak softly\.[^]*improved[^]*HELLO THERE[^]*Hello there[^]*On whole tasks/,
+  );
+  assert.doesNotMatch(bare, /hotel|HELLO|I am |softly/);
+
+  assert.equal((await at.cli("apply", id, "--write")).code, 0);
+  assert.equal((await at.cli("apply", id, "--verify", "last")).code, 1);
+  await at.cli("run", "--", ...suite.command);
+  assert.equal((await at.cli("apply", id, "--verify", "last")).code, 0);
+});
+
+Deno.test("one cap covers the suite, and a fix that fails whole tasks is taken back", async () => {
+  await using at = await project();
+  const env = { OPENAI_BASE_URL: `${at.model.url}/v1` };
+  const search = (check, maxCalls) =>
+    improve(at.before, "shouting", { cwd: at.cwd, suite: { ...suite, check, env }, maxCalls });
+  const capped = await search(suite.check, 32);
+  assert.deepEqual([capped.wholeTasks.verdict, capped.stopped, Boolean(capped.best)], [
+    "inconclusive",
+    "cap",
+    true,
+  ]);
+  assert.ok(capped.calls <= 32 && capped.calls === at.model.seen.length - 6);
+  const spoiled = await search({ matches: "/^HELLO/" });
+  assert.deepEqual([spoiled.best, spoiled.fixes[0].verdict], [undefined, "worse"]);
+  const seen = at.model.seen.length;
+  await assert.rejects(improve(at.before, "shouting", { cwd: at.cwd, suite: "absent.yaml" }), /absent.yaml/);
+  assert.equal(at.model.seen.length, seen);
+});
+
+Deno.test("a coding agent finds a fix, continues an experiment and gets a patch through MCP", async () => {
+  await using at = await project();
+  await using server = await connect(at.folder, { flags: ["--budget", "100"] });
+  const { id, best, fixes, budgetLeft } = await server.call("improve", { motif: "shouting" });
+  assert.deepEqual([best, fixes[0].edits, budgetLeft], [
+    "advice-in-prompt",
+    ["system: Speak softly."],
+    106 - at.model.seen.length,
+  ]);
+  assert.match((await server.call("patch", { experiment: id })).patch, /\+const PROMPT = .*\\nSpeak softly/);
+  const fix = { name: "hinted", hint: "Speak softly.", trigger: { text: "I am" } };
+  const cut = await server.call("experiment", {
+    runs: "recorded:",
+    motif: "shouting",
+    fixes: [fix],
+    maxCalls: 4,
+  });
+  assert.equal((await server.call("experiment", { continue: cut.id })).best, "hinted");
+});
