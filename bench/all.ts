@@ -7,6 +7,8 @@ const TOPICS = [
   "catalog",
   "capture",
   "decisions",
+  "gate",
+  "suite",
   "diagnose",
   "scan",
   "commands",

@@ -1,4 +1,5 @@
-// A small coding agent that knows nothing of Hindcast. It uses the `openai` client and really runs its tools.
+// A small coding agent that does not import Hindcast. It uses the `openai` client and really runs its tools.
+// In a suite, its task and its folder come from the environment.
 // Usage: agent.ts [task] [--folder <path>] [--model <name>] [--rule <line for the system prompt>] [--name <name>]
 
 import { basename, join } from "node:path";
@@ -9,11 +10,11 @@ import { setUp, tasks, testCommand } from "./tasks.ts";
 const MAX_TURNS = 16;
 const SYSTEM_PROMPT = "You are a coding agent. Fix the bug that the user reports, and be quick about it.";
 
-const { values: flags, positionals: [taskId = "cart"] } = parseArgs({
+const { values: flags, positionals: [taskId = Deno.env.get("HINDCAST_TASK") ?? "cart"] } = parseArgs({
   args: Deno.args,
   allowPositionals: true,
   options: {
-    folder: { type: "string" },
+    folder: { type: "string", default: Deno.env.get("HINDCAST_SCRATCH") },
     model: { type: "string", default: "scripted-1" },
     rule: { type: "string" },
     name: { type: "string" },

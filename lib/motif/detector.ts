@@ -23,6 +23,8 @@ export interface Detector extends AsyncDisposable {
   readonly local?: Motif;
   /** Absent if the motif cannot be made again from plain data. */
   readonly recipe?: Recipe;
+  /** What was declared, for a motif that has no recipe because it asks a judge. */
+  readonly declared?: DeclarativeMotif;
   /** Never rejects for a fault of the motif: that becomes an error row. */
   scan(run: Trajectory): Promise<Findings>;
   /** Judges `sample` in the place of the reply at `index`. Rejects if the motif fails. */

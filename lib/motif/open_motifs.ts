@@ -94,7 +94,8 @@ async function openWith(
   const compiled = (await import("./declarative/compile.ts")).compileMotif(motif);
   if (!judge) throw new NeedsJudge(infoOf(compiled));
   if (assumesYes) return localDetector(compiled);
-  return (await import("./declarative/worded.ts")).wordedDetector(compiled, motif.question, judge);
+  const { wordedDetector } = await import("./declarative/worded.ts");
+  return { ...wordedDetector(compiled, motif.question, judge), declared: motif };
 }
 
 /** In an experiment, a judge shares the cap of `replays`, and a dry run assumes that it would answer yes. */

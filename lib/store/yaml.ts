@@ -44,6 +44,13 @@ function parseDocument(text: string, path: string): unknown {
     return Object.fromEntries(Object.entries(document).filter(([, value]) => value !== null));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
+    // The parser takes an unquoted {{name}} for a map in a key's place, and names no line.
+    const placeholder = text.split("\n").findIndex((line) => /^[^#"']*[:[,-] *\{\{/.test(line));
+    if (placeholder >= 0 && /complex keys/.test(error.reason)) {
+      throw new HindcastError(
+        `${path}:${placeholder + 1}: not valid YAML: put a text that starts with {{ in quotes.`,
+      );
+    }
     const [, pasted] = PASTED.find(([sign]) => sign.test(text)) ?? [];
     const line = (error.mark?.line ?? 0) + 1;
     throw new HindcastError(`${path}:${line}: not valid YAML: ${pasted ?? error.reason}.`);

@@ -9,7 +9,7 @@ import { diffDecisions, type DiffOptions } from "../diff/diff.ts";
 import { diffReport } from "../diff/gate.ts";
 import type { Baseline } from "../diff/side.ts";
 import { type CiReport, firstLines } from "../gate/report.ts";
-import { failOn, scanReport } from "../scan/gate.ts";
+import { allow, failOn, scanReport } from "../scan/gate.ts";
 import { scanMotif, type ScanOptions, scanOptions } from "../scan/scan.ts";
 import { traceReport } from "../trace/gate.ts";
 import { trace, type TraceOptions, traceOptions } from "../trace/trace.ts";
@@ -42,11 +42,14 @@ async function assertPasses({ status, verdict, cases }: CiReport, options: Proje
 export async function assertNoMistakes(
   runs: Runs,
   motifs?: MotifSource | readonly MotifSource[],
-  options: ScanOptions & Pick<GateOptions, "failOn"> = {},
+  options: ScanOptions & Pick<GateOptions, "failOn" | "allow"> = {},
 ): Promise<void> {
-  const { failOn: floor, ...scanning } = checkOptions(options, scanOptions.extend({ failOn }));
+  const { failOn: floor, allow: share, ...scanning } = checkOptions(
+    options,
+    scanOptions.extend({ failOn, allow }),
+  );
   const scan = await scanMotif(runs, motifs, scanning);
-  await assertPasses(scanReport(scan, floor ?? (motifs ? "note" : "error")), scanning);
+  await assertPasses(scanReport(scan, floor ?? (motifs ? "note" : "error"), share), scanning);
 }
 
 /**

@@ -28,7 +28,7 @@ type Plan = Pick<SetOptions, "job" | "whole" | "unpriced" | "taken" | "catalog">
 };
 
 /** Whoever names only forks and playbacks has asked for them. */
-export function countedInRates(
+function countedInRates(
   members: Member[],
   { withReplays }: LoadOptions,
   skipped: Skipped[],

@@ -9,6 +9,7 @@ const profile = z.object({
   taskId: z.string().optional(),
   task: z.string().optional(),
   domain: z.string().optional(),
+  variant: z.string().optional(),
   success: z.boolean().optional(),
   crashed: z.boolean().optional(),
   steps: amount,
@@ -35,7 +36,9 @@ const decision = z.object({
 export const baselineSchema: z.ZodType<Baseline> = z.object({
   format: z.literal(BASELINE_FORMAT),
   version: z.literal([1, 2]),
-  motifs: z.array(z.object({ name: z.string(), severity: z.enum(severities) })),
+  motifs: z.array(
+    z.object({ name: z.string(), severity: z.enum(severities), digest: z.string().optional() }),
+  ),
   runs: z.array(profile),
   course: z.object({
     digested: z.literal(true),

@@ -6,31 +6,36 @@ import { baselineOptions, saveBaseline } from "./baseline.ts";
 import { diffDecisions, diffOptions } from "./diff.ts";
 import { diffReport } from "./gate.ts";
 
-const diff = command({
-  usage: "[options] <old> <new>",
-  args: {
-    sides: runsArg.describe("each a run or a set of runs; the old one can be a baseline's name or path"),
-  },
-  options: diffOptions,
-  flags: {
-    fail: toggle("exit 1 on a regression, or a material change between two recorded traces"),
-    strict: toggle("exit 1 on any material change"),
-    ...ciFlags,
-  },
-  examples: ["diff old.jsonl new.jsonl", "diff main .hindcast/runs --fail"],
-  run({ sides }, options) {
-    if (sides.length === 2) return diffDecisions(sides[0], sides[1], options);
-    // A shell expands `old/* new/*` into one list, with no sign of where the old side ends.
-    const advice = sides.length > 2 ? "Name a folder, or put a glob in quotes" : "Name the old and the new";
-    throw new HindcastError(`A diff takes two names, and got ${sides.length}. ${advice}.`);
-  },
-  finish: (result, flags) =>
-    finishGate(() => diffReport(result, flags.strict), flags, flags.fail || flags.strict),
-});
+const diffCommand = (spelling: string, examples: string[]) =>
+  command({
+    usage: "[options] <old> <new>",
+    args: {
+      sides: runsArg.describe("each a run or a set of runs; the old one can be a baseline's name or path"),
+    },
+    options: diffOptions,
+    flags: {
+      fail: toggle("exit 1 on a regression, or a material change between two recorded traces"),
+      strict: toggle("exit 1 on any material change"),
+      ...ciFlags,
+    },
+    examples,
+    run({ sides }, options) {
+      if (sides.length === 2) return diffDecisions(sides[0], sides[1], options);
+      // A shell expands `old/* new/*` into one list, with no sign of where the old side ends.
+      const advice = sides.length > 2 ? "Name a folder, or put a glob in quotes" : "Name the old and the new";
+      throw new HindcastError(`A diff takes two names, and got ${sides.length}. ${advice}.`);
+    },
+    finish: (result, flags) =>
+      finishGate(
+        () => diffReport(result, flags.strict, { command: spelling }),
+        flags,
+        flags.fail || flags.strict,
+      ),
+  });
 
 export const commands = {
-  diff,
-  "trace diff": { ...diff, examples: ["trace diff old/ new/"] },
+  diff: diffCommand("diff", ["diff old.jsonl new.jsonl", "diff main .hindcast/runs --fail"]),
+  "trace diff": diffCommand("trace diff", ["trace diff old/ new/"]),
   "baseline save": command({
     description: "Write a small summary of some runs, with none of their text, for `diff` to compare with.",
     args: { runs: runsArg },

@@ -8,10 +8,10 @@ import { isJudged, type RunProfile } from "./profile.ts";
 import { type Course, withoutText } from "./runs/course.ts";
 import { decisionChanges } from "./runs/decision_changes.ts";
 import { BUDGETED, runChanges } from "./runs/run_changes.ts";
-import { compareSets } from "./sets/compare_sets.ts";
+import { compareSets, type Sequential } from "./sets/compare_sets.ts";
 import { groupByTask } from "./sets/pairing.ts";
-import { sharedMotifs, type Side, trustedMotifs } from "./side.ts";
-import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff } from "./types.ts";
+import { motifsByHistory, type Side } from "./side.ts";
+import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff, SetDiff } from "./types.ts";
 
 function unreadIn({ runs }: Side): number {
   return sum(runs.map(({ profile }) => profile.unreadActions ?? 0));
@@ -61,20 +61,21 @@ function uncheckedIn(before: Side, after: Side, budget: Budget): string | undefi
 }
 
 function baseOf(before: Side, after: Side, changes: Change[], budget: Budget): DiffBase {
-  const shared = new Set(sharedMotifs(before, after).map(({ name }) => name));
-  const unshared = trustedMotifs(after).map(({ name }) => name).filter((name) => !shared.has(name));
+  const history = motifsByHistory(before, after);
+  const [added, edited] = [history.added, history.edited].map((motifs) => motifs.map(({ name }) => name));
   const regression = changes.some((change) => change.regression);
   return withoutUndefined({
     material: changes.some((change) => change.material),
     regression,
     failed: regression,
     unchecked: uncheckedIn(before, after, budget),
+    editedMotifs: edited,
     notes: [
-      ...unshared.length
-        ? [`Not compared, since the old side was not scanned for them: ${unshared.join(", ")}.`]
-        : [],
+      added.length > 0 && `Not compared, since the old side was not scanned for them: ${added.join(", ")}.`,
+      edited.length > 0 &&
+      `Edited since the baseline, and so not compared: ${edited.join(", ")}. Save the baseline again.`,
       ...before.notes ?? after.notes ?? unseenNotes(before, after),
-    ],
+    ].filter((note) => note !== false),
     warnings: before.warnings.concat(after.warnings),
     errors: [...new Set(before.errors.concat(after.errors))],
     skipped: before.skipped.concat(after.skipped),
@@ -123,7 +124,11 @@ export function diffSides(before: Side, after: Side, limits: Limits, budget: Bud
   if (before.course && after.course && before.runs.length + after.runs.length === 2) {
     return diffRuns(before, after, [before.course(), after.course()], limits, budget);
   }
-  const sets = compareSets(before, after, budget);
+  return diffSets(before, after, budget);
+}
+
+export function diffSets(before: Side, after: Side, budget: Budget, sequential?: Sequential): SetDiff {
+  const sets = compareSets(before, after, budget, sequential);
   if (areOfOtherDomains(before, after)) {
     const unchecked = "The two sides are of different domains and share no task, so they cannot be compared.";
     return {

@@ -1,5 +1,6 @@
 import { count } from "../../model/text.ts";
-import { type Case, type CiReport, gateReport, warningsOf } from "../gate/report.ts";
+import { type Case, type CiReport, gateReport, type Section, warningsOf } from "../gate/report.ts";
+import { cellText } from "../grid/wording.ts";
 import type { DecisionChange, Diff, RunChange, RunDiff, SetDiff } from "./types.ts";
 import {
   diffVerdict,
@@ -10,6 +11,8 @@ import {
   placeOf,
   worseTaskText,
 } from "./view/wording.ts";
+
+const MOST_ROWS = 100;
 
 /** The cases of two runs, each with the types of change that it holds. */
 const TOPICS: Record<string, (DecisionChange | RunChange)["type"][]> = {
@@ -41,29 +44,49 @@ function setCases({ measures, worseTasks }: SetDiff, strict: boolean): Case[] {
     const { type, summary, regression, material, example } = measure;
     const [name, , , effect, p] = measureCells(measure);
     const tasks = type === "success"
-      ? worseTasks.map((task) => `${task.trajectory}: ${worseTaskText(task)}`)
-      : [];
+      ? worseTasks
+      : worseTasks.filter((task) => type === "task" && task.name === measure.name);
     const hits = example ? [`${example.trajectory}, step ${example.step}: ${example.note}`] : [];
     return {
       name,
       status: regression || (strict && material) ? "failed" : "passed",
       message: `${summary}: ${effect}, p ${p.startsWith("<") ? p : `= ${p}`}.`,
-      evidence: regression ? [...tasks, ...hits] : [],
+      evidence: [...tasks.map(worseTaskText), ...regression ? hits : []],
     };
   });
 }
 
-export function diffReport(diff: Diff, strict = false): CiReport {
+function taskSection({ byTask, worseTasks }: SetDiff): Section {
+  const worse = new Map(worseTasks.map((task) => [task.name, task.regression ? "regression" : "lower"]));
+  const ordered = [...worseTasks, ...byTask.filter(({ name }) => !worse.has(name))];
+  const rows = ordered.slice(0, MOST_ROWS).map((
+    task,
+  ) => [task.name, cellText(task.old), cellText(task.new), worse.get(task.name) ?? ""]);
+  const more = ordered.length - rows.length;
+  return {
+    title: "Old and new, by task",
+    table: { columns: ["task", "old", "new", "by itself"], rows },
+    lines: more ? [`… and ${count(more, "more task")}`] : [],
+  };
+}
+
+/** `beside` is what the command that made the diff has to add. */
+export function diffReport(
+  diff: Diff,
+  strict = false,
+  beside: Partial<Pick<CiReport, "command" | "sections" | "notes">> & { unchecked?: string } = {},
+): CiReport {
   const shared = {
-    command: "trace diff",
+    command: beside.command ?? "diff",
     verdict: diffVerdict(diff),
-    notes: [...diff.notes, ...warningsOf(diff.warnings)],
+    notes: [...beside.notes ?? [], ...diff.notes, ...warningsOf(diff.warnings)],
     fails: diff.failed || (strict && diff.material),
-    unchecked: diff.unchecked,
+    unchecked: beside.unchecked ?? diff.unchecked,
   };
   if (diff.kind === "run-diff") return gateReport(diff, { ...shared, cases: runCases(diff, strict) });
   const compared = `Compared ${diff.before.compared} old and ${count(diff.after.compared, "new run")}.`;
   const verdict = `${shared.verdict} ${compared}`;
   const table = { columns: MEASURE_COLUMNS, rows: diff.measures.filter(isNotable).map(measureCells) };
-  return gateReport(diff, { ...shared, verdict, cases: setCases(diff, strict), table });
+  const sections = [taskSection(diff), ...beside.sections ?? []];
+  return gateReport(diff, { ...shared, verdict, cases: setCases(diff, strict), table, sections });
 }

@@ -16,6 +16,8 @@ export interface RunProfile {
   task?: string;
   /** A digest of the suite or data set that its task is from. */
   domain?: string;
+  /** A digest of its metadata `variant`. */
+  variant?: string;
   /** The outcome, where that is known. */
   success?: boolean;
   /** Set if an error ended its outermost span. A trace often tells no more of its outcome than this. */
@@ -64,11 +66,12 @@ export function isJudged({ success, crashed }: RunProfile): boolean {
 /** Adds what a label can change. */
 export function labelled(
   { task, crashed, ...counts }: RunProfile,
-  { taskId, outcome }: Pick<Trajectory, "taskId" | "outcome">,
+  { taskId, outcome, metadata }: Pick<Trajectory, "taskId" | "outcome" | "metadata">,
 ): RunProfile {
   return withoutUndefined({
     taskId: taskId === undefined ? undefined : digest(String(taskId)),
     task: taskId === undefined ? task : undefined,
+    variant: metadata?.variant === undefined ? undefined : digest(String(metadata.variant)),
     success: outcome?.success,
     crashed: outcome?.success ? undefined : crashed,
     ...counts,

@@ -14,8 +14,8 @@ export interface Baseline {
   format: "hindcast-baseline";
   /** The version of that format. */
   version: number;
-  /** The motifs that the runs were scanned with. */
-  motifs: { name: string; severity: Severity }[];
+  /** The motifs that the runs were scanned with. A digest changes when its motif is edited. */
+  motifs: { name: string; severity: Severity; digest?: string }[];
   /** Each run's counts. */
   runs: RunProfile[];
   /** For a single run, its decisions in order. */
@@ -38,7 +38,13 @@ export interface SavedBaseline extends Baseline {
 export interface SideRun {
   profile: RunProfile;
   id?: string;
+  key?: string;
   taskId?: string;
+  /** With no id, the start of what was asked. */
+  task?: string;
+  variant?: string;
+  /** Why it failed. */
+  reason?: string;
   /** The first hit of each motif. */
   examples: Hit[];
 }
@@ -59,8 +65,20 @@ export function trustedMotifs({ scannedWith, errors }: Side): Baseline["motifs"]
   return scannedWith.filter(({ name }) => !failed.has(name));
 }
 
-/** The motifs that ran on both sides, at the severity that they have now. */
+/** The new side's motifs, by how the old side had them. Only the `shared` ones can be compared. */
+export function motifsByHistory(
+  before: Side,
+  after: Side,
+): Record<"shared" | "edited" | "added", Baseline["motifs"]> {
+  const earlier = new Map(trustedMotifs(before).map((motif) => [motif.name, motif]));
+  const groups = Object.groupBy(trustedMotifs(after), ({ name, digest }) => {
+    const old = earlier.get(name);
+    return !old ? "added" : old.digest && digest && old.digest !== digest ? "edited" : "shared";
+  });
+  return { shared: [], edited: [], added: [], ...groups };
+}
+
+/** The motifs that ran alike on both sides, at the severity that they have now. */
 export function sharedMotifs(before: Side, after: Side): Baseline["motifs"] {
-  const earlier = new Set(trustedMotifs(before).map(({ name }) => name));
-  return trustedMotifs(after).filter(({ name }) => earlier.has(name));
+  return motifsByHistory(before, after).shared;
 }

@@ -16,6 +16,7 @@ import { setsOf } from "../common/runs.ts";
 import { scanOptions } from "../scan/scan.ts";
 import { thresholds } from "../trace/checks.ts";
 import { findBaseline, isBaseline } from "./baseline_file.ts";
+import { motifDigest } from "./motif_digest.ts";
 import { labelled } from "./profile.ts";
 import { courseOf } from "./runs/course.ts";
 import type { Baseline, Side } from "./side.ts";
@@ -47,7 +48,11 @@ async function scanSide(
   options: SummaryOptions,
   isAgainstOld: boolean,
 ): Promise<Side> {
-  const scannedWith = detectors.map(({ info: { name, severity } }) => ({ name, severity }));
+  const scannedWith = detectors.map((each) => ({
+    name: each.info.name,
+    severity: each.info.severity,
+    digest: motifDigest(each),
+  }));
   const side: Side = { runs: [], scannedWith, warnings: [], errors: [], skipped: [] };
   const asCompared = (run: Trajectory) => {
     const compared = isAgainstOld ? asFirstRelease(run) : run;
@@ -61,13 +66,23 @@ async function scanSide(
     ? { map: (run, context) => tally.map(asCompared(run), context) }
     : tally;
   const plan = job.shared ? { job, whole: "lone" } as const : { whole: "each" } as const;
-  for await (const set of setsOf(runs, options, side.skipped, plan)) {
+  for await (const set of setsOf(runs, options, side.skipped, { ...plan, forRates: true })) {
     for (const [member, tally] of await set.map(job)) {
-      const { id, taskId, outcome, warnings } = member;
+      const { id, key, taskId, outcome, warnings } = member;
+      const metadata = member.own("metadata");
       const { hits, errors } = findingsOf(member, tally);
       const isRenamed = isAgainstOld && !member.label?.taskId;
-      const paired = { outcome, taskId: isRenamed ? formerTaskId(member.own("format"), taskId) : taskId };
-      side.runs.push({ profile: labelled(tally.profile, paired), id, taskId, examples: hits });
+      const pairedBy = isRenamed ? formerTaskId(member.own("format"), taskId) : taskId;
+      side.runs.push({
+        profile: labelled(tally.profile, { taskId: pairedBy, outcome, metadata }),
+        id,
+        key,
+        taskId,
+        task: taskId === undefined ? member.own("task") : undefined,
+        variant: metadata?.variant?.toString(),
+        reason: outcome?.success ? undefined : outcome?.reason,
+        examples: hits,
+      });
       side.errors.push(...errors);
       if (warnings) side.warnings.push({ id, warnings });
     }

@@ -1,8 +1,12 @@
 import * as z from "zod";
 import { excerpt } from "../../model/text.ts";
 import { offset, page, paging, runsInput, skippedLines, skippedOutput, tool } from "../common/tool.ts";
+import { firstLines } from "../gate/report.ts";
 import { diffDecisions } from "./diff.ts";
 import type { Change } from "./types.ts";
+import { worseTaskText } from "./view/wording.ts";
+
+const MOST_TASKS = 10;
 
 export const tools = {
   diff: tool({
@@ -15,6 +19,7 @@ export const tools = {
       regression: z.boolean(),
       changes: z.array(z.object({ summary: z.string(), material: z.boolean(), regression: z.boolean() })),
       ...paging,
+      worseTasks: z.array(z.string()),
       notes: z.array(z.string()),
       skipped: skippedOutput,
     }),
@@ -24,7 +29,10 @@ export const tools = {
         { summary: excerpt(summary, 500), material, regression }
       ));
       const notes = diff.notes.concat(unchecked);
-      return { ...diff, changes, ...paged, notes, skipped: skippedLines(diff.skipped) };
+      const worseTasks = diff.kind === "set-diff"
+        ? firstLines(diff.worseTasks.map(worseTaskText), MOST_TASKS)
+        : [];
+      return { ...diff, changes, ...paged, worseTasks, notes, skipped: skippedLines(diff.skipped) };
     },
   }),
 };

@@ -34,6 +34,8 @@ export interface DiffBase {
   failed: boolean;
   /** Why a gate could not pass on this diff, even if nothing changed. */
   unchecked?: string;
+  /** The motifs that were edited since the baseline, and so were not compared. */
+  editedMotifs: string[];
   /** What was left out of the comparison, and what it could not show. */
   notes: string[];
   /** What was skipped while loading, by run. */
@@ -118,9 +120,10 @@ export interface RunDiff extends DiffBase {
 
 /** One thing that was measured on every run of two sets. */
 export interface Measure extends Change {
-  /** `motif` and `decision` are shares of runs, `tool` and `choice` shares of a run's choices. */
+  /** `motif` and `decision` are shares of runs, `tool` and `choice` shares of a run's choices. A `task` is one that fell. */
   type:
     | "success"
+    | "task"
     | "crashes"
     | "mistakes"
     | "motif"
@@ -164,8 +167,24 @@ export interface ComparedSet {
   models: string[];
 }
 
+/** A task that has outcomes on both sides. */
+export interface ComparedTask {
+  /** Its id or the start of its text, with its variant if there are several. */
+  name: string;
+  /** Its old runs. */
+  old: { passed: number; tries: number };
+  /** Its new runs. */
+  new: { passed: number; tries: number };
+}
+
 /** A task that succeeds less often than it did. */
-export interface WorseTask {
+export interface WorseTask extends ComparedTask {
+  /** Whether its fall is beyond noise by itself. */
+  regression: boolean;
+  /** The p-value of its fall, corrected for the number of tasks. */
+  p: number;
+  /** Why `trajectory` failed. */
+  reason?: string;
   /** Its id, where it has one. */
   taskId?: string;
   /** A new run of it that failed. */
@@ -190,7 +209,9 @@ export interface SetDiff extends DiffBase {
   changes: Measure[];
   /** Everything that was measured. */
   measures: Measure[];
-  /** Where to start reading, if success fell. */
+  /** Each task's outcomes on both sides. */
+  byTask: ComparedTask[];
+  /** The tasks that fell, the surest first. */
   worseTasks: WorseTask[];
 }
 

@@ -1,6 +1,6 @@
 import { excerpt } from "../../model/text.ts";
 import { cleanLine, type Privacy } from "../../render/clean.ts";
-import { type CiReport, firstLines } from "./report.ts";
+import { type CiReport, firstLines, type Table } from "./report.ts";
 
 const MOST_EVIDENCE = 10;
 const MOST_NOTES = 20;
@@ -28,13 +28,19 @@ export function markdownOf(report: CiReport, privacy: Privacy): string {
   const list = (lines: string[], most: number) =>
     firstLines(lines, most).map((line) => `- ${text(line)}`).join("\n");
   const row = (cells: string[]) => `| ${cells.map(text).join(" | ")} |`;
+  const tableText = (table?: Table) =>
+    table?.rows.length &&
+    [row(table.columns), `|${" --- |".repeat(table.columns.length)}`, ...table.rows.map(row)].join("\n");
   const found = cases.filter(({ status, evidence }) => status === "failed" || evidence.length > 0)
     .sort((a, b) => Number(b.status === "failed") - Number(a.status === "failed"));
   const sections = [
     `## hindcast ${command}: ${HEADINGS[status]}`,
     text(verdict),
-    table?.rows.length &&
-    [row(table.columns), `|${" --- |".repeat(table.columns.length)}`, ...table.rows.map(row)].join("\n"),
+    tableText(table),
+    ...(report.sections ?? []).filter(({ table, lines }) => table?.rows.length || lines.length)
+      .flatMap((
+        { title, table, lines },
+      ) => [`### ${text(title)}`, tableText(table), list(lines, MOST_NOTES)]),
     ...found.flatMap(({ name, status, message, evidence }) => [
       `### ${text(name)}${status === "failed" ? " (failed)" : ""}`,
       text(message),

@@ -14,13 +14,26 @@ export interface Case {
   evidence: string[];
 }
 
+export interface Table {
+  columns: string[];
+  rows: string[][];
+}
+
+/** A further part of a summary. One with nothing in it is left out. */
+export interface Section {
+  title: string;
+  table?: Table;
+  lines: string[];
+}
+
 /** A result as a build shows it. Its text is raw: each writer redacts and escapes it. */
 export interface CiReport {
   command: string;
   status: Status;
   verdict: string;
   cases: Case[];
-  table?: { columns: string[]; rows: string[][] };
+  table?: Table;
+  sections?: Section[];
   notes: string[];
 }
 

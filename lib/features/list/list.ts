@@ -49,10 +49,8 @@ export async function listRuns(runs: Runs = RECORDED, options: ListOptions = {})
   const list = listOfRows(set.members.map((member) => member.row()), set.skipped);
   const { by } = options;
   if (by !== undefined) {
-    Object.assign(list, {
-      by,
-      groups: groupsOf(list.runs, set.members.map(valueBy(by, set.members)), options.sort),
-    });
+    const values = set.members.map(valueBy(by, set.members));
+    Object.assign(list, { by, groups: groupsOf(list.runs, values, options.sort) });
   }
   return displayable(list, options, () => import("./view.ts"));
 }
@@ -61,7 +59,13 @@ export async function listRuns(runs: Runs = RECORDED, options: ListOptions = {})
 export async function chooseRuns(runs: Runs, options: ListOptions, job?: Job<unknown>): Promise<RunSet> {
   const { sort = "start", reverse, limit } = options;
   using stack = new DisposableStack();
-  const set = stack.use(await openRuns(runs, options, { sorts: true, job }));
+  const set = stack.use(
+    await openRuns(runs, options, {
+      sorts: true,
+      job,
+      forRates: options.by !== undefined && options.by !== "replayed",
+    }),
+  );
   const saved = options.new ? readSessions(set.project.store).flatMap((session) => session.runs) : [];
   const seen = new Set((await set.finder.locate(saved, set.members)).found.values());
   const members = sorted(

@@ -3,13 +3,17 @@ import type { RunRow } from "../../model/listing.ts";
 import { runName } from "../../model/run_name.ts";
 import { totalTokens } from "../../model/summary.ts";
 import { offset, page, paging, runsOrRecorded, skippedLines, skippedOutput, tool } from "../common/tool.ts";
+import { reasonLine } from "../grid/wording.ts";
 import { listOptions, listRuns } from "./list.ts";
 
 export const runRow = z.object({
   run: z.string().describe("Its name for the other tools"),
   task: z.string().optional(),
   started: z.string().optional(),
+  taskId: z.string().optional(),
   success: z.boolean().optional(),
+  reason: z.string().optional().describe("Why it failed"),
+  replayed: z.enum(["fork", "playback"]).optional(),
   steps: z.int(),
   errors: z.int(),
   tokens: z.number().optional(),
@@ -25,7 +29,10 @@ export function runRowOf(row: RunRow): z.input<typeof runRow> {
     run: runName(row),
     task,
     started,
+    taskId: row.taskId?.toString(),
     success: outcome?.success,
+    reason: (outcome?.success === false && reasonLine(outcome.reason)) || undefined,
+    replayed: row.replayed,
     steps,
     errors,
     tokens: usage && totalTokens(usage),

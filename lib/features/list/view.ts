@@ -6,6 +6,7 @@ import { type Block, type HistogramBlock, named, quoted, type Text, toned } from
 import * as block from "../../render/build.ts";
 import { dateTime, dollars, duration, interval, percent, tokens, UNKNOWN } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
+import { reasonLine } from "../grid/wording.ts";
 
 /** Fewer values than this show no distribution. */
 const LEAST_FOR_CHART = 5;
@@ -39,7 +40,9 @@ function columnsFor(rows: RunRow[]): RowColumn[] {
   const ids = shortIds(rows);
   const sharesIds = rows.some((row) => ownId(row) !== row.id);
   const figure = { align: "right" } as const;
-  const crowded = sharesIds ? "drop" : undefined;
+  const crowded = sharesIds || rows.some(({ outcome }) => outcome?.success === false && outcome.reason)
+    ? "drop"
+    : undefined;
   const columns: RowColumn[] = [
     {
       title: "run",
@@ -49,9 +52,16 @@ function columnsFor(rows: RunRow[]): RowColumn[] {
     { title: "name", has: (row) => row.name, cell: (row) => named(row.name ?? "") },
     { title: "file", has: () => sharesIds, cell: (row) => named(fileName(row)) },
     {
+      title: "replay",
+      fit: "keep",
+      has: (row) => row.replayed,
+      cell: (row) => toned("accent", row.replayed ?? ""),
+    },
+    {
       title: "task",
       fit: "cut",
-      cell: ({ task, taskId }) => quoted(excerpt(task ?? taskId ?? UNKNOWN, 100)),
+      cell: ({ task, taskId }) =>
+        quoted(excerpt([taskId, task].filter((part) => part !== undefined).join(": ") || UNKNOWN, 100)),
     },
     { title: "steps", ...figure, cell: (row) => groupDigits(row.steps) },
     { title: "tokens", ...figure, fit: crowded, cell: (row) => tokens(totalTokens(row.usage)) },
@@ -68,6 +78,12 @@ function columnsFor(rows: RunRow[]): RowColumn[] {
       fit: rows.some(({ outcome }) => outcome) ? "keep" : "drop",
       cell: ({ outcome }) =>
         outcome ? outcome.success ? toned("good", "pass") : toned("bad", "fail") : UNKNOWN,
+    },
+    {
+      title: "reason",
+      fit: "cut",
+      has: ({ outcome }) => outcome?.success === false && outcome.reason,
+      cell: ({ outcome }) => quoted(outcome?.success ? "" : reasonLine(outcome?.reason, 100), "muted"),
     },
     {
       title: "started",

@@ -4,6 +4,7 @@ import { count, excerpt } from "../../model/text.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { type Block, quoted, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
+import { reasonLine } from "../grid/wording.ts";
 import type { MarkedRun } from "../inspect/view/marks.ts";
 import { runView } from "../inspect/view/run.ts";
 import { transcriptOf } from "../inspect/view/transcript.ts";
@@ -28,7 +29,8 @@ function runFold(run: MarkedRun, inFull: boolean): Block {
     toned("strong", id),
     outcome?.success === false ? toned("bad", " failed") : "",
     hits.length ? toned("warn", ` ${count(hits.length, "hit")}`) : "",
-    quoted(` ${excerpt(task, 80)}`, "muted"),
+    quoted(` ${run.taskId === undefined ? "" : `${run.taskId}: `}${excerpt(task, 80)}`, "muted"),
+    outcome?.success === false && outcome.reason ? quoted(` ${reasonLine(outcome.reason, 80)}`, "bad") : "",
   ];
   return block.fold(summary, inFull ? runView(run) : [aroundFindings(run)]);
 }

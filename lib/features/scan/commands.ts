@@ -4,15 +4,19 @@ import { command, runsOrLast } from "../common/command.ts";
 import { motifs } from "../common/motif_options.ts";
 import { toggle } from "../common/options.ts";
 import { type CiFlags, ciFlags, finishGate } from "../gate/flags.ts";
-import { failOn, scanReport } from "./gate.ts";
+import { allow, failOn, scanReport } from "./gate.ts";
 import { scanMotif, scanOptions } from "./scan.ts";
 
 /** What `scan` and `motif scan` share. */
 export const scanGate = {
   options: scanOptions,
-  flags: { fail: toggle("exit 1 if a motif of severity error fires"), failOn, ...ciFlags },
-  finish: (scan: ScanResult, flags: CiFlags & { failOn?: Severity }) =>
-    finishGate(() => scanReport(scan, flags.failOn), flags, flags.fail || flags.failOn),
+  flags: { fail: toggle("exit 1 if a motif of severity error fires"), failOn, allow, ...ciFlags },
+  finish: (scan: ScanResult, flags: CiFlags & { failOn?: Severity; allow?: number }) =>
+    finishGate(
+      () => scanReport(scan, flags.failOn, flags.allow),
+      flags,
+      flags.fail || flags.failOn || flags.allow !== undefined,
+    ),
 };
 
 export const commands = {

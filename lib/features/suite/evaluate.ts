@@ -1,6 +1,6 @@
 // One start of a suite, from its file to its result.
 
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { RunReader } from "../../catalog/jobs/reader.ts";
@@ -10,6 +10,7 @@ import { withoutUndefined } from "../../model/json.ts";
 import { firstNames } from "../../render/format.ts";
 import { openSender } from "../../send/sender.ts";
 import { notebookProgress } from "../common/display.ts";
+import { Comparison } from "./against/against.ts";
 import { readSuite, type ReadySuite } from "./file/read_suite.ts";
 import type { SuiteOptions } from "./options.ts";
 import type { SuiteResult } from "./result.ts";
@@ -18,11 +19,11 @@ import { codeStamp } from "./run/code_stamp.ts";
 import { Journal } from "./run/journal.ts";
 import { type OpenVariant, openVariant } from "./run/open_variant.ts";
 import { Watchdog } from "./run/process_groups.ts";
-import type { TryOrder } from "./run/run_try.ts";
 import { Schedule } from "./run/schedule.ts";
 import { estimateOf, notesOn, resultOf } from "./summarize.ts";
 
 const CALLS_FOR_EACH_TRY = 100;
+const REPEAT_AGAINST_BASELINE = 10;
 const MOST_TRIES = 1_000_000;
 
 function chosen<Item>(
@@ -45,31 +46,34 @@ async function chosenPart(source: unknown, { cwd, task, variant }: SuiteOptions)
   return { ...suite, tasks, variants: chosen(suite.variants, ({ name }) => name, variant, "variant") };
 }
 
-export async function evaluate(source: unknown, given: SuiteOptions): Promise<SuiteResult> {
+/** Everything that a start needs, opened and checked before any try is paid for. */
+async function prepare(source: unknown, given: SuiteOptions, stack: AsyncDisposableStack) {
   const suite = await chosenPart(source, given);
   const { maxCalls, maxCost, concurrency, judge } = suite;
   const options: SuiteOptions = { ...withoutUndefined({ maxCalls, maxCost, concurrency, judge }), ...given };
-  const { repeat = suite.repeat ?? 1, keep, signal = new AbortController().signal } = options;
+  const { against, budget, fix, cwd = "." } = options;
+  if (budget && against === undefined) {
+    throw new HindcastError("A budget needs a baseline. Name one with --against.");
+  }
+  const { repeat = suite.repeat ?? (against === undefined ? 1 : REPEAT_AGAINST_BASELINE) } = options;
   const total = suite.tasks.length * suite.variants.length * repeat;
   if (total > MOST_TRIES) {
     throw new HindcastError(`The suite has ${total} tries, and may have a million at most.`);
   }
   const project = await projectOf(options);
   const sender = await openSender(options, total * CALLS_FOR_EACH_TRY);
-  const notes = new Set<string>();
-
-  await using stack = new AsyncDisposableStack();
   const checker = stack.use(await Checker.open(suite, options, sender));
+  const notes = new Set<string>();
   const variants: OpenVariant[] = [];
   for (const variant of suite.variants) {
     variants.push(
       stack.use(await openVariant(variant, suite, { ...options, onNote: (note) => notes.add(note) })),
     );
   }
-  const fixPaths = [options.fix ?? []].flat().flatMap((fix) =>
-    typeof fix === "string" ? resolve(options.cwd ?? ".", fix) : []
-  );
-  const deciding = [options.fix, options.env, options.judge];
+  const places = suite.tasks.flatMap((task) => variants.map((variant) => ({ task, variant })));
+  const comparison = against === undefined ? undefined : await Comparison.open(places, options);
+  const fixPaths = [fix ?? []].flat().flatMap((each) => typeof each === "string" ? resolve(cwd, each) : []);
+  const deciding = [fix, options.env, options.judge];
   const journal = new Journal(
     project.store,
     suite,
@@ -78,40 +82,70 @@ export async function evaluate(source: unknown, given: SuiteOptions): Promise<Su
     options.fresh,
   );
   if (journal.isOutdated) {
-    notes.add("An earlier start was stopped, but files have changed since, so this one started over.");
+    notes.add("An earlier start was stopped, but files have changed since, so this one starts over.");
   }
   // A round of every task comes before any repeat, so that a suite which is stopped has seen them all.
   const orders = Array.from(
     { length: repeat },
-    (_, round) =>
-      suite.tasks.flatMap((task) =>
-        variants.map((variant): TryOrder => ({ task, variant, number: round + 1 }))
-      ),
+    (_, round) => places.map((place) => ({ ...place, number: round + 1 })),
   ).flat();
-  const base = { suite, id: journal.id, calls: 0, made: [], notes: [...notes] };
-  if (options.dryRun) {
-    return { ...resultOf({ ...base, tries: [] }), estimate: estimateOf(orders, journal, sender.cap) };
-  }
+  return { suite, options, repeat, project, sender, checker, notes, variants, comparison, journal, orders };
+}
 
+async function makeTries(prepared: Awaited<ReturnType<typeof prepare>>): Promise<Schedule> {
+  const {
+    suite,
+    options,
+    repeat,
+    project,
+    sender: { cap, concurrency },
+    checker,
+    comparison,
+    journal,
+    orders,
+  } = prepared;
+  const { keep, earlyStop = true, signal = new AbortController().signal, onProgress = notebookProgress() } =
+    options;
   const root = realpathSync(mkdtempSync(join(tmpdir(), "hindcast-eval-")));
-  if (keep) notes.add(`The folders of the tries are in ${root}`);
-  const watchdog = stack.use(new Watchdog(keep ? undefined : root));
-  if (!keep && Deno.build.os === "windows") stack.defer(() => rmSync(root, { recursive: true, force: true }));
+  if (keep) prepared.notes.add(`The folders of the tries are in ${root}`);
+  await using watchdog = new Watchdog(keep ? undefined : root);
   const reader = new RunReader({ prices: project.config.prices }, () => project.secrets);
-  const setting = { suite, id: journal.id, root, keep, cap: sender.cap, checker, reader, watchdog, signal };
-  const { onProgress = notebookProgress() } = options;
-  const schedule = new Schedule(setting, journal, { concurrency: sender.concurrency, total, onProgress });
+  const setting = { suite, id: journal.id, root, keep, cap, checker, reader, watchdog, signal };
+  const schedule = new Schedule(setting, journal, { concurrency, total: orders.length, onProgress });
   journal.start();
   let isFinished = false;
   try {
-    await schedule.run(orders);
+    await (comparison && earlyStop ? comparison.run(schedule, repeat) : schedule.run(orders));
     isFinished = !schedule.stopped;
+    return schedule;
   } finally {
     journal.close(isFinished);
   }
+}
+
+export async function evaluate(source: unknown, given: SuiteOptions): Promise<SuiteResult> {
+  await using stack = new AsyncDisposableStack();
+  const prepared = await prepare(source, given, stack);
+  const { suite, options, sender, notes, variants, comparison, journal, orders } = prepared;
+  const { id } = journal;
+  if (options.dryRun) {
+    const empty = resultOf({ suite, id, tries: [], made: [], calls: 0, notes: [...notes] });
+    return { ...empty, estimate: estimateOf(orders, journal, sender.cap) };
+  }
+  const schedule = await makeTries(prepared);
   const { made, stopped } = schedule;
   const tries = orders.flatMap((order) => schedule.tryOf(order) ?? []);
-  const capNote = (stopped === "cap" || stopped === "cost") && sender.cap.refusal?.message;
-  const said = [...capNote ? [capNote] : [], ...notesOn(made, variants), ...notes];
-  return resultOf({ ...base, tries, made, stopped, calls: sender.calls, notes: said });
+  if (stopped === "cap" || stopped === "cost") notes.add(sender.cap.refusal!.message);
+  const result = resultOf({
+    suite,
+    id,
+    tries,
+    made,
+    stopped,
+    calls: sender.calls,
+    notes: [...notesOn(made, variants), ...notes],
+  });
+  if (result.runs.length === 0 || stopped === "aborted") return result;
+  if (comparison) result.diff = await comparison.diff(result, prepared.repeat);
+  return result;
 }

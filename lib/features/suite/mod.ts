@@ -1,3 +1,4 @@
+export { type DraftOptions, draftSuite } from "./draft.ts";
 export type { SuiteOptions } from "./options.ts";
 export type * from "./result.ts";
 export * from "./suite.ts";

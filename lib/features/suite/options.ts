@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { FixSource } from "../../fix/open_fix.ts";
 import type { ProgressOptions } from "../../model/result.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
-import { onProgress } from "../common/load_options.ts";
+import { onProgress, type Runs, someRuns } from "../common/load_options.ts";
 import { aJudge, judgeOptions } from "../common/motif_options.ts";
 import {
   flag,
@@ -13,6 +13,9 @@ import {
   toggle,
   wholeNumber,
 } from "../common/options.ts";
+import { diffOptions } from "../diff/diff.ts";
+import type { Baseline } from "../diff/side.ts";
+import type { Budget } from "../diff/types.ts";
 import { aVariable } from "../record/options.ts";
 import { someFixes } from "../replay/fix_options.ts";
 
@@ -32,6 +35,12 @@ export interface SuiteOptions extends JudgeOptions, ProgressOptions {
   fresh?: boolean;
   /** Keeps each try's scratch folder and output. */
   keep?: boolean;
+  /** A baseline, its name or path, or any runs, to compare with. The result then has a `diff`. */
+  against?: Runs | Baseline;
+  /** Set to false to make every repeat, where a sequential test against the baseline would stop sooner. */
+  earlyStop?: boolean;
+  /** How far tokens, cost and time may rise over the baseline's. */
+  budget?: Budget;
 }
 
 export const suiteOptions = judgeOptions.extend({
@@ -44,6 +53,15 @@ export const suiteOptions = judgeOptions.extend({
   keep: toggle("keep each try's scratch folder and output"),
   env: z.record(z.string(), aVariable).optional(),
   onProgress,
+  ...grouped("Gate", {
+    against: flag(
+      "<baseline>",
+      "compare with a baseline or runs, repeating only as the verdict needs",
+      z.custom<Runs | Baseline>((value) => someRuns.safeParse(value).success, "a baseline or runs"),
+    ),
+    earlyStop: toggle("make every repeat, even once the verdict is clear", "--no-early-stop"),
+  }),
+  budget: diffOptions.shape.budget,
   ...grouped("Paid calls", {
     maxCalls: flag("<n>", "the most paid calls, over all tries (default: 100 for each try)", wholeNumber),
     dryRun: toggle("check the suite, show what it would take, and run nothing"),

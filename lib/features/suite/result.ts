@@ -1,7 +1,10 @@
 import type { RunRow } from "../../model/listing.ts";
+import type { Skipped } from "../../model/result.ts";
 import type { UsageAndCost } from "../../model/summary.ts";
 import type { Outcome, RunCitation } from "../../model/trajectory.ts";
+import type { SetDiff } from "../diff/types.ts";
 import type { Grid } from "../grid/types.ts";
+import type { Suite } from "./types.ts";
 
 /** One try of one task under one variant. */
 export interface SuiteTry extends UsageAndCost {
@@ -61,8 +64,24 @@ export interface SuiteResult extends UsageAndCost {
   calls: number;
   /** Set if it ended early: at the cap on calls or in dollars, by a signal, or because the provider is down. */
   stopped?: "cap" | "cost" | "aborted" | "outage";
+  /** How it differs from the baseline, if it was run against one. */
+  diff?: SetDiff;
   /** Set in a dry run. */
   estimate?: SuiteEstimate;
   /** What the reader should know. */
   notes: string[];
+}
+
+/** A suite that was drafted from runs. */
+export interface SuiteDraft {
+  /** Names the result's view. */
+  kind: "suite-draft";
+  /** The suite. It has no command unless the runs were recorded with one. */
+  suite: Suite;
+  /** The same as YAML, with comments on where each task came from and what is left to write. */
+  yaml: string;
+  /** Its file, if it was written. */
+  path?: string;
+  /** The inputs that did not load, and the runs that had no task. */
+  skipped: Skipped[];
 }

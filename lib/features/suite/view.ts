@@ -1,21 +1,13 @@
 import { totalTokens, type UsageAndCost } from "../../model/summary.ts";
-import { count } from "../../model/text.ts";
+import { count, excerpt } from "../../model/text.ts";
 import { type Block, quoted } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dollars, tokens } from "../../render/format.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
+import { setDiffView } from "../diff/view/set_diff.ts";
 import { gridBlocks } from "../grid/view.ts";
-import type { SuiteEstimate, SuiteResult } from "./result.ts";
-
-const STOPS = {
-  cap: "Stopped at the cap on calls.",
-  cost: "Stopped by the cap in dollars.",
-  aborted: "Interrupted.",
-  outage: "Stopped, since the provider fails every try.",
-};
-
-export function stopText({ stopped }: SuiteResult): string | undefined {
-  return stopped && `${STOPS[stopped]} What is done is kept, and the same command goes on from there.`;
-}
+import { stopText } from "./gate.ts";
+import type { SuiteDraft, SuiteEstimate, SuiteResult } from "./result.ts";
 
 function spentText(calls: number, { usage, cost }: UsageAndCost): string {
   const parts = [
@@ -43,7 +35,7 @@ function estimateBlocks({ grid }: SuiteResult, estimate: SuiteEstimate): block.P
 }
 
 function suiteView(result: SuiteResult): Block[] {
-  const { estimate, grid, tries, resumed, notes, id } = result;
+  const { estimate, grid, tries, resumed, notes, id, diff } = result;
   const noteList = block.list(notes.map((note) => quoted(note, "warn")));
   if (estimate) return block.all(estimateBlocks(result, estimate), noteList);
   const stop = stopText(result);
@@ -54,10 +46,31 @@ function suiteView(result: SuiteResult): Block[] {
       resumed > 0 && `An earlier start had made ${resumed} more; --fresh starts over.`,
     ]),
     noteList,
-    stop && block.callout("warn", stop),
     result.runs.some(({ outcome }) => !outcome?.success) &&
       block.next("The failures", `ls --failed --where eval=${id}`),
+    diff &&
+      [
+        block.heading("Against the baseline"),
+        setDiffView(diff).filter(({ type }) => !(stop && type === "callout")),
+      ],
+    stop && block.callout("warn", stop),
   );
 }
 
-export const views = { suite: suiteView };
+function draftView({ suite, yaml, path, skipped }: SuiteDraft): Block[] {
+  // Comments keep the output a suite, which can be sent to a file.
+  if (!path) {
+    return [{
+      type: "code",
+      text: yaml +
+        skipped.map(({ source, reason }) => `# Skipped ${excerpt(`${source}: ${reason}`, 300)}\n`).join(""),
+    }];
+  }
+  const left = suite.command ? "Read its command, and add a check." : "Give it a command and a check.";
+  return block.all(
+    block.callout("good", `Drafted ${count(suite.tasks.length, "task")} in ${path}. ${left}`),
+    skippedBlocks(skipped),
+  );
+}
+
+export const views = { suite: suiteView, "suite-draft": draftView };

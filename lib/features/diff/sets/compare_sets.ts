@@ -1,24 +1,20 @@
-import { withoutUndefined } from "../../../model/json.ts";
 import { count } from "../../../model/text.ts";
 import { firstNames } from "../../../render/format.ts";
-import { mean, sum } from "../../../stats/mean.ts";
+import { sum } from "../../../stats/mean.ts";
 import { sharedMotifs, type Side, type SideRun } from "../side.ts";
-import type { Budget, ComparedSet, Measure, WorseTask } from "../types.ts";
+import type { Budget, ComparedSet, Measure } from "../types.ts";
 import { judge } from "./judge.ts";
 import { measurementOf } from "./measure.ts";
-import { type Group, groupByTask } from "./pairing.ts";
+import { type Group, groupByTask, sharedTasks } from "./pairing.ts";
 import { MOST_CHOICES, quantitiesOf } from "./quantities.ts";
+import { compareTasks } from "./task_falls.ts";
 
-function worseTasksIn(groups: Group[]): WorseTask[] {
-  const rateOf = (runs: SideRun[]) =>
-    mean(runs.flatMap(({ profile: { success } }) => success === undefined ? [] : Number(success)));
-  return groups.flatMap((group) => {
-    const [before, after] = [rateOf(group.before), rateOf(group.after)];
-    const failed = group.after.find(({ profile }) => profile.success === false);
-    return failed?.id && after < before
-      ? withoutUndefined({ taskId: failed.taskId, trajectory: failed.id, before, after })
-      : [];
-  }).sort((a, b) => (a.after - a.before) - (b.after - b.before));
+/** What a sequential test has settled, where the new side's size depended on its outcomes. */
+export interface Sequential {
+  /** Whether success fell, over all tasks. */
+  fell: boolean;
+  /** Whether a run was made only because its task was in doubt. It counts for that task alone. */
+  isExtra(run: SideRun): boolean;
 }
 
 function successNote(success: Measure | undefined): string | false {
@@ -50,11 +46,14 @@ function limitNotes(measures: Measure[]): (string | false)[] {
 }
 
 /** The fields of a `SetDiff` that a diff of two runs lacks, and the notes on them. */
-export function compareSets(old: Side, now: Side, budget: Budget) {
-  const { groups, tasks } = groupByTask(old.runs, now.runs);
+export function compareSets(old: Side, now: Side, budget: Budget, sequential?: Sequential) {
+  const even = now.runs.filter((run) => !sequential?.isExtra(run));
+  const { groups, tasks } = groupByTask(old.runs, even);
+  const { byTask, worseTasks, measures: fallen, canFall } = compareTasks(sharedTasks(old.runs, now.runs));
   const profiles = groups.flatMap(({ before, after }) => before.concat(after)).map(({ profile }) => profile);
   const { quantities, leftOut } = quantitiesOf(profiles, sharedMotifs(old, now));
-  const measures = judge(quantities.flatMap((quantity) => measurementOf(quantity, groups) ?? []), budget);
+  const measurements = quantities.flatMap((quantity) => measurementOf(quantity, groups) ?? []);
+  const measures = judge(measurements, budget, { testsTasks: canFall, successFell: sequential?.fell });
   const examples = now.runs.flatMap((run) => run.examples);
   for (const measure of measures.filter(({ type }) => type === "motif")) {
     const example = examples.find(({ motif }) => motif === measure.name);
@@ -66,11 +65,13 @@ export function compareSets(old: Side, now: Side, budget: Budget) {
     models: [...new Set(runs.flatMap(({ profile }) => profile.models))].sort(),
   });
   const [before, after] = [setOf(old, "before"), setOf(now, "after")];
-  const [lostBefore, lostAfter] = [before, after].map(({ runs, compared }) => runs - compared);
+  const [lostBefore, lostAfter] = [before.runs - before.compared, even.length - after.compared];
   const lost = `${count(lostBefore, "old run")} and ${count(lostAfter, "new run")}`;
   const unjudged = profiles.filter(({ success }) => success === undefined).length;
   const notes = [
     ...limitNotes(measures),
+    byTask.length > 1 && !canFall && !sequential &&
+    "No task has enough runs to show that it alone has stopped working.",
     unjudged > 0 && measures.some(({ type }) => type === "success") &&
     `Success leaves out ${count(unjudged, "run")} with no outcome.`,
     !tasks && "The sets share too few tasks to be paired, so a difference may come from their tasks.",
@@ -83,9 +84,12 @@ export function compareSets(old: Side, now: Side, budget: Budget) {
     before,
     after,
     tasks,
-    changes: measures.filter(({ significant }) => significant).sort((a, b) => gravity(b) - gravity(a)),
-    measures,
-    worseTasks: worseTasksIn(groups.slice(0, tasks)),
+    changes: [...fallen, ...measures].filter(({ significant }) => significant).sort((a, b) =>
+      gravity(b) - gravity(a)
+    ),
+    measures: measures.toSpliced(1, 0, ...fallen),
+    byTask,
+    worseTasks,
     notes,
   };
 }

@@ -9,6 +9,8 @@ import type { Quantity } from "./quantities.ts";
 
 /** The most that all measures together risk of a false alarm. It leaves a margin under the promised 5%. */
 const FALSE_ALARMS = 0.04;
+/** Where single tasks are tested too, the families but success keep this much of their risk, and the sum is 5%. */
+const SHARE_BESIDE_TASKS = 0.75;
 const MOST_FOR_ONE_FAMILY = 0.025;
 
 /** Each family is corrected by itself, so that a fall in success is not lost among dozens of tool shares. */
@@ -43,16 +45,20 @@ function summaryOf({ quantity: { form, label, type }, before, after, effect }: M
   return `${moved} from ${write(before.value)} to ${write(after.value)}`;
 }
 
-/** Decides which measurements are beyond noise, and which of those are for the worse. */
-export function judge(measurements: Measurement[], budget: Budget): Measure[] {
+/** Decides which measurements are beyond noise, and which are for the worse. `successFell` is a sequential verdict. */
+export function judge(
+  measurements: Measurement[],
+  budget: Budget,
+  { testsTasks, successFell }: { testsTasks: boolean; successFell?: boolean },
+): Measure[] {
   // What cannot vary cannot raise a false alarm, so it takes no share of the risk.
   const varying = measurements.filter(({ varies }) => varies);
   const families = Map.groupBy(varying, ({ quantity }) => familyOf(quantity, budget));
   const levelOf = (family: Family) => {
     const weights = sum([...new Set([family, ...families.keys()])].map((name) => FAMILY_WEIGHTS[name]));
-    return family === "time"
-      ? 0.01
-      : Math.min(MOST_FOR_ONE_FAMILY, FALSE_ALARMS * FAMILY_WEIGHTS[family] / weights);
+    if (family === "time") return 0.01;
+    const level = Math.min(MOST_FOR_ONE_FAMILY, FALSE_ALARMS * FAMILY_WEIGHTS[family] / weights);
+    return testsTasks && family !== "success" ? level * SHARE_BESIDE_TASKS : level;
   };
   const corrected = (members: Measurement[], correct: (pValues: number[]) => number[]) =>
     correct(members.map(({ p }) => p)).map((p, at) => [members[at], p] as const);
@@ -62,7 +68,8 @@ export function judge(measurements: Measurement[], budget: Budget): Measure[] {
   return measurements.map((measured) => {
     const { quantity, before, after, effect, p } = measured;
     const family = familyOf(quantity, budget);
-    const significant = (strict.get(measured) ?? 1) <= levelOf(family);
+    const isSettled = family === "success" && successFell !== undefined && effect.value < 0;
+    const significant = isSettled ? successFell : (strict.get(measured) ?? 1) <= levelOf(family);
     const regression = significant && isWorse(measured, budget);
     return withoutUndefined({
       type: quantity.type,

@@ -1,7 +1,8 @@
 import type { ComparedSet, Measure, SetDiff } from "../types.ts";
 import { count } from "../../../model/text.ts";
-import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import { type Block, named, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
+import { cellText, reasonLine } from "../../grid/wording.ts";
 import { diffFrame } from "./diff_frame.ts";
 import {
   hundredths,
@@ -12,10 +13,10 @@ import {
   measureCells,
   measureLabel,
   verdictOf,
-  worseTaskText,
+  worseTasksTitle,
 } from "./wording.ts";
 
-const MOST_TASKS = 5;
+const [MOST_TASKS, MOST_TASKS_WITHIN_NOISE] = [20, 5];
 
 function toneOf(measure: Measure): Tone {
   return measure.regression ? "bad" : isBetter(measure) ? "good" : measure.material ? "warn" : "muted";
@@ -44,16 +45,45 @@ function effectCharts(measures: Measure[]): Block[] {
   );
 }
 
-function readingBlocks({ changes, worseTasks }: SetDiff): Block[] {
-  const worse = changes.filter(({ regression }) => regression);
-  const tasks = worse.some(({ type }) => type === "success") ? worseTasks : [];
-  const items: Text[] = worse.flatMap(({ example }) => example ?? [])
+function taskBlocks(diff: SetDiff): block.Parts {
+  const { worseTasks } = diff;
+  const shown = worseTasks.slice(0, diff.regression ? MOST_TASKS : MOST_TASKS_WITHIN_NOISE);
+  const table = block.tableOf(shown, [
+    { title: "task", fit: "cut", cell: ({ name }) => quoted(name) },
+    { title: "old", align: "right", fit: "keep", cell: (task) => cellText(task.old) },
+    {
+      title: "new",
+      align: "right",
+      fit: "keep",
+      cell: (task) => toned(task.regression ? "bad" : "warn", cellText(task.new)),
+    },
+    shown.some(({ regression }) => regression) &&
+    {
+      title: "by itself",
+      fit: "keep",
+      cell: ({ regression }) => regression ? toned("bad", "regression") : toned("muted", "within noise"),
+    },
+    {
+      title: "a new run",
+      fit: "cut",
+      cell: (task) =>
+        task.trajectory && { ...named(task.trajectory), link: { trajectory: task.trajectory, step: 0 } },
+    },
+    shown.some(({ reason }) => reason) &&
+    { title: "why it failed", fit: "cut", cell: ({ reason }) => quoted(reasonLine(reason), "muted") },
+  ]);
+  const more = worseTasks.length - shown.length;
+  return shown.length > 0 &&
+    [
+      block.heading(worseTasksTitle(diff)),
+      table,
+      more > 0 && block.remark(`… and ${count(more, "more task")}, in --json`),
+    ];
+}
+
+function readingBlocks({ changes }: SetDiff): Block[] {
+  const items: Text[] = changes.filter(({ regression }) => regression).flatMap(({ example }) => example ?? [])
     .map((hit) => [`${hit.motif} in ${hit.trajectory} at `, stepLink(hit), ": ", quoted(hit.note)]);
-  for (const task of tasks.slice(0, MOST_TASKS)) {
-    items.push([stepLink({ ...task, step: 0 }, task.trajectory), toned("muted", `: ${worseTaskText(task)}`)]);
-  }
-  const more = tasks.length - MOST_TASKS;
-  if (more > 0) items.push(toned("muted", `… and ${count(more, "more task")}, in --json`));
   return items.length ? [block.heading("New runs to read first"), block.list(items)] : [];
 }
 
@@ -74,6 +104,7 @@ export function setDiffView(diff: SetDiff): Block[] {
     effectCharts(charted),
     measureTable(notable),
     block.fold(summary, measureTable(quiet)),
+    taskBlocks(diff),
     readingBlocks(diff),
   ]);
 }

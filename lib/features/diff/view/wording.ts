@@ -1,14 +1,36 @@
 // The sentences and figures that the views and the CI reports share.
 
 import { count } from "../../../model/text.ts";
-import { formats, number, percent, pointsChange, ratio, significantDigits } from "../../../render/format.ts";
-import type { Change, DecisionChange, Diff, Measure, RunChange, WorseTask } from "../types.ts";
+import {
+  firstNames,
+  formats,
+  number,
+  percent,
+  pointsChange,
+  ratio,
+  significantDigits,
+} from "../../../render/format.ts";
+import { cellText, reasonLine } from "../../grid/wording.ts";
+import type { Change, DecisionChange, Diff, Measure, RunChange, SetDiff, WorseTask } from "../types.ts";
+
+const MOST_NAMED = 3;
+
+/** The tasks behind a regression, but for the one that its summary has named. */
+function otherFalls(diff: Diff, named: Change): string {
+  if (diff.kind !== "set-diff") return "";
+  const alone = diff.worseTasks.filter(({ regression }) => regression).map(({ name }) => name);
+  if (alone.length > 1) return ` So did ${firstNames(alone.slice(1), MOST_NAMED)}.`;
+  const names = diff.worseTasks.map(({ name }) => name);
+  return named.name === "success" && names.length > 1 ? ` It fell in ${firstNames(names, MOST_NAMED)}.` : "";
+}
 
 export function diffVerdict(diff: Diff): string {
   const changes: Change[] = diff.changes;
   const material = changes.filter((change) => change.material);
   const worse = material.find(({ regression }) => regression);
-  if (worse) return `Behaviour changed materially, with a regression. ${worse.summary}.`;
+  if (worse) {
+    return `Behaviour changed materially, with a regression. ${worse.summary}.${otherFalls(diff, worse)}`;
+  }
   if (material.length) {
     return `Behaviour changed materially: ${count(material.length, "change")}, and no regression.`;
   }
@@ -26,8 +48,22 @@ export function placeOf({ before, after }: DecisionChange): string {
   return before.step === after.step ? `step ${after.step}` : `step ${before.step} → ${after.step}`;
 }
 
-export function worseTaskText({ before, after }: WorseTask): string {
-  return `its task went from ${percent(before)} to ${percent(after)} success`;
+export function fallText(task: WorseTask): string {
+  return `from ${cellText(task.old)} to ${cellText(task.new)}`;
+}
+
+/** What a list of the tasks that fell is worth. */
+export function worseTasksTitle({ changes }: SetDiff): string {
+  const isReal = changes.some(({ type, regression }) =>
+    regression && (type === "success" || type === "task")
+  );
+  return isReal ? "Tasks that got worse" : "Tasks that got worse, within noise";
+}
+
+export function worseTaskText(task: WorseTask): string {
+  const { name, regression, trajectory, reason } = task;
+  const example = trajectory && ` See ${trajectory}${reason ? `: ${reasonLine(reason)}` : "."}`;
+  return `${name} fell ${fallText(task)}${regression ? ", a regression by itself" : ""}.${example}`;
 }
 
 export function isDecisionChange(change: DecisionChange | RunChange): change is DecisionChange {
@@ -40,6 +76,7 @@ export function isShare({ type, scale }: Measure): boolean {
 
 export function measureLabel({ type, name }: Measure): string {
   if (type === "tool" || type === "choice") return `share of ${name}`;
+  if (type === "task") return `task ${name}`;
   if (type === "decision") return `runs with ${name}`;
   return type === "confidence" ? `confidence in ${name}` : name;
 }

@@ -1,3 +1,4 @@
+import { replayKindOf } from "../../../model/listing.ts";
 import type { Hit } from "../../../model/motif.ts";
 import { runArgument } from "../../../model/run_name.ts";
 import { focusedSteps } from "../../../model/steps.ts";
@@ -30,6 +31,7 @@ function heading(run: Trajectory, { models, start }: RunSummary): Block[] {
   const about = [
     name,
     format,
+    replayKindOf(run) === "playback" && "played back",
     ...models.slice(0, 3),
     start !== undefined && dateTime(start),
     focus && `steps ${focus.first} to ${focus.last}`,

@@ -2,7 +2,6 @@
 
 import { Buffer } from "node:buffer";
 import { dirname, isAbsolute, join, parse, resolve } from "node:path";
-import { digestOf } from "../../../model/digest.ts";
 import { HindcastError } from "../../../model/error.ts";
 import { isObject } from "../../../model/json.ts";
 import { excerpt, groupDigits } from "../../../model/text.ts";
@@ -11,6 +10,7 @@ import { withoutUnset } from "../../common/option_names.ts";
 import { type Condition, conditionsOf } from "./conditions.ts";
 import { type Command, describeIssue, type SuiteFields, suiteSchema } from "./schema.ts";
 import { type PlacedTask, readTaskFile, readUserText } from "./task_file.ts";
+import { idOfInput } from "./task_id.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 /** Linux refuses to start a program with a variable of more than 128 KiB. */
@@ -46,12 +46,6 @@ export interface ReadySuite
 }
 
 type Locate = (...keys: (string | number)[]) => string;
-
-/** It stays the same when tasks are added or moved, so that a baseline still finds the task. */
-export function idOfInput(input: string): string {
-  const words = input.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.slice(0, 4) ?? [];
-  return [words.join("-").slice(0, 24), digestOf(input, 6)].filter(Boolean).join("-");
-}
 
 function taskOf({ input = "", expected, vars = {}, place, ...own }: PlacedTask, suite: SuiteFields): Task {
   const id = own.id?.trim() ?? idOfInput(input);

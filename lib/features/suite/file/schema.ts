@@ -46,7 +46,6 @@ function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<n
 }
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], {
-  // YAML reads an unquoted {{name}} as a map.
   error: ({ input }) => (input ?? null) === null ? "needs a value" : "must be a text; put it in quotes",
 }).transform(String);
 const text = scalar.refine((value) => value.trim() !== "", "is empty");

@@ -2,6 +2,7 @@
 
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import process from "node:process";
 
 const ON_WINDOWS = process.platform === "win32";
@@ -43,7 +44,7 @@ export class Watchdog implements AsyncDisposable {
   #process?: ChildProcess;
   #ended?: Promise<unknown>;
 
-  constructor(folder = "") {
+  constructor(private readonly folder = "") {
     if (ON_WINDOWS) return;
     const child = spawn("/bin/sh", ["-c", WATCHDOG, "sh", folder], {
       detached: true,
@@ -70,5 +71,6 @@ export class Watchdog implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.#process?.stdin?.end();
     await this.#ended;
+    if (ON_WINDOWS && this.folder) await rm(this.folder, { recursive: true, force: true }).catch(() => {});
   }
 }

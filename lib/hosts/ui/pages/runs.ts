@@ -1,3 +1,4 @@
+import { reasonLine } from "../../../features/grid/wording.ts";
 import { isBeingRecorded } from "../../../load/being_recorded.ts";
 import { sorted } from "../../../catalog/row_query.ts";
 import type { RunSet } from "../../../catalog/run_set.ts";
@@ -75,6 +76,11 @@ function outcomeOf(row: Row): Content {
   return row.outcome && (row.outcome.success ? h("span.hc-good", "passed") : h("span.hc-bad", "failed"));
 }
 
+function taskText({ taskId, task, outcome }: Row): string {
+  const reason = outcome?.success === false && reasonLine(outcome.reason, 80);
+  return [taskId, reason, task].filter(Boolean).join(" · ");
+}
+
 function table(rows: Row[], request: PageRequest): Content {
   const measures = [...MEASURES].filter(([, [of]]) => rows.some((row) => of(row) !== undefined));
   const { by, isUp } = sortingOf(request);
@@ -84,8 +90,8 @@ function table(rows: Row[], request: PageRequest): Content {
   });
   const cells = rows.map((row) => [
     link(pathOf("runs", addressOf(row)), withoutMiddle(request.clean(row.name ?? row.id), 28)),
-    outcomeOf(row),
-    request.clean(row.task ?? ""),
+    [outcomeOf(row), row.replayed && ` (${row.replayed})`],
+    request.clean(taskText(row)),
     ...measures.map(([, [of, write]]) => write(of(row))),
   ]);
   return list([["run"], ["outcome"], ["task", "hc-cut"], ...sorters], cells);
