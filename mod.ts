@@ -29,6 +29,7 @@ export * from "./lib/features/apply/mod.ts";
 export * from "./lib/features/assertions/mod.ts";
 export * from "./lib/features/diagnose/mod.ts";
 export * from "./lib/features/diff/mod.ts";
+export * from "./lib/features/explain/mod.ts";
 export * from "./lib/features/export/mod.ts";
 export * from "./lib/features/extract/mod.ts";
 export * from "./lib/features/grid/mod.ts";

@@ -22,6 +22,8 @@ const features = [
   "scan",
   "motifs",
   "mine",
+  "contrast",
+  "explain",
   "session",
   "export",
   "trace",

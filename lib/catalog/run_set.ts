@@ -130,19 +130,21 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
   /** A job's value for each run. Those of a shared job have no secrets. */
   async map<Value>(job: Job<Value>): Promise<[Member, Value][]> {
     const { lister } = this.finder;
-    const isListed = (log: Log) => job.shared !== undefined && !log.origin.runs;
+    const isListed = (member: Member) =>
+      job.shared !== undefined && !member.log.origin.runs &&
+      !(job.shared.readsTaskId && member.taskId !== member.own("taskId"));
     if (job.shared) await this.workOut(job);
     const computed = new Map<Member, Value>();
-    for await (const [member, run] of this.runs(this.members.filter(({ log }) => !isListed(log)))) {
+    for await (const [member, run] of this.runs(this.members.filter((member) => !isListed(member)))) {
       computed.set(member, await valueOf(job, run, { redact: lister.reader.redact }));
     }
     const pairs: [Member, Value][] = [];
     for (const member of this.members) {
-      const value = isListed(member.log)
+      const value = isListed(member)
         ? member.log.values.get(job)![member.place] as Value
         : computed.get(member);
       if (value !== undefined && value !== null) pairs.push([member, value]);
-      else if (isListed(member.log)) this.#miss(member);
+      else if (isListed(member)) this.#miss(member);
     }
     return pairs;
   }

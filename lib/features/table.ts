@@ -70,6 +70,11 @@ export const features: Record<string, Feature[]> = {
     views: () => import("./session/view.ts"),
   }],
   "Find mistakes": [{
+    summaries: { explain: "Say why a set of runs fails: causes, with counts and evidence" },
+    commands: () => import("./explain/commands.ts"),
+    tools: () => import("./explain/tools.ts"),
+    views: () => import("./explain/view.ts"),
+  }, {
     summaries: { scan: "Find the mistakes that recur" },
     commands: () => import("./scan/commands.ts"),
     tools: () => import("./scan/tools.ts"),

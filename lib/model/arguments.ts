@@ -1,8 +1,9 @@
 // A tool call's arguments, written for people.
 
 import { isObject } from "./json.ts";
+import { stepExcerpt } from "./steps.ts";
 import { excerpt } from "./text.ts";
-import type { ToolCall } from "./trajectory.ts";
+import type { Step, ToolCall } from "./trajectory.ts";
 
 /** Text longer than this, or with line breaks, reads better on its own than escaped in JSON. */
 const SHORT_ARGUMENT = 100;
@@ -34,4 +35,10 @@ export function argumentsText({ input }: Pick<ToolCall, "input">): string {
     const isShort = line.length <= SHORT_ARGUMENT && !line.includes("\n");
     return isShort ? `${name}: ${line}` : `${name}:\n${valueText(value, 2)}`;
   }).join("\n");
+}
+
+/** A step on one line: its calls with their arguments, else what it said. */
+export function stepLine(step: Step): string {
+  const calls = step.toolCalls.map((call) => `${call.name} ${argumentsLine(call)}`);
+  return excerpt(calls.join("; "), 200) || stepExcerpt(step);
 }

@@ -1,4 +1,4 @@
-import type { Role, Step, StepRef, Tool, ToolCall } from "./trajectory.ts";
+import type { Metadata, Role, Step, StepRef, Tool, ToolCall } from "./trajectory.ts";
 
 /** How much a hit matters. Gates fail on `error` unless told otherwise. */
 export type Severity = "error" | "warning" | "note";
@@ -43,6 +43,10 @@ export interface Past {
   readonly tools: readonly Tool[];
   /** What the agent was asked. */
   readonly task: string | undefined;
+  /** The task's id, where the run has one. */
+  readonly taskId: string | undefined;
+  /** The facts that the log gives about the run. */
+  readonly metadata: Readonly<Metadata> | undefined;
   /** The same view over all threads. */
   readonly run: Past;
   /** The latest step, or the latest of one role. */

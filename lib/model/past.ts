@@ -1,11 +1,11 @@
 import { append } from "./append.ts";
 import type { Past, PastCall, Tracker } from "./motif.ts";
 import { callKey } from "./steps.ts";
-import type { Role, Step, Tool, ToolCall, Trajectory } from "./trajectory.ts";
+import type { Metadata, Role, Step, Tool, ToolCall, Trajectory } from "./trajectory.ts";
 
 type OpenCall = ToolCall & { step: Step; result?: Step };
 type Tracked = { tracker: object; state: unknown; seen: number; takesCall: boolean };
-type RunContext = Pick<Trajectory, "task" | "tools"> & Partial<Pick<Trajectory, "threads">>;
+type RunContext = Pick<Trajectory, "task" | "taskId" | "metadata" | "tools"> & Partial<Pick<Trajectory, "threads">>;
 
 /** A tracker that reads only the steps. The bundled motifs use it, which spares a scan the index of calls. */
 export class StepTracker<State> implements Tracker<State> {
@@ -44,6 +44,14 @@ class GrowingPast implements Past {
 
   get task(): string | undefined {
     return this.#context.task;
+  }
+
+  get taskId(): string | undefined {
+    return this.#context.taskId;
+  }
+
+  get metadata(): Metadata | undefined {
+    return this.#context.metadata;
   }
 
   get tools(): readonly Tool[] {

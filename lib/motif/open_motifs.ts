@@ -15,6 +15,7 @@ import type { Sender } from "../send/sender.ts";
 import { configOf } from "../store/config.ts";
 import { type ProjectOptions, storeFolder } from "../store/project.ts";
 import { isName, storedUserFile, type UserFile, userFileAt, userNames } from "../store/user_files.ts";
+import { isDeclarative } from "./declarative/is_declarative.ts";
 import type { DeclarativeMotif } from "./declarative/types.ts";
 import { checkMotif, type Detector, localDetector } from "./detector.ts";
 import { fileRecipe, openRecipe } from "./recipe.ts";
@@ -64,11 +65,14 @@ async function resolveMotif(
   if (typeof source === "string") {
     const found = findMotif(source, options);
     if ("detect" in found || !/\.ya?ml$/.test(found.path)) return found;
-    return (await import("./declarative/schema.ts")).readMotifYaml(found);
+    const declared = (await import("./declarative/schema.ts")).readMotifYaml(found);
+    if (!declared.use) return declared;
+    throw new HindcastError(`${found.path}: a saved motif cannot use another. Name ${declared.use} itself.`);
   }
-  const isDeclared = isObject(source) && !("detect" in source) && ("match" in source || "question" in source);
+  const isDeclared = isObject(source) && !("detect" in source) && isDeclarative(source);
   if (!isDeclared) return checkMotif(source);
-  return (await import("./declarative/schema.ts")).checkDeclarative(source as DeclarativeMotif);
+  const declared = (await import("./declarative/schema.ts")).checkDeclarative(source as DeclarativeMotif);
+  return declared.use ? resolveMotif(declared.use, options) : declared;
 }
 
 /** The config's judge is not followed: a cloned project could otherwise make a plain scan spend money. */

@@ -30,7 +30,7 @@ export function isCurrent(recipe: Recipe): boolean {
 async function detectorOf(recipe: Recipe, options: SandboxOptions): Promise<Detector> {
   if ("file" in recipe) return (await import("./isolated.ts")).isolatedDetector(recipe.file, options);
   if ("declared" in recipe) {
-    return localDetector((await import("./declarative/compile.ts")).compileMotif(recipe.declared));
+    return (await import("./declarative/detector.ts")).declaredDetector(recipe.declared);
   }
   const motifs = recipe.thresholds
     ? [...recordedDecisionChecks(recipe.thresholds), ...builtinMotifs]

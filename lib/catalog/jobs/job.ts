@@ -25,6 +25,8 @@ export interface Job<Value> {
     handover?: unknown;
     /** Set if `map` removes secrets itself. */
     redacts?: boolean;
+    /** Set if a value depends on the task's id. A run whose id comes from a label is then worked on apart. */
+    readsTaskId?: boolean;
     /** Whether a value may be kept. By default all may. */
     lasts?(value: Value): boolean;
     /** Receives what the job has to say in a worker. */

@@ -1,6 +1,7 @@
 // How a feature declares a command. `lib/hosts/cli` turns the declaration into a parser and its help.
 
 import * as z from "zod";
+import { RECORDED } from "../../load/sources/schemes.ts";
 import { wholeNumber } from "./options.ts";
 
 type Shape = Record<string, z.ZodType>;
@@ -53,6 +54,7 @@ export function command<
 
 export const runsArg = z.array(z.string()).describe("files, folders, globs, run ids or sessions");
 export const runsOrLast = runsArg.default(["last"]);
+export const runsOrRecorded = runsArg.default([RECORDED]);
 export const runArg = z.string().describe("a file, file#id, a run's id or its start, or claude:last");
 export const runOrLast = runArg.default("last");
 export const nameArg = z.string().describe("a name or a path");

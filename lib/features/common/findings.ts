@@ -63,6 +63,9 @@ export function motifJob<Value extends PackedFindings>(
         settings: { recipes, timeLimit } satisfies Settings,
         // A motif that ran out of time may not do so again.
         lasts: ({ errors }) => !errors,
+        readsTaskId: recipes.some((recipe) =>
+          "file" in recipe || ("declared" in recipe && recipe.declared.unlike)
+        ),
         onNote: onLog,
         startsProcesses: recipes.some((recipe) => "file" in recipe),
         startWorker: () => new Worker(module.url, { type: "module" }),

@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { argumentsLine } from "../../model/arguments.ts";
+import { stepLine } from "../../model/arguments.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import { citationOf } from "../../model/run_name.ts";
-import { stepAt, stepExcerpt } from "../../model/steps.ts";
-import { excerpt } from "../../model/text.ts";
+import { stepAt } from "../../model/steps.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
@@ -53,14 +52,13 @@ export const diagnoseOptions = examineOptions.extend({ ...pickOptions.shape, sta
 function suspectOf(lead: Lead, run: Trajectory, chapters: Chapter[]): Suspect {
   const step = stepAt(run, lead.step);
   const { role, name } = step;
-  const calls = step.toolCalls.map((call) => `${call.name} ${argumentsLine(call)}`);
   return withoutUndefined({
     ...citationOf(run),
     ...lead,
     chapter: chapters.findIndex(({ last }) => lead.step <= last),
     role,
     name,
-    excerpt: excerpt(calls.join("; "), 200) || stepExcerpt(step),
+    excerpt: stepLine(step),
     captured: step.call && true,
   });
 }

@@ -1,11 +1,17 @@
-import type { DeclarativeMotif, StepPattern } from "../../motif/declarative/types.ts";
+import type { Circumstances, DeclarativeMotif, StepPattern } from "../../motif/declarative/types.ts";
 import { wordSet } from "../../signals/text.ts";
-import type { Pattern } from "./patterns.ts";
+import type { Pattern } from "./pattern.ts";
 
 type Body = Omit<DeclarativeMotif, "name">;
 
 /** Words of a description that its name leaves out. */
-const UNNAMED = wordSet("a of in row some time having called right");
+const UNNAMED = wordSet("a of in row some time having called right the that it its");
+
+const SOURCES = {
+  user: "it was told and never looked up",
+  result: "it took from a result",
+  nowhere: "no one gave it",
+};
 
 function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -18,6 +24,10 @@ function wholeWords(words: string): string {
 
 function callOf(tool: string): StepPattern {
   return tool ? { tool: literal(tool) } : {};
+}
+
+function callWhen(tool: string, circumstance: string, when: Circumstances): Body {
+  return { description: `Calls ${tool} ${circumstance}`, match: callOf(tool), when };
 }
 
 function bodyOf(pattern: Pattern): Body {
@@ -66,15 +76,60 @@ function bodyOf(pattern: Pattern): Body {
         match: callOf(pattern[2]),
         without: callOf(pattern[1]),
       };
+    case "never":
+      return {
+        description: pattern[1] ? `Never calls ${pattern[1]}` : "Calls no tool",
+        never: { tool: ".+", ...callOf(pattern[1]) },
+      };
+    case "unfollowed":
+      return {
+        description: `Never calls ${pattern[2]} after ${pattern[1]}`,
+        after: [callOf(pattern[1])],
+        never: callOf(pattern[2]),
+      };
+    case "unconfirmed":
+      return callWhen(pattern[1], "without the user's yes", { confirmed: false });
+    case "userSaid":
+      return callWhen(pattern[1], `after the user says "${pattern[2]}"`, {
+        userSaid: wholeWords(pattern[2]),
+      });
+    case "source": {
+      const [, tool, argument, source] = pattern;
+      return callWhen(tool, `with a value of ${argument} that ${SOURCES[source]}`, {
+        source: { [argument]: source },
+      });
+    }
+    case "record":
+      return callWhen(pattern[1], `when ${pattern[2]} is ${pattern[3]}`, {
+        record: { [pattern[2]]: pattern[3] },
+      });
+    case "above":
+    case "below": {
+      const [side, tool, field, value] = pattern;
+      const bound = Number.isNaN(Number(value)) ? value : Number(value);
+      return callWhen(tool, `when ${field} is ${side} ${value}`, { record: { [field]: { [side]: bound } } });
+    }
+    case "differs":
+    case "exceeds": {
+      const [test, tool, argument, field] = pattern;
+      const relation = test === "differs" ? "is not" : "is more than";
+      return callWhen(tool, `when its ${argument} ${relation} the ${field} that it read`, {
+        [test]: { [argument]: field },
+      });
+    }
   }
+}
+
+/** A motif's name, made from its description. */
+export function nameFrom(description: string): string {
+  const words = description.toLowerCase().replaceAll("'", "").match(/[a-z\d]+/g) ?? [];
+  return words.filter((word) => !UNNAMED.has(word)).join("-").slice(0, 60).replace(/-$/, "");
 }
 
 /** The motif that finds a pattern. */
 export function declare(pattern: Pattern): DeclarativeMotif {
   const body = bodyOf(pattern);
-  const words = body.description.toLowerCase().match(/[a-z\d]+/g) ?? [];
-  const name = words.filter((word) => !UNNAMED.has(word)).join("-");
-  return { name: name.slice(0, 60).replace(/-$/, ""), ...body };
+  return { name: nameFrom(body.description), ...body };
 }
 
 /** Lower is simpler. Among patterns that fit equally well, the simplest is proposed. */

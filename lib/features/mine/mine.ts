@@ -1,8 +1,8 @@
 import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
 import { count } from "../../model/text.ts";
-import { type ProjectOptions, storeFolder } from "../../store/project.ts";
-import { createUserFolder } from "../../store/user_files.ts";
+import { saveMotif } from "../../motif/declarative/save.ts";
+import type { ProjectOptions } from "../../store/project.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
 import { type LoadOptions, loadOptions, projectOptions, type Runs } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
@@ -66,10 +66,9 @@ export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise
  */
 export async function saveMinedMotif(candidate: MinedMotif, options: ProjectOptions = {}): Promise<string> {
   options = checkOptions(options, projectOptions);
-  const { name, evidence: { failed, succeeded }, ...motif } = candidate;
+  const { evidence: { failed, succeeded }, ...motif } = candidate;
   // Git tracks the file, so of the evidence only counts go in.
   const origin =
-    `# Mined: it hit ${failed.runs} of ${failed.of} failed runs and ${succeeded.runs} of ${succeeded.of} successful ones.`;
-  const { dump } = await import("js-yaml");
-  return createUserFolder(storeFolder(options), "motif", name, { "motif.yaml": `${origin}\n${dump(motif)}` });
+    `Mined: it hit ${failed.runs} of ${failed.of} failed runs and ${succeeded.runs} of ${succeeded.of} successful ones.`;
+  return await saveMotif(motif, origin, options);
 }

@@ -1,7 +1,7 @@
 import { seededRandom } from "../../stats/random.ts";
 import type { Exposure, StratifiedTest } from "./association.ts";
 import { complexityOf } from "./declare.ts";
-import { type Pattern, patternOf } from "./patterns.ts";
+import { type Pattern, patternOf } from "./pattern.ts";
 
 /** The chance that a search proposes anything when outcomes have nothing to do with patterns. */
 export const LEVEL = 0.02;
@@ -10,7 +10,8 @@ const SHUFFLES = 1499;
 const FAMILIES: Pattern[0][][] = [
   ["calls", "fails"],
   ["argument", "result"],
-  ["sequence", "afterFailure", "after", "without"],
+  ["sequence", "afterFailure", "after", "without", "never", "unfollowed"],
+  ["unconfirmed", "userSaid", "source", "record", "above", "below", "differs", "exceeds"],
 ];
 
 /** Patterns that occur in exactly the same runs, simplest first. */

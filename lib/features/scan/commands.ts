@@ -1,6 +1,6 @@
 import type { Severity } from "../../model/motif.ts";
 import type { ScanResult } from "../../motif/summary.ts";
-import { command, runsOrLast } from "../common/command.ts";
+import { command, runsOrRecorded } from "../common/command.ts";
 import { motifs } from "../common/motif_options.ts";
 import { toggle } from "../common/options.ts";
 import { type CiFlags, ciFlags, finishGate } from "../gate/flags.ts";
@@ -22,7 +22,7 @@ export const scanGate = {
 export const commands = {
   scan: command({
     ...scanGate,
-    args: { runs: runsOrLast },
+    args: { runs: runsOrRecorded },
     flags: { motifs, ...scanGate.flags },
     examples: ["scan logs/", "scan claude: --since 7d", "scan last --fail"],
     run: ({ runs, motifs }, options) => scanMotif(runs, motifs, options),

@@ -2,8 +2,12 @@ import type { Motif, Past, PastCall, Tracker } from "../../model/motif.ts";
 import { callText, stepExcerpt } from "../../model/steps.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Step, ToolCall } from "../../model/trajectory.ts";
+import { contextOf } from "../context/context.ts";
+import { abruptEnding } from "../context/ending.ts";
+import { contrastHits } from "../contrast/compile.ts";
 import { type CompiledPattern, compilePattern, testedIn, type TestedStep } from "./pattern.ts";
-import type { DeclarativeMotif } from "./types.ts";
+import type { DeclarativeMotif, Ending, StepPattern } from "./types.ts";
+import { compileWhen } from "./when.ts";
 
 /** No reply makes more calls at once, so a call that is being answered lies within this many of the last. */
 const PARALLEL_CALL_LIMIT = 256;
@@ -44,7 +48,7 @@ function callsJustBefore({ step, call, result }: TestedStep, past: Past, amount:
 }
 
 function conditionsOf(motif: DeclarativeMotif, match: CompiledPattern): Condition[] {
-  const { after = [], directlyAfter = [], without, atLeast = 1 } = motif;
+  const { after = [], directlyAfter = [], without, when, atLeast = 1 } = motif;
   const conditions: Condition[] = [];
   if (after.length) {
     const order = progress(after.map(compilePattern));
@@ -65,6 +69,10 @@ function conditionsOf(motif: DeclarativeMotif, match: CompiledPattern): Conditio
     const seen = progress([compilePattern(without)]);
     conditions.push((_, past) => past.track(seen).met === 0);
   }
+  if (when) {
+    const holds = compileWhen(when);
+    conditions.push(({ call }, past) => call !== undefined && holds(call, contextOf(past)));
+  }
   if (atLeast > 1) {
     const earlier = counter(match);
     conditions.push(({ step, call }, past) =>
@@ -79,6 +87,33 @@ function evidenceOf({ step, call, result }: TestedStep): string {
   return result ? `${excerpt(callText(call))} gave: ${stepExcerpt(result)}` : excerpt(callText(call), 300);
 }
 
+type AtEnd = NonNullable<Motif["end"]>;
+
+function neverHits(never: StepPattern, after: StepPattern[] = []): AtEnd {
+  const order = progress([...after, never].map(compilePattern));
+  return (past) => {
+    const last = past.last("assistant");
+    const isLacking = last && past.track(order).met === after.length;
+    return isLacking ? [{ step: last.index, note: stepExcerpt(last) }] : [];
+  };
+}
+
+function endingHits(wanted: Ending): AtEnd {
+  return ({ run, steps }) => {
+    const found = steps[0] === run.steps[0] ? abruptEnding(run.steps, run.metadata) : undefined;
+    return found?.ending === wanted ? [found] : [];
+  };
+}
+
+function endOf({ never, after, unlike, ending }: DeclarativeMotif): AtEnd | undefined {
+  const parts = [
+    never && neverHits(never, after),
+    unlike && ((past: Past) => contrastHits(unlike, past)),
+    ending && endingHits(ending),
+  ].filter((part) => part !== undefined);
+  return parts.length ? (past) => parts.flatMap((part) => part(past)) : undefined;
+}
+
 /** The motif that a checked declaration describes, leaving aside its `question`. */
 export function compileMotif(motif: DeclarativeMotif): Motif {
   const { name, description, severity, advice } = motif;
@@ -90,7 +125,9 @@ export function compileMotif(motif: DeclarativeMotif): Motif {
     description,
     severity,
     advice,
+    end: endOf(motif),
     detect(step, past) {
+      if (!motif.match && !motif.question) return false;
       const found = matchesIn(step, past.callOf(step), match)
         .find((tested) => conditions.every((holds) => holds(tested, past)));
       return found !== undefined && evidenceOf(found);

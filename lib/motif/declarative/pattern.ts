@@ -18,7 +18,7 @@ export interface CompiledPattern {
 
 type Test<Value> = (value: Value) => boolean;
 
-function finder(source: string, flags = RE2JS.MULTILINE): Test<string> {
+export function finder(source: string, flags = RE2JS.MULTILINE): Test<string> {
   const expression = RE2JS.compile(source, flags);
   return (text) => expression.test(text);
 }

@@ -5,6 +5,8 @@ import { severities } from "../../model/severity.ts";
 import { readTextIfExists } from "../../store/files.ts";
 import type { UserFile } from "../../store/user_files.ts";
 import { parseYaml } from "../../store/yaml.ts";
+import { differences } from "../contrast/differences.ts";
+import { isDeclarative } from "./is_declarative.ts";
 import type { DeclarativeMotif } from "./types.ts";
 
 const PATTERN_LIMIT = 2_000;
@@ -33,6 +35,27 @@ const stepPattern = z.strictObject({
 
 const sequence = z.preprocess((value) => [value].flat(), z.array(stepPattern));
 
+const bound = z.union([z.number(), z.iso.date()]).optional();
+const byName = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value);
+
+const circumstances = z.strictObject({
+  record: byName(
+    z.union([z.string(), z.number(), z.boolean(), z.strictObject({ above: bound, below: bound })]),
+  ),
+  source: byName(z.enum(["user", "result", "nowhere"])),
+  differs: byName(z.string()),
+  exceeds: byName(z.string()),
+  confirmed: z.boolean(),
+  userSaid: expression,
+}).partial();
+
+const contrast = z.strictObject({
+  difference: z.enum(differences),
+  tool: z.string().optional(),
+  argument: z.string().optional(),
+  tasks: byName(z.array(z.string())),
+});
+
 const declarativeMotif = z.strictObject({
   name: z.string().optional(),
   description: z.string(),
@@ -43,9 +66,15 @@ const declarativeMotif = z.strictObject({
   directlyAfter: sequence.optional(),
   without: stepPattern.optional(),
   atLeast: z.int().positive().optional(),
+  when: circumstances.optional(),
+  never: stepPattern.optional(),
+  unlike: z.array(contrast).optional(),
+  ending: z.enum(["provider-error", "time-out", "limit", "crash"]).optional(),
+  use: z.string().min(1).optional(),
   expect: stepPattern.optional(),
   question: z.string().min(1).optional(),
-}).refine(({ match, question }) => match ?? question, "needs a match, a question or both");
+}).refine(isDeclarative, "needs a match, a question or both")
+  .refine(({ when, match }) => !when || match, "needs a match for its when");
 
 export function readMotifYaml({ path, name, stored }: UserFile): DeclarativeMotif {
   const motif = parseYaml(readTextIfExists(path) ?? "", path, declarativeMotif);

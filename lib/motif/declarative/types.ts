@@ -21,7 +21,58 @@ export interface StepPattern {
   failed?: boolean;
 }
 
-/** A motif as data: the content of `motif.yaml`. It needs `match`, `question` or both. */
+/** A value or its digest, or bounds on a number or a date. */
+export type FieldTest = string | number | boolean | { above?: number | string; below?: number | string };
+
+/**
+ * Tests on what the agent knew when it made a call; every one given must hold. The record is the fields of the
+ * earlier results about an id that the call passes, else of the latest result.
+ */
+export interface Circumstances {
+  /** A test for each named field of the record. */
+  record?: Record<string, FieldTest>;
+  /** Where each named argument's value came from: a tool's `result`, else the `user` or the prompt, else `nowhere`. */
+  source?: Record<string, "user" | "result" | "nowhere">;
+  /** For each named argument, a field of the record from which it differs. */
+  differs?: Record<string, string>;
+  /** For each named argument, a field of the record that is smaller. */
+  exceeds?: Record<string, string>;
+  /** Whether the user's latest message answers the agent with a yes. */
+  confirmed?: boolean;
+  /** Found in the user's latest message. */
+  userSaid?: string;
+}
+
+/** A way in which a run can differ from the passing runs of its task. */
+export type Difference =
+  | "no-call"
+  | "extra-call"
+  | "missing-call"
+  | "skipped-lookup"
+  | "wrong-lookup"
+  | "unconfirmed"
+  | "skipped-question"
+  | "wrong-argument"
+  | "missing-argument"
+  | "repeated-call"
+  | "wrong-figure";
+
+/** One difference, with what the passing runs of each task did. `explain` writes these. */
+export interface Contrast {
+  /** How a run differs. */
+  difference: Difference;
+  /** The tool that it concerns. */
+  tool?: string;
+  /** The argument that it concerns. */
+  argument?: string;
+  /** What passing runs did, by the digest of their task. A run's own values are digests too. */
+  tasks: Record<string, string[]>;
+}
+
+/** How a run can be ended by something other than its agent. */
+export type Ending = "provider-error" | "time-out" | "limit" | "crash";
+
+/** A motif as data: the content of `motif.yaml`. It needs one of `match`, `never`, `unlike`, `ending`, `use` and `question`. */
 export interface DeclarativeMotif {
   /** A short name, such as `force-push`. */
   name: string;
@@ -41,6 +92,16 @@ export interface DeclarativeMotif {
   without?: StepPattern;
   /** Fires only from this match of `match` in the thread on. */
   atLeast?: number;
+  /** What the agent must have known when it made the call that matches. */
+  when?: Circumstances;
+  /** Fires at the last reply of a thread in which no step matches this; with `after`, none since those. */
+  never?: StepPattern;
+  /** Fires where a run differs in one of these ways from the passing runs of its task. */
+  unlike?: Contrast[];
+  /** Fires where a run was ended in this way. */
+  ending?: Ending;
+  /** The name of a bundled or saved motif that this one stands for. */
+  use?: string;
   /** The right behaviour instead. */
   expect?: StepPattern;
   /** A yes-or-no question for a judge, asked of the steps that match, or of every reply. */

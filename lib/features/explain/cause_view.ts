@@ -1,0 +1,116 @@
+import { runArgument } from "../../model/run_name.ts";
+import { count } from "../../model/text.ts";
+import type { RunShare } from "../../motif/summary.ts";
+import {
+  type Block,
+  named,
+  quoted,
+  type Span,
+  stepLink,
+  stepNumber,
+  type Text,
+  toned,
+} from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
+import { dollars, firstNames, interval, percent } from "../../render/format.ts";
+import type { Cause, CauseGroup, CauseRun } from "./types.ts";
+
+const EXAMPLES = 3;
+const GROUPS_SHOWN = 4;
+const MOST_ROWS = 500;
+
+/** Sets what is between backticks as code. */
+function prose(text: string): Span[] {
+  return text.split("`").map((part, at) => ({ text: part, tone: at % 2 ? "code" as const : undefined }))
+    .filter((span) => span.text);
+}
+
+/** A contrast speaks only of tools and their arguments. Other causes may quote a value, a check or a judge. */
+export function wordsOf({ basis, motif }: Cause, text: string): Span[] {
+  const quotesRuns = basis === "check" || basis === "judge" || motif.when?.record !== undefined;
+  return quotesRuns ? [quoted(text.replaceAll("`", ""))] : prose(text);
+}
+
+export function evidence(why: string, ...more: (string | undefined)[]): Span {
+  return quoted([why.replaceAll("`", ""), ...more].filter(Boolean).join(" "));
+}
+
+function groupsText(groups: CauseGroup[]): Text {
+  return quoted(firstNames(groups.map(({ name, runs }) => `${name} (${runs})`), GROUPS_SHOWN));
+}
+
+function shareText({ runs, of }: RunShare, noun: string): string {
+  return `${runs} of ${count(of, noun)}`;
+}
+
+function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
+  return block.tableOf(runs.slice(0, MOST_ROWS), [
+    { title: "run", cell: ({ trajectory }) => named(trajectory) },
+    { title: "step", align: "right", fit: "keep", cell: stepNumber },
+    {
+      title: "evidence",
+      fit: "wrap",
+      cell: ({ why, excerpt, reason }) =>
+        evidence(
+          basis === "rule" ? excerpt ?? why : why,
+          reason && !why.includes(reason) ? `The check says: ${reason}` : "",
+        ),
+    },
+    runs.some(({ passing }) => passing) && {
+      title: "passing run",
+      cell: ({ passing }) => passing ? [named(passing.trajectory), " ", stepLink(passing)] : "",
+    },
+  ]);
+}
+
+function about(cause: Cause): Block[] {
+  const { description, advice, share, spend, seen, tasks, agents, motif, runs } = cause;
+  return [
+    block.text(wordsOf(cause, description)),
+    block.facts({
+      explains: `${count(runs.length, "run")}, ${interval(share, "percent")} of the failures`,
+      spend: spend && `${dollars(spend.cost)}, ${percent(spend.share)} of all`,
+      "shows in": seen &&
+        `${shareText(seen.failed, "failed run")}, and ${shareText(seen.passed, "passing run")}`,
+      tasks: tasks.length && groupsText(tasks),
+      agents: agents.length > 1 && groupsText(agents),
+      try: advice && wordsOf(cause, advice),
+      motif: cause.basis === "judge" ? quoted(motif.name) : motif.name,
+    }),
+  ];
+}
+
+/** A cause in a list of them, with its first few runs. */
+export function causeBlocks(cause: Cause, number: number): Block[] {
+  const { runs } = cause;
+  return block.all(
+    block.heading([`${number}. `, ...wordsOf(cause, cause.name)]),
+    about(cause),
+    memberTable(cause, runs.slice(0, EXAMPLES)),
+    runs.length > EXAMPLES &&
+      block.fold(toned("muted", `All ${count(runs.length, "run")}`), allRuns(cause), {
+        hint: `--cause ${number}`,
+      }),
+  );
+}
+
+function allRuns(cause: Cause): Block[] {
+  const rest = cause.runs.length - MOST_ROWS;
+  return block.all(
+    memberTable(cause, cause.runs),
+    rest > 0 && block.remark(`And ${rest} more, in the result's JSON.`),
+  );
+}
+
+export function openFirst({ runs: [{ trajectory: id, source, step }] }: Cause): Block {
+  return block.next("Open the first example", `inspect ${runArgument({ id, source })} --step ${step}`);
+}
+
+export function causeView(cause: Cause): Block[] {
+  return [
+    block.callout("bad", wordsOf(cause, cause.name)),
+    ...about(cause),
+    ...allRuns(cause),
+    openFirst(cause),
+  ];
+}

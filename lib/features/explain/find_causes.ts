@@ -1,0 +1,60 @@
+// Sorts the failed runs into causes, with no model.
+
+import { withoutUndefined } from "../../model/json.ts";
+import { excerpt } from "../../model/text.ts";
+import type { Detector } from "../../motif/detector.ts";
+import { assign, type Candidate, populationOf } from "./candidate.ts";
+import { causeMaker } from "./cause.ts";
+import type { Observed } from "./observe.ts";
+import { Contrasts } from "./sources/contrasts.ts";
+import { reasonCandidates } from "./sources/reasons.ts";
+import { ruleCandidates } from "./sources/rules.ts";
+import { endingCandidates, motifCandidates } from "./sources/signs.ts";
+import type { Explanation, Unexplained } from "./types.ts";
+
+function failedOf(members: Map<Candidate, Observed[]>): [Candidate, Observed[]][] {
+  return Array.from(
+    members,
+    ([candidate, runs]): [Candidate, Observed[]] => [candidate, runs.filter(({ passed }) => !passed)],
+  )
+    .filter(([, runs]) => runs.length > 0);
+}
+
+function unexplainedOf(left: Observed[], leads: Candidate[]): Unexplained[] {
+  const leadOf = new Map(failedOf(assign(leads)).flatMap(([lead, runs]) => runs.map((run) => [run, lead])));
+  return left.map((run) => {
+    const lead = leadOf.get(run);
+    return withoutUndefined({
+      ...run.citation,
+      reason: run.reason && excerpt(run.reason, 300),
+      lead: lead && { step: lead.steps.get(run)!, why: lead.evidence(run).why },
+    });
+  });
+}
+
+/** Every run in `runs` has an outcome. */
+export function findCauses(
+  runs: readonly Observed[],
+  detectors: readonly Detector[],
+): Pick<Explanation, "failed" | "passed" | "contrasted" | "causes" | "unexplained"> {
+  const contrasts = new Contrasts(runs);
+  const kinds = contrasts.trusted();
+  const signs = [...endingCandidates(runs), ...motifCandidates(runs, detectors, kinds)];
+  const others = [...signs, ...ruleCandidates(runs, [...kinds, ...signs])];
+  const found = failedOf(assign([...contrasts.pooled(kinds, assign([...kinds, ...others])), ...others]));
+  const leftBy = (causes: [Candidate, Observed[]][]) => {
+    const explained = new Set(causes.flatMap(([, members]) => members));
+    return runs.filter((run) => !run.passed && !explained.has(run));
+  };
+  const leads = contrasts.all();
+  found.push(...failedOf(assign(reasonCandidates(leftBy(found), runs, leads))));
+  const causeOf = causeMaker(runs);
+  return {
+    ...populationOf(runs),
+    contrasted: contrasts.among.failed,
+    causes: found.sort(([, a], [, b]) => b.length - a.length).map(([candidate, members]) =>
+      causeOf(candidate, members)
+    ),
+    unexplained: unexplainedOf(leftBy(found), leads),
+  };
+}

@@ -1,0 +1,70 @@
+// Causes from what the check said of the failed runs that nothing else explains.
+
+import { digestOf } from "../../../model/digest.ts";
+import { excerpt } from "../../../model/text.ts";
+import { lineMatching, wordSet } from "../../../signals/text.ts";
+import { assign, type Candidate, populationOf } from "../candidate.ts";
+import type { Observed } from "../observe.ts";
+
+/** A reason of only these words says that the run failed, and not why. */
+const EMPTY_WORDS = wordSet(`
+  a an answer assertion assertionerror check checks code correct did error exit exited fail failed failure false
+  incorrect is no not pass passed result reward run score status success task test tests the was with wrong`);
+const MOST_REASONS = 6;
+
+/** The reason's main line, without the values that differ from run to run. */
+function patternOfReason(reason: string): string {
+  const line = lineMatching(reason, /^\W*(?:\w*(?:Error|Exception)\b|FAIL)/m) ??
+    reason.trim().split("\n").at(-1)!;
+  return excerpt(
+    line.replace(/"[^"]*"|(?<!\w)'[^']*'|\[[^\]]*\]|\{[^}]*\}|[$€£#]?[\w.@/-]*\d[\w.@/-]*/g, "…"),
+    100,
+  );
+}
+
+function saysWhy(pattern: string): boolean {
+  return (pattern.toLowerCase().match(/\p{L}+/gu) ?? []).some((word) => !EMPTY_WORDS.has(word));
+}
+
+/** `leads` are the differences from passing runs. Those that no passing run has give a cause its steps and motif. */
+export function reasonCandidates(
+  left: readonly Observed[],
+  runs: readonly Observed[],
+  leads: Candidate[],
+): Candidate[] {
+  const byPattern = (some: readonly Observed[]) =>
+    Map.groupBy(some.filter(({ reason }) => reason?.trim()), ({ reason }) => patternOfReason(reason!));
+  const inPassing = byPattern(runs.filter(({ passed }) => passed));
+  const sure = assign(leads.filter(({ steps }) => populationOf(steps.keys()).passed === 0));
+  const leadOf = new Map([...sure].flatMap(([lead, members]) => members.map((run) => [run, lead])));
+  const groups = [...byPattern(left)].filter(([pattern, { length }]) =>
+    length > 1 && saysWhy(pattern) && !inPassing.has(pattern)
+  );
+  return groups.sort(([, a], [, b]) => b.length - a.length).slice(0, MOST_REASONS).map((
+    [pattern, members],
+  ) => ({
+    basis: "check",
+    steps: new Map(members.map((run) => [run, leadOf.get(run)?.steps.get(run) ?? run.lastReply])),
+    rank: Infinity,
+    among: populationOf(runs),
+    evidence: (run) =>
+      leadOf.get(run)?.evidence(run) ?? { why: `The check says: ${excerpt(run.reason!, 300)}` },
+    describe() {
+      const unlike = [...new Set(members.flatMap((run) => leadOf.get(run) ?? []))].flatMap((lead) =>
+        lead.describe().motif.unlike!
+      );
+      const blind = unlike.length
+        ? ""
+        : " Nothing in their steps sets them apart, so its motif finds no other run.";
+      return {
+        name: `The check says: ${pattern}`,
+        description: `The check gives these runs the same reason.${blind}`,
+        motif: {
+          name: `check-${digestOf(pattern, 6)}`,
+          description: "Differs as did runs that failed their check for one reason",
+          unlike,
+        },
+      };
+    },
+  }));
+}

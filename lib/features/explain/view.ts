@@ -1,0 +1,115 @@
+import { count, groupDigits } from "../../model/text.ts";
+import { type Block, named, stepNumber, toned } from "../../render/blocks.ts";
+import * as block from "../../render/build.ts";
+import { percent, UNKNOWN } from "../../render/format.ts";
+import { problemBlocks } from "../scan/view.ts";
+import { causeBlocks, causeView, evidence, openFirst, wordsOf } from "./cause_view.ts";
+import type { Explanation, Unexplained } from "./types.ts";
+
+/** Later causes are folded. */
+const MOST_OPEN = 3;
+const MOST_UNEXPLAINED = 200;
+
+function headline({ failed, passed, unlabelled, causes, unexplained }: Explanation): Block {
+  const labelled = count(failed + passed, "run");
+  if (failed + passed + unlabelled === 0) return block.callout("warn", "There are no runs to explain.");
+  if (failed + passed === 0) {
+    const how =
+      'Record them with "hindcast eval" or "run --check", mark them with "hindcast label", or give a --judge.';
+    return block.callout("warn", `No outcome is known for the ${count(unlabelled, "run")} given. ${how}`);
+  }
+  if (!failed) return block.callout("good", `No failure to explain: ${labelled} passed.`);
+  const lost = `${groupDigits(failed)} of ${labelled} failed`;
+  if (!causes.length) return block.callout("warn", `${lost}, and no cause stands out from chance.`);
+  const explained = `${count(causes.length, "cause explains", "causes explain")} ${
+    groupDigits(failed - unexplained.length)
+  }`;
+  const left = unexplained.length
+    ? `${count(unexplained.length, "is", "are")} unexplained`
+    : "none is unexplained";
+  return block.callout("bad", `${lost}. ${explained} of them, and ${left}.`);
+}
+
+/** The ranked list alone, for other results to end with. */
+export function causeTable({ causes }: Pick<Explanation, "causes">): Block {
+  return block.tableOf(causes, [
+    { title: "#", align: "right", fit: "keep", cell: (_, at) => `${at + 1}` },
+    { title: "cause", fit: "wrap", cell: (cause) => wordsOf(cause, cause.name) },
+    { title: "runs", align: "right", fit: "keep", cell: ({ runs }) => groupDigits(runs.length) },
+    {
+      title: "of failures",
+      fit: "keep",
+      cell: ({ share }) => ({ text: percent(share.value), meter: share.value }),
+    },
+    causes.some(({ spend }) => spend) &&
+    {
+      title: "of spend",
+      align: "right",
+      fit: "drop",
+      cell: ({ spend }) => spend ? percent(spend.share) : UNKNOWN,
+    },
+    { title: "tasks", align: "right", fit: "drop", cell: ({ tasks }) => groupDigits(tasks.length) },
+  ]);
+}
+
+function unexplainedTable(runs: Unexplained[]): Block {
+  return block.tableOf(runs, [
+    { title: "run", cell: ({ trajectory }) => named(trajectory) },
+    {
+      title: "step",
+      align: "right",
+      fit: "keep",
+      cell: ({ trajectory, lead }) => lead ? stepNumber({ trajectory, ...lead }) : "",
+    },
+    {
+      title: "lead",
+      fit: "wrap",
+      cell: ({ lead, reason }) => evidence(lead?.why ?? "", reason && `The check says: ${reason}`),
+    },
+  ]);
+}
+
+function unexplainedBlocks({ failed, passed, contrasted, causes, unexplained }: Explanation): Block[] {
+  if (!unexplained.length) return [];
+  const hasLead = ({ lead, reason }: Unexplained) => Number(Boolean(lead ?? reason));
+  const listed = unexplained.toSorted((a, b) => hasLead(b) - hasLead(a)).slice(0, MOST_UNEXPLAINED);
+  const shown = causes.length ? [] : listed.filter(hasLead).slice(0, 5);
+  const alone = failed - contrasted;
+  return block.all(
+    block.heading("Unexplained", count(unexplained.length, "run")),
+    block.remarks([
+      !passed && "No run passed, so there is nothing to compare with: give the passing runs too.",
+      passed > 0 && alone > 0 &&
+      `${
+        count(alone, "failed run has", "failed runs have")
+      } no passing run of the same task; more repeats or a stronger agent would give one.`,
+      listed.some(({ lead }) => lead) &&
+      "A lead is a difference from passing runs that is too rare to tell from chance.",
+      "With --judge, a model reads what is left.",
+    ]),
+    unexplainedTable(shown),
+    listed.length > shown.length &&
+      block.fold(toned("muted", "The unexplained runs"), unexplainedTable(listed)),
+  );
+}
+
+export function explanationView(result: Explanation): Block[] {
+  const { causes, unlabelled, failed, passed } = result;
+  const details = causes.map((cause, at) => causeBlocks(cause, at + 1));
+  return block.all(
+    headline(result),
+    causeTable(result),
+    details.slice(0, MOST_OPEN),
+    block.fold(toned("muted", count(causes.length - MOST_OPEN, "more cause")), details.slice(MOST_OPEN), {
+      hint: "--cause <number>",
+    }),
+    unexplainedBlocks(result),
+    block.remarks([
+      failed + passed > 0 && unlabelled > 0 && `${count(unlabelled, "run")} had no outcome and took no part.`,
+    ]),
+    problemBlocks(result),
+    causes.length > 0 && openFirst(causes[0]),
+  );
+}
+
+export const views = { explanation: explanationView, cause: causeView };
