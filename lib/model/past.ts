@@ -5,7 +5,9 @@ import type { Metadata, Role, Step, Tool, ToolCall, Trajectory } from "./traject
 
 type OpenCall = ToolCall & { step: Step; result?: Step };
 type Tracked = { tracker: object; state: unknown; seen: number; takesCall: boolean };
-type RunContext = Pick<Trajectory, "task" | "taskId" | "metadata" | "tools"> & Partial<Pick<Trajectory, "threads">>;
+type RunContext =
+  & Pick<Trajectory, "task" | "taskId" | "metadata" | "tools">
+  & Partial<Pick<Trajectory, "threads">>;
 
 /** A tracker that reads only the steps. The bundled motifs use it, which spares a scan the index of calls. */
 export class StepTracker<State> implements Tracker<State> {

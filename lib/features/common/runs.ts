@@ -106,8 +106,11 @@ export async function* mapRuns<Value>(
   job: Job<Value>,
   options: LoadOptions,
   skipped: Skipped[],
+  plan: Pick<Plan, "forRates"> = {},
 ): AsyncGenerator<[Member, Value][]> {
-  for await (const set of setsOf(runs, options, skipped, job.shared ? { job } : { whole: "each" })) {
+  for await (
+    const set of setsOf(runs, options, skipped, job.shared ? { ...plan, job } : { ...plan, whole: "each" })
+  ) {
     yield await set.map(job);
   }
 }
@@ -123,8 +126,9 @@ export async function* streamRuns(
 export async function collectRuns(
   runs: GivenRuns,
   options: LoadOptions = {},
+  plan: Pick<Plan, "forRates"> = {},
 ): Promise<{ runs: Trajectory[]; skipped: Skipped[] }> {
-  using set = await openRuns(runs, options, { whole: "all" });
+  using set = await openRuns(runs, options, { ...plan, whole: "all" });
   const pairs = await set.map({ map: (run) => run });
   return { runs: pairs.map(([, run]) => run), skipped: set.skipped };
 }

@@ -52,7 +52,9 @@ export async function explain(runs: Runs = RECORDED, options: ExplainOptions = {
   await using opened = await openMotifs(options.motifs, options);
   const [labelled, errors, skipped]: [Observed[], MotifError[], Skipped[]] = [[], [], []];
   let unlabelled = 0;
-  for await (const pairs of mapRuns(runs, observeJob(opened.detectors, options), options, skipped)) {
+  for await (
+    const pairs of mapRuns(runs, observeJob(opened.detectors, options), options, skipped, { forRates: true })
+  ) {
     for (const [member, observation] of pairs) {
       if (observation.errors) errors.push(...findingsOf(member, observation).errors);
       if (member.outcome) labelled.push(observedRun(member, observation));

@@ -138,6 +138,9 @@ export function complexityOf(pattern: Pattern): number {
   if (shape === "calls") return 0;
   if (shape === "fails") return 1;
   if (shape === "sequence") return pattern.length;
+  // These show only at a run's end, and the last fires on runs that have no need of the tool.
+  if (shape === "unfollowed") return 6;
+  if (shape === "never") return 7;
   if (shape !== "argument" && shape !== "result") return 5;
   // A longer phrase that fits the same runs says more.
   return (shape === "argument" ? 2 : 2.5) + (tool ? 0 : 0.4) - String(pattern.at(-1)).length / 1000;

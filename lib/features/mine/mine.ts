@@ -34,7 +34,9 @@ import type { MinedMotif, MineResult } from "./types.ts";
  */
 export async function mineMotifs(runs: Runs, options: LoadOptions = {}): Promise<MineResult> {
   options = checkOptions(options, loadOptions);
-  const { runs: all, skipped } = await collectRuns(runs, { onProgress: notebookProgress(), ...options });
+  const { runs: all, skipped } = await collectRuns(runs, { onProgress: notebookProgress(), ...options }, {
+    forRates: true,
+  });
   const labelled = all.filter(({ outcome }) => outcome);
   if (labelled.length === 0) {
     throw new HindcastError(

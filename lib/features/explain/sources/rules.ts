@@ -2,6 +2,7 @@
 
 import { differences } from "../../../motif/contrast/differences.ts";
 import type { Difference } from "../../../motif/declarative/types.ts";
+import { mean } from "../../../stats/mean.ts";
 import { complexityOf } from "../../mine/declare.ts";
 import type { Pattern } from "../../mine/pattern.ts";
 import { assign, type Candidate, populationOf } from "../candidate.ts";
@@ -41,6 +42,12 @@ function unexcused({ steps }: Rule): Map<Observed, number> {
     steps.keys().filter(({ passed }) => passed).flatMap(({ tasks }) => tasks.slice(0, 1)),
   );
   return new Map(steps.entries().filter(([run]) => run.passed || !excused.has(run.tasks[0])));
+}
+
+/** Of two rules that fit equally, the earlier is the cause and the later its symptom. Then the simpler is taken. */
+function causeFirst(a: Rule, b: Rule): number {
+  return mean([...a.steps.values()]) - mean([...b.steps.values()]) ||
+    complexityOf(a.pattern) - complexityOf(b.pattern);
 }
 
 /** Takes the rule that best explains the failures that are left, until none does. `found` are the causes so far. */
@@ -84,7 +91,7 @@ export function ruleCandidates(runs: readonly Observed[], found: Candidate[]): C
     // Once outcomes are known not to be random, the stricter level has done its job.
     const level = (found.length + chosen.length ? CAUSE_LEVEL : SEARCH_LEVEL) / tests;
     const [best] = Array.from(open, (rule) => ({ rule, p: chanceFor(rule) })).filter(({ p }) => p <= level)
-      .sort((a, b) => a.p - b.p || complexityOf(a.rule.pattern) - complexityOf(b.rule.pattern));
+      .sort((a, b) => a.p - b.p || causeFirst(a.rule, b.rule));
     if (!best) break;
     const { rule } = best;
     const same = [...members].filter(([other, own]) =>

@@ -13,6 +13,8 @@ const PRICE_OF_ALARMS = 5;
 const LOOKUP_SURCHARGE = 8;
 /** The worth of finding a run that another comparison finds too, and of a task where the kind has not yet shown. */
 const [WORTH_AGAIN, WORTH_LATER] = [0.02, 0.05];
+/** A kind with so little noise is worth looking for in every task. */
+const FAULTLESS = 0.01;
 
 interface Offer {
   comparison: Comparison;
@@ -40,7 +42,8 @@ function offersOf(
     comparison,
     isLookup,
     runs: runsOf.get(comparison) ?? [],
-    prospect: Math.min(1, failures.length / comparisons.length) * WORTH_LATER,
+    prospect: Math.min(1, failures.length / comparisons.length) *
+      (!isLookup && norms.noiseOf(comparison) <= FAULTLESS ? 1 : WORTH_LATER),
     alarms: (isLookup ? LOOKUP_SURCHARGE : 1) * norms.noiseOf(comparison) * comparison.passing.runs /
       among.passed,
   }));
