@@ -51,11 +51,6 @@ export class RunBuilder {
     this.#unread.count();
   };
 
-  /** Warns of a line that is not understood, but holds no message and so is no reason to refuse the run. */
-  passOver(what: string, where: string): void {
-    this.#unread.name(what, where);
-  }
-
   get hasSkipped(): boolean {
     return this.#unread.total > 0;
   }

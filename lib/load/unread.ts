@@ -10,8 +10,6 @@ const KINDS_NAMED = 10;
 /** Most of a run was not understood, so any verdict on it would mislead. */
 export class NotUnderstood extends HindcastError {}
 
-export { ofType } from "../wire/message.ts";
-
 function holdsSomething({ role, text, toolCalls, reasoning, error }: Step): boolean {
   return role === "span" || role === "tool" || toolCalls.length > 0 || Boolean(text || reasoning || error);
 }
@@ -30,11 +28,7 @@ export class UnreadParts {
   total = 0;
 
   add(what: string, where: string): void {
-    this.name(what, where);
     this.count();
-  }
-
-  name(what: string, where: string): void {
     const isNamed = this.#kinds.has(what) || this.#kinds.size < KINDS_NAMED;
     const name = isNamed ? what : "part of yet another kind";
     const kind = this.#kinds.get(name) ?? { times: 0, where };

@@ -3,8 +3,6 @@ import { excerpt } from "../model/text.ts";
 import type { Role, ToolCall } from "../model/trajectory.ts";
 import type { Message, Reply } from "./dialect.ts";
 
-export { usageOf } from "./usage.ts";
-
 /** What one content block holds. A block that holds nothing for a step, such as a cache marker, is `{}`. */
 export interface Piece {
   text?: string;

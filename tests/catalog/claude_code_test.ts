@@ -71,7 +71,7 @@ Deno.test("text that no person typed is marked, and is not the task", async () =
   assert.deepEqual(run.steps.map((step) => step.injected ?? false), [true, true, false, true, false]);
   const failed = run.steps[4];
   assert.deepEqual([failed.error, failed.model, failed.usage], ["API Error: 500", undefined, undefined]);
-  assert.deepEqual(run.warnings, ['line 8: unknown line of type "never-seen-before"; skipped']);
+  assert.deepEqual(run.warnings, []);
 });
 
 Deno.test("a session of only a slash command has that as its task", async () => {

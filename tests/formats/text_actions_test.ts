@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { diffDecisions, exportRuns, replay, toHtml } from "../../mod.ts";
+import { builtinMotifs, diffDecisions, exportRuns, replay, scanMotif, toHtml } from "../../mod.ts";
 import { tempFolder } from "../support/folder.ts";
 import { captured, chat as exchange, completion, says, user } from "../wire/support.ts";
 import { loadFiles, outline } from "./support.ts";
@@ -55,6 +55,39 @@ Deno.test("one message with the results of several actions answers each", async 
     "<tool_response>1</tool_response>\n<tool_response>2</tool_response>",
   );
   assert.deepEqual(steps.slice(3).map(({ name, text }) => name + text.match(/\d/)), ["f1", "g2"]);
+});
+
+Deno.test("healthy agents that write their actions raise no alarm, also where no step holds a result", async () => {
+  const prompt = "Use this format:\nAction: the tool\nAction Input: its input";
+  const [first, second] = ["Paris", "Lyon"].map((city) => `Action: weather\nAction Input: ${city}`);
+  const asked = [{ role: "system", content: prompt }, user("Is it warm in Paris and Lyon?")];
+  const seen = (text) => says(`${text}\nObservation: warm`);
+  const cline = "<list_files>\n<path>.</path>\n</list_files>";
+  const runs = [
+    await chat(prompt, first, "Observation: warm", second, "Observation: mild", "Final Answer: yes"),
+    await chat(
+      "",
+      cline,
+      "[list_files for '.'] Result:\na",
+      "<attempt_completion><result>One.</result></attempt_completion>",
+    ),
+    await chat("", '<tool_call>{"name":"f"}</tool_call>', "<tool_response>1</tool_response>", "It is 1."),
+    // CrewAI adds the result to the reply, and LangChain's first agents to one growing prompt.
+    await captured(
+      exchange(asked, says(first)),
+      exchange([...asked, seen(first)], says(second)),
+      exchange([...asked, seen(first), seen(second)], says("Final Answer: yes")),
+    ),
+    await captured(
+      exchange([user(prompt)], says(first)),
+      exchange([user(`${prompt}${first}`)], says("Final Answer: yes")),
+    ),
+  ];
+  assert.deepEqual(runs.map((run) => calls(run).length), [2, 2, 1, 2, 1]);
+  assert.deepEqual(
+    (await scanMotif(runs, builtinMotifs)).hits.map(({ motif, note }) => `${motif}: ${note}`),
+    [],
+  );
 });
 
 Deno.test("a command suggested to a person, a final answer and a rejected reply are no calls", async () => {

@@ -2,7 +2,8 @@
 // Aider ends its own lines with two spaces, which tells them from a heading or a quote in a reply.
 
 import type { Trajectory } from "../../model/trajectory.ts";
-import { toolCall, toolResult, usageOf } from "../../wire/message.ts";
+import { toolCall, toolResult } from "../../wire/message.ts";
+import { usageOf } from "../../wire/usage.ts";
 import type { Format } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { knownCost, runOfSession } from "../sessions.ts";

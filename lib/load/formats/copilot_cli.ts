@@ -3,13 +3,12 @@
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { totalSpending } from "../../model/summary.ts";
 import { count } from "../../model/text.ts";
-import { errorText, toolCall, toolResult } from "../../wire/message.ts";
+import { errorText, ofType, toolCall, toolResult } from "../../wire/message.ts";
 import { readUsage } from "../../wire/usage.ts";
 import { allItems, firstItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { compaction, runOfSession, type SessionThread } from "../sessions.ts";
-import { ofType } from "../unread.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
 const EVENT = /^(session\.(start|resume|\w+_(loaded|updated|changed))|(user|assistant)\.message)$/;

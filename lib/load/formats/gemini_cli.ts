@@ -1,13 +1,12 @@
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { gemini } from "../../wire/dialects.ts";
-import { toolCall, toolResult } from "../../wire/message.ts";
+import { ofType, toolCall, toolResult } from "../../wire/message.ts";
 import { warnIn } from "../beside.ts";
 import { allItems, firstItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { addStamped } from "../stamped.ts";
 import { type FirstMessage, fromSession } from "../unique_id.ts";
-import { ofType } from "../unread.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
 const INJECTED =

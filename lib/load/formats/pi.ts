@@ -1,7 +1,7 @@
 // pi's session files, and the events of `pi --mode json`, which hold the same messages.
 
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
-import { joinPieces, type Piece, toolCall, toolResult } from "../../wire/message.ts";
+import { joinPieces, ofType, type Piece, toolCall, toolResult } from "../../wire/message.ts";
 import { readUsage } from "../../wire/usage.ts";
 import { allItems, firstItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
@@ -9,7 +9,6 @@ import { outputText, readPart } from "../messages/parts.ts";
 import { parseTools } from "../messages/tools.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { compaction, knownCost, runOfSession, threadsOfTree, type TreeEntry } from "../sessions.ts";
-import { ofType } from "../unread.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
 const BOOKKEEPING =

@@ -3,12 +3,12 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { gemini } from "../../wire/dialects.ts";
 import { readUsage, usageOf } from "../../wire/usage.ts";
+import { ofType } from "../../wire/message.ts";
 import { warnIn } from "../beside.ts";
 import { allItems, firstItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { compaction, runOfSession, type SessionThread, threadsOfTree, type TreeEntry } from "../sessions.ts";
-import { ofType } from "../unread.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
 function isLogLine(value: unknown): boolean {

@@ -1,6 +1,7 @@
 import { HindcastError } from "../../../model/error.ts";
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Step } from "../../../model/trajectory.ts";
+import { ofType } from "../../../wire/message.ts";
 import { warnIn } from "../../beside.ts";
 import { firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
@@ -8,7 +9,6 @@ import { metadataOf } from "../../metadata.ts";
 import { rewoundThread, RunBuilder } from "../../run_builder.ts";
 import { typedText } from "../../task.ts";
 import { fromSession } from "../../unique_id.ts";
-import { ofType } from "../../unread.ts";
 import { isBookkeeping } from "./messages.ts";
 import { Conversation, Session } from "./session.ts";
 import { addSideCalls, isSideCallFile } from "./side_calls.ts";
@@ -23,7 +23,18 @@ const USUAL_OPENING =
 const BOOKKEEPING_OPENING =
   /^\{"type":"(mode|api-request-route|custom-title|fork-context-ref)",[^{]*"(sessionId|parentSessionId)":"/;
 
-const SAYING = ["message", "content", "text", "parts", "data", "payload"];
+const SAYING = [
+  "message",
+  "content",
+  "text",
+  "parts",
+  "data",
+  "payload",
+  "prompt",
+  "input",
+  "output",
+  "result",
+];
 
 function isLogLine(value: unknown): boolean {
   if (!isObject(value) || typeof value.type !== "string") return false;
@@ -66,10 +77,8 @@ function addSteps(run: RunBuilder, session: Session, metas: Map<string, JsonObje
 function addFile(session: Session, input: Input, run: RunBuilder, warn: (message: string) => void): void {
   const addLine = (line: JsonObject, number: number) => {
     if (session.add(line) || isBookkeeping(line)) return;
-    // Each version adds lines of its own, so only those that say something count against the log.
-    const [what, where] = [ofType("line", line.type), `line ${number}`];
-    if (SAYING.some((field) => field in line)) run.skip(what, where);
-    else run.passOver(what, where);
+    // Each version adds bookkeeping of its own, so only a line that says something is missed.
+    if (SAYING.some((field) => field in line)) run.skip(ofType("line", line.type), `line ${number}`);
   };
   for (const { value, line } of input.records(warn)) {
     // `jq --slurp` makes one list of a log.
@@ -130,6 +139,7 @@ export const claudeCode: Format = {
       // A sub-agent's log has its parent's session id, and may open with its parent's first message.
       uniqueId: fromSession(isAlone ? `claude-code-agent-${agentId}` : NAME, sessionId, firstMessage),
       format: NAME,
+      statesCalls: true,
       task: taskOf(run.steps),
       metadata: metadataOf({ agent: NAME, version, branch, cwd }),
     });

@@ -3,11 +3,11 @@
 
 import { asObject, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
+import { ofType } from "../../../wire/message.ts";
 import { allItems, firstItems } from "../../each_run.ts";
 import type { Format } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { eachSession, runOfSession } from "../../sessions.ts";
-import { ofType } from "../../unread.ts";
 import { asText } from "../../values.ts";
 import { fromCursorEvent } from "../cursor/events.ts";
 import { fromPythonSdk, totalsOf } from "./headless_lines.ts";

@@ -11,7 +11,7 @@ const HARNESS_TEXT =
 
 /** The types of lines that hold no part of the conversation. */
 const BOOKKEEPING =
-  /^(summary|system|progress|attachment|queue-operation|(permission-)?mode|tag|pr-link|last-prompt|call-started|launched|tools-used|fork-context-ref|content-replacement|\w+-title|(agent|api-request|file-history|marble-origami)-.+|.+-(state|snapshot|summary|session|latch|link))$/;
+  /^(summary|system|progress|attachment|queue-operation|(permission-)?mode|tag|pr-link|last-prompt|call-started|launched|tools-used|api-request|fork-context-ref|content-replacement|\w+-title|(agent|api-request|file-history|marble-origami)-.+|.+-(state|snapshot|summary|session|latch|link))$/;
 
 export function isBookkeeping(line: JsonObject): boolean {
   return BOOKKEEPING.test(String(line.type)) || isSynthetic(line);

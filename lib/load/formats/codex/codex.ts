@@ -50,6 +50,7 @@ export const codex: Format = {
       id: asString(ids[0]) ?? input.stem,
       uniqueId: fromSession("codex", asString(ids[0]), firstMessage),
       format: "codex",
+      statesCalls: true,
       metadata: metadataOf({ agent: "codex", model, version, branch: asObject(git).branch, cwd }),
     });
     if (read.task) read.task = read.task.replace(IMAGE_TAGS, "$1");

@@ -9,7 +9,8 @@ import {
   parseIfJson,
 } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
-import { toolCall, toolResult, usageOf } from "../../../wire/message.ts";
+import { toolCall, toolResult } from "../../../wire/message.ts";
+import { usageOf } from "../../../wire/usage.ts";
 import { Database, hasTables, objectIn } from "../../database.ts";
 import type { Format } from "../../format.ts";
 import { RunBuilder, type StepDraft } from "../../run_builder.ts";

@@ -2,13 +2,13 @@
 
 import { asObject, asString, isObject } from "../../../model/json.ts";
 import { anthropic } from "../../../wire/dialects/anthropic.ts";
+import { ofType } from "../../../wire/message.ts";
 import { warnIn } from "../../beside.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder, type StepDraft } from "../../run_builder.ts";
 import { runOfSession } from "../../sessions.ts";
 import { typedText } from "../../task.ts";
 import { fromRandomId } from "../../unique_id.ts";
-import { ofType } from "../../unread.ts";
 
 function isMessage(value: unknown): boolean {
   return isObject(value) && (value.role === "user" || value.role === "assistant") &&

@@ -5,6 +5,7 @@ import {
   errorText,
   joinPieces,
   mediaPlaceholder,
+  ofType,
   type Piece,
   toolCall,
   toolResult,
@@ -13,7 +14,6 @@ import { usageOf } from "../../../wire/usage.ts";
 import { outputText } from "../../messages/parts.ts";
 import type { StepDraft } from "../../run_builder.ts";
 import { compaction, knownCost } from "../../sessions.ts";
-import { ofType } from "../../unread.ts";
 import { asText, asTime, exitError } from "../../values.ts";
 
 const BOOKKEEPING = /^(step-start|step-finish|snapshot|patch|agent|retry|compaction|idle|[\w-]+-switched)$/;

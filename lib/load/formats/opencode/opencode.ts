@@ -2,13 +2,13 @@
 
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
+import { ofType } from "../../../wire/message.ts";
 import { warnIn } from "../../beside.ts";
 import { Database, hasTables, isDatabase, objectIn } from "../../database.ts";
 import { allItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
 import { eachSession, familiesOf, runOfSession } from "../../sessions.ts";
-import { ofType } from "../../unread.ts";
 import { stepsOf, type StoredMessage } from "./messages.ts";
 
 interface Session extends JsonObject {

@@ -1,12 +1,11 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Tool } from "../../../model/trajectory.ts";
-import { toolCall, toolResult } from "../../../wire/message.ts";
+import { ofType, toolCall, toolResult } from "../../../wire/message.ts";
 import { toolOf } from "../../../wire/tools.ts";
 import { parseMessage } from "../../messages/message.ts";
 import { outputText } from "../../messages/parts.ts";
 import { parseTools } from "../../messages/tools.ts";
 import type { RunBuilder, StepDraft } from "../../run_builder.ts";
-import { ofType } from "../../unread.ts";
 import { asText, asTime, exitError } from "../../values.ts";
 import { paidByResponse } from "./metrics.ts";
 
