@@ -60,12 +60,13 @@ export async function lookBackWithLlm(
   const repaired = new Set(listings.flatMap((listing) => listing?.repaired ?? []));
   const isOpen = ({ step }: Lead) => !repaired.has(step);
   const candidates = bestPerStep(listings.flatMap((listing) => listing?.leads ?? [])).filter(isOpen);
-  const rest = prior.filter(isOpen);
-  const finalists = finalistsOf(candidates, rest);
+
+  const finalists = finalistsOf(candidates, prior.filter(isOpen));
   const chosen = listings.length > 1 && finalists.length > 1 && !session.waiting && !session.stopped
     ? await chooseAmong(session, finalists)
     : undefined;
   if (!candidates.length && !chosen && listings.every(Boolean)) session.notes.push(NO_MISTAKE);
   const passedOver = candidates.map((lead) => ({ ...lead, score: lead.score * PASSED_OVER }));
-  return withPrior(chosen ? [...chosen, ...passedOver] : candidates, rest);
+  // A step that the judge calls repaired keeps its offline share, as people often blame it all the same.
+  return withPrior(chosen ? [...chosen, ...passedOver] : candidates, prior);
 }
