@@ -16,7 +16,8 @@ import { type Faulted, type Grouping, groupMistakes } from "./group_mistakes.ts"
 import { promptLines } from "./prompt_lines.ts";
 import { draftRules, rulesOf } from "./prompt_rules.ts";
 import { type Reading, readRun } from "./read_run.ts";
-import type { JudgedMistake, JudgedMotif, JudgedReport } from "./types.ts";
+import type { JudgedCause, JudgedMistake, JudgedReport } from "./types.ts";
+import { addUnreadRuns } from "./unread_runs.ts";
 
 /** The most mistakes that one call can group well. */
 export const MOST_RUNS = 200;
@@ -30,13 +31,6 @@ const LEAST_PASSING = 20;
 const PASSING_CASES = 100;
 /** Among this few mistakes, a single one is a cause. */
 const FEW_MISTAKES = 4;
-
-/** Runs whose first unrepaired mistake is of one kind. */
-export interface JudgedCause extends JudgedMotif {
-  name: string;
-  description: string;
-  runs: JudgedMistake[];
-}
 
 interface JudgeRunsOptions extends ProgressOptions {
   /** The most runs to read. */
@@ -140,5 +134,7 @@ export async function judgeRuns(
     notes: questions.notes,
     ...accountOf(judge, questions.problems),
   };
-  return { causes, report, read: new Set(read.map(({ run }) => run.key)) };
+  const readKeys = new Set(read.map(({ run }) => run.key));
+  await addUnreadRuns(causes, set, left.filter(({ key }) => !readKeys.has(key)));
+  return { causes, report, read: readKeys };
 }

@@ -28,6 +28,13 @@ export interface JudgedMotif {
   patternCheck?: PatternCheck;
 }
 
+/** Runs whose first unrepaired mistake is of one kind. */
+export interface JudgedCause extends JudgedMotif {
+  name: string;
+  description: string;
+  runs: JudgedMistake[];
+}
+
 /** A rule of the agent's system prompt, and the runs that break it. */
 export interface PromptRule extends JudgedMotif {
   /** Its words in the prompt. */
