@@ -17,7 +17,7 @@ import { loadTrajectory } from "../mod.ts";
 import { printTable, shared } from "./measure.ts";
 
 /** A fifth of these are passing runs, which are read for broken rules. */
-const SAMPLE = 50;
+const SAMPLE = 30;
 
 const SECOND_READING =
   `You get a failed run of an AI agent, and a numbered list of causes of failure. Find the \

@@ -8,7 +8,7 @@ import { chooseAmong } from "./choice.ts";
 const FINALISTS = 10;
 const OFFLINE_FINALISTS = 3;
 /** The offline ranking's part in a score. It breaks ties, and fills the places that the judge leaves open. */
-const PRIOR_WEIGHT = 0.2;
+const PRIOR_WEIGHT = 0.3;
 /** A candidate that the final choice rejects keeps this share of its score. */
 const PASSED_OVER = 0.1;
 const NO_MISTAKE =

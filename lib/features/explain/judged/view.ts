@@ -34,12 +34,8 @@ function ruleBlocks(rules: PromptRule[]): Block[] {
         cell: ({ broken: [first] }) => stepLink(first, `${first.trajectory}, step ${first.step}`),
       },
     ]),
-    block.fold(toned("muted", "Every breach"), mistakeTable(broken.flatMap(({ broken }) => broken)), {
-      hint: "--json",
-    }),
-    block.fold(toned("muted", `${count(kept.length, "rule")} that no run broke`), block.list(kept), {
-      hint: "--json",
-    }),
+    block.fold(toned("muted", "Every breach"), mistakeTable(broken.flatMap(({ broken }) => broken))),
+    block.fold(toned("muted", `${count(kept.length, "rule")} that no run broke`), block.list(kept)),
   );
 }
 
@@ -62,9 +58,6 @@ export function judgedBlocks(report: JudgedReport): Block[] {
     block.fold(
       `${count(ungrouped.length, "mistake")} that the judge put in no cause`,
       mistakeTable(ungrouped),
-      {
-        hint: "--json",
-      },
     ),
     ruleBlocks(rules),
     readingRemark(report),
