@@ -34,6 +34,8 @@ export interface MotifOptions extends JudgeOptions, IsolationOptions {
 /** Motifs that are ready to run. */
 export interface MotifSet extends AsyncDisposable {
   detectors: Detector[];
+  /** What answers those that are asked in words. */
+  judge?: OpenedJudge;
   /** The scan's result, with the motifs that could not run and what the judge spent. */
   summarize(scans: RunScan[], skipped: Skipped[]): ScanResult;
 }
@@ -159,6 +161,7 @@ export async function openMotifs(
   const kept = stack.move();
   return {
     detectors,
+    judge,
     summarize: (scans, skipped) => ({
       ...summarizeScan(scans, infos, [...unasked, ...skipped], broken),
       ...judge && { judge: { name: judge.name, dryRun: judge.dryRun, ...judge.spending() } },

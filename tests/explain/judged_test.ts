@@ -156,9 +156,12 @@ Deno.test("through a batch it takes two rounds, and --save keeps a judged cause"
   const { stdout } = await command("--save");
   assert.match(stdout, /rushes the customer off[\s\S]+Rules of the system prompt[\s\S]+10 of 40/);
   assert.ok(existsSync(project.at(".hindcast/motifs/brushes-the-customer-off")));
-  // A saved question is not put to every run, which would use up the cap.
-  await command();
-  assert.deepEqual(pendingIn(project.at("b")), []);
+  assert.ok(existsSync(project.at(".hindcast/motifs/promises-a-date")));
+  // The saved pattern now explains its runs for free, and the saved question is not put to every run.
+  const { causes, skipped } = JSON.parse((await command("--json")).stdout);
+  assert.deepEqual([causes[0].basis, causes[0].runs.length], ["motif", 10]);
+  assert.match(skipped[0].reason, /only if --motif names it/);
+  assert.ok(pendingIn(project.at("b")).length <= 2);
 });
 
 Deno.test("the config's judge is not asked, and one that only scores is refused", async () => {

@@ -42,7 +42,8 @@ function isJudge(value: unknown): boolean {
   return typeof name === "string" && typeof ask === "function";
 }
 
-export const JUDGE_NAMES = "provider:model, claude-code, codex, gemini-cli, batch:<folder> or typesafe";
+export const LLM_NAMES = "provider:model, claude-code, codex, gemini-cli or batch:<folder>";
+export const JUDGE_NAMES = `typesafe, ${LLM_NAMES}`;
 
 export const aJudge = z.union([z.string(), z.custom<Judge>(isJudge, "a Judge, with a name and ask")]);
 

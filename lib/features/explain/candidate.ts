@@ -5,6 +5,7 @@ import type { Basis } from "./types.ts";
 
 export interface Evidence {
   why: string;
+  quote?: string;
   passing?: StepRef;
 }
 

@@ -50,9 +50,10 @@ function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
     {
       title: "evidence",
       fit: "wrap",
-      cell: ({ why, excerpt, reason }) =>
+      cell: ({ why, quote, excerpt, reason }) =>
         evidence(
           basis === "rule" ? excerpt ?? why : why,
+          quote && `“${quote}”`,
           reason && !why.includes(reason) ? `The check says: ${reason}` : "",
         ),
     },
@@ -63,19 +64,37 @@ function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
   ]);
 }
 
+function extentOf({ runs, share, unlabelled = 0 }: Cause): string {
+  if (unlabelled === runs.length) {
+    return `${count(unlabelled, "run")} with no outcome${
+      share.value ? `, ${interval(share, "percent")} of those` : ""
+    }`;
+  }
+  const failed = `${count(runs.length - unlabelled, "run")}, ${interval(share, "percent")} of the failures`;
+  return unlabelled ? `${failed}, and ${count(unlabelled, "run")} with no outcome` : failed;
+}
+
+function judgedMotifText({ motif, patternCheck }: Cause): string {
+  if (motif.question || !patternCheck) return ", a question that needs a judge";
+  const { agreed, missed, extra } = patternCheck;
+  return `, a pattern that matches the judge in ${agreed} of the ${
+    agreed + missed + extra
+  } other runs that either flags`;
+}
+
 function about(cause: Cause): Block[] {
-  const { description, advice, share, spend, seen, tasks, agents, motif, runs } = cause;
+  const { description, advice, spend, seen, tasks, agents, motif } = cause;
   return [
     block.text(wordsOf(cause, description)),
     block.facts({
-      explains: `${count(runs.length, "run")}, ${interval(share, "percent")} of the failures`,
+      explains: extentOf(cause),
       spend: spend && `${dollars(spend.cost)}, ${percent(spend.share)} of all`,
       "shows in": seen &&
         `${shareText(seen.failed, "failed run")}, and ${shareText(seen.passed, "passing run")}`,
       tasks: tasks.length && groupsText(tasks),
       agents: agents.length > 1 && groupsText(agents),
       try: advice && wordsOf(cause, advice),
-      motif: cause.basis === "judge" ? quoted(motif.name) : motif.name,
+      motif: cause.basis === "judge" ? [quoted(motif.name), judgedMotifText(cause)] : motif.name,
     }),
   ];
 }

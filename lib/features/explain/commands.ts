@@ -6,18 +6,19 @@ import { command, runsOrRecorded } from "../common/command.ts";
 import { flag } from "../common/options.ts";
 import { printNote } from "../common/terminal.ts";
 import { explain, explainOptions } from "./explain.ts";
+import type { PromptRule } from "./judged/types.ts";
 import { pickCause } from "./pick.ts";
 import { saveCause } from "./save.ts";
 import type { Cause } from "./types.ts";
 
-async function keep(cause: Cause): Promise<string> {
-  const { name, use } = cause.motif;
+async function keep(found: Cause | PromptRule): Promise<string> {
+  const { name, use } = found.motif;
   if (use) return `${use} is a motif already.`;
   const existing = storedUserFile(storeFolder({}), "motif", name);
   if (existing) {
     return `${relative(".", existing.path)} exists, and was left as it is. Delete it to save this one.`;
   }
-  return `Saved ${relative(".", await saveCause(cause))}`;
+  return `Saved ${relative(".", await saveCause(found))}`;
 }
 
 export const commands = {
@@ -42,10 +43,12 @@ export const commands = {
     async finish(result, { save }) {
       if (!save) return;
       const causes = result.kind === "cause" ? [result] : result.causes;
-      if (!causes.length) await printNote("There is no cause to save.");
-      for (const cause of save === true ? causes : [pickCause(causes, save)]) {
-        await printNote(await keep(cause));
-      }
+      const rules = result.kind === "cause" ? [] : result.judged?.rules ?? [];
+      const chosen = save === true
+        ? [...causes, ...rules.filter(({ broken }) => broken.length)]
+        : [rules.find(({ motif }) => motif.name === save) ?? pickCause(causes, save)];
+      if (!chosen.length) await printNote("There is no cause to save.");
+      for (const found of chosen) await printNote(await keep(found));
     },
   }),
 };

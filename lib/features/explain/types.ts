@@ -3,6 +3,7 @@ import type { RunCitation, StepRef } from "../../model/trajectory.ts";
 import type { DeclarativeMotif } from "../../motif/declarative/types.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import type { RunShare } from "../../motif/summary.ts";
+import type { JudgedReport, PatternCheck } from "./judged/types.ts";
 
 /**
  * How a cause was found: by `contrast` with passing runs of the same task, as a `rule` across tasks, as the hits of a
@@ -14,6 +15,8 @@ export type Basis = "contrast" | "rule" | "motif" | "check" | "outside" | "judge
 export interface CauseRun extends StepRef {
   /** The evidence, in a sentence. */
   why: string;
+  /** The words of the step that a judge pointed to. They are checked to be there. */
+  quote?: string;
   /** The start of that step. */
   excerpt?: string;
   /** What the run's check said. */
@@ -44,8 +47,15 @@ export interface Cause {
   basis: Basis;
   /** Finds the same mistake in other runs, which need no outcome. It has digests in place of these runs' values. */
   motif: DeclarativeMotif;
-  /** Its share of the failed runs, with its Wilson interval. */
+  /** How a judge's pattern compared with the judge. If it fell short, `motif` is a question. */
+  patternCheck?: PatternCheck;
+  /**
+   * Its share of the failed runs, with its Wilson interval; if none failed, of those with no outcome. It is an estimate
+   * where a judge read only a sample.
+   */
   share: Interval;
+  /** How many of its runs have no outcome. Only a judge puts those in a cause. */
+  unlabelled?: number;
   /** What its runs cost in US dollars, and the share of all runs' cost that this is. Absent if no cost is known. */
   spend?: { cost: number; share: number };
   /** The tasks that it falls on, commonest first. */
@@ -67,7 +77,7 @@ export interface Cause {
 export interface Unexplained extends RunCitation {
   /** What its check said. */
   reason?: string;
-  /** How it differs from passing runs, in a way too rare to be told from chance. */
+  /** How it differs from passing runs, in a way too rare to be told from chance; or the mistake that a judge found. */
   lead?: { step: number; why: string };
 }
 
@@ -87,6 +97,8 @@ export interface Explanation {
   causes: Cause[];
   /** The failed runs that are in no cause. */
   unexplained: Unexplained[];
+  /** What a judge read and spent, and the rules of the system prompt. Absent if none was named. */
+  judged?: JudgedReport;
   /** The motifs that threw or could not run. */
   errors: MotifError[];
   /** The inputs that did not load. */

@@ -2,15 +2,37 @@ import { count, groupDigits } from "../../model/text.ts";
 import { type Block, named, stepNumber, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { percent, UNKNOWN } from "../../render/format.ts";
+import { sum } from "../../stats/mean.ts";
 import { problemBlocks } from "../scan/view.ts";
 import { causeBlocks, causeView, evidence, openFirst, wordsOf } from "./cause_view.ts";
+import { judgedBlocks } from "./judged/view.ts";
 import type { Explanation, Unexplained } from "./types.ts";
 
 /** Later causes are folded. */
 const MOST_OPEN = 3;
 const MOST_UNEXPLAINED = 200;
 
-function headline({ failed, passed, unlabelled, causes, unexplained }: Explanation): Block {
+/** Where no run failed, only a judge has anything to say. */
+function judgedHeadline({ passed, unlabelled, causes, judged }: Explanation): Block {
+  const runs = `${count(unlabelled, "run")} with no outcome`;
+  if (judged?.pending || !judged?.read) {
+    return block.callout("warn", `The judge has not finished with the ${runs}.`);
+  }
+  const inCauses = sum(causes.map(({ runs }) => runs.length));
+  const found = `a mistake in ${groupDigits(inCauses + judged.ungrouped.length)} of ${runs}`;
+  const others = passed ? ` The other ${count(passed, "run")} passed.` : "";
+  return block.callout(
+    causes.length ? "bad" : "muted",
+    `The judge found ${found}, and ${count(causes.length, "cause")}.${others}`,
+  );
+}
+
+function headline(result: Explanation): Block {
+  const { failed, passed, unlabelled, causes, unexplained, judged } = result;
+  if (judged && unlabelled && !failed) return judgedHeadline(result);
+  if (judged?.pending && failed && !causes.length) {
+    return block.callout("warn", `${count(failed, "run")} failed, and the judge has not finished with them.`);
+  }
   const labelled = count(failed + passed, "run");
   if (failed + passed + unlabelled === 0) return block.callout("warn", "There are no runs to explain.");
   if (failed + passed === 0) {
@@ -31,13 +53,13 @@ function headline({ failed, passed, unlabelled, causes, unexplained }: Explanati
 }
 
 /** The ranked list alone, for other results to end with. */
-export function causeTable({ causes }: Pick<Explanation, "causes">): Block {
+export function causeTable({ causes, failed }: Pick<Explanation, "causes"> & { failed?: number }): Block {
   return block.tableOf(causes, [
     { title: "#", align: "right", fit: "keep", cell: (_, at) => `${at + 1}` },
     { title: "cause", fit: "wrap", cell: (cause) => wordsOf(cause, cause.name) },
     { title: "runs", align: "right", fit: "keep", cell: ({ runs }) => groupDigits(runs.length) },
     {
-      title: "of failures",
+      title: failed === 0 ? "of runs" : "of failures",
       fit: "keep",
       cell: ({ share }) => ({ text: percent(share.value), meter: share.value }),
     },
@@ -69,7 +91,9 @@ function unexplainedTable(runs: Unexplained[]): Block {
   ]);
 }
 
-function unexplainedBlocks({ failed, passed, contrasted, causes, unexplained }: Explanation): Block[] {
+function unexplainedBlocks(
+  { failed, passed, contrasted, causes, unexplained, judged }: Explanation,
+): Block[] {
   if (!unexplained.length) return [];
   const hasLead = ({ lead, reason }: Unexplained) => Number(Boolean(lead ?? reason));
   const listed = unexplained.toSorted((a, b) => hasLead(b) - hasLead(a)).slice(0, MOST_UNEXPLAINED);
@@ -83,9 +107,9 @@ function unexplainedBlocks({ failed, passed, contrasted, causes, unexplained }: 
       `${
         count(alone, "failed run has", "failed runs have")
       } no passing run of the same task; more repeats or a stronger agent would give one.`,
-      listed.some(({ lead }) => lead) &&
+      !judged && listed.some(({ lead }) => lead) &&
       "A lead is a difference from passing runs that is too rare to tell from chance.",
-      "With --judge, a model reads what is left.",
+      !judged && "With --judge, a model reads what is left.",
     ]),
     unexplainedTable(shown),
     listed.length > shown.length &&
@@ -94,7 +118,7 @@ function unexplainedBlocks({ failed, passed, contrasted, causes, unexplained }: 
 }
 
 export function explanationView(result: Explanation): Block[] {
-  const { causes, unlabelled, failed, passed } = result;
+  const { causes, unlabelled, failed, passed, judged } = result;
   const details = causes.map((cause, at) => causeBlocks(cause, at + 1));
   return block.all(
     headline(result),
@@ -105,8 +129,10 @@ export function explanationView(result: Explanation): Block[] {
     }),
     unexplainedBlocks(result),
     block.remarks([
-      failed + passed > 0 && unlabelled > 0 && `${count(unlabelled, "run")} had no outcome and took no part.`,
+      !judged && failed + passed > 0 && unlabelled > 0 &&
+      `${count(unlabelled, "run")} had no outcome and took no part.`,
     ]),
+    judged && judgedBlocks(judged),
     problemBlocks(result),
     causes.length > 0 && openFirst(causes[0]),
   );

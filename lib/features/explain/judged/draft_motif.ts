@@ -33,10 +33,10 @@ const stepDraft = z.object({ tool: part, arguments: part, result: part, text: pa
 const otherStep = stepDraft.nullable().default(null);
 
 export const draft = z.object({
-  name: z.string().min(1).meta({ maxLength: 80 }),
+  name: z.string().trim().min(1).meta({ maxLength: 80 }),
   description: sentence,
   advice: sentence,
-  question: z.string().min(1).meta({ maxLength: 500 }),
+  question: z.string().trim().min(1).meta({ maxLength: 500 }),
   pattern: z.object({ match: stepDraft, after: otherStep, without: otherStep }).nullable().default(null),
 });
 

@@ -22,6 +22,7 @@ function ruleBlocks(rules: PromptRule[]): Block[] {
     block.heading("Rules of the system prompt", `${broken.length} of ${rules.length} were broken`),
     block.tableOf(broken, [
       { title: "rule", fit: "wrap", cell: ({ rule }) => quoted(rule) },
+      { title: "motif", fit: "drop", cell: ({ motif }) => quoted(motif.name) },
       {
         title: "broken in",
         align: "right",
