@@ -100,10 +100,17 @@ Deno.test("an answer is a quotation too, but a value that most tasks share is no
   });
   const capitals = [run("France", "Paris"), run("Peru", "Lima"), run("Italy", "Rome")];
   const motif = { name: "wordy", description: "Is wordy", match: { text: "I think" } };
-  const judge = judgeOf([line("answer", "Just say paris."), line("shared", "Use HTTP 404 style.")]);
+  const judge = judgeOf([
+    line("answer", "Just say paris."),
+    line("shared", "Use HTTP 404 style."),
+    line("task", "To 'In HTTP 404 style: the capital of Peru', be short."),
+  ]);
   const fetch = scripted(() => ({ content: "I think so." }));
   const result = await improve(capitals, motif, { judge, fetch, model: "openai:m", save: false });
-  assert.deepEqual(result.search.dropped, [{ name: "answer", reason: 'it quotes "Paris" from a task' }]);
+  assert.deepEqual(result.search.dropped, [{ name: "answer", reason: 'it quotes "Paris" from a task' }, {
+    name: "task",
+    reason: 'it quotes "In HTTP 404 style: the capital of Peru" from a task',
+  }]);
 });
 
 Deno.test("with no judge, what passing runs did becomes the edit", async () => {
@@ -125,7 +132,7 @@ Deno.test("a winner that spoils healthy steps is not the best, and the search go
     fetch,
     judge: judgeOf([line("rash", `${cure.new} Hurry.`)], [cure]),
   });
-  assert.deepEqual([fixes[0].verdict, best.name, best.threshold], ["worse", "cure", 80]);
+  assert.deepEqual([fixes[0].verdict, best.name, best.threshold], ["worse", "cure", 100]);
 });
 
 Deno.test("with only useless edits, no fix is found, within the cap and with what was tried", async () => {

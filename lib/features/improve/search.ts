@@ -19,7 +19,7 @@ import type { Proposer } from "./propose/proposer.ts";
 import type { Split } from "./split.ts";
 
 /** Each confirmation's share of the chance of error. The first is the likeliest to be the last. */
-const ERROR_SHARES = [0.625, 0.25, 0.125];
+const ERROR_SHARES = [0.7, 0.2, 0.1];
 /** Racing may take this share of the cap, so that a winner can still be confirmed. */
 const RACING_SHARE = 0.5;
 const FAILING_SHOWN = 2;

@@ -31,13 +31,14 @@ function phrasesIn(text: string): string[] {
   return words.slice(QUOTED_WORDS - 1).map((_, at) => words.slice(at, at + QUOTED_WORDS).join(" "));
 }
 
-/** The values that a run gives as arguments or as its answer. */
-function valuesOf({ steps }: Trajectory): string[] {
+/** The values that a run gives as arguments or as its answer, and its task if that is too short for a quotation. */
+function valuesOf({ steps, task = "" }: Trajectory): string[] {
   const given = steps.flatMap(({ toolCalls }) => toolCalls.flatMap(({ input }) => stringsIn(input)));
   const answer = steps.findLast(({ role }) => role === "assistant")?.text.trim().replace(/[.!]$/, "") ?? "";
+  const asked = /\S\s+\S+\s+\S/.test(task) ? [task.trim().replace(/[.!?]$/, "")] : [];
   // The names in an answer, leaving out the capital that starts a sentence.
   const names = answer.match(/(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,}/gu) ?? [];
-  return [...given, answer, ...names].filter(isValue);
+  return [...given, answer, ...names, ...asked].filter(isValue);
 }
 
 /** All that a fix adds to a request, and the text that triggers it. */

@@ -49,7 +49,7 @@ export function editLine({ part, tool, before, after }: RequestChange): string {
 export function changeBlocks({ changes, fix }: Pick<FixResult, "changes" | "fix">): Block[] {
   return block.all(
     changes.map((change): Block[] => [
-      block.remark(`It changes ${partName(change)}:`),
+      block.remark(`It ${change.part === "hint" ? "adds" : "changes"} ${partName(change)}:`),
       { type: "quote", text: diffOf(change), diff: true },
     ]),
     fix?.trigger && block.text(quoted(triggerText(fix.trigger), "muted")),

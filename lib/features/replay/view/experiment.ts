@@ -152,7 +152,9 @@ function nextSteps({ id, best, fixes, saved }: Experiment): Block[] {
   const isOpen = fixes.some(({ verdict, history, pairs }) => verdict === "inconclusive" && history && pairs);
   return block.all(
     saved && best?.changes.length && [
-      block.next("See it as a patch to your source", `apply ${id}`),
+      best.conditional || best.changes.some(({ part }) => part === "hint")
+        ? block.next("Run your agent with it", `run --fix experiment:${id} -- <command>`)
+        : block.next("See it as a patch to your source", `apply ${id}`),
       block.next("Share the proof", `report ${id}`),
     ],
     saved && !best && isOpen && block.next("Add samples", `experiment --continue ${id}`),
