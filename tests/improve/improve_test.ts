@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { continueExperiment, improve, loadExperiment, loadTrajectories, toHtml } from "../../mod.ts";
+import { continueExperiment, explain, improve, loadExperiment, loadTrajectories, toHtml } from "../../mod.ts";
 import { atRates, blindEdit, faultyRun, scripted } from "../replay/support.ts";
 import { answerBatch } from "../support/batch.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -177,4 +177,25 @@ Deno.test("a batch is asked once, and a confirmation that the cap cut short can 
   assert.deepEqual([cut.stopped, cut.best, cut.search.pending], ["cap", undefined, undefined]);
   assert.deepEqual(loadExperiment("last", { cwd }), cut);
   assert.equal((await continueExperiment("last", { runs, cwd, fetch })).best.name, "cure");
+});
+
+Deno.test("each planted cause goes from explain to a confirmed fix, as a value or as the top cause", async () => {
+  for (const planted of Object.keys(CAUSES)) {
+    const recorded = await loadTrajectories(await deskRuns(planted, { tries: 4 }));
+    const { causes: [cause] } = await explain(recorded);
+    const judge = judgeOf([...useless, line("cure", CAUSES[planted].rule)]);
+    const options = { model: "openai:m", fetch: deskModel(planted), save: false, seed: 1 };
+    const result = await improve(recorded, JSON.parse(JSON.stringify(cause)), { ...options, judge });
+    assert.deepEqual([result.best?.name, result.cause.runs], ["cure", cause.runs.length], planted);
+    assert.ok(judge.shown[0].examples.every(({ evidence, passing }) => evidence && passing));
+    const stream = recorded.values();
+    assert.equal((await improve(stream, { ...options, dryRun: true })).cause.name, cause.name);
+  }
+});
+
+Deno.test("a cause that no replay can test, and runs with no cause, are refused with the reason", async () => {
+  const { causes: [cause] } = await explain(runs);
+  await assert.rejects(improve(runs, { ...cause, basis: "outside" }), /outside the agent's model/);
+  await assert.rejects(improve(runs, { cause: 9 }), /No cause has the number/);
+  await assert.rejects(improve(await faultyRun()), /known to have failed.*--motif/);
 });

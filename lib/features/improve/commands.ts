@@ -1,27 +1,24 @@
-import { HindcastError } from "../../model/error.ts";
-import { command, runsOr } from "../common/command.ts";
+import { command, runsOrRecorded } from "../common/command.ts";
 import { flag, toggle } from "../common/options.ts";
 import { statusOf } from "../replay/commands.ts";
-import { RECORDED } from "../../load/sources/schemes.ts";
 import { improve } from "./improve.ts";
 import { improveOptions } from "./options.ts";
 
 export const commands = {
   improve: command({
-    args: { runs: runsOr("the runs recorded here") },
+    args: { runs: runsOrRecorded },
     options: improveOptions,
     flags: {
-      motif: flag("<name>", "the mistake, by a motif's name or path"),
+      motif: flag("<name>", "the mistake, by a motif's name or path, in place of a cause"),
       fail: toggle("exit 1 unless a fix is found"),
     },
     interruptible: true,
     examples: [
-      "improve recorded: --motif blind-edit --judge openai:gpt-5 --dry-run",
+      "improve --judge openai:gpt-5 --dry-run",
+      "improve results/ --cause 2 --judge openai:gpt-5 --suite suite.yaml",
+      "improve recorded: --motif blind-edit",
     ],
-    run({ runs = [RECORDED], motif }, options) {
-      if (!motif) throw new HindcastError("Name the mistake with --motif.");
-      return improve(runs, motif, options);
-    },
+    run: ({ runs, motif }, options) => improve(runs, motif, options),
     finish: (result, { fail }) => statusOf(result, fail),
   }),
 };

@@ -1,7 +1,9 @@
+import { isObject } from "../../model/json.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
 import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
+import type { Cause } from "../explain/types.ts";
 import type { Experiment } from "../replay/types.ts";
 import { type ImproveOptions, improveOptions } from "./options.ts";
 
@@ -9,6 +11,8 @@ import { type ImproveOptions, improveOptions } from "./options.ts";
  * Looks for an edit that removes a mistake, and proves it. It proposes several small edits, races them by replay,
  * lets the judge revise them, and confirms the winner on fresh samples from tasks that the proposer never saw. The
  * result is an experiment with every edit that was tried. Its `best` is absent if none was shown to work.
+ *
+ * @param cause A cause from `explain`, or a motif.
  *
  * @example
  * ```ts
@@ -22,16 +26,33 @@ import { type ImproveOptions, improveOptions } from "./options.ts";
  * console.log(best?.fix?.appendSystem); // Speak softly.
  * ```
  */
+export function improve(
+  runs: Runs,
+  cause?: Cause | MotifSource,
+  options?: ImproveOptions,
+): Promise<Experiment>;
+/**
+ * Takes up the commonest cause that `explain` finds in the runs with no judge.
+ *
+ * @example
+ * ```ts
+ * import { improve, listRuns } from "@hindcast/toolkit";
+ *
+ * const { runs } = await listRuns("recorded:", { failed: true });
+ * if (runs.length) console.log((await improve("recorded:", { dryRun: true })).estimate);
+ * ```
+ */
+export function improve(runs: Runs, options: ImproveOptions): Promise<Experiment>;
 export async function improve(
   runs: Runs,
-  cause: MotifSource,
-  options: ImproveOptions = {},
+  second?: Cause | MotifSource | ImproveOptions,
+  third?: ImproveOptions,
 ): Promise<Experiment> {
-  options = checkOptions(options, improveOptions);
+  // A cause and a motif have a name and a description, and options have neither.
+  const isOptions = !third && isObject(second) && !("name" in second || "description" in second);
+  const options = checkOptions((isOptions ? second : third ?? {}) as ImproveOptions, improveOptions);
+  const mistake = isOptions ? undefined : second as Cause | MotifSource | undefined;
   const { runImprovement } = await import("./run_improvement.ts");
-  return displayable(
-    await runImprovement(runs, cause, options),
-    options,
-    () => import("../replay/view/views.ts"),
-  );
+  const result = await runImprovement(runs, mistake ?? undefined, options);
+  return displayable(result, options, () => import("../replay/view/views.ts"));
 }

@@ -9,11 +9,18 @@ import type { Suite } from "../suite/types.ts";
 export interface ImproveOptions extends Omit<ExperimentOptions, "fixes" | "samples"> {
   /** Writes and revises the edits. With none, they are made from the motif's advice and from passing runs. */
   judge?: string | Judge;
+  /** With no cause or motif given, picks one of those that `explain` finds, by its number or its motif's name. */
+  cause?: string | number;
   /** A suite or its file. The real agent runs it without the winner and with it, within the same cap. */
   suite?: string | Suite;
 }
 
 export const improveOptions = experimentOptions.omit({ fixes: true, samples: true }).extend({
+  cause: flag(
+    "<cause>",
+    "a cause of explain's, by number or name (default: the top one)",
+    z.union([z.string(), z.number()]),
+  ),
   suite: flag(
     "<file>",
     "confirm the winner on the whole tasks of this suite",

@@ -1,3 +1,4 @@
+import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Skipped } from "../../model/result.ts";
 import { totalSpending } from "../../model/summary.ts";
@@ -9,6 +10,8 @@ import { batchNamed } from "../../send/judge/names.ts";
 import { type Random, seededRandom } from "../../stats/random.ts";
 import { systemOf, toolsOf } from "../../wire/request.ts";
 import type { Runs } from "../common/load_options.ts";
+import { openRuns } from "../common/runs.ts";
+import type { Cause } from "../explain/types.ts";
 import { bestFix, withBest } from "../replay/best.ts";
 import { forJudge, openGrading, withAnnotations } from "../replay/experiment.ts";
 import { openSampler } from "../replay/open_sampler.ts";
@@ -17,6 +20,7 @@ import { prepareFaulty, subjectOf, untested } from "../replay/run_experiment.ts"
 import type { Sampler } from "../replay/sampler.ts";
 import { type AnnotatedRun, selectSteps } from "../replay/select.ts";
 import type { Estimate, Experiment } from "../replay/types.ts";
+import { causeIn, checkTestable, isCause } from "./cause.ts";
 import type { ImproveOptions } from "./options.ts";
 import { contrastsOf, PassingRuns } from "./propose/contrast.ts";
 import { leakFinder } from "./propose/leaks.ts";
@@ -27,9 +31,15 @@ import { splitByTask, taskOf } from "./split.ts";
 const DEFAULT_MAX_CALLS = { steps: 300, withSuite: 1000 };
 
 /** The steps with the mistake, split by task, and all that the proposer may see of them. */
-async function gather(runs: Runs, detector: Detector, options: ImproveOptions, sampler: Sampler) {
+async function gather(
+  runs: Runs,
+  detector: Detector,
+  options: ImproveOptions,
+  sampler: Sampler,
+  cause?: Cause,
+) {
   const skipped: Skipped[] = [];
-  const passing = new PassingRuns();
+  const passing = new PassingRuns(cause);
   async function* keepingPassing(): AsyncGenerator<AnnotatedRun> {
     for await (const annotated of withAnnotations(runs, detector, options, skipped)) {
       passing.offer(annotated.run);
@@ -42,13 +52,16 @@ async function gather(runs: Runs, detector: Detector, options: ImproveOptions, s
     ...options,
     detector,
     random,
+    notInPassing: cause !== undefined,
     skipped,
   });
   const faulty = await prepareFaulty(selection.faulty, { fixes: [], skipped }, sampler);
   const split = splitByTask(faulty);
   const contrasts = contrastsOf(split.seen, passing, split.heldOut);
   const { request } = (contrasts[0].failing as PreparedStep).control;
-  const evidence = { motif: detector.info, contrasts, system: systemOf(request), tools: toolsOf(request) };
+  const { name: description = detector.info.description, advice = detector.info.advice } = cause ?? {};
+  const motif = { ...detector.info, description, advice };
+  const evidence = { motif, contrasts, system: systemOf(request), tools: toolsOf(request) };
   const quotable = [
     ...faulty.map(([{ run }]) => run),
     ...contrasts.flatMap(({ passing }) => passing?.run ?? []),
@@ -64,16 +77,19 @@ async function estimateOf(steps: PreparedStep[], sampler: Sampler, judge?: Opene
   return withoutUndefined({ calls: replays.calls, usage, cost });
 }
 
-export async function runImprovement(
+async function searchFor(
+  mistake: Cause | MotifSource,
   runs: Runs,
-  motif: MotifSource,
   options: ImproveOptions,
+  firstNotes: string[],
 ): Promise<Experiment> {
+  const [cause, motif] = isCause(mistake) ? [checkTestable(mistake), mistake.motif] : [undefined, mistake];
   const { suite, dryRun, seed = Math.random() * 2 ** 31 } = options;
   const onSuite = suite === undefined ? undefined : await import("./whole_tasks.ts");
   await onSuite?.checkSuite(suite!, options);
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS[onSuite ? "withSuite" : "steps"]);
   const { sender, notes } = sampler.setting;
+  for (const note of firstNotes) notes.add(note);
   await using detector = await openGrading(motif, options, sampler);
   const judge = await namedJudge(forJudge(options), sender);
   const { hits, healthy, steps, split, evidence, leakIn, skipped } = await gather(
@@ -81,6 +97,7 @@ export async function runImprovement(
     detector,
     options,
     sampler,
+    cause,
   );
   const isBatch = typeof options.judge === "string" && Boolean(batchNamed(options.judge.trim()));
   const proposer = new Proposer(evidence, leakIn, notes, judge, !isBatch);
@@ -106,6 +123,8 @@ export async function runImprovement(
   const result = withBest<Experiment>({
     kind: "experiment",
     ...subjectOf({ motif, detector }, sampler),
+    cause: cause &&
+      { name: cause.name, description: cause.description, runs: cause.runs.length, share: cause.share.value },
     hits,
     ...sampled,
     fixes: dryRun
@@ -126,4 +145,17 @@ export async function runImprovement(
     skipped,
   });
   return pending ? { ...result, calls: 0 } : sampler.saved(result);
+}
+
+export async function runImprovement(
+  runs: Runs,
+  mistake: Cause | MotifSource | undefined,
+  options: ImproveOptions,
+): Promise<Experiment> {
+  if (mistake && options.cause !== undefined) throw new HindcastError("Name a cause or a motif, not both.");
+  if (mistake) return await searchFor(mistake, runs, options, []);
+  // The runs are read twice, which a stream would not allow.
+  using set = await openRuns(runs, options, { whole: "each" });
+  const notes: string[] = [];
+  return await searchFor(await causeIn(set, options, notes), set, options, notes);
 }

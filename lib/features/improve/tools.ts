@@ -11,7 +11,10 @@ export const tools = {
     effect: "spend",
     input: sendingInput.extend({
       runs: runsOrRecorded,
-      motif: z.string().describe("The mistake, by a motif's name or path"),
+      cause: z.union([z.string(), z.int()]).optional().describe(
+        "A cause's number or name; by default the top one",
+      ),
+      motif: z.string().optional().describe("In place of a cause, a motif's name or path"),
       judge: judgeInput,
     }),
     output: experimentOutput,

@@ -25,6 +25,8 @@ export interface SelectionPlan {
   detector: Detector;
   /** Leaves out the hits that nobody has annotated. */
   annotatedOnly?: boolean;
+  /** Leaves out the hits in runs that passed, where the step did no harm. */
+  notInPassing?: boolean;
   random: Random;
   signal?: AbortSignal;
   skipped: Skipped[];
@@ -104,7 +106,8 @@ export async function selectSteps(runs: AsyncIterable<AnnotatedRun>, plan: Selec
     const [suspect, chosen] = [new Set<Step>(), new Set<Step>()];
     for (const [index, isHit] of marks) {
       const reply = isHit ? replyBehind({ run, step: run.steps[index] }) : undefined;
-      const isWanted = isHit && (!plan.annotatedOnly || annotations.some(({ step }) => step === index));
+      const isWanted = isHit && !(plan.notInPassing && run.outcome?.success) &&
+        (!plan.annotatedOnly || annotations.some(({ step }) => step === index));
       // A reply that was played back belongs to the run that it came from, and is no new evidence.
       if (reply?.call?.played) continue;
       if (reply) suspect.add(reply);

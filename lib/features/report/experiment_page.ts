@@ -19,7 +19,8 @@ import { wholeTaskBlocks } from "../replay/view/whole_tasks.ts";
 
 function causeBlocks({ motif, description, hits, cause, model, start }: Experiment): Block[] {
   return block.all(
-    block.heading("The cause", cause?.name ?? motif),
+    block.heading("The cause", motif),
+    cause && block.text(quoted(cause.name, "strong")),
     (cause?.description ?? description) && block.text(quoted(cause?.description ?? description!)),
     block.facts({
       "found in": `${count(hits, "reply", "replies")} of the recorded runs`,

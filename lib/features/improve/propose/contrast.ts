@@ -1,7 +1,8 @@
 // Puts a failing reply beside what a passing run did at the same point.
 
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
-import type { Site } from "../../replay/request/replayable.ts";
+import type { Cause, CauseRun } from "../../explain/types.ts";
+import { replyBehind, type Site } from "../../replay/request/replayable.ts";
 import { taskOf } from "../split.ts";
 
 const MOST_CONTRASTS = 4;
@@ -10,24 +11,42 @@ const MOST_KEPT = 300;
 
 export interface Contrast {
   failing: Site;
+  /** What a cause says of the failing run. */
+  why?: string;
   passing?: Site;
 }
 
-/** One passing run for each task. */
+/** One passing run for each task, and those that a cause compares its runs with. */
 export class PassingRuns {
   #byTask = new Map<string, Trajectory>();
+  #cited = new Map<string, Trajectory | undefined>();
+  #members: Map<string, CauseRun>;
+
+  constructor(cause?: Cause) {
+    this.#members = new Map(cause?.runs.map((member) => [member.key, member]));
+    for (const { passing } of cause?.runs.slice(0, MOST_KEPT) ?? []) {
+      if (passing) this.#cited.set(passing.key, undefined);
+    }
+  }
 
   offer(run: Trajectory): void {
+    if (this.#cited.has(run.key)) this.#cited.set(run.key, run);
     if (run.outcome?.success && this.#byTask.size < MOST_KEPT) this.#byTask.getOrInsert(taskOf(run), run);
   }
 
-  /** That of the run's own task, or else one of a task that is not held out. */
-  like(run: Trajectory, heldOut: Set<string>): Trajectory | undefined {
-    return this.#byTask.get(taskOf(run)) ?? [...this.#byTask].find(([task]) => !heldOut.has(task))?.[1];
+  /** The passing step is the one that the cause names, else from the same task, else from one not held out. */
+  contrastOf(failing: Site, heldOut: Set<string>): Contrast {
+    const { why, passing: named } = this.#members.get(failing.run.key) ?? {};
+    const cited = named && this.#cited.get(named.key);
+    const run = cited ?? this.#byTask.get(taskOf(failing.run)) ??
+      [...this.#byTask].find(([task]) => !heldOut.has(task))?.[1];
+    const citedStep = cited?.steps[named!.step];
+    const step = run && (citedStep && replyBehind({ run, step: citedStep }) || counterpart(failing, run));
+    return { failing, why, passing: step && { run, step } };
   }
 }
 
-export const toolsCalled = ({ toolCalls }: Step): string => toolCalls.map(({ name }) => name).join();
+const toolsCalled = ({ toolCalls }: Step): string => toolCalls.map(({ name }) => name).join();
 
 export function repliesOf(run: Trajectory, thread: number): Step[] {
   return run.steps.filter((step) => step.role === "assistant" && step.thread === thread && !step.error);
@@ -55,9 +74,5 @@ function counterpart({ run, step }: Site, passing: Trajectory): Step | undefined
 export function contrastsOf(seen: Site[][], passing: PassingRuns, heldOut: Set<string>): Contrast[] {
   const byTask = [...Map.groupBy(seen, ([{ run }]) => taskOf(run)).values()];
   const inTurn = [...byTask.map(([first]) => first), ...byTask.flatMap((runs) => runs.slice(1))];
-  return inTurn.slice(0, MOST_CONTRASTS).map(([failing]) => {
-    const run = passing.like(failing.run, heldOut);
-    const step = run && counterpart(failing, run);
-    return { failing, passing: step && { run, step } };
-  });
+  return inTurn.slice(0, MOST_CONTRASTS).map(([failing]) => passing.contrastOf(failing, heldOut));
 }

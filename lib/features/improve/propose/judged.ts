@@ -70,11 +70,12 @@ function recordOf(evidence: Evidence, tried: Attempt[], redact: OpenedJudge["red
         ? tool
         : { name: tool.name, description: clip(redact(tool.description ?? ""), room) }
     ),
-    examples: contrasts.map(({ failing, passing }) =>
+    examples: contrasts.map(({ failing, why, passing }) =>
       withoutUndefined({
         task: clip(redact(failing.run.task ?? ""), TOKENS.step),
         before: leadingTo(failing, STEPS_BEFORE),
         failingReply: quote(failing.step),
+        evidence: why,
         check: failing.run.outcome?.reason && clip(redact(failing.run.outcome.reason), TOKENS.step),
         passing: passing && { before: leadingTo(passing, 2), reply: quote(passing.step) },
       })

@@ -191,11 +191,12 @@ export function evidenceBlocks(experiment: Experiment): Block[] {
 }
 
 export function experimentView(experiment: Experiment): Block[] {
-  const { motif, steps, hits, search, wholeTasks, estimate } = experiment;
+  const { motif, cause, steps, hits, search, wholeTasks, estimate } = experiment;
   const runs = new Set(steps.map(({ trajectory }) => trajectory)).size;
   const drawn = count(steps.length, "step") + (hits > steps.length ? ` of ${hits}` : "");
   const opening = [
     block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`),
+    ...cause ? [block.text(["The cause: ", quoted(cause.name)])] : [],
     answerOf(experiment),
   ];
   if (search?.pending) return opening;

@@ -1,0 +1,52 @@
+// Which mistake a search takes up: a motif, a cause, or the top cause of the runs.
+
+import { HindcastError } from "../../model/error.ts";
+import { asObject } from "../../model/json.ts";
+import type { MotifSource } from "../../motif/open_motifs.ts";
+import type { Runs } from "../common/load_options.ts";
+import { optionsFor } from "../common/options.ts";
+import { explain, explainOptions } from "../explain/explain.ts";
+import { pickCause } from "../explain/pick.ts";
+import type { Cause } from "../explain/types.ts";
+import type { ImproveOptions } from "./options.ts";
+
+export function isCause(mistake: Cause | MotifSource): mistake is Cause {
+  const { motif, runs } = asObject(mistake);
+  return motif !== undefined && Array.isArray(runs);
+}
+
+/** Why no replay could test an edit against this cause. */
+function whyUntestable({ basis, motif }: Cause): string | undefined {
+  if (basis === "outside") return "it lies outside the agent's model, so no edit of a request can mend it";
+  if (basis === "check" && !motif.unlike?.length) {
+    return "only the check shows it, and names no step that could be replayed";
+  }
+}
+
+export function checkTestable(cause: Cause): Cause {
+  const why = whyUntestable(cause);
+  if (why) {
+    throw new HindcastError(
+      `The cause "${cause.name}" cannot be improved: ${why}. ${cause.advice ?? ""}`.trim(),
+    );
+  }
+  return cause;
+}
+
+/** The cause of that number or name, or else the commonest that a replay can test. It asks no judge. */
+export async function causeIn(runs: Runs, options: ImproveOptions, notes: string[]): Promise<Cause> {
+  const offline = optionsFor(explainOptions.omit({ judge: true, dryRun: true }), options);
+  const { causes, failed } = await explain(runs, offline);
+  if (options.cause !== undefined) return pickCause(causes, String(options.cause));
+  if (!causes.length) {
+    const why = failed
+      ? "No cause of these runs' failures was found"
+      : "None of these runs is known to have failed";
+    throw new HindcastError(`${why}. Name the mistake with --motif; "hindcast scan" shows those that recur.`);
+  }
+  const top = causes.find((cause) => !whyUntestable(cause)) ?? causes[0];
+  for (const cause of causes.slice(0, causes.indexOf(top))) {
+    notes.push(`The cause "${cause.name}" is commoner, but ${whyUntestable(cause)}.`);
+  }
+  return top;
+}
