@@ -178,20 +178,28 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
 
 /** A resumed log is listed again without the replies that it copied, so that every answer leaves them out. */
 async function countRepliesOnce(members: Member[], lister: Lister, job?: Job<unknown>): Promise<void> {
-  const copies = [...copiedReplies(members)];
-  const listed = copies.filter(([{ log }]) => !log.origin.runs);
-  const files = listed.map(([{ log, key }, copied]) => ({ ...log.origin.files!, copied: { [key]: copied } }));
+  const copies = copiedReplies(members);
+  if (copies.size === 0) return;
+  // A database can hold many forks, and is listed again once for them all.
+  const logs = [...Map.groupBy(members, ({ log }) => log)]
+    .filter(([, own]) => own.some((member) => copies.has(member)))
+    .map(([{ origin }, own]) => {
+      const entries = own.filter((member) => copies.has(member)).map((member) =>
+        [member.own("key"), copies.get(member)!] as const
+      );
+      return { origin, own, copied: Object.fromEntries(entries) };
+    });
+  const listed = logs.filter(({ origin }) => !origin.runs);
+  const files = listed.map(({ origin, copied }) => ({ ...origin.files!, copied }));
   for (const [at, { log }] of (await lister.list(files, job)).entries()) {
-    const [member] = listed[at];
-    if (log.members[member.place]?.key === member.key) member.log = log;
+    for (const member of listed[at].own) {
+      if (log.members[member.place]?.key === member.own("key")) member.log = log;
+    }
   }
-  for (const [member, copied] of copies) {
-    const { origin } = member.log;
+  for (const { origin, own, copied } of logs) {
     if (!origin.runs) continue;
-    member.log = lister.logOf(
-      origin.runs.with(member.place, withoutCopies(origin.runs[member.place], copied)),
-      origin,
-    );
+    const log = lister.logOf(origin.runs.map((run) => withoutCopies(run, copied[run.key])), origin);
+    for (const member of own) member.log = log;
   }
 }
 

@@ -2,7 +2,14 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
-import { HindcastError, loadTrajectories, loadTrajectory, scanMotif, testMotif } from "../../mod.ts";
+import {
+  HindcastError,
+  listRuns,
+  loadTrajectories,
+  loadTrajectory,
+  scanMotif,
+  testMotif,
+} from "../../mod.ts";
 import { summarizeRun } from "../../lib/model/summary.ts";
 import { pathsIn } from "../stress/support.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -111,6 +118,8 @@ const logs = {
     range(1, 5),
   ],
   "an MLflow trace": [one("mlflow/trace.json"), "mlflow", "bash bash!", range(1, 3)],
+  "an MLflow 2 trace": [one("mlflow/v2_trace.json"), "mlflow", "bash bash!", range(1, 3)],
+  "MLflow's trace of LangChain": [one("mlflow/langchain.json"), "mlflow", "bash bash!", range(1, 3)],
   "MLflow's search": [one("mlflow/search.json"), "mlflow", "bash bash!", range(1, 3)],
   "MLflow's rows": [one("mlflow/rows.jsonl"), "mlflow", "bash bash!", range(1, 3)],
   "MLflow's database": [stored("mlflow/mlflow.sql"), "mlflow", "bash bash!", range(1, 3)],
@@ -205,6 +214,21 @@ Deno.test("a compaction is a span with its tokens and a summary that no person t
 Deno.test("a fork pays only for its own replies", async () => {
   const [, fork] = await loadFiles(logs["a pi session"][0]);
   assert.deepEqual(spent(fork), tokensOf(9));
+});
+
+Deno.test("several forks in one database each pay only for their own replies, listed or loaded", async () => {
+  const again = (table, columns) =>
+    `insert into ${table} select ${columns} from ${table} where session_id = (select id from session where title like '%fork%' limit 1);`;
+  const sql = fixture("opencode/v1.sql") +
+    again("message", "id || 'b', 'ses_b', time_created, time_updated, data") +
+    again("part", "id || 'b', message_id || 'b', 'ses_b', time_created, time_updated, data") +
+    "insert into session (id) values ('ses_b');";
+  using folder = tempFolder({ "opencode.db": database(sql) });
+  const given = [folder.at("opencode.db"), { cwd: folder.path }];
+  const paid = [undefined, undefined, tokensOf(...range(2, 11)).input];
+  const inputs = (runs) => runs.map(({ usage }) => usage?.input).sort().reverse();
+  assert.deepEqual(inputs((await listRuns(...given)).runs), paid);
+  assert.deepEqual(inputs((await loadTrajectories(...given)).map(summarizeRun)), paid);
 });
 
 Deno.test("headless output: results alone, several turns, several sessions, a failure and a cut", async () => {
@@ -338,7 +362,12 @@ Deno.test("Goose's database, files and exports give the same run", async () => {
   const runs = await loadFiles({
     "sessions.db": gooseDatabase("/project"),
     "20250101_1.jsonl": jsonl([header, ...gooseMessages(false)]),
-    "export.json": { ...header, id: "20250101_2", conversation: gooseMessages(false) },
+    "export.json": {
+      working_dir: "/project",
+      accumulated_usage: { input_tokens: 3600, output_tokens: 66 },
+      id: "20250101_2",
+      conversation: gooseMessages(false),
+    },
   });
   assert.equal(runs.length, 4);
   for (const run of runs) {

@@ -32,14 +32,15 @@ export const aider: Format = {
 };
 
 function blocksOf(chat: string, isMarked: boolean): Block[] {
-  const blocks: Block[] = [];
+  const blocks: { from: Block["from"]; lines: string[] }[] = [];
   /** Inside a message of Aider's that has several lines, of which only the first is quoted. */
   let isOpen = false;
   for (const line of chat.split("\n")) {
     const last = blocks.at(-1);
     const isClosed = !isMarked || line.endsWith("  ");
     const isQuote = /^>( |$)/.test(line);
-    const followsAider = last?.from === "aider" && !last.text.endsWith("\n\n");
+    const followsBlank = last?.lines.at(-1) === "";
+    const followsAider = last?.from === "aider" && !followsBlank;
     const isOutput: boolean = isOpen ||
       (isQuote && (isClosed || followsAider || !last || line.startsWith("> Tokens: ")));
     const from = isOutput ? "aider" : /^####( |$)/.test(line) && isClosed ? "user" : "model";
@@ -47,12 +48,12 @@ function blocksOf(chat: string, isMarked: boolean): Block[] {
       ? line
       : (isOpen ? line : line.replace(/^(>|####) ?/, "")).replace(/ {2}$/, "");
     isOpen = isOutput && !isClosed;
-    if (line === "" && last) last.text += "\n";
-    else if (last?.from === from && !(from === "user" && last.text.endsWith("\n\n"))) {
-      last.text += `${text}\n`;
-    } else if (line !== "") blocks.push({ from, text: `${text}\n` });
+    if (line === "" && last) last.lines.push("");
+    else if (last?.from === from && !(from === "user" && followsBlank)) {
+      last.lines.push(text);
+    } else if (line !== "") blocks.push({ from, lines: [text] });
   }
-  return blocks.map(({ from, text }) => ({ from, text: text.trim() }));
+  return blocks.map(({ from, lines }) => ({ from, text: lines.join("\n").trim() }));
 }
 
 function readChat(started: string, chat: string): Trajectory[] {

@@ -1,6 +1,6 @@
 // Goose's `sessions.db`, the JSONL files that it kept before, and `goose session export --format json`.
 
-import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import {
   joinReplies,
@@ -23,8 +23,11 @@ import { asText, asTime } from "../values.ts";
 const FOR_THE_SCREEN =
   /^(toolConfirmationRequest|actionRequired|systemNotification|contextLengthExceeded|redactedThinking|error)$/;
 
+/** An export, or the first line of an older file. The oldest have no working folder. */
 function isSession(value: unknown): value is JsonObject {
-  return isObject(value) && "working_dir" in value && ("message_count" in value || "conversation" in value);
+  const has = (...names: string[]) => names.every((name) => name in asObject(value));
+  return has("working_dir", "conversation") || has("message_count", "working_dir") ||
+    (has("message_count", "description") && (has("total_tokens") || has("extension_data")));
 }
 
 export const goose: Format = {
@@ -64,12 +67,13 @@ function runOf(
     return { parent, steps: stepsOf(load(session), model) };
   });
   const [{ session }] = family;
-  const usage = usageOf({
-    input: session.accumulated_input_tokens,
-    output: session.accumulated_output_tokens,
-    cacheRead: session.accumulated_cache_read_tokens,
-    cacheWrite: session.accumulated_cache_write_tokens,
-  });
+  const usage = readUsage(session.accumulated_usage) ??
+    usageOf({
+      input: session.accumulated_input_tokens,
+      output: session.accumulated_output_tokens,
+      cacheRead: session.accumulated_cache_read_tokens,
+      cacheWrite: session.accumulated_cache_write_tokens,
+    });
   return runOfSession(run, threads, {
     id: asText(session.id),
     idOf: "goose",

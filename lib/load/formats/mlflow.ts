@@ -106,7 +106,7 @@ function readTrace(trace: JsonObject, options: ReadOptions): Trajectory[] {
   return Array.from(
     tracesOf(() => raw, () => id, options),
     ({ parts, warnings, outcomeOf }) =>
-      runOfSpans(parts.map(spanOf), {
+      runOfSpans(withPlainNames(parts).map(spanOf), {
         id,
         uniqueId: fromRandomId("mlflow", id.replace(/^tr-/, "")),
         format: "mlflow",
@@ -119,6 +119,15 @@ function readTrace(trace: JsonObject, options: ReadOptions): Trajectory[] {
         }, own),
       }, warnings),
   );
+}
+
+/** Older versions number the spans that share a name, as `search_1` and `search_2`. */
+function withPlainNames(spans: RawSpan[]): RawSpan[] {
+  const names = new Set(spans.map(({ name }) => name));
+  return spans.map((span) => {
+    const name = span.name.replace(/_\d+$/, "");
+    return names.has(`${name}_1`) && names.has(`${name}_2`) ? { ...span, name } : span;
+  });
 }
 
 function spanOf({ id, parentId, name, start, end, error, attributes }: RawSpan): Span {
