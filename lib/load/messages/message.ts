@@ -106,7 +106,7 @@ export function parseMessages(messages: readonly unknown[], warn?: (message: str
     if (drafts.length === 0 && !isItem) warn?.(`message ${origin}: not a message; skipped`);
     const unread = isItem && drafts.length === 0 && unreadItem(asObject(message));
     if (unread) warn?.(`message ${origin}: unknown ${unread}; skipped`);
-    for (const draft of drafts.flatMap(withResultsApart)) {
+    for (const draft of drafts.length === 1 ? withResultsApart(drafts[0]) : drafts) {
       const last = steps.at(-1);
       if (last?.role === "assistant" && draft.role === "assistant" && (isItem || inItems)) {
         steps[steps.length - 1] = joinReplies([last, draft] as Message[])[0];
@@ -241,7 +241,8 @@ function addReplyFacts(reply: StepDraft, message: JsonObject): void {
     meta.token_usage,
     meta.usage,
   ];
+  reply.reasoning ||= asString(asObject(message.additional_kwargs).reasoning_content);
+  if (!records.some(Boolean)) return;
   reply.usage = withTier(fullestUsage(...records.map(parseUsage)), message.service_tier, meta.service_tier);
   reply.cost = [...records, meta].map(statedCost).find(Boolean);
-  reply.reasoning ||= asString(asObject(message.additional_kwargs).reasoning_content);
 }
