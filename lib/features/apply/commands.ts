@@ -2,7 +2,8 @@ import * as z from "zod";
 import { command } from "../common/command.ts";
 import { flag } from "../common/options.ts";
 import { isPiped, printPatch } from "../common/terminal.ts";
-import { applyFix, applyOptions } from "./apply.ts";
+import { applyFix } from "./apply.ts";
+import { applyOptions } from "./options.ts";
 import { verifyFix } from "./verify.ts";
 
 export const commands = {

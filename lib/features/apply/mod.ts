@@ -1,3 +1,4 @@
-export { applyFix, type ApplyOptions } from "./apply.ts";
+export { applyFix } from "./apply.ts";
+export type { ApplyOptions } from "./options.ts";
 export type * from "./types.ts";
 export { verifyFix } from "./verify.ts";

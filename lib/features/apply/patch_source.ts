@@ -6,7 +6,7 @@ import { firstNames } from "../../render/format.ts";
 import { writeUserFile } from "../../store/files.ts";
 import { storeFolder } from "../../store/project.ts";
 import type { FixResult } from "../replay/types.ts";
-import type { ApplyOptions } from "./apply.ts";
+import type { ApplyOptions } from "./options.ts";
 import { ChangeFinder } from "./find_change.ts";
 import { sourceFiles } from "./source/files.ts";
 import { withEdits } from "./source_edit.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { runInput, tool } from "../common/tool.ts";
-import { applyFix, applyOptions } from "./apply.ts";
+import { applyFix } from "./apply.ts";
+import { applyOptions } from "./options.ts";
 import { verifyFix } from "./verify.ts";
 
 export const tools = {

@@ -13,7 +13,7 @@ import type { Runs } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
 import type { Experiment } from "../replay/types.ts";
-import { type ApplyOptions, applyOptions } from "./apply.ts";
+import { type ApplyOptions, applyOptions } from "./options.ts";
 import { chosenFix } from "./chosen_fix.ts";
 import { hunksOf } from "./hunks.ts";
 import type { FixCheck } from "./types.ts";
