@@ -6,6 +6,8 @@ import process from "node:process";
 import { HindcastError } from "../model/error.ts";
 import { asObject, asObjects, isObject, withoutUndefined } from "../model/json.ts";
 import type { Fix } from "../model/motif.ts";
+import { isDeclarative } from "../motif/declarative/is_declarative.ts";
+import type { DeclarativeMotif } from "../motif/declarative/types.ts";
 import { declarativeFixRunner } from "./declarative.ts";
 import type { DeclarativeFix, RequestChange } from "./types.ts";
 import { type FixRunner, localFixRunner } from "./fix_runner.ts";
@@ -18,9 +20,10 @@ import { isName, storedUserFile, type UserFile, userFileAt } from "../store/user
 /**
  * A fix as an object, by its name in `.hindcast/fixes/` or `.hindcast/hints/`, or by its path. A path may also
  * name an edited system prompt, user prompt, tool list or `SKILL.md`, or a folder of them. A fix from an
- * experiment's result is one too, and `experiment:<id>` names the best of a saved experiment.
+ * experiment's result is one too, and `experiment:<id>` names the best of a saved experiment. A declarative motif,
+ * such as a cause's, gives its advice as a hint once its mistake is made.
  */
-export type FixSource = Fix | DeclarativeFix | TestedFix | string;
+export type FixSource = Fix | DeclarativeFix | TestedFix | DeclarativeMotif | string;
 
 /** What an experiment keeps of a fix, so that it can be used again. */
 export interface TestedFix {
@@ -51,6 +54,10 @@ function bestOfSaved(id: string, options: OpenOptions): TestedFix {
   const found = asObjects(fixes).find(({ name }) => name === best);
   if (found) return found as unknown as TestedFix;
   throw new HindcastError(`The experiment "${id}" has no saved fix that was shown to work.`);
+}
+
+async function openMotifHint(motif: DeclarativeMotif | UserFile): Promise<FixRunner> {
+  return localFixRunner((await import("./motif_hint.ts")).motifHint(motif));
 }
 
 async function openObject(fix: Fix | DeclarativeFix): Promise<FixRunner> {
@@ -86,6 +93,8 @@ async function openFile(source: string, options: OpenOptions, kind: "fix" | "hin
   const { editedFix } = await import("./edited/parts.ts");
   const fix = existsSync(path) && editedFix(source.replace(/[\\/]$/, ""), path, options);
   if (fix) return { ...localFixRunner(fix), source };
+  const motif = isName(source) && storedUserFile(storeFolder(options), "motif", source);
+  if (motif && holdsData(motif)) return { ...await openMotifHint(motif), source };
   throw new HindcastError(`There is no ${kind} "${source}" in .hindcast/, and none at that path.`);
 }
 
@@ -95,9 +104,12 @@ export async function openFix(
   options: OpenOptions,
   kind: "fix" | "hint" = "fix",
 ): Promise<FixRunner> {
+  if (isObject(given) && isDeclarative(given)) {
+    return await openMotifHint(given as unknown as DeclarativeMotif);
+  }
   const isSaved = typeof given === "string" && given.startsWith(SAVED);
   const fix = isSaved ? bestOfSaved(given.slice(SAVED.length), options) : given;
   const isTested = isSaved || Array.isArray(asObject(fix).changes);
   const source = isTested ? sourceOf(fix as TestedFix) : fix;
-  return await (typeof source === "string" ? openFile(source, options, kind) : openObject(source));
+  return await (typeof source === "string" ? openFile(source, options, kind) : openObject(source as Fix));
 }

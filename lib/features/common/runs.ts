@@ -25,6 +25,8 @@ type Plan = Pick<SetOptions, "job" | "whole" | "unpriced" | "taken" | "catalog">
   sorts?: boolean;
   /** Set if the runs are counted in rates, where a fork or a playback would count its original again. */
   forRates?: boolean;
+  /** Where one run is needed, what to do with many instead. */
+  forMany?: string;
 };
 
 /** Whoever names only forks and playbacks has asked for them. */
@@ -148,7 +150,9 @@ export async function openOneRun(
     const how = first.source === undefined
       ? "Load them with loadTrajectories."
       : `Name one, as in ${runArgument(first)}; "hindcast ls" lists them.`;
-    throw new HindcastError(`${name} holds several runs, and one is needed. ${how}`);
+    throw new HindcastError(
+      `${name} holds several runs, and one is needed. ${[how, plan.forMany ?? []].flat().join(" ")}`,
+    );
   }
   for await (const [, loaded] of set.runs()) {
     stack.move();

@@ -18,7 +18,8 @@ const MOST_NOISE = 0.45;
 /** How many tasks' worth of evidence the kind's record in all tasks is. */
 const KIND_WEIGHT = 4;
 /** What is assumed of a kind that no two passing runs have been compared in. */
-const PRIOR_VARIETY = 0.1;
+const PRIOR_VARIETY = { value: 0.1, prose: 2 };
+const PROSE = /^(?:[^\s,]+ ){3}/;
 
 export interface ComparedRun {
   /** The digests of its task, as `taskDigests` gives them. The first one groups the runs. */
@@ -43,6 +44,8 @@ export class Norms<Run extends ComparedRun> {
   #kinds = new Map<string, Kind[]>();
   #tasks = new Map<string, TaskNorm<Run>>();
   #normOf = new Map<Run, TaskNorm<Run>>();
+  /** The kinds about an argument that holds whole phrases. */
+  #prose = new Set<Kind>();
   #records = new Map<Kind, { runs: number; exposure: number; deviations: number }>();
   /** What each passing run does that the other passing runs of its task do not. */
   #ownFindings = new Map<Run, [Comparison, Deviation][]>();
@@ -55,6 +58,11 @@ export class Norms<Run extends ComparedRun> {
       const norm = new TaskNorm(own, (topic) => this.#kindsAbout(topic));
       this.#tasks.set(task, norm);
       for (const run of own) this.#normOf.set(run, norm);
+      for (const [topic, [[, , shown = ""]]] of Object.entries(norm.passing[0].conduct.facts)) {
+        for (const kind of this.#kindsAbout(topic)) {
+          if (kind.argument && PROSE.test(shown)) this.#prose.add(kind);
+        }
+      }
     }
     const repeated = [...this.#tasks.values()].filter(({ passing }) => passing.length > 1);
     for (const norm of repeated) {
@@ -131,7 +139,8 @@ export class Norms<Run extends ComparedRun> {
     const differing = record.deviations - deviations + left;
     const alike = 1 -
       differing / (record.runs - passing.runs + (others > 1 ? others : Number(passing.runs === 1)) + 1);
-    const ofKind = (differing + PRIOR_VARIETY) / ((exposure + 1) * alike);
+    const ofKind = (differing + PRIOR_VARIETY[this.#prose.has(kind) ? "prose" : "value"]) /
+      ((exposure + 1) * alike);
     const variety = (left + ofKind * KIND_WEIGHT) / (exposureOf(others) + KIND_WEIGHT);
     return variety / (others + variety);
   }

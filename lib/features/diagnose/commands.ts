@@ -9,7 +9,7 @@ export const commands = {
     args: { run: runArg.describe(`${runArg.description} (default: last)`).optional() },
     options: diagnoseOptions,
     flags: { labels: repeated("<path>", "score the judge on a file or folder of labelled runs") },
-    conflicts: { labels: ["top", "turn", "from", "to", "score", "since", "failed"] },
+    conflicts: { labels: ["top", "turn", "from", "to", "score", "since", "failed", "beside"] },
     interruptible: true,
     examples: [
       "diagnose claude:last",

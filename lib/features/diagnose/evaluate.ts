@@ -81,7 +81,10 @@ export async function evaluateJudge(
   async function score(
     { run, cause, set = "labelled" }: LabelledRun & { cause: number },
   ) {
-    const examination = new Examination(run, judge, { ...options, onProgress: undefined });
+    const examination = new Examination({ ...run, source: undefined }, judge, {
+      ...options,
+      onProgress: undefined,
+    });
     const diagnosis = await runStages(examination, { stages });
     for (const problem of diagnosis.problems) problems.add(`${run.id}: ${problem}`);
     onProgress({ unit: "runs", done: ++done });

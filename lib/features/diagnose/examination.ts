@@ -9,7 +9,7 @@ import { quotedTokens } from "../../send/judge/quote.ts";
 import { sum } from "../../stats/mean.ts";
 import { notebookProgress } from "../common/display.ts";
 import { accountOf } from "../common/judge_questions.ts";
-import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
+import { type LoadOptions, loadOptions, type Runs, someRuns } from "../common/load_options.ts";
 import { aJudge, JUDGE_NAMES, judgeOptions } from "../common/motif_options.ts";
 import { flag, toggle } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
@@ -43,6 +43,8 @@ const SMALLEST_CHAPTER = 50;
 export interface ExamineOptions extends JudgeOptions, ChapterizeOptions, LoadOptions {
   /** Sends a run to `typesafe` even if it has under 50,000 tokens. */
   force?: boolean;
+  /** Runs among which to find passing ones of the same task. By default, those in and beside a failed run's file. */
+  beside?: Runs;
 }
 
 /** What `evaluateJudge` shares with them. */
@@ -52,7 +54,14 @@ export const judgingOptions = judgeOptions.extend({
   ...chapterizeOptions.shape,
 });
 
-export const examineOptions = loadOptions.extend(judgingOptions.shape);
+export const examineOptions = loadOptions.extend({
+  ...judgingOptions.shape,
+  beside: flag(
+    "<runs>",
+    "compare with the passing runs of its task among these (default: those near its file)",
+    someRuns,
+  ),
+});
 
 /** The stages of a diagnosis for one run and one judge. They share what the offline judge reads from the run. */
 export class Examination {
@@ -101,7 +110,7 @@ export class Examination {
 
   async lookBack(chapters: readonly Chapter[], alarm: number | null): Promise<Lead[]> {
     const { session } = this;
-    const prior = rankOffline(this.#read());
+    const prior = await this.#withNeighbours(rankOffline(this.#read()));
     if (this.run.outcome?.success) {
       this.notes.push("This run is marked as a success, so it may hold no mistake at all.");
     }
@@ -142,6 +151,18 @@ export class Examination {
       : { first: chapters[0].first, last: chapters.at(-1)!.last, tokens };
   }
 
+  async #withNeighbours(prior: Lead[]): Promise<Lead[]> {
+    const { run, options } = this;
+    const mayHaveThem = options.beside ??
+      (run.outcome?.success === false && run.source && (run.taskId ?? run.task));
+    if (!mayHaveThem) return prior;
+    const { differencesOf, withDifferences } = await import("./neighbours.ts");
+    const differences = await differencesOf(run, options);
+    if (differences) this.notes.push(differences.note);
+    else if (options.beside) this.notes.push("No passing run of its task is among those given.");
+    return differences ? withDifferences(prior, differences) : prior;
+  }
+
   #read(): Reading {
     return this.#reading ??= readRun(this.run);
   }
@@ -154,7 +175,10 @@ export async function examine(
 ): Promise<Examination> {
   const { onProgress = notebookProgress() } = options;
   // Prices are slow to load, and only a caller's own stage could read them.
-  const loaded = await oneRun(run, options, { unpriced: !options.stages });
+  const loaded = await oneRun(run, options, {
+    unpriced: !options.stages,
+    forMany: '"hindcast explain" says why a whole set fails.',
+  });
   const { judge, refusal } = await judgeOrDefault(options);
   const examination = new Examination(loaded, judge, { ...options, onProgress });
   if (refusal) examination.notes.push(`Nothing was sent, and this is the offline answer. ${refusal}`);

@@ -1,10 +1,13 @@
 import { listingOf } from "../../model/listing.ts";
+import type { Hit } from "../../model/motif.ts";
 import { focusedSteps } from "../../model/steps.ts";
 import { count, excerpt } from "../../model/text.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { type Block, quoted, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { reasonLine } from "../grid/wording.ts";
+import type { Explanation } from "../explain/types.ts";
+import { explanationView } from "../explain/view.ts";
 import type { MarkedRun } from "../inspect/view/marks.ts";
 import { runView } from "../inspect/view/run.ts";
 import { transcriptOf } from "../inspect/view/transcript.ts";
@@ -51,12 +54,30 @@ export function runFolds(runs: MarkedRun[]): Block[] {
   );
 }
 
+/** The steps that causes cite, so that the page holds them. A motif's cause has its hits already. */
+function causeHits({ causes = [] }: Partial<Explanation> = {}): Hit[] {
+  return causes.flatMap(({ basis, runs }, at) =>
+    basis === "motif" ? [] : runs.map(({ trajectory, key, step, why }): Hit => (
+      { trajectory, key, step, motif: `cause ${at + 1}`, severity: "error", note: why.replaceAll("`", "") }
+    ))
+  );
+}
+
 /** A report on runs: what was found, then the runs that it was found in. */
-export function findingsBlocks(runs: MarkedRun[], scan: ScanResult): Block[] {
-  const hitsOf = Map.groupBy(scan.hits, ({ trajectory }) => trajectory);
+export function findingsBlocks(runs: MarkedRun[], scan: ScanResult, explanation?: Explanation): Block[] {
+  const hitsOf = Map.groupBy([...causeHits(explanation), ...scan.hits], ({ trajectory }) => trajectory);
   const marked = runs.map((run) => ({ ...run, hits: hitsOf.get(run.id) ?? [] }));
   if (runs.length > 1) {
-    return [...scanView(scan), block.heading("Runs"), ...listView(listingOf(runs)), ...runFolds(marked)];
+    const causes = explanation
+      ? [...explanationView({ ...explanation, errors: [], skipped: [] }), block.heading("Motifs")]
+      : [];
+    return [
+      ...causes,
+      ...scanView(scan),
+      block.heading("Runs"),
+      ...listView(listingOf(runs)),
+      ...runFolds(marked),
+    ];
   }
   // The view of one run has its own table of findings, and a timeline.
   const [headline] = scanView(scan);

@@ -16,6 +16,7 @@ import type { Runs } from "../common/load_options.ts";
 import { motifs } from "../common/motif_options.ts";
 import { checkOptions, flag, optionsFor, toggle } from "../common/options.ts";
 import { collectRuns } from "../common/runs.ts";
+import { explain } from "../explain/explain.ts";
 import { suspectsOf } from "../inspect/inspect.ts";
 import type { Experiment } from "../replay/types.ts";
 import { scanMotif, type ScanOptions, scanOptions } from "../scan/scan.ts";
@@ -69,8 +70,16 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
   const marked = runs.length === 1
     ? [{ ...runs[0], suspects: await suspectsOf(runs[0], scan.hits, options) }]
     : runs;
+  const hasFailures = runs.length > 1 && runs.some(({ outcome }) => outcome?.success === false);
+  // A judge is there for the motifs that ask in words, and the scan has asked it.
+  const explanation = hasFailures
+    ? await explain(runs, { cwd: options.cwd, withReplays: options.withReplays })
+    : undefined;
   const title = options.title ?? `Report on ${count(runs.length, "run")}`;
-  const html = reportPage(title, findingsBlocks(marked, scan), { ...privacy, budget: MOST_BYTES });
+  const html = reportPage(title, findingsBlocks(marked, scan, explanation), {
+    ...privacy,
+    budget: MOST_BYTES,
+  });
   return { html, skipped };
 }
 
@@ -102,7 +111,7 @@ async function pageOfExperiment(experiment: Experiment, options: ReportOptions, 
 }
 
 /**
- * Writes one self-contained page. A report on runs opens with what the motifs found, and links each finding to
+ * Writes one self-contained page. A report on runs opens with why they fail and what the motifs found, and links each finding to
  * its step. A report on an experiment has the cause, the fix as a diff, the verdict, and replies before and
  * after. A report on a notebook holds its prose and its saved outputs.
  *
