@@ -22,7 +22,6 @@ const features = [
   "scan",
   "motifs",
   "mine",
-  "contrast",
   "explain",
   "session",
   "export",

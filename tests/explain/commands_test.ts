@@ -78,3 +78,39 @@ Deno.test("a page shows run text only as text, and leaves it out on request", as
   assert.doesNotMatch(html, /<img src=x/);
   assert.doesNotMatch(await hc.toHtml(explanation, { text: false }), /W73|W41/);
 });
+
+Deno.test("diagnose gives the contrast as its reason, and points to explain for many runs", async () => {
+  using folder = project();
+  const options = { cwd: folder.path };
+  const { causes } = await hc.explain("runs.jsonl", options);
+  for (const { runs: [{ trajectory, step, why }] } of causes) {
+    const { suspects: [first] } = await hc.diagnose(`runs.jsonl#${trajectory}`, options);
+    assert.deepEqual([first.step, first.why.split(" Compare step")[0]], [step, why.replaceAll("`", "")]);
+  }
+  const alone = fresh.find(({ metadata }) => metadata.planted === "wrong-amount");
+  const { suspects } = await hc.diagnose(alone, { ...options, beside: "runs.jsonl" });
+  assert.match(suspects[0].why, /passing runs pass .* Compare step \d+ of run-1-/);
+  assert.match((await hindcast(["diagnose", "runs.jsonl"], options)).stderr, /"hindcast explain" says why/);
+});
+
+Deno.test("a report opens with the causes, and holds the steps that they cite", async () => {
+  using folder = project();
+  const { path } = await hc.writeReport("runs.jsonl", { cwd: folder.path });
+  const page = readFileSync(path, "utf8");
+  assert.ok(page.indexOf("6 causes explain 44") < page.indexOf(">Motifs<"));
+  assert.match(page, /<a href="#[^"]+"[^>]*>10<\/a>/);
+});
+
+Deno.test("a saved cause is a hint, which fires once its mistake is made", async () => {
+  using folder = project();
+  const options = { cwd: folder.path };
+  const cause = (await hc.explain("runs.jsonl", options)).causes.find(({ name }) =>
+    /wrong `order_id`/.test(name)
+  );
+  await hc.saveCause(cause, options);
+  const planted = fresh.filter(({ metadata }) => metadata.planted === "wrong-order").map(({ id }) => id);
+  for (const hint of [cause.motif, cause.motif.name]) {
+    const { firings } = await hc.testHint("new.jsonl", hint, options);
+    assert.deepEqual(firings.map(({ trajectory }) => trajectory), planted);
+  }
+});

@@ -192,7 +192,8 @@ Deno.test("a difference too rare to tell from chance is a lead, and no cause", a
     ...repeated(1, false, () => ({ messages: conversation(paying(50), "Paid.") })),
   ]);
   assert.deepEqual(causes, []);
-  assert.deepEqual(unexplained[0].lead, {
+  const { passing: _passing, ...lead } = unexplained[0].lead;
+  assert.deepEqual(lead, {
     step: 1,
     why: "It passes 50 as `amount` to `pay`; passing runs pass 5.",
   });

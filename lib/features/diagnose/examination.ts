@@ -156,11 +156,15 @@ export class Examination {
     const mayHaveThem = options.beside ??
       (run.outcome?.success === false && run.source && (run.taskId ?? run.task));
     if (!mayHaveThem) return prior;
-    const { differencesOf, withDifferences } = await import("./neighbours.ts");
-    const differences = await differencesOf(run, options);
-    if (differences) this.notes.push(differences.note);
-    else if (options.beside) this.notes.push("No passing run of its task is among those given.");
-    return differences ? withDifferences(prior, differences) : prior;
+    const { leadFromNeighbours, withLeadFirst } = await import("./neighbours.ts");
+    const lead = await leadFromNeighbours(run, options);
+    if (lead === null) {
+      this.notes.push("Nothing sets it apart from passing runs, among the others of its task.");
+    }
+    if (lead === undefined && options.beside) {
+      this.notes.push("No other run of its task is among those given.");
+    }
+    return lead ? withLeadFirst(prior, lead) : prior;
   }
 
   #read(): Reading {

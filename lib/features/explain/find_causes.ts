@@ -27,7 +27,7 @@ function unexplainedOf(left: Observed[], leads: Candidate[]): Unexplained[] {
     return withoutUndefined({
       ...run.citation,
       reason: run.reason && excerpt(run.reason, 300),
-      lead: lead && { step: lead.steps.get(run)!, why: lead.evidence(run).why },
+      lead: lead && { step: lead.steps.get(run)!, ...lead.evidence(run) },
     });
   });
 }
@@ -46,7 +46,7 @@ export function findCauses(
     const explained = new Set(causes.flatMap(([, members]) => members));
     return runs.filter((run) => !run.passed && !explained.has(run));
   };
-  const leads = contrasts.all();
+  const leads = contrasts.leads();
   found.push(...failedOf(assign(reasonCandidates(leftBy(found), runs, leads))));
   const causeOf = causeMaker(runs);
   return {

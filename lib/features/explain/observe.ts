@@ -12,7 +12,7 @@ import { taskDigests } from "../../motif/contrast/compile.ts";
 import { type Conduct, conductOf } from "../../motif/contrast/conduct.ts";
 import type { Findings } from "../../motif/scan_run.ts";
 import { motifJob, type PackedFindings, packFindings } from "../common/findings.ts";
-import type { ComparedRun } from "../contrast/norms.ts";
+import type { ComparedRun } from "./contrast/norms.ts";
 import { keyOf } from "../mine/pattern.ts";
 import { addCircumstances, forEachAction, type ToolUse, toolUses } from "../mine/rules.ts";
 

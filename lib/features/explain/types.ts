@@ -78,7 +78,7 @@ export interface Unexplained extends RunCitation {
   /** What its check said. */
   reason?: string;
   /** How it differs from passing runs, in a way too rare to be told from chance; or the mistake that a judge found. */
-  lead?: { step: number; why: string };
+  lead?: Pick<CauseRun, "step" | "why" | "passing">;
 }
 
 /** The result of {@link explain}. */

@@ -4,9 +4,9 @@ import { differences, type Kind } from "../../../motif/contrast/differences.ts";
 import { wordsFor } from "../../../motif/contrast/wording.ts";
 import { holm } from "../../../stats/holm.ts";
 import { sum } from "../../../stats/mean.ts";
-import { evidenceOf } from "../../contrast/evidence.ts";
-import { type Finding, Norms } from "../../contrast/norms.ts";
-import type { Comparison } from "../../contrast/task_norm.ts";
+import { evidenceOf } from "../contrast/evidence.ts";
+import { type Finding, Norms } from "../contrast/norms.ts";
+import type { Comparison } from "../contrast/task_norm.ts";
 import { nameFrom } from "../../mine/declare.ts";
 import { type Candidate, type Population, populationOf } from "../candidate.ts";
 import { CAUSE_LEVEL, chanceOf, precisionOf, SEARCH_LEVEL } from "../chance.ts";
@@ -14,15 +14,15 @@ import type { Observed } from "../observe.ts";
 import { worthwhile } from "./worthwhile.ts";
 
 const LEAST_PRECISION = 0.7;
-const STEADY_NOISE = 0.1;
+const [STEADY_NOISE, LEAD_NOISE] = [0.1, 0.3];
 /** Further kinds are put together by their difference, so that the list stays short. */
 const MOST_NAMED = 10;
 
 export interface ContrastCandidate extends Candidate {
   /** They all have one difference. */
   kinds: Kind[];
-  /** The tasks in which each kind is looked for; all if absent. */
-  comparisons?: Set<Comparison>;
+  /** The tasks in which each kind is looked for. */
+  comparisons: Set<Comparison>;
 }
 
 function wordsOf(kinds: Kind[], isRest: boolean): { name: string; description: string; advice: string } {
@@ -59,9 +59,14 @@ export class Contrasts {
     }
   }
 
-  /** One candidate for each kind that any run shows, however rarely. */
-  all(): ContrastCandidate[] {
-    return Array.from(this.#findings.keys(), (kind) => this.#candidateOf([kind]));
+  /** One candidate for each kind that a run shows, however rarely, where passing runs seldom do. */
+  leads(): ContrastCandidate[] {
+    return Array.from(this.#findings, ([kind, found]) => {
+      // Passing runs vary more in what they look up and say than in what they do.
+      const most = /lookup|figure|question/.test(kind.difference) ? STEADY_NOISE : LEAD_NOISE;
+      const steady = found.values().filter(({ noise }) => noise <= most).map(({ comparison }) => comparison);
+      return this.#candidateOf([kind], new Set(steady));
+    });
   }
 
   /** The kinds that go with failure, each in the tasks where it is worth looking for. */
@@ -117,10 +122,10 @@ export class Contrasts {
     return holm(chances).some((chance) => chance <= SEARCH_LEVEL);
   }
 
-  #candidateOf(kinds: Kind[], comparisons?: Set<Comparison>, isRest = false): ContrastCandidate {
+  #candidateOf(kinds: Kind[], comparisons: Set<Comparison>, isRest = false): ContrastCandidate {
     const firsts = new Map<Observed, Finding>();
     for (const [run, finding] of kinds.flatMap((kind) => [...this.#findings.get(kind)!])) {
-      if (comparisons?.has(finding.comparison) === false) continue;
+      if (!comparisons.has(finding.comparison)) continue;
       if (finding.step < (firsts.get(run)?.step ?? Infinity)) firsts.set(run, finding);
     }
     return {
@@ -136,9 +141,7 @@ export class Contrasts {
       },
       describe: () => {
         const words = wordsOf(kinds, isRest);
-        const unlike = kinds.map((kind) =>
-          this.#norms.contrastFor(kind, comparisons ?? new Set(this.#norms.comparisonsOf(kind)))
-        );
+        const unlike = kinds.map((kind) => this.#norms.contrastFor(kind, comparisons));
         const { name, advice } = words;
         return {
           ...words,

@@ -2,8 +2,8 @@
 
 import type { Kind } from "../../../motif/contrast/differences.ts";
 import { sum } from "../../../stats/mean.ts";
-import type { Finding, Norms } from "../../contrast/norms.ts";
-import type { Comparison } from "../../contrast/task_norm.ts";
+import type { Finding, Norms } from "../contrast/norms.ts";
+import type { Comparison } from "../contrast/task_norm.ts";
 import type { Population } from "../candidate.ts";
 import type { Observed } from "../observe.ts";
 

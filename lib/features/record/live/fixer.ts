@@ -31,6 +31,8 @@ export type Applied = Partial<Pick<Edit, "fixes" | "hints">>;
 
 export interface FixerOptions {
   fixes: FixRunner[];
+  /** The task that the agent was given, for hints that know tasks by their ids. */
+  taskId?: string;
   /** Treats live calls as rewritten, so that a control loses the same thinking as the fix that it is tried against. */
   asIfRewritten?: boolean;
   onFault(fix: string, error: unknown): void;
@@ -44,6 +46,7 @@ export class Fixer {
 
   constructor(options: FixerOptions) {
     this.#options = options;
+    if (options.taskId !== undefined) this.liveRun.run.taskId = options.taskId;
   }
 
   /** A live call, after the fixes that apply to it. One that fails is left out. */

@@ -72,6 +72,7 @@ export class Live implements AsyncDisposable {
     const asIfRewritten = this.fixes.some(({ info }) => info.rewrites && !info.conditional);
     const rewriter = new RequestRewriter({
       fixes,
+      taskId: plan.details.taskId ?? recording?.run.taskId,
       asIfRewritten,
       variables,
       player,

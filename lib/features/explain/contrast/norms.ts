@@ -1,15 +1,15 @@
 // Learns what the passing runs of each task do, and how far each kind of difference from that can be trusted.
 
-import { type Conduct, partsOf } from "../../motif/contrast/conduct.ts";
+import { type Conduct, partsOf } from "../../../motif/contrast/conduct.ts";
 import {
   type Deviation,
   deviationOf,
   differences,
   type Kind,
   rules,
-} from "../../motif/contrast/differences.ts";
-import type { Contrast } from "../../motif/declarative/types.ts";
-import { sum } from "../../stats/mean.ts";
+} from "../../../motif/contrast/differences.ts";
+import type { Contrast } from "../../../motif/declarative/types.ts";
+import { sum } from "../../../stats/mean.ts";
 import { bySameTask } from "./same_task.ts";
 import { type Comparison, TaskNorm } from "./task_norm.ts";
 

@@ -1,8 +1,8 @@
 // Groups runs by task. A benchmark may renumber its tasks between versions, and two customers may open with the same
 // words, so the ids that users give are checked too.
 
-import { append } from "../../model/append.ts";
-import type { Conduct } from "../../motif/contrast/conduct.ts";
+import { append } from "../../../model/append.ts";
+import type { Conduct } from "../../../motif/contrast/conduct.ts";
 
 interface Tasked {
   tasks: string[];

@@ -1,8 +1,8 @@
 // Says how a failed run differs, beside a passing run of its task.
 
-import { count } from "../../model/text.ts";
-import { type Conduct, type Fact, topicOf } from "../../motif/contrast/conduct.ts";
-import { topicFor } from "../../motif/contrast/differences.ts";
+import { count } from "../../../model/text.ts";
+import { type Conduct, type Fact, topicOf } from "../../../motif/contrast/conduct.ts";
+import { topicFor } from "../../../motif/contrast/differences.ts";
 import type { Finding } from "./norms.ts";
 
 const MOST_SHOWN = 3;

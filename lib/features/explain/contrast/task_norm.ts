@@ -1,13 +1,13 @@
 // What the passing runs of one task have in common.
 
-import type { Conduct } from "../../motif/contrast/conduct.ts";
+import type { Conduct } from "../../../motif/contrast/conduct.ts";
 import {
   type Expected,
   type Kind,
   preconditionOf,
   rules,
   topicFor,
-} from "../../motif/contrast/differences.ts";
+} from "../../../motif/contrast/differences.ts";
 
 /** Some runs pass by luck, so one in this many may be an exception to what passing runs do. */
 const RUNS_PER_EXCEPTION = 12;
