@@ -38,6 +38,9 @@ const features = [
   "suite",
   "assertions",
   "improve",
+  "trends",
+  "prune",
+  "watch",
   "table.ts",
   "show",
 ];

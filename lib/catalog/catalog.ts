@@ -142,6 +142,12 @@ export class Catalog implements Disposable {
     }) ?? [];
   }
 
+  /** Removes all that is known of some files. */
+  forget(paths: string[]): void {
+    const sql = "delete from entries where path in (select value from json_each(?))";
+    this.#write((database) => database.prepare(sql).run(JSON.stringify(paths)));
+  }
+
   note(name: string): string | undefined {
     const sql = "select value from notes where name = ?";
     return this.#attempt((database) => database.prepare(sql).get(name))?.value as string | undefined;

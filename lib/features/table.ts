@@ -24,6 +24,14 @@ export const features: Record<string, Feature[]> = {
     commands: () => import("./record/commands.ts"),
     views: () => import("./record/forks/view.ts"),
   }, {
+    summaries: { watch: "Take a deployed agent's runs as they come, and alert when it gets worse" },
+    commands: () => import("./watch/commands.ts"),
+    views: () => Promise.resolve({ views: {} }),
+  }, {
+    summaries: { prune: "Delete recorded runs by age and size" },
+    commands: () => import("./prune/commands.ts"),
+    views: () => import("./prune/view.ts"),
+  }, {
     summaries: { eval: "Run an agent over a suite of tasks, and check each try" },
     commands: () => import("./suite/commands.ts"),
     views: () => import("./suite/view.ts"),
@@ -79,6 +87,10 @@ export const features: Record<string, Feature[]> = {
     commands: () => import("./scan/commands.ts"),
     tools: () => import("./scan/tools.ts"),
     views: () => import("./scan/view.ts"),
+  }, {
+    summaries: { trends: "Follow failures, mistakes, cost and latency over time" },
+    commands: () => import("./trends/commands.ts"),
+    views: () => import("./trends/view.ts"),
   }, {
     summaries: { diagnose: "Name the three steps where a run went wrong" },
     commands: () => import("./diagnose/commands.ts"),

@@ -15,6 +15,7 @@ const formats: [name: string, load: () => Promise<Format>][] = [
   ["openhands", async () => (await import("./formats/openhands/openhands.ts")).openHands],
   ["openinference", async () => (await import("./formats/otel/otel.ts")).openInference],
   ["otel-genai", async () => (await import("./formats/otel/otel.ts")).otelGenAi],
+  ["otlp-proto", async () => (await import("./formats/otlp_protobuf.ts")).otlpProtobuf],
   ["langsmith", async () => (await import("./formats/langsmith.ts")).langSmith],
   ["langfuse", async () => (await import("./formats/langfuse.ts")).langfuse],
   ["agentzen", async () => (await import("./formats/agentzen.ts")).agentzen],

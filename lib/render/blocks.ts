@@ -26,7 +26,15 @@ export interface TreeNode {
   children?: TreeNode[];
 }
 
-export type NumberFormat = "number" | "percent" | "points" | "ratio" | "dollars" | "duration" | "tokens";
+export type NumberFormat =
+  | "number"
+  | "percent"
+  | "points"
+  | "ratio"
+  | "dollars"
+  | "duration"
+  | "tokens"
+  | "time";
 
 export interface Column {
   title: string;

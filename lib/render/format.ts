@@ -81,6 +81,7 @@ export const formats: Record<NumberFormat, Formatter> = {
   dollars,
   duration,
   tokens,
+  time: (time) => dateTime(time ?? undefined).replace(/^\d+-/, ""),
 };
 
 /** `40% (22% to 61%)`. */

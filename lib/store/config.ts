@@ -21,6 +21,8 @@ export interface Config {
   thresholds?: Thresholds;
   /** Regular expressions for secrets of the user's own. */
   secretPatterns?: string[];
+  /** How much of the recorded runs `watch` and `prune` keep, such as `30d` and `5GB`. By default, all. */
+  retention?: { maxAge?: string; maxSize?: string };
   /** US dollars per million tokens, by model name. They come before the list prices. */
   prices?: Record<string, { input: number; output: number; cacheRead?: number; cacheWrite?: number }>;
 }

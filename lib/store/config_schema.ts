@@ -26,6 +26,7 @@ const configSchema = z.strictObject({
   disabledMotifs: z.array(z.string()),
   thresholds: thresholdsSchema,
   secretPatterns: z.array(pattern),
+  retention: z.strictObject({ maxAge: z.string(), maxSize: z.string() }).partial(),
   prices: z.record(z.string(), modelPrices),
 }).partial();
 

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { HindcastError } from "../model/error.ts";
-import { asNumber, asObject, asString, parseIfJson, withoutUndefined } from "../model/json.ts";
+import { asNumber, asObject, asString, isObject, parseIfJson, withoutUndefined } from "../model/json.ts";
 import type { Outcome } from "../model/trajectory.ts";
 import { appendRecords, readTextIfExists } from "./files.ts";
 import { ensureFolder } from "./project.ts";
@@ -40,13 +40,18 @@ export function readLabels(store: string, words?: string[]): SavedLabel[] {
   return (readTextIfExists(path)?.split("\n") ?? []).flatMap((line, index) => {
     // A torn line is a label whose command never finished.
     if (!line.trimEnd().endsWith("}") || !mayMatter(line)) return [];
-    const { version, success, reward, taskId, ...run } = asObject(parseIfJson(line.trim()));
+    const { version, success, reward, reason, scores, taskId, ...run } = asObject(parseIfJson(line.trim()));
     checkVersion({ version }, VERSION, path);
     if (!isRunRef(run) || run.source === undefined || typeof (success ?? false) !== "boolean") {
       throw new HindcastError(`${path}:${index + 1}: not a label; mend or delete the line.`);
     }
     const outcome = typeof success === "boolean"
-      ? withoutUndefined({ success, reward: asNumber(reward) })
+      ? withoutUndefined({
+        success,
+        reward: asNumber(reward),
+        reason: asString(reason),
+        scores: isObject(scores) ? scores as Outcome["scores"] : undefined,
+      })
       : undefined;
     return { ...fromStored(store, run), label: withoutUndefined({ outcome, taskId: asString(taskId) }) };
   });

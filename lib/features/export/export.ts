@@ -23,7 +23,7 @@ const RUNS_BETWEEN_TURNS = 8;
 
 /** Options of {@link exportRuns}. */
 export interface ExportOptions extends HitRowOptions {
-  /** A folder, by default `hindcast-export`, or one `.parquet`, `.csv` or `.jsonl` file. */
+  /** A folder, by default `hindcast-export`, or one `.parquet`, `.csv`, `.jsonl` or `.pb` file. */
   out?: string;
   /** Defaults to what the name of `out` says, else to `parquet`. */
   format?: ExportFormat;
@@ -33,12 +33,15 @@ export interface ExportOptions extends HitRowOptions {
 
 export const exportOptions = hitRowOptions.extend({
   format: flag("-f, --format <format>", "default: what --out says, else parquet", z.enum(FORMATS)),
-  out: flag("-o, --out <path>", "a folder (default: hindcast-export), or one .parquet, .csv or .jsonl file"),
+  out: flag(
+    "-o, --out <path>",
+    "a folder (default: hindcast-export), or one .parquet, .csv, .jsonl or .pb file",
+  ),
   table: flag("<name>", "write only this table", z.enum(TABLES)),
 });
 
 /**
- * Writes runs, steps, tool calls and hits as Parquet or CSV, or the runs as OTLP JSON or OpenAI messages.
+ * Writes runs, steps, tool calls and hits as Parquet or CSV, or the runs as OTLP or OpenAI messages.
  * It holds one run at a time, and removes secrets.
  *
  * @example

@@ -2,12 +2,12 @@ import { extname, join } from "node:path";
 import { HindcastError } from "../../model/error.ts";
 
 /** What {@link exportRuns} can write. */
-export type ExportFormat = "parquet" | "csv" | "otlp" | "messages";
+export type ExportFormat = "parquet" | "csv" | "otlp" | "otlp-proto" | "messages";
 
 /** A table of a Parquet or CSV export. */
 export type ExportTable = "runs" | "steps" | "calls" | "hits";
 
-export const FORMATS: readonly ExportFormat[] = ["parquet", "csv", "otlp", "messages"];
+export const FORMATS: readonly ExportFormat[] = ["parquet", "csv", "otlp", "otlp-proto", "messages"];
 export const TABLES: readonly ExportTable[] = ["runs", "steps", "calls", "hits"];
 
 /** The files that an export will write. */
@@ -20,21 +20,26 @@ interface Plan {
 export function planOf(out = "hindcast-export", given?: ExportFormat, table?: ExportTable): Plan {
   const ending = extname(out).toLowerCase().slice(1);
   const isJson = /^(jsonl?|ndjson)$/.test(ending);
-  const named = FORMATS.find((name) => isJson ? out.includes(`${name}.`) : name === ending);
+  const named = /^(bin)?pb$/.test(ending)
+    ? "otlp-proto"
+    : FORMATS.find((name) => isJson ? out.includes(`${name}.`) : name === ending);
+  // The name of a file says which of OTLP's two encodings is meant.
+  if (given === "otlp" && named === "otlp-proto") given = named;
   const format = given ?? named ?? (isJson ? undefined : "parquet");
   if (!format) throw new HindcastError(`Say what ${out} is to hold: --format otlp or --format messages.`);
   if (out === "-") throw new HindcastError("An export goes to a file or a folder, not to standard output.");
 
   const isTabular = format === "parquet" || format === "csv";
   const isFile = isJson || named !== undefined;
-  if (isFile && (isJson ? isTabular : named !== format)) {
+  if (isFile && (isJson ? isTabular || format === "otlp-proto" : named !== format)) {
     throw new HindcastError(
       `${out} would hold ${format}, which its name does not say. Name a folder, or another file.`,
     );
   }
   if (!isTabular) {
     if (table) throw new HindcastError(`Only Parquet and CSV have tables, and the format is ${format}.`);
-    return { format, files: [{ path: isFile ? out : join(out, `${format}.jsonl`) }] };
+    const name = format === "otlp-proto" ? "otlp.pb" : `${format}.jsonl`;
+    return { format, files: [{ path: isFile ? out : join(out, name) }] };
   }
   const namedTable = TABLES.find((name) => out.endsWith(`${name}.${ending}`));
   if (isFile) return { format, files: [{ path: out, table: table ?? namedTable ?? "steps" }] };

@@ -35,6 +35,14 @@ export async function openSink(
   const { conversationsOf } = await import("./messages.ts");
   const { traceOf } = await import("./otlp.ts");
   const now = Date.now();
+  if (format === "otlp-proto") {
+    const { encodeOtlp } = await import("../../wire/otlp/protobuf.ts");
+    // Messages that follow one another are one message, so the whole file is the body of one request.
+    return {
+      add: (run) => (output.write(encodeOtlp("Traces", traceOf(run, withText, now))), 1),
+      finish() {},
+    };
+  }
   return {
     add(run) {
       const lines = format === "otlp" ? [traceOf(run, withText, now)] : conversationsOf(run);

@@ -29,7 +29,7 @@ export interface Export {
 }
 
 function exportView({ format, runs, files, skipped }: Export): Block[] {
-  const unit = format === "otlp" ? "trace" : format === "messages" ? "conversation" : "row";
+  const unit = format.startsWith("otlp") ? "trace" : format === "messages" ? "conversation" : "row";
   const items = files.map(({ path, rows, bytes }) => [
     toned("strong", path),
     toned("muted", ` (${count(rows, unit)}, ${groupDigits(Math.ceil(bytes / 1000))} kB)`),

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { HindcastError } from "../../model/error.ts";
-import { asNumber, asObject, withoutUndefined } from "../../model/json.ts";
+import { asNumber, asObject, type JsonObject, withoutUndefined } from "../../model/json.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import { hasRecordShape, isHeader } from "./shape.ts";
 import {
@@ -48,6 +48,8 @@ export interface RunFile {
   header: RunHeader;
   /** In the order that they opened. */
   entries: (StoredCall | StoredSpan | StoredDecision)[];
+  /** The OTLP requests of a run that came as a trace. */
+  telemetry: JsonObject[];
   outcome?: Outcome;
 }
 
@@ -79,6 +81,7 @@ function readHeader(value: unknown): RunHeader {
 
 class RunReader implements RunFile {
   entries: RunFile["entries"] = [];
+  telemetry: JsonObject[] = [];
   outcome?: Outcome;
   #opened = new Map<number, StoredCall | StoredSpan>();
   #calls = new Map<number | undefined, StoredCall>();
@@ -97,6 +100,7 @@ class RunReader implements RunFile {
       if (!entry || entry.close) return "it closes something that is not open.";
       entry.close = record;
     } else if (record.type === "decision") this.entries.push({ ...record, kind: "decision" });
+    else if (record.type === "otlp") this.telemetry.push(record);
     else if (record.type === "task") this.header.taskId = record.taskId;
     else {
       const { success, reward, reason, scores } = record;

@@ -108,5 +108,7 @@ export type RunRecord =
   | ({ type: "close"; id: number; body?: PackedBody } & Omit<CallEnd, "body">)
   | ({ type: "decision" } & DecisionMade)
   | ({ type: "outcome" } & Outcome)
+  // What one request to `watch` held of the trace, as an OTLP request in JSON.
+  | { type: "otlp"; resourceSpans?: unknown[]; resourceLogs?: unknown[] }
   | { type: "task"; taskId: string }
   | { type: "warning"; message: string };

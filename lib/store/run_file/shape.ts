@@ -80,6 +80,7 @@ const recordShapes: ReadonlyMap<unknown, Check> = new Map(Object.entries({
     reason: optional(text),
     scores: optional(recordOf(number)),
   }),
+  otlp: shape({ resourceSpans: optional(Array.isArray), resourceLogs: optional(Array.isArray) }),
   task: shape({ taskId: text }),
   warning: shape({ message: text }),
 }));

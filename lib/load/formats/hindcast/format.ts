@@ -4,12 +4,12 @@ import { withoutUndefined } from "../../../model/json.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import { isRunFile, readRunFile, type RunFile, type StoredCall } from "../../../store/run_file/reader.ts";
 import { isBeingRecorded } from "../../being_recorded.ts";
-import type { Format, Input } from "../../format.ts";
+import type { Format, Input, ReadOptions } from "../../format.ts";
 import { CapturedRunBuilder, type Origin } from "./captured_run.ts";
 import { bodyOf, type ParsedBody, parsePatch } from "./parsed_body.ts";
 
-/** The random id that `RunWriter` gives a run. */
-const WRITTEN_ID = /^[\da-f]{12}$/;
+/** The random id that `RunWriter` gives a run, or that of a trace. */
+const WRITTEN_ID = /^(?:[\da-f]{12}|[\da-f]{32})$/;
 
 /** Parses the requests of a file in order, keeping each parsed body only until the last patch against it. */
 function bodyParser(entries: RunFile["entries"]): (call: StoredCall) => ReturnType<typeof bodyOf> {
@@ -25,9 +25,12 @@ function bodyParser(entries: RunFile["entries"]): (call: StoredCall) => ReturnTy
   };
 }
 
-function readRun(input: Input): Trajectory {
+async function* read(input: Input, options: ReadOptions): AsyncGenerator<Trajectory> {
   const run = new CapturedRunBuilder();
-  const { header, entries, outcome } = readRunFile(input.records(run.builder.warn), run.builder.warn);
+  const { header, entries, telemetry, outcome } = readRunFile(
+    input.records(run.builder.warn),
+    run.builder.warn,
+  );
   const isOpen = isBeingRecorded(input.name);
   const parseBody = bodyParser(entries);
   const spans = new Map<number | undefined, Step>();
@@ -45,10 +48,21 @@ function readRun(input: Input): Trajectory {
   }
   const { id, start, name, taskId, metadata, forkedFrom } = header;
   const uniqueId = WRITTEN_ID.test(id) ? `hindcast:${id} ${start}` : undefined;
-  return run.finish({ id, uniqueId, name, format: "hindcast", taskId, metadata, forkedFrom, outcome });
+  const stored = run.finish({
+    id,
+    uniqueId,
+    name,
+    format: "hindcast",
+    taskId,
+    metadata,
+    forkedFrom,
+    outcome,
+  });
+  if (telemetry.length === 0) yield stored;
+  else yield (await import("./received_trace.ts")).withTelemetry(stored, telemetry, input, options);
 }
 
 export const hindcast: Format = {
   detect: ({ head }) => isRunFile(head[0]),
-  read: (input) => [readRun(input)],
+  read,
 };

@@ -1,0 +1,44 @@
+// What is followed of each run over time, and what could explain a change in it.
+
+import { digestOf } from "../../model/digest.ts";
+import { canonicalJson, withoutUndefined } from "../../model/json.ts";
+import { focusedSteps } from "../../model/steps.ts";
+import { summarizeRun } from "../../model/summary.ts";
+import type { Metadata, Trajectory } from "../../model/trajectory.ts";
+import { mean } from "../../stats/mean.ts";
+
+/** A part of an agent that its makers change. */
+export type Aspect = "prompt" | "tools" | "model" | "version";
+
+/** None of it is a run's text. */
+export interface RunFacts {
+  start?: number;
+  cost?: number;
+  /** The mean milliseconds that its model calls took. */
+  latency?: number;
+  /** The prompt is a digest. The tools are their names, then `#` and a digest of their definitions. */
+  setup: Partial<Record<Aspect, string>>;
+  metadata?: Metadata;
+}
+
+/** Dates, counts and ids differ from run to run, though nobody has edited the prompt. */
+const VARYING =
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\d(?:[T ][\d:.]{5,15})?|\d\d?:\d\d(?::\d\d)?|\d{5,}/g;
+
+export function factsOf(run: Trajectory): RunFacts {
+  const steps = focusedSteps(run);
+  const { start, cost, models } = summarizeRun(run);
+  const waits = steps.flatMap(({ role, start, end }) =>
+    role === "assistant" && start !== undefined && end !== undefined ? end - start : []
+  );
+  const prompt = run.steps.find(({ role }) => role === "system")?.text;
+  const tools = run.tools.toSorted((a, b) => a.name < b.name ? -1 : 1);
+  const { metadata } = run;
+  const setup = withoutUndefined({
+    prompt: prompt && digestOf(prompt.replace(VARYING, ""), 6),
+    tools: tools.length ? `${tools.map(({ name }) => name)}#${digestOf(canonicalJson(tools), 6)}` : undefined,
+    model: models.toSorted().join(" and ") || metadata?.model?.toString(),
+    version: metadata?.version?.toString(),
+  });
+  return withoutUndefined({ start, cost, latency: waits.length ? mean(waits) : undefined, setup, metadata });
+}

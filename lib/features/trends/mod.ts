@@ -1,0 +1,2 @@
+export { type TrendOptions, trends } from "./trends.ts";
+export type * from "./types.ts";

@@ -1,0 +1,32 @@
+// Sentences that the view of trends and alerts share.
+
+import { count, excerpt } from "../../model/text.ts";
+import { firstNames, percent } from "../../render/format.ts";
+import type { SetupChange, Slice } from "./types.ts";
+
+function toolChange(from: string | null, to: string | null): string {
+  const [before, after] = [from, to].map((tools) => new Set(tools?.replace(/#\w+$/, "").split(",")));
+  const differences = Object.entries({ added: after.difference(before), removed: before.difference(after) })
+    .flatMap(([what, names]) => names.size ? `${firstNames([...names], 3)} ${what}` : []);
+  return differences.join(", ") || "a definition was edited";
+}
+
+/** Such as `the model (gpt-5 → gpt-5-mini)`. */
+export function describeChange({ aspect, from, to, share }: SetupChange): string {
+  const how = aspect === "tools" ? toolChange(from, to) : `${from ?? "none"} → ${to ?? "none"}`;
+  return `the ${aspect} (${excerpt(how)}${share < 0.7 ? `, in ${percent(share)} of runs` : ""})`;
+}
+
+/** Such as `region=eu (40% of 50 runs, against 2% of the rest)`. */
+export function describeSlice({ name, value, runs, hits, restRate }: Slice): string {
+  const rates = `${percent(hits / runs)} of ${count(runs, "run")}, against ${percent(restRate)} of the rest`;
+  return `${excerpt(`${name}=${value}`, 80)} (${rates})`;
+}
+
+/** The sentences that follow the figures of a shift. */
+export function describeContext({ changes, slices }: { changes: SetupChange[]; slices: Slice[] }): string[] {
+  return [
+    ...changes.length ? [`Changed then: ${changes.map(describeChange).join("; ")}.`] : [],
+    ...slices.length ? [`Mostly in ${slices.map(describeSlice).join(" and ")}.`] : [],
+  ];
+}

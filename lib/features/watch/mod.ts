@@ -1,0 +1,3 @@
+export type { WatchOptions } from "./options.ts";
+export type * from "./types.ts";
+export * from "./watch.ts";
