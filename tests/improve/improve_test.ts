@@ -188,6 +188,12 @@ Deno.test("each planted cause goes from explain to a confirmed fix, as a value o
     const result = await improve(recorded, JSON.parse(JSON.stringify(cause)), { ...options, judge });
     assert.deepEqual([result.best?.name, result.cause.runs], ["cure", cause.runs.length], planted);
     assert.ok(judge.shown[0].examples.every(({ evidence, passing }) => evidence && passing));
+    for (
+      const { failingReply, passing } of judge.shown[0].examples.filter(({ passing }) => !passing.otherTask)
+    ) {
+      assert.equal(passing.reply.step, failingReply.step, planted);
+      assert.match(passing.reply.text, /open_ticket|check_policy/);
+    }
     const stream = recorded.values();
     assert.equal((await improve(stream, { ...options, dryRun: true })).cause.name, cause.name);
   }

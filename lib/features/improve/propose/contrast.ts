@@ -34,15 +34,18 @@ export class PassingRuns {
     if (run.outcome?.success && this.#byTask.size < MOST_KEPT) this.#byTask.getOrInsert(taskOf(run), run);
   }
 
-  /** The passing step is the one that the cause names, else from the same task, else from one not held out. */
+  /** The passing run is the one that the cause names, else of the same task, else of one not held out. */
   contrastOf(failing: Site, heldOut: Set<string>): Contrast {
     const { why, passing: named } = this.#members.get(failing.run.key) ?? {};
-    const cited = named && this.#cited.get(named.key);
+    const cited = [named && this.#cited.get(named.key)].find((run) => run && !heldOut.has(taskOf(run)));
     const run = cited ?? this.#byTask.get(taskOf(failing.run)) ??
       [...this.#byTask].find(([task]) => !heldOut.has(task))?.[1];
     const citedStep = cited?.steps[named!.step];
-    const step = run && (citedStep && replyBehind({ run, step: citedStep }) || counterpart(failing, run));
-    return { failing, why, passing: step && { run, step } };
+    const citedReply = cited && citedStep && replyBehind({ run: cited, step: citedStep });
+    // A cause cites a run's end where that run never makes the call, which does not show what it did instead.
+    const isAlike = citedReply && toolsCalled(citedReply) === toolsCalled(failing.step);
+    const step = isAlike ? citedReply : run && counterpart(failing, run);
+    return { failing, why, passing: run && step && { run, step } };
   }
 }
 
@@ -70,9 +73,16 @@ function counterpart({ run, step }: Site, passing: Trajectory): Step | undefined
   return replies[scores.indexOf(Math.max(...scores))];
 }
 
-/** A few failing steps, of different tasks where there are several. */
+export function isOfOneTask({ failing, passing }: Contrast): boolean {
+  return passing !== undefined && taskOf(passing.run) === taskOf(failing.run);
+}
+
+/** A few failing steps, of different tasks where there are several. Those whose own task once passed go first. */
 export function contrastsOf(seen: Site[][], passing: PassingRuns, heldOut: Set<string>): Contrast[] {
   const byTask = [...Map.groupBy(seen, ([{ run }]) => taskOf(run)).values()];
-  const inTurn = [...byTask.map(([first]) => first), ...byTask.flatMap((runs) => runs.slice(1))];
-  return inTurn.slice(0, MOST_CONTRASTS).map(([failing]) => passing.contrastOf(failing, heldOut));
+  const inTurn = [byTask.map(([first]) => first), byTask.flatMap((runs) => runs.slice(1))];
+  return inTurn.flatMap((runs) =>
+    runs.map(([failing]) => passing.contrastOf(failing, heldOut))
+      .sort((a, b) => Number(isOfOneTask(b)) - Number(isOfOneTask(a)))
+  ).slice(0, MOST_CONTRASTS);
 }

@@ -8,7 +8,7 @@ import type { MotifInfo } from "../../../motif/scan_run.ts";
 import type { Checked, OpenedJudge } from "../../../send/judge/judge.ts";
 import { clip, quoteStep } from "../../../send/judge/quote.ts";
 import type { Site } from "../../replay/request/replayable.ts";
-import type { Contrast } from "./contrast.ts";
+import { type Contrast, isOfOneTask } from "./contrast.ts";
 import { fixOf, type Standing, writtenEdit } from "./edit.ts";
 
 const [FIRST_EDITS, REVISED_EDITS, MOST_EDITS] = [4, 3, 8];
@@ -56,6 +56,7 @@ function recordOf(evidence: Evidence, tried: Attempt[], redact: OpenedJudge["red
   const leadingTo = ({ run, step }: Site, most: number) =>
     run.steps.slice(0, step.index).filter(({ thread, role }) => thread === step.thread && role !== "system")
       .slice(-most).map(quote);
+  const taskIn = ({ run }: Site) => clip(redact(run.task ?? ""), TOKENS.step);
   const called = new Set(
     contrasts.flatMap(({ failing, passing }) => [failing.step, passing?.step ?? []].flat())
       .flatMap(({ toolCalls }) => toolCalls.map(({ name }) => name)),
@@ -72,12 +73,18 @@ function recordOf(evidence: Evidence, tried: Attempt[], redact: OpenedJudge["red
     ),
     examples: contrasts.map(({ failing, why, passing }) =>
       withoutUndefined({
-        task: clip(redact(failing.run.task ?? ""), TOKENS.step),
+        task: taskIn(failing),
         before: leadingTo(failing, STEPS_BEFORE),
         failingReply: quote(failing.step),
         evidence: why,
         check: failing.run.outcome?.reason && clip(redact(failing.run.outcome.reason), TOKENS.step),
-        passing: passing && { before: leadingTo(passing, 2), reply: quote(passing.step) },
+        passing: passing && {
+          // What another task's run had read may be just why its reply was right.
+          ...isOfOneTask({ failing, passing })
+            ? { before: leadingTo(passing, 2) }
+            : { otherTask: taskIn(passing), before: leadingTo(passing, STEPS_BEFORE) },
+          reply: quote(passing.step),
+        },
       })
     ),
     tried: tried.length
