@@ -9,6 +9,7 @@ const TOPICS = [
   "decisions",
   "gate",
   "suite",
+  "explain",
   "diagnose",
   "scan",
   "commands",
