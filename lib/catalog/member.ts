@@ -19,7 +19,7 @@ export interface LogFiles extends Bundle {
 export class Log {
   #members?: Member[];
   /** Each job's values, in the order of the runs. */
-  readonly values = new Map<object, readonly unknown[]>();
+  readonly values = new WeakMap<object, readonly unknown[]>();
 
   constructor(
     readonly heads: Heads,

@@ -6,12 +6,25 @@ export type Tone = "good" | "warn" | "bad" | "accent" | "muted" | "strong" | "co
 /** Within one result, an id is enough to name a run. */
 export type StepLink = Pick<StepRef, "trajectory" | "step">;
 
+/** Some of a result's runs, by what they have in common. */
+export interface RunsLink {
+  outcome?: "failed" | "passed" | "known" | "none";
+  /** The name of a motif that fires in them. */
+  motif?: string;
+  /** The name of their cause's motif, or `none` for the unexplained. */
+  cause?: string;
+  /** Their values of fields or metadata. An empty one means that they have none. */
+  fields?: Record<string, string>;
+}
+
 export interface Span {
   text: string;
   tone?: Tone;
   /** Marks prompts, outputs and evidence taken from a run, which `--no-text` leaves out. */
   quoted?: boolean;
   link?: StepLink;
+  /** The runs that this counts, which the UI links to. */
+  runs?: RunsLink;
   /** From 0 to 1: draws a small bar beside the text, for shares in a table. */
   meter?: number;
   /** Marks an id or a path. If it is too long, its middle is cut out, as its ends identify it. */
@@ -178,6 +191,10 @@ export function quoted(text: string, tone?: Tone): Span {
 
 export function toned(tone: Tone, text: string): Span {
   return { text, tone };
+}
+
+export function counted(text: string, runs: RunsLink, tone?: Tone): Span {
+  return { text, runs, tone };
 }
 
 export function named(text: string): Span {

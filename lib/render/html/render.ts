@@ -5,7 +5,7 @@ import { figureOf, type FigureOptions } from "./figure.ts";
 import { h, type Markup } from "./markup.ts";
 import type { Sheet } from "./sheet.ts";
 
-export interface HtmlOptions extends FigureOptions, Pick<Sheet, "anchor"> {
+export interface HtmlOptions extends FigureOptions, Pick<Sheet, "anchor" | "runsHref"> {
   /** The most bytes to write. */
   budget?: number;
 }

@@ -1,5 +1,5 @@
 import { count } from "../../model/text.ts";
-import { type ChartBlock, type Span, spansOf, type StepLink, type Text } from "../blocks.ts";
+import { type ChartBlock, type RunsLink, type Span, spansOf, type StepLink, type Text } from "../blocks.ts";
 import { cleanLine, type cleanText, type Privacy, withoutMiddle } from "../clean.ts";
 import { type Content, h, htmlOf, Markup } from "./markup.ts";
 
@@ -13,6 +13,7 @@ export interface Sheet extends Privacy {
   room: number;
   /** Where a step is to be read. Without `anchor` that is another page, and a transcript only links there. */
   href?(step: StepLink): string;
+  runsHref?(runs: RunsLink): string;
   anchor?(step: StepLink): string;
   figure(block: ChartBlock): Markup;
 }
@@ -62,7 +63,7 @@ function shortName(text: string, sheet: Sheet): Content {
   return h("span.hc-name", { title: name.slice(0, sheet.characters) }, withoutMiddle(name, LONGEST_NAME));
 }
 
-function span({ text, tone, link, meter, quoted, name }: Span, sheet: Sheet): Content {
+function span({ text, tone, link, runs, meter, quoted, name }: Span, sheet: Sheet): Content {
   let content = name && text.length > LONGEST_NAME ? shortName(text, sheet) : limited(text, sheet, cleanLine);
   // A run's text is always in a `samp`, so that it can be taken out of a notebook's saved outputs.
   if (quoted) content = h("samp", withCode(content));
@@ -70,6 +71,7 @@ function span({ text, tone, link, meter, quoted, name }: Span, sheet: Sheet): Co
     content = [content, h("i.hc-meter", { style: `--share:${Math.ceil(meter * 100)}%` })];
   }
   if (link && sheet.href) content = h("a", { href: sheet.href(link) }, content);
+  else if (runs && sheet.runsHref) content = h("a.hc-count", { href: sheet.runsHref(runs) }, content);
   return tone ? h(`span.hc-${tone}`, content) : content;
 }
 

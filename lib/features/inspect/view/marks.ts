@@ -37,7 +37,7 @@ export function marksOf({ hits = [], suspects = [], annotations = [] }: Remarks)
   }
   for (const { step, motif, hit, note = "" } of annotations) {
     const label = `annotated ${hit ? "as" : "as not"} ${motif}`;
-    marks.push({ kind: "annotation", step, label, tone: "good", note });
+    marks.push({ kind: "annotation", step, label, tone: hit ? "bad" : "good", note });
   }
   return marks;
 }
