@@ -11,11 +11,14 @@ const DECIDING = [
   "lib/catalog/",
   "lib/features/common/",
   "lib/features/diff/",
+  "lib/features/explain/",
   "lib/features/export/",
   "lib/features/extract/",
+  "lib/features/mine/",
   "lib/features/session/",
   "lib/features/stats/",
   "lib/features/trace/",
+  "lib/features/trends/",
   "motifs/",
 ];
 

@@ -12,13 +12,13 @@ import { isolationOptions } from "../common/motif_options.ts";
 import { checkOptions } from "../common/options.ts";
 import { streamRuns } from "../common/runs.ts";
 import { addFirings, type HintList, type HintTest } from "./firings.ts";
-import skeleton from "./hint.ts.txt" with { type: "text" };
+import { hintCode } from "./template.ts";
 
 const views = () => import("./view.ts");
 
 /** Writes a working hint to edit, in `.hindcast/hints/<name>/`. */
 export function createHint(name: string): Created {
-  const files = { "hint.ts": skeleton.replace("$NAME", name), ...typeFiles() };
+  const files = { "hint.ts": hintCode(name), ...typeFiles() };
   const folder = createUserFolder(storeFolder(), "hint", name, files);
   const path = join(folder, "hint.ts");
   return displayable({ kind: "created", path, next: `hint test ${name} last` }, {}, views);
