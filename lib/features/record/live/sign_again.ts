@@ -18,7 +18,9 @@ export async function signedAgain(edit: Edit, held: HeldRequest, variables: Vari
   const [{ AwsV4Signer }, { hash }] = await Promise.all([import("aws4fetch"), import("node:crypto")]);
   const { url, body } = edit;
   const headers = Object.entries(held.headers).filter(([name]) => name.startsWith("x-amz-"))
-    .map(([name, value]) => [name, name === "x-amz-content-sha256" ? hash("sha256", body) : value]);
+    .map((
+      [name, value],
+    ): [string, string] => [name, name === "x-amz-content-sha256" ? hash("sha256", body) : value]);
   const key = { accessKeyId, secretAccessKey, region, service };
   const signed = await new AwsV4Signer({ ...key, method: held.method, url, body, headers }).sign();
   return { ...edit, headers: Object.fromEntries(signed.headers) };
