@@ -2,7 +2,7 @@
 
 import { inputText } from "../model/steps.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
-import { firstRequest } from "./task.ts";
+import { firstRequest, typedText } from "./task.ts";
 import { opensWithResult, withActionsAsText } from "./text_actions/text_actions.ts";
 
 /** A message with several results was one step. So was the AI SDK's stored turn, with its text and none of its calls. */
@@ -43,12 +43,12 @@ export function asFirstRelease(run: Trajectory): Trajectory {
   // Only a Claude Code log's task was cleared of an editor's context.
   const isFirstPrompt = run.task === firstRequest(run.steps);
   const task = isFirstPrompt
-    ? firstRequest(steps, run.format === "claude-code" ? undefined : String)
+    ? firstRequest(steps, run.format === "claude-code" ? typedText : String)
     : run.task;
   return { ...run, steps, task, taskId: formerTaskId(run.format, run.taskId), formerSteps: undefined };
 }
 
-/** What else release 0.1 may have made of a step: any unknown role was the assistant, and streamed calls were fused. */
+/** What else release 0.1 may have made of a step: any unknown role was the assistant, a result in plain text was the user's, and streamed calls were fused. */
 export function formerReadings(step: Step, format: string): Step[] {
   const fused = step.toolCalls.slice(0, 1).map((call) => ({
     ...call,
@@ -63,6 +63,7 @@ export function formerReadings(step: Step, format: string): Step[] {
   return [
     step,
     { ...step, role: "assistant" },
+    { ...step, role: "user" },
     { ...step, toolCalls: fused },
     ...texts.map((text) => ({ ...step, text })),
   ];

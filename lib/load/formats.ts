@@ -22,6 +22,8 @@ const formats: [name: string, load: () => Promise<Format>][] = [
   ["tensile", async () => (await import("./formats/tensile.ts")).tensile],
   ["trajectory", async () => (await import("./formats/saved_run/saved_run.ts")).savedRun],
   ["claude-code-headless", async () => (await import("./formats/claude_code/headless.ts")).headless],
+  ["codex", async () => (await import("./formats/codex/exec.ts")).codexExec],
+  ["gemini-cli", async () => (await import("./formats/gemini_output.ts")).geminiOutput],
   ["qwen-code", async () => (await import("./formats/qwen_code.ts")).qwenCode],
   ["opencode", async () => (await import("./formats/opencode/opencode.ts")).openCode],
   ["copilot-cli", async () => (await import("./formats/copilot_cli.ts")).copilotCli],

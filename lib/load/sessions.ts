@@ -1,9 +1,10 @@
 // What the readers of coding agents' sessions share.
 
-import { asNumber, type JsonObject, withoutUndefined } from "../model/json.ts";
+import { asNumber, asObject, type JsonObject, withoutUndefined } from "../model/json.ts";
 import { totalSpending } from "../model/summary.ts";
-import type { Thread, Trajectory } from "../model/trajectory.ts";
-import { withWarnings } from "./each_run.ts";
+import type { Thread, ToolCall, Trajectory } from "../model/trajectory.ts";
+import { allItems, type Item, withWarnings } from "./each_run.ts";
+import type { Input } from "./format.ts";
 import { metadataOf } from "./metadata.ts";
 import { rewoundThread, type RunBuilder, type RunFacts, type StepDraft } from "./run_builder.ts";
 import { addStamped } from "./stamped.ts";
@@ -65,6 +66,32 @@ export function eachSession<Session>(
     }
   });
   return withWarnings(runs, warnings);
+}
+
+/** The runs of an agent's printed events. A script may append many sessions to one file, and few events name their own. */
+export function sessionsIn(
+  input: Input,
+  idOf: (event: JsonObject) => string | undefined,
+  read: (events: Omit<Item, "name">[], id: string) => Trajectory[],
+): Iterable<Trajectory> {
+  const warnings: string[] = [];
+  const events = Array.from(allItems(input, (message) => warnings.push(message)));
+  const ids = events.map(({ value }) => idOf(asObject(value)));
+  let id = ids.find(Boolean) ?? input.stem;
+  const sessions = Map.groupBy(events, (_, place) => id = ids[place] || id);
+  return eachSession(sessions, ([id]) => id, ([id, events]) => read(events, id), warnings);
+}
+
+export function warnOfEarlyEnd(run: RunBuilder): void {
+  run.warn("the output ends before its result line, so its tokens are too low");
+}
+
+/** The reply that printed events are adding to. Any other step ends it. */
+export function openReply(steps: StepDraft[]): StepDraft & { toolCalls: ToolCall[] } {
+  const last = steps.at(-1);
+  if (last?.role !== "assistant" || last.error) steps.push({ role: "assistant" });
+  const reply = steps[steps.length - 1];
+  return Object.assign(reply, { toolCalls: reply.toolCalls ?? [] });
 }
 
 /** A session, then the sessions of its sub-agents, each with its parent's place in the list. */

@@ -3,8 +3,10 @@
 import type { Step } from "../model/trajectory.ts";
 import { between } from "./values.ts";
 
-const CONTEXT_TAG =
-  /^\s*<(ide_\w+|system-reminder|environment_(?:context|details|info)|workspace_info|user_(?:instructions|info)|session_context|additional_data|attached_files|project_layout|editorContext|reminderInstructions|attachments|current_datetime|timestamp)>/;
+const CONTEXT_TAGS =
+  /<(ide_\w+|system-reminder|environment_(?:context|details|info)|workspace_info|user_(?:instructions|info)|session_context|additional_data|attached_files|project_layout|editorContext|reminderInstructions|attachments|current_datetime|timestamp)>/
+    .source;
+const CONTEXT_TAG = new RegExp(`^\\s*${CONTEXT_TAGS}`);
 /** Messages that are context from start to end. */
 const CONTEXT_MESSAGE =
   /^\s*(# AGENTS\.md instructions|This is the (Gemini CLI|Qwen Code)\.|Here is (the|a summary of changes in the) user's editor context)/;
@@ -33,8 +35,19 @@ export function typedText(text: string): string {
   return tags.values().map((tag) => between(rest, `<${tag}>`, `</${tag}>`)).find(Boolean) ?? rest;
 }
 
+/** Context that follows the request: whole blocks, or the files that Gemini CLI reads for an `@`. */
+const TRAILING_CONTEXT = new RegExp(`\\n(?:${CONTEXT_TAGS}|--- Content from referenced files ---)`);
+
+/** A run's task: what was typed, and none of the context after it. */
+export function taskIn(text: string): string {
+  const typed = typedText(text);
+  const context = TRAILING_CONTEXT.exec(typed);
+  const isContextToEnd = context?.index && (!context[1] || /<\/[\w-]+>$/.test(typed.trimEnd().slice(-50)));
+  return isContextToEnd ? typed.slice(0, context.index).trimEnd() : typed;
+}
+
 /** The first prompt for which `read` gives some text: in the main thread, or else in any. */
-export function firstRequest(steps: readonly Step[], read = typedText): string | undefined {
+export function firstRequest(steps: readonly Step[], read = taskIn): string | undefined {
   const asks = ({ role, injected, text }: Step) => role === "user" && !injected && read(text).trim() !== "";
   const step = steps.find((step) => step.thread === 0 && asks(step)) ?? steps.find(asks);
   return step && read(step.text);

@@ -25,6 +25,8 @@ const PRICED_APART = [
   "videoOutput",
   "webSearches",
 ] as const;
+/** In a dollar. */
+const XAI_TICKS = 1e10;
 const MEDIUM = /^(audio|image|video)(_tokens|Tokens)?$/i;
 const STANDARD_TIER = /^(default|standard|standard_only|auto|on_demand|not_available|\w*unspecified)$/;
 
@@ -125,7 +127,14 @@ function withIterations(own: Usage, iterations: JsonObject[]): Usage {
       const usage = readUsage(counts, { cacheApart: "always" });
       return usage ? [typeof model === "string" ? { ...usage, model } : usage] : [];
     });
-  const parts = [...partsOf(iterations.filter(isExtra)), own];
+  const extras = partsOf(iterations.filter(isExtra));
+  const listed = extras.length > 0
+    ? [...extras, ...partsOf(iterations.filter((each) => !isExtra(each)))]
+    : [];
+  // A gateway such as LiteLLM passes the list on, but has added it up already.
+  const isAddedUp = listed.length > extras.length &&
+    own.output === listed.reduce((sum, { output }) => sum + output, 0);
+  const parts = isAddedUp ? listed : [...extras, own];
   return parts.length > 1 ? { ...totalSpending(parts.map((usage) => ({ usage }))).usage!, parts } : own;
 }
 
@@ -136,8 +145,9 @@ export function readUsage(stated: unknown, overlap?: Overlap): Usage | undefined
   for (const name in stated) collect(counts, name, stated[name]);
   let usage = usageOf(counts, overlap);
   if (usage && stated.iterations) usage = withIterations(usage, asObjects(stated.iterations));
-  const { speed, service_tier, serviceTier, trafficType, traffic_type } = stated;
-  return withTier(usage, speed, service_tier, serviceTier, trafficType, traffic_type);
+  const { speed, service_tier, serviceTier, trafficType, traffic_type, inference_geo } = stated;
+  const region = inference_geo === "us" ? "us-only" : undefined;
+  return withTier(usage, speed, service_tier, serviceTier, trafficType, traffic_type, region);
 }
 
 /** One call's counts from several records of it. A record can lack tokens but not invent them, so the largest stand. */
@@ -154,10 +164,10 @@ export function fullestUsage(...records: (Usage | undefined)[]): Usage | undefin
 
 /** What a gateway says that a call cost. With the user's own key, `cost` is only its fee, and the provider bills too. */
 export function statedCost(stated: unknown): number | undefined {
-  const { cost, is_byok, isByok, cost_details, costDetails } = asObject(stated);
-  const fee = amount(isObject(cost) ? cost.total_cost : cost);
+  const { cost, cost_in_usd_ticks, is_byok, isByok, cost_details, costDetails } = asObject(stated);
+  const fee = amount(isObject(cost) ? cost.total_cost : cost) ?? (amount(cost_in_usd_ticks) ?? 0) / XAI_TICKS;
   const details = asObject(cost_details ?? costDetails);
   const upstream = amount(details.upstream_inference_cost ?? details.upstreamInferenceCost);
-  const hasOwnKey = is_byok ?? isByok ?? (upstream !== undefined && upstream > (fee ?? 0));
-  return (hasOwnKey ? upstream && upstream + (fee ?? 0) : fee) || undefined;
+  const hasOwnKey = is_byok ?? isByok ?? (upstream !== undefined && upstream > fee);
+  return (hasOwnKey ? upstream && upstream + fee : fee) || undefined;
 }

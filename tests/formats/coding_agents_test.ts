@@ -68,6 +68,17 @@ const logs = {
   "the Python Agent SDK": [one("claude/python_sdk.jsonl"), "claude-code-headless", claudeCalls, range(1, 8), {
     task: undefined,
   }],
+  "codex exec": [one("codex_exec.jsonl"), "codex", "shell shell! apply_patch", range(1, 4), {
+    task: undefined,
+    hasModel: false,
+  }],
+  // The output has no exit codes, so the failed `cat` is known only by its text.
+  "Gemini CLI's output": [
+    one("gemini_stream.jsonl"),
+    "gemini-cli",
+    "run_shell_command run_shell_command! read_file!",
+    range(1, 4),
+  ],
   "a Qwen Code session": [fixturesIn("qwen/project", "."), "qwen-code", qwenCalls, range(1, 10)],
   "Qwen Code's output": [one("qwen/stream.jsonl"), "qwen-code", qwenCalls, range(1, 8), { task: undefined }],
   "a pi session": [fixturesIn("pi/sessions", "."), "pi", "bash bash! read! read write", range(1, 7)],

@@ -246,3 +246,32 @@ Deno.test("Langfuse 4's flattened metadata keeps agents' and tools' names", asyn
     { team: "x" },
   ]);
 });
+
+Deno.test("context that follows the request is no part of the task", async () => {
+  const taskOf = async (content) => (await loadLines([{ role: "user", content }]))[0].task;
+  const contexts = [
+    "<ide_selection>total</ide_selection>\n<system-reminder>Be brief.</system-reminder>",
+    "--- Content from referenced files ---\nconst total = 1;",
+  ];
+  for (const context of contexts) assert.equal(await taskOf(`Round it.\n${context}`), "Round it.");
+  const quoting = "Why is\n<system-reminder>x</system-reminder>\nin my log?";
+  assert.equal(await taskOf(quoting), quoting);
+});
+
+Deno.test("OpenCode: what /undo took back is a branch", async () => {
+  const messages = ["Go.", "Done.", "Undo me.", "Did."].map((text, at) => ({
+    info: { id: `msg_${at}`, role: at % 2 ? "assistant" : "user" },
+    parts: [{ type: "text", text }],
+  }));
+  const [run] = await loadLines([{
+    info: { id: "ses_1", time: {}, revert: { messageID: "msg_2" } },
+    messages,
+  }]);
+  assert.deepEqual(outline(run), [
+    "user: Go.",
+    "assistant: Done.",
+    "[1] user: Undo me.",
+    "[1] assistant: Did.",
+  ]);
+  assert.equal(run.threads[1].rewound, true);
+});

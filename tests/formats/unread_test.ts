@@ -132,3 +132,70 @@ Deno.test("an unknown role is never taken for the assistant unannounced", async 
   assert.deepEqual([team.steps[1].role, team.steps[1].name], ["assistant", "Planner"]);
   assert.deepEqual(team.warnings, ['step 1: unknown role "Planner"; read as the name of an agent']);
 });
+
+Deno.test("a call and its result are read in the shape of each framework's store", async () => {
+  const [id, name, input, json] = ["c", "f", { a: 1 }, '{"a":1}'];
+  const says = (fields) => ({ role: "assistant", ...fields });
+  const parts = [{ type: "tool-f", toolCallId: id, state: "output-available", input, output: "ok" }];
+  const call = says({ content: [{ type: "tool_use", id, name, input }] });
+  const stores = {
+    "Mastra": [says({ content: { format: 2, parts } })],
+    "a database's row": [says({ parts: JSON.stringify(parts) })],
+    "parts beside an empty content": [says({ content: "", parts })],
+    "TanStack AI": [says({
+      parts: [{ type: "tool-call", id, name, arguments: json }, {
+        type: "tool-result",
+        toolCallId: id,
+        content: "ok",
+        state: "complete",
+      }],
+    })],
+    "OpenAI's Agents SDK": [
+      { type: "function_call", callId: id, name, arguments: json },
+      { type: "function_call_result", callId: id, output: { type: "text", text: "ok" } },
+    ],
+    "Gemini's interactions": [
+      { role: "model", content: [{ type: "function_call", id, name, arguments: input }] },
+      { role: "user", content: [{ type: "function_result", call_id: id, result: "ok" }] },
+    ],
+    "LangChain's functions": [
+      { type: "ai", content: "", additional_kwargs: { function_call: { name, arguments: json } } },
+      { type: "function", name, content: "ok" },
+    ],
+    "ShareGPT": [
+      { from: "function_call", value: JSON.stringify({ name, arguments: input }) },
+      { from: "observation", value: "ok" },
+    ],
+    "a result in plain text": [call, { role: "user", content: "Observation: ok" }],
+  };
+  for (const [store, messages] of Object.entries(stores)) {
+    const [run] = await loadLines([user, ...messages]);
+    const read = outline(run).map((line) => line.replace("Observation: ", ""));
+    assert.deepEqual([read, run.warnings], [["user: Go.", 'assistant: f({"a":1})', "tool f: ok"], []], store);
+  }
+});
+
+Deno.test("another agent's log in a familiar envelope does not load as if it were empty", async () => {
+  const calls = [{ id: "c", function: { name: "f", arguments: "{}" } }];
+  const logs = [
+    [claude("user", user), claude("assistant", { content: "On it.", tool_calls: calls })],
+    [user, { role: "assistant", content: "", items: [{ name: "f" }] }],
+    [user, { role: "user", content: [{ type: "tool_result", toolUseID: "c", run: { status: "error" } }] }],
+  ];
+  for (const lines of logs) {
+    assert.match((await loadLines(lines))[0].warnings.join(), /unknown (field|shape)/);
+  }
+  const shown = [
+    codex({ id: "s" }, "session_meta"),
+    codex({ type: "user_message", message: "Go." }, "event_msg"),
+  ];
+  await assert.rejects(loadLines(shown), /only the events for the screen/);
+});
+
+Deno.test("a stream's images, speech and unknown parts are accounted for", async () => {
+  const deltas = [{ audio: { transcript: "Hi" } }, { images: [{}] }, { content: [odd] }];
+  const reply = deltas.map((delta) => `data: ${JSON.stringify({ choices: [{ delta }] })}\n\n`).join("");
+  const run = await captured({ body: { messages: [user] }, reply: `${reply}data: [DONE]\n\n` });
+  assert.equal(run.steps[1].text, "Hi[image]");
+  assert.match(run.warnings.join(), /unknown part of type "hologram"/);
+});

@@ -9,7 +9,7 @@ import {
   parseIfJson,
 } from "../../model/json.ts";
 import type { Trajectory, Usage } from "../../model/trajectory.ts";
-import { fullestUsage, usageOf } from "../../wire/usage.ts";
+import { fullestUsage, usageOf, withTier } from "../../wire/usage.ts";
 import { firstItems, unpackItems } from "../each_run.ts";
 import type { Format, ReadOptions } from "../format.ts";
 import { parseReply } from "../messages/reply.ts";
@@ -184,7 +184,10 @@ function modelSpanOf(observation: JsonObject, base: SpanBase): ModelSpan {
     reply: {
       ...reply,
       model: asString(model ?? providedModelName) ?? reply.model,
-      usage: fullestUsage(usageIn(observation.usageDetails) ?? usageIn(observation.usage), traced.usage),
+      usage: withTier(
+        fullestUsage(usageIn(observation.usageDetails) ?? usageIn(observation.usage), traced.usage),
+        asObject(decoded(observation.modelParameters)).service_tier,
+      ),
       cost: reply.cost ??
         (asNumeric(asObject(costDetails).total ?? totalCost ?? calculatedTotalCost) || traced.cost),
     },

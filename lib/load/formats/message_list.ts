@@ -3,6 +3,7 @@ import type { Outcome, Trajectory } from "../../model/trajectory.ts";
 import { eachRun, type Item, unpackItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { isMessage } from "../messages/message.ts";
+import { parseReply } from "../messages/reply.ts";
 import { conversationIn, parseRequest } from "../messages/request.ts";
 import { givenMetadata } from "../metadata.ts";
 import { givenOutcome } from "../outcome.ts";
@@ -65,6 +66,11 @@ function isAnthropic(conversation: JsonObject): boolean {
 /** Reads the fields named here and no others, so that a benchmark's labels stay out. */
 function readConversation(conversation: JsonObject, name: string, run = new RunBuilder()): Trajectory {
   const { steps, tools, model } = parseRequest(conversation, run.leaveOut);
+  // A gateway's log has the answer beside the request.
+  const answer = isObject(conversation.response) && isMessage(conversation.response)
+    ? parseReply(conversation.response)
+    : undefined;
+  if (answer && steps.at(-1)?.role !== "assistant") steps.push({ ...answer, isNewlyRead: true });
   for (const step of run.addAll(steps)) if (model && step.role === "assistant") step.model ??= model;
   run.addTools(tools);
   return run.finish({

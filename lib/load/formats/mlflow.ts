@@ -11,7 +11,7 @@ import {
   withoutUndefined,
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import { readUsage } from "../../wire/usage.ts";
+import { fullestUsage, readUsage } from "../../wire/usage.ts";
 import { Database, hasTables, isDatabase, objectIn, parseCell } from "../database.ts";
 import { eachRun, firstItems } from "../each_run.ts";
 import type { Format, Input, ReadOptions } from "../format.ts";
@@ -143,7 +143,7 @@ function spanOf({ id, parentId, name, start, end, error, attributes }: RawSpan):
   if (type === "LLM" || type === "CHAT_MODEL") {
     const { steps, tools, model } = parseRequest(inputs);
     const reply = parseReply(outputs);
-    reply.usage ??= readUsage(field("chat.tokenUsage"));
+    reply.usage = fullestUsage(reply.usage, readUsage(field("chat.tokenUsage")));
     reply.model ??= asString(field("llm.model")) ?? model;
     reply.cost ??= knownCost(asObject(field("llm.cost")).total_cost);
     return {

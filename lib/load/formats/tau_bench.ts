@@ -8,13 +8,12 @@ import {
   type JsonObject,
 } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
-import { fullestUsage, statedCost, withTier } from "../../wire/usage.ts";
 import { eachRun, firstItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
 import { parseMessage, parseMessages } from "../messages/message.ts";
 import { saidAndCalled } from "../messages/reply.ts";
 import { parseTools } from "../messages/tools.ts";
-import { parseUsage } from "../messages/usage.ts";
+import { spendingIn } from "../messages/usage.ts";
 import { metadataOf } from "../metadata.ts";
 import { outcomeOfReward } from "../outcome.ts";
 import { RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
@@ -128,15 +127,14 @@ function stepsOf(message: JsonObject, model: string | undefined, isFirst: boolea
   if (message.role === "tool") return [{ ...draft, toolCallId: asString(message.id) ?? draft.toolCallId }];
   const isCanned = isFirst && !message.usage && toolCalls.length === 0;
   if (draft.role !== "assistant" || isCanned) return [{ ...draft, injected: draft.role === "assistant" }];
-  const { finish_reason, usage: counts, service_tier } = asObject(message.raw_data);
-  const usage = withTier(fullestUsage(draft.usage, parseUsage(counts)), service_tier);
-  const stopReason = asString(finish_reason);
+  const { usage, cost } = spendingIn(message.raw_data, message);
+  const stopReason = asString(asObject(message.raw_data).finish_reason);
   // A model without a known price is written as costing nothing.
   return [{
     ...draft,
     model,
     stopReason,
     usage,
-    cost: statedCost(counts) ?? (asNumber(message.cost) || undefined),
+    cost: cost ?? (asNumber(message.cost) || undefined),
   }];
 }

@@ -14,13 +14,13 @@ import type { Message } from "../../wire/dialect.ts";
 import { anthropic, bedrock, gemini, openaiChat, openaiResponses } from "../../wire/dialects.ts";
 import { errorText, joinReplies, messagesOf, roleOf, toolResult } from "../../wire/message.ts";
 import { unreadItem } from "../../wire/dialects/openai_responses.ts";
-import { fullestUsage, statedCost, withTier } from "../../wire/usage.ts";
 import type { StepDraft } from "../run_builder.ts";
 import { withResultsApart } from "../text_actions/text_actions.ts";
 import { asText } from "../values.ts";
 import { outputText, readPart } from "./parts.ts";
 import { readUiParts, uiPartsOf } from "./ui_parts.ts";
-import { parseUsage } from "./usage.ts";
+import { spendingIn } from "./usage.ts";
+import { isWholeAnswer, unwrapped } from "./wrappers.ts";
 
 /** Other names for roles, among them LangChain's classes in lower case. */
 const ROLES = new Map<string, Role>([
@@ -41,18 +41,20 @@ const OTHER_ROLES: [RegExp, Role][] = [
   [/^(tool|function)[_ -]?(result|response|output|return|message)s?$|^env(ironment)?$/, "tool"],
 ];
 const CALLS_FIELD = /^(tool|function)_?(call|use|request|invocation|execution)s?$/i;
-const CONTENT_FIELD = /^(message|text|body|blocks|chunks|contents|output|result|response)$/;
-const RESPONSES_ITEM = /^(reasoning|item_reference|\w+_call(_output)?)$/;
+const CONTENT_FIELD = /^(message|text|body|blocks|chunks|contents|items|output|(tool_?)?results?|response)$/i;
+const RESPONSES_ITEM = /^(reasoning|item_reference|\w+_call(_output|_result)?)$/;
 
 export function isMessage(value: unknown): boolean {
-  const message = unwrapped(value);
-  return isResponsesItem(message) || (speakerOf(message) !== undefined && hasContent(message));
+  const message = messageIn(value);
+  return isResponsesItem(message) || message.object === "response" ||
+    (speakerOf(message) !== undefined && hasContent(message));
 }
 
 /** The steps of one message: one, or one for each tool result in it. Nothing if it is no message. */
 export function parseMessage(value: unknown): StepDraft[] {
-  const message = unwrapped(value);
+  const message = messageIn(value);
   if (isResponsesItem(message)) return openaiResponses.readItem(message);
+  if (message.object === "response") return [{ ...openaiResponses.readReply(message), role: "assistant" }];
   const speaker = speakerOf(message);
   if (speaker === undefined) return [];
   const known = roleNamed(speaker, message);
@@ -73,7 +75,7 @@ export function parseMessage(value: unknown): StepDraft[] {
 /** A field that seems to hold a message's calls or its content, where none were read. */
 function unreadField(message: JsonObject, { role, text, toolCalls = [] }: StepDraft): string | undefined {
   const lacksCalls = role === "assistant" && toolCalls.length === 0;
-  const lacksContent = !text && !hasContent(message);
+  const lacksContent = !text && toolCalls.length === 0;
   if (!lacksCalls && !lacksContent) return undefined;
   const name = Object.keys(message).find((key) =>
     ((lacksCalls && CALLS_FIELD.test(key)) || (lacksContent && CONTENT_FIELD.test(key))) &&
@@ -113,6 +115,7 @@ export function parseMessages(messages: readonly unknown[], warn?: (message: str
         continue;
       }
       if (isInjected(draft, last)) draft.injected = true;
+      if (isWholeAnswer(message)) draft.isNewlyRead = true;
       draft.origin = origin;
       steps.push(draft);
     }
@@ -128,27 +131,16 @@ function isInjected({ role, text = "" }: StepDraft, last: StepDraft | undefined)
   return isReminder || (last?.role === "tool" && text.includes("[image]"));
 }
 
-/** LangChain wraps a message in its constructor or in `data`, or writes it as a pair. */
-function unwrapped(value: unknown): JsonObject {
-  if (Array.isArray(value)) {
-    return value.length === 2 && ROLES.has(value[0]) ? { role: value[0], content: value[1] } : {};
-  }
-  const message = asObject(value);
-  // Koog writes a reply's calls as the JSON text of its content, under any role.
-  if (asString(message.content)?.startsWith('[{"function":{"name":')) {
-    const calls = asObjects(parseIfJson(message.content));
-    if (calls[0]?.id) return { role: "assistant", tool_calls: calls };
-  }
-  if (message.lc && isObject(message.kwargs)) return { type: asArray(message.id).at(-1), ...message.kwargs };
-  return !message.role && isObject(message.data) && "content" in message.data
-    ? { type: message.type, ...message.data }
-    : message;
+/** LangChain may write a message as a pair. */
+function messageIn(value: unknown): JsonObject {
+  if (!Array.isArray(value)) return unwrapped(asObject(value));
+  return value.length === 2 && ROLES.has(value[0]) ? { role: value[0], content: value[1] } : {};
 }
 
 function speakerOf({ role, type, from }: JsonObject): string | undefined {
   if (typeof role === "string") return role;
   const named = asString(type ?? from)?.replace(/Message(Chunk)?$/, "").toLowerCase();
-  return named !== undefined && ROLES.has(named) ? named : undefined;
+  return named !== undefined && (ROLES.has(named) || (from && named === "function_call")) ? named : undefined;
 }
 
 function hasContent(message: JsonObject): boolean {
@@ -163,8 +155,9 @@ function isResponsesItem(item: JsonObject): boolean {
 }
 
 function readBody(message: JsonObject, role: Role): Message[] {
-  const content = message.content ?? message.parts ?? message.value;
+  const content = (message.content || message.parts) ?? message.content ?? message.value;
   const calls = callsOf(message);
+  if (message.from === "function_call" && calls) return openaiChat.readItem({ role, tool_calls: calls });
   if (role === "tool" && !asObjects(content).some(isResultPart)) return [readResult(message, content)];
   const [plain] = openaiChat.readItem({ ...message, role, content: asString(content), tool_calls: calls });
   if (typeof content === "string" || content === undefined || content === null) return [plain];
@@ -195,7 +188,8 @@ function readParts(parts: unknown[], role: Role, isGeminiField: boolean): Messag
 }
 
 function isResultPart(part: JsonObject): boolean {
-  return /^tool[-_](result|call_response)$/.test(String(part.type)) || "functionResponse" in part ||
+  return /^(tool|function)[-_](result|call_response)$/.test(String(part.type)) ||
+    "functionResponse" in part ||
     "function_response" in part || "toolResult" in part;
 }
 
@@ -211,18 +205,21 @@ function readResult(message: JsonObject, content: unknown): Message {
 
 /** The message's calls in OpenAI's shape. Frameworks flatten it, each in its own way. */
 function callsOf(message: JsonObject): JsonObject[] | undefined {
+  // ShareGPT has them as the JSON text of a message of their own.
+  const written = message.from === "function_call" ? [parseIfJson(message.value)].flat() : undefined;
   const listed = [
-    ...asObjects(message.tool_calls ?? message.toolCalls),
+    ...asObjects(message.tool_calls ?? message.toolCalls ?? written),
     ...asObjects(message.invalid_tool_calls),
   ];
-  const calls = listed.length > 0 ? listed : asObjects(asObject(message.additional_kwargs).tool_calls);
+  const { tool_calls, function_call } = asObject(message.additional_kwargs);
+  const calls = listed.length > 0 ? listed : asObjects(tool_calls ?? [function_call]);
   if (calls.length === 0) return;
   return calls.map((call) => {
     if (isObject(call.function) || isObject(call.custom)) return call;
     const name = call.name ?? call.function ?? call.toolName;
     return {
       id: call.id ?? call.toolCallId,
-      function: { name, arguments: call.arguments ?? call.args ?? call.input },
+      function: { name, arguments: call.arguments ?? call.args ?? call.input ?? call.parameters },
     };
   });
 }
@@ -235,14 +232,6 @@ function addReplyFacts(reply: StepDraft, message: JsonObject): void {
       meta.stop_reason,
   );
   reply.error = errorText(message.error);
-  const records = [
-    message.usage_metadata,
-    message.usage ?? own.totalUsage ?? own.usage,
-    meta.token_usage,
-    meta.usage,
-  ];
   reply.reasoning ||= asString(asObject(message.additional_kwargs).reasoning_content);
-  if (!records.some(Boolean)) return;
-  reply.usage = withTier(fullestUsage(...records.map(parseUsage)), message.service_tier, meta.service_tier);
-  reply.cost = [...records, meta].map(statedCost).find(Boolean);
+  Object.assign(reply, spendingIn(message, own, meta));
 }

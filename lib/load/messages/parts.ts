@@ -18,13 +18,21 @@ export function readPart(value: unknown): Piece {
     case "thinking":
       return "thinking" in part ? readContent([part])[0] : { reasoning: asString(part.content) };
     case "tool_call":
-      return { call: toolCall(part.id, part.name, part.arguments ?? part.args) };
+    case "function_call":
+      return { call: toolCall(part.call_id ?? part.id, part.name, part.arguments ?? part.args) };
     case "tool-call":
-      return part.providerExecuted
-        ? {}
-        : { call: toolCall(part.toolCallId, part.toolName, part.input ?? part.args) };
+      return part.providerExecuted ? {} : {
+        call: toolCall(
+          part.toolCallId ?? part.id,
+          part.toolName ?? part.name,
+          part.input ?? part.args ?? part.arguments,
+        ),
+      };
     case "tool_call_response":
-      return { result: toolResult(part.id, outputText(part.response ?? part.result), { name: part.name }) };
+    case "function_result": {
+      const facts = { name: part.name, failed: part.is_error === true };
+      return { result: toolResult(part.call_id ?? part.id, outputText(part.response ?? part.result), facts) };
+    }
     case "tool-result":
       return part.providerExecuted ? {} : { result: readVercelResult(part) };
     case "tool_use":
@@ -50,8 +58,8 @@ function reasoningOf({ redacted, summary, reasoning, text, content }: JsonObject
 
 function readVercelResult(part: JsonObject): Piece["result"] {
   const { type, value } = asObject(part.output);
-  const failed = part.isError === true || /^(error|execution-denied)/.test(String(type));
-  const text = outputText(value ?? part.output ?? part.result);
+  const failed = part.isError === true || /^(error|execution-denied)/.test(String(type ?? part.state));
+  const text = outputText(value ?? part.output ?? part.result ?? part.error ?? part.content);
   return toolResult(part.toolCallId, text, { name: part.toolName, failed });
 }
 

@@ -5,7 +5,13 @@ import type { Message } from "../../wire/dialect.ts";
 import { joinPieces, type Piece, toolCall, toolResult } from "../../wire/message.ts";
 import { outputText, readPart } from "./parts.ts";
 
+/** TanStack AI keeps a result as a part of its own, in the assistant's message. */
+function isLoneResult(part: JsonObject): boolean {
+  return part.type === "tool-result" && "state" in part && !("args" in part);
+}
+
 function isToolPart(part: JsonObject): boolean {
+  if (isLoneResult(part)) return true;
   // A model message's `tool-call` has no result in it.
   if (part.type === "tool-call" || part.type === "tool-result") return "result" in part && "args" in part;
   return part.type === "dynamic-tool" || "toolInvocation" in part ||
@@ -54,6 +60,11 @@ export function readUiParts(parts: JsonObject[]): Message[] {
     }
     const tool = asObject(part.toolInvocation ?? part);
     if (tool.providerExecuted) continue;
+    if (isLoneResult(part)) {
+      results.push(readPart(part).result!);
+      calls++;
+      continue;
+    }
     if (calls > 0 && tool.step !== step) endReply();
     const name = asString(tool.toolName) ?? String(part.type).slice("tool-".length);
     const result = resultOf(tool, name);

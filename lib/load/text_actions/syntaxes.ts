@@ -112,7 +112,8 @@ export const namedTag: Syntax = {
     const [tool] = blocks(said, /(?<!\S)<([a-z]+(?:_[a-z]+)+)>(?=\s*<)/, (tag) => `</${tag}>`);
     return tool ? [{ name: tool[0], input: fields(blocks(tool[1], /<(\w+)>/, (tag) => `</${tag}>`)) }] : [];
   },
-  result: /^\[[a-z_]+(?: [^\n]{0,2000}?)?\] Result:|^\[[a-z_]+ for '[^]{0,20000}?'\] Result:/,
+  result:
+    /^\[[a-z_]+(?: [^\n]{0,2000}?)?\] Result:|^\[[a-z_]+ for '[^]{0,20000}?'\] Result:|^Skipping tool \[/,
   prompt: /Tool uses? (is|are) formatted using XML-style tags/,
 };
 

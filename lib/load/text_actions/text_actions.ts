@@ -54,8 +54,8 @@ function readThread(thread: readonly Step[], hasOwnCalls: boolean): void {
     const [first] = answers;
     if (reply.toolCalls.length > 0) {
       if (first?.role !== "user" || answers.some(isFrom("tool"))) continue;
-      // Cline answers the API's own calls with plain text too.
-      const results = answers.filter((answer) => isResult(answer, namedTag));
+      // Cline and others answer the API's own calls with plain text too.
+      const results = answers.filter((answer) => SYNTAXES.some((syntax) => isResult(answer, syntax)));
       makeResults(results.slice(0, reply.toolCalls.length));
     } else if (first?.role === "user" && REJECTION.test(first.text)) {
       if (known) first.injected = true;

@@ -25,6 +25,7 @@ export function readBlock(block: JsonObject): Piece {
     case "tool_use":
       return { call: toolCall(block.id, block.name, block.input) };
     case "tool_result":
+      if (!("tool_use_id" in block || "content" in block)) return { unread: "shape of a tool result" };
       return {
         result: resultOfPieces(block.tool_use_id, readContent(block.content), {
           failed: block.is_error === true,

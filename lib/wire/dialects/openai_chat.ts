@@ -88,6 +88,7 @@ function assemble(chunks: JsonObject[]): JsonObject {
   const body: JsonObject = {};
   const choice: JsonObject = {};
   const [calls, logprobs]: JsonObject[][] = [[], []];
+  const [images, others]: unknown[][] = [[], []];
   let [content, reasoning] = ["", ""];
   for (const chunk of chunks) {
     body.model ||= chunk.model;
@@ -100,13 +101,21 @@ function assemble(chunks: JsonObject[]): JsonObject {
       content += part.text ?? "";
       reasoning += part.reasoning ?? "";
     }
+    content += asString(asObject(delta.audio).transcript) ?? "";
+    images.push(...asArray(delta.images));
+    others.push(...asArray(delta.content).filter((part) => readContent([part])[0].unread));
     reasoning += reasoningOf(delta);
     calls.push(...callsOf(delta));
     logprobs.push(...asObjects(asObject(piece.logprobs).content));
     choice.finish_reason = piece.finish_reason || choice.finish_reason;
     choice.error ??= piece.error;
   }
-  const message = { content, reasoning, tool_calls: assembleCalls(calls) };
+  const message = {
+    content: others.length > 0 ? [content, ...others] : content,
+    images,
+    reasoning,
+    tool_calls: assembleCalls(calls),
+  };
   return { ...body, choices: [{ ...choice, message, logprobs: { content: logprobs } }] };
 }
 

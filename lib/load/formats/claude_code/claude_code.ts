@@ -7,7 +7,7 @@ import { firstItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { metadataOf } from "../../metadata.ts";
 import { rewoundThread, RunBuilder } from "../../run_builder.ts";
-import { typedText } from "../../task.ts";
+import { taskIn } from "../../task.ts";
 import { fromSession } from "../../unique_id.ts";
 import { isBookkeeping } from "./messages.ts";
 import { Conversation, Session } from "./session.ts";
@@ -92,7 +92,7 @@ function addFile(session: Session, input: Input, run: RunBuilder, warn: (message
 function taskOf(steps: Step[]): string | undefined {
   const prompts = steps.filter(({ role, thread }) => role === "user" && thread === 0);
   const typed = prompts.find(({ injected }) => !injected);
-  if (typed) return typedText(typed.text);
+  if (typed) return taskIn(typed.text);
   const answer = steps.findIndex(({ role }) => role === "assistant");
   const command = prompts.findLast(({ index, text }) => index < answer && text.includes("<command-name>"));
   const field = (tag: string) => command?.text.split(`<${tag}>`)[1]?.split("</")[0] ?? "";

@@ -4,10 +4,10 @@
 import { asObject, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { ofType } from "../../../wire/message.ts";
-import { allItems, firstItems } from "../../each_run.ts";
+import { firstItems } from "../../each_run.ts";
 import type { Format } from "../../format.ts";
 import { RunBuilder } from "../../run_builder.ts";
-import { eachSession, runOfSession } from "../../sessions.ts";
+import { runOfSession, sessionsIn, warnOfEarlyEnd } from "../../sessions.ts";
 import { asText } from "../../values.ts";
 import { fromCursorEvent } from "../cursor/events.ts";
 import { fromPythonSdk, totalsOf } from "./headless_lines.ts";
@@ -32,16 +32,13 @@ interface Line {
 
 export const headless: Format = {
   detect: (input) => firstItems(input).some(isOutputLine),
-  read(input) {
-    const warnings: string[] = [];
-    const lines = Array.from(allItems(input, (message) => warnings.push(message)), ({ value, where }) => {
-      return { line: fromPythonSdk(asObject(value)), where };
-    });
-    // A script may append the output of many sessions to one file. Not every line names its own.
-    let id = asString(lines.find(({ line }) => line.session_id)?.line.session_id) ?? input.stem;
-    const sessions = Map.groupBy(lines, ({ line }) => id = asString(line.session_id) || id);
-    return eachSession(sessions, ([id]) => id, ([id, lines]) => readSession(id, lines), warnings);
-  },
+  read: (input) =>
+    sessionsIn(
+      input,
+      (event) => asString(fromPythonSdk(event).session_id),
+      (events, id) =>
+        readSession(id, events.map(({ value, where }) => ({ line: fromPythonSdk(asObject(value)), where }))),
+    ),
 };
 
 function agentOf(init: JsonObject | undefined): string {
@@ -70,7 +67,7 @@ function readSession(id: string, lines: Line[]): Trajectory[] {
       failure ? { role: "assistant", error: failure } : { role: "assistant", text: asText(last.result) },
     );
   }
-  if (!last) run.warn("the output ends before its result line, so its tokens are too low");
+  if (!last) warnOfEarlyEnd(run);
   return runOfSession(run, output.threads, {
     id,
     idOf: `${agent}-output-${lines[0].line.uuid}`,

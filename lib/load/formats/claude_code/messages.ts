@@ -35,9 +35,11 @@ export function messagesIn(line: JsonObject): Message[] {
     const { type, prompt } = asObject(attachment);
     return type === "queued_command" ? anthropic.readItem({ role: "user", content: prompt }) : [];
   }
-  const { content } = asObject(message);
+  const { content, tool_calls } = asObject(message);
   if (content === undefined) return [];
   const messages = anthropic.readItem({ role, content });
+  // Other agents borrow the envelope, and put OpenAI's messages in it.
+  if (tool_calls) messages[0].unread = [...messages[0].unread ?? [], 'field "tool_calls"'];
   if (role === "user" || !isSynthetic(line)) return messages;
   const [said] = messages;
   if (line.isApiErrorMessage) return [{ ...said, text: "", error: said.text || "The call failed." }];

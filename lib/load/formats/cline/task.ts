@@ -20,7 +20,7 @@ import { asText, asTime, between, exitError } from "../../values.ts";
 
 /** What Cline adds to every message of the user's. */
 const CONTEXT = /^\s*(<environment_details>|# (task_progress|TODO LIST)\b)/;
-const RESULT = /^\[\w+(?: [^]*?)?\] Result:/;
+const RESULT = /^\[\w+(?: [^]*?)?\] Result:|^Skipping tool (?=\[)/;
 const FAILURE = /^(The tool execution failed with the following error|The user denied this operation)/;
 const FROM_HARNESS = /^\s*\[(ERROR|TASK RESUMPTION)\]/;
 
@@ -106,7 +106,8 @@ function promptsOf({ content }: JsonObject): StepDraft[] {
     const code = opening.match(/^Command failed with exit code (\d+)/)?.[1];
     return {
       ...step,
-      error: step.error ?? exitError(code) ?? (FAILURE.test(opening) ? said : undefined),
+      error: step.error ?? exitError(code) ??
+        (FAILURE.test(opening) ? said : header.startsWith("Skipping") ? step.text : undefined),
     };
   });
 }

@@ -6,6 +6,7 @@ import { metadataOf } from "../../metadata.ts";
 import { rewoundThread, RunBuilder } from "../../run_builder.ts";
 import { addStamped } from "../../stamped.ts";
 import { fromSession } from "../../unique_id.ts";
+import { NotUnderstood } from "../../unread.ts";
 import { Rollout } from "./rollout.ts";
 
 const LINE_TYPES = new Set<unknown>([
@@ -88,6 +89,11 @@ function readRollout(
       ? rollout.read(line.type, line.payload, line.timestamp)
       : rollout.read(isOldHeader(line) ? "session_meta" : "response_item", line, line.timestamp);
     if (unread) run.skip(unread, where);
+  }
+  if (rollout.hasOnlyEvents && !seen) {
+    throw new NotUnderstood(
+      "it looks like codex, but has only the events for the screen, and no conversation.",
+    );
   }
   for (const text of own) seen?.add(text);
   return rollout;

@@ -34,6 +34,7 @@ export class Rollout {
   /** The token counts that the parent of a fork paid for. */
   readonly #copied = new Set<Usage | undefined>();
   #tier?: unknown;
+  #hasShownMessages = false;
   /** What events for the UI say of calls, by id. They can come before the result or after it. */
   readonly #failures = new Map<unknown, string>();
   /** The first failure among the calls of the script that is running. They name no call of the model's. */
@@ -62,6 +63,11 @@ export class Rollout {
         this.#push({ role: "user", text: asString(payload.message), injected: true, end });
       }
     } else if (!BOOKKEEPING.test(String(type))) return ofType("line", type);
+  }
+
+  /** Events for the UI only repeat the conversation, so a file that has nothing else would load as empty. */
+  get hasOnlyEvents(): boolean {
+    return this.#hasShownMessages && this.#steps.every(({ role }) => role === "system" || role === "span");
   }
 
   finish(warn: (message: string) => void): StepDraft[] {
@@ -152,6 +158,7 @@ export class Rollout {
     if (event.type === "item_completed") return this.#readCompleted(asObject(event.item));
     if (event.type === "thread_rolled_back") return this.#rollBack(asNumber(event.num_turns) ?? 0);
     if (event.type === "thread_settings_applied") this.#tier = asObject(event.thread_settings).service_tier;
+    if (event.type === "user_message" || event.type === "agent_message") this.#hasShownMessages = true;
     if (event.type === "task_started") this.#failureInScript = undefined;
     if (event.type === "turn_aborted" && this.#lastReply) {
       this.#lastReply.stopReason ??= asString(event.reason);

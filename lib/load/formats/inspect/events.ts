@@ -2,7 +2,8 @@
 
 import { asNumber, asObject, asObjects, asString, type JsonObject } from "../../../model/json.ts";
 import { errorText } from "../../../wire/message.ts";
-import { readUsage } from "../../../wire/usage.ts";
+import { fullestUsage, readUsage } from "../../../wire/usage.ts";
+import { spendingIn } from "../../messages/usage.ts";
 import type { StepDraft } from "../../run_builder.ts";
 import { asTime } from "../../values.ts";
 
@@ -19,13 +20,14 @@ export function timesOf(event: JsonObject | undefined): Partial<StepDraft> {
 export function factsOf(call: JsonObject): Partial<StepDraft> {
   const { model, usage, choices, error } = asObject(call.output);
   const wasPaid = call.cache !== "read";
+  const billed = spendingIn(asObject(call.call).response);
   return {
     ...timesOf(call),
     model: asString(model || call.model),
     stopReason: asString(asObjects(choices)[0]?.stop_reason),
     // What the counts include differs by version and provider, which shows in their total.
-    usage: wasPaid ? readUsage(usage, { cacheApart: true }) : undefined,
-    cost: wasPaid ? asNumber(asObject(usage).total_cost) : undefined,
+    usage: wasPaid ? fullestUsage(readUsage(usage, { cacheApart: true }), billed.usage) : undefined,
+    cost: wasPaid ? billed.cost ?? asNumber(asObject(usage).total_cost) : undefined,
     error: errorText(call.error ?? error),
   };
 }

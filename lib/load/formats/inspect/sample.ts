@@ -29,7 +29,10 @@ function addSteps(run: RunBuilder, sample: JsonObject, resolve: (value: unknown)
   const tools = new Map(calls.flatMap((call) => asObjects(call.tools)).map((tool) => [tool.name, tool]));
   run.addTools(parseTools(resolve([...tools.values()])));
 
-  const outputs = calls.map((call) => asObject(resolve({ ...call, input: [], call: null, tools: [] })));
+  const outputs = calls.map(({ call: raw, ...event }): JsonObject => ({
+    ...asObject(resolve({ ...event, input: [], tools: [] })),
+    call: raw,
+  }));
   const positions = positionsOf(messages, outputs);
   const inConversation = new Set(positions.values());
   const mainCalls = calls.filter((_, position) => inConversation.has(position));

@@ -1,14 +1,21 @@
 // OpenCode's database, the JSON files that it kept before, its exports, and the events of `run --format json`.
 
-import { asObject, asObjects, asString, isObject, type JsonObject } from "../../../model/json.ts";
+import {
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  parseIfJson,
+} from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
 import { ofType } from "../../../wire/message.ts";
 import { warnIn } from "../../beside.ts";
 import { Database, hasTables, isDatabase, objectIn } from "../../database.ts";
 import { allItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
-import { RunBuilder } from "../../run_builder.ts";
-import { eachSession, familiesOf, runOfSession } from "../../sessions.ts";
+import { rewoundThread, RunBuilder } from "../../run_builder.ts";
+import { eachSession, familiesOf, runOfSession, type SessionThread } from "../../sessions.ts";
 import { stepsOf, type StoredMessage } from "./messages.ts";
 
 interface Session extends JsonObject {
@@ -40,19 +47,24 @@ export const openCode: Format = {
       .sort(([a], [b]) => Number(b.session.time_updated) - Number(a.session.time_updated) || 0);
     yield* eachSession(families, ([{ session }]) => session.id, (family): Trajectory[] => {
       const run = new RunBuilder();
-      const threads = family.map(({ session, parent }) => {
+      const undone: SessionThread[] = [];
+      const threads = family.map(({ session, parent }, place) => {
         const messages = session.messages();
-        const steps = messages.flatMap((message) => {
+        const byMessage = messages.map((message) => {
           const { id, role, type } = message.info;
           const read = stepsOf(message, session.version);
           if (!read) run.skip(ofType("message", role ?? type), `message ${id}`);
           return read ?? [];
         });
-        return { label: asString(session.agent ?? messages[0]?.info.agent), parent, steps };
+        // What `/undo` takes back stays until the next prompt.
+        const { messageID } = asObject(parseIfJson(session.revert));
+        const cut = messageID ? messages.findIndex(({ info }) => info.id === messageID) : -1;
+        if (cut >= 0) undone.push({ ...rewoundThread(place), steps: byMessage.splice(cut).flat() });
+        return { label: asString(session.agent ?? messages[0]?.info.agent), parent, steps: byMessage.flat() };
       });
       const { id, version, location, directory = asObject(location).directory } = family[0].session;
       const idOf = isOutput ? "opencode-output" : "opencode";
-      return runOfSession(run, threads, {
+      return runOfSession(run, [...threads, ...undone], {
         id: String(id),
         idOf,
         format: "opencode",

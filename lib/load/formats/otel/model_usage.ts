@@ -1,9 +1,9 @@
 // A model span's tokens and cost, under the names of every convention.
 
-import { asObject, type JsonObject, parseIfJson } from "../../../model/json.ts";
+import { asObject, asString, type JsonObject, parseIfJson } from "../../../model/json.ts";
 import type { UsageAndCost } from "../../../model/summary.ts";
 import { fullestUsage, readUsage, statedCost, withTier } from "../../../wire/usage.ts";
-import { parseUsage } from "../../messages/usage.ts";
+import { parseUsage, spendingIn } from "../../messages/usage.ts";
 import { asNumeric } from "../../values.ts";
 
 const COUNT_PREFIX = /^(gen_ai\.usage|llm\.token_count|llm\.usage|ai\.usage)\./;
@@ -36,12 +36,19 @@ export function spendingOf(attributes: JsonObject, recorded: UsageAndCost = {}):
     cacheWriteInputTokens,
     ...counts,
   });
+  // OpenInference keeps the provider's whole body beside the counts that it has names for.
+  const body = asString(attributes["output.value"]);
+  const billed = body?.includes('"usage') ? spendingIn(parseIfJson(body)) : {};
   const tiers = ["openai.response.service_tier", "gen_ai.openai.response.service_tier"].map((key) =>
     attributes[key]
   );
   return {
-    usage: withTier(fullestUsage(stated, recorded.usage, ...own), ...tiers, asObject(openai).serviceTier),
-    cost: statedCost(asObject(openrouter).usage) ?? recorded.cost ??
+    usage: withTier(
+      fullestUsage(stated, recorded.usage, billed.usage, ...own),
+      ...tiers,
+      asObject(openai).serviceTier,
+    ),
+    cost: statedCost(asObject(openrouter).usage) ?? recorded.cost ?? billed.cost ??
       [...COST_KEYS.map((key) => attributes[key]), asObject(gateway).cost].map(asNumeric).find(Boolean),
   };
 }
