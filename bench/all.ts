@@ -13,6 +13,7 @@ const TOPICS = [
   "diagnose",
   "scan",
   "commands",
+  "startup",
   "views",
   "hints",
   "run_file",
