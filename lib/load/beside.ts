@@ -1,17 +1,19 @@
 // What formats need to find the other files of a run. A file that cannot be read is reported when it is loaded.
 
 import { join } from "node:path";
-import { listFolder } from "./folder.ts";
+import { parseIfJson } from "../model/json.ts";
 import type { Input } from "./format.ts";
+import { PEEKED_BYTES, stringPattern } from "./peek.ts";
+import type { Tree } from "./tree.ts";
 
 /** Orders names that differ only in a number, padded or not. */
 export function byNumberInName(a: string, b: string): number {
   return a.length - b.length || (a < b ? -1 : 1);
 }
 
-function pathsIn(folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
+function pathsIn(tree: Tree, folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
   try {
-    const names = listFolder(folder)[kind].filter((name) => pattern.test(name));
+    const names = tree.list(folder)[kind].filter((name) => pattern.test(name));
     return names.sort(byNumberInName).map((name) => join(folder, name));
   } catch {
     return [];
@@ -19,12 +21,17 @@ function pathsIn(folder: string, kind: "files" | "folders", pattern: RegExp): st
 }
 
 /** The paths of a folder's files, in the order of their numbers. */
-export function filesIn(folder: string, pattern: RegExp): string[] {
-  return pathsIn(folder, "files", pattern);
+export function filesIn(tree: Tree, folder: string, pattern: RegExp): string[] {
+  return pathsIn(tree, folder, "files", pattern);
 }
 
-export function foldersIn(folder: string, pattern: RegExp): string[] {
-  return pathsIn(folder, "folders", pattern);
+export function foldersIn(tree: Tree, folder: string, pattern: RegExp): string[] {
+  return pathsIn(tree, folder, "folders", pattern);
+}
+
+/** The first string that a JSON key has near the start of a file. */
+export function stringIn(tree: Tree, path: string, key: string, limit = PEEKED_BYTES): string | undefined {
+  return parseIfJson(tree.matches(path, stringPattern(key), limit)[0]) as string | undefined;
 }
 
 /** A `warn` for another file of the run, whose lines would otherwise be taken for the main file's. */

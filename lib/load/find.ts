@@ -14,11 +14,12 @@ import { claudeCodeBundles } from "./bundles/claude_code.ts";
 import { codexBundles } from "./bundles/codex.ts";
 import { geminiCliBundles } from "./bundles/gemini_cli.ts";
 import { openHandsBundles } from "./bundles/openhands.ts";
-import { listFolder, prefixOf } from "./folder.ts";
+import { prefixOf } from "./folder.ts";
 import type { Bundle, Folder } from "./format.ts";
+import { disk, type Tree } from "./tree.ts";
 
 /** Each gives the runs whose main file is in a folder, and that span more files. Those parts do not load alone. */
-const finders = [
+const finders: ((folder: Folder, tree: Tree) => Bundle[])[] = [
   claudeCodeBundles,
   geminiCliBundles,
   atifBundles,
@@ -31,12 +32,12 @@ const finders = [
   openCodeBundles,
 ];
 
-function bundlesIn(folder: Folder): Bundle[] {
-  return finders.flatMap((find) => find(folder));
+function bundlesIn(folder: Folder, tree: Tree): Bundle[] {
+  return finders.flatMap((find) => find(folder, tree));
 }
 
 /** Every file below a folder, each as the main file of a bundle or as a part of one. */
-export function findInFolder(root: string, skipped: Skipped[]): Bundle[] {
+export function findInFolder(root: string, skipped: Skipped[], tree = disk): Bundle[] {
   const files: string[] = [];
   const bundles: Bundle[] = [];
   const visited = new Set<string>();
@@ -44,11 +45,11 @@ export function findInFolder(root: string, skipped: Skipped[]): Bundle[] {
   const visit = (path: string) => {
     if (covered.has(path)) return;
     try {
-      const real = Deno.realPathSync(path);
+      const real = tree.realPath(path);
       if (visited.has(real)) return;
       visited.add(real);
-      const folder = listFolder(path);
-      for (const bundle of bundlesIn(folder)) {
+      const folder = tree.list(path);
+      for (const bundle of bundlesIn(folder, tree)) {
         bundles.push(bundle);
         for (const inner of bundle.covers ?? []) covered.add(inner);
       }
@@ -60,15 +61,15 @@ export function findInFolder(root: string, skipped: Skipped[]): Bundle[] {
     }
   };
   visit(root);
-  return assemble(files, bundles);
+  return assemble(files, bundles, tree);
 }
 
 /** The given files, each with the parts that lie beside it. A part of another file is not listed itself. */
-export function findWithParts(files: string[]): Bundle[] {
+export function findWithParts(files: string[], tree = disk): Bundle[] {
   const folders = new Set(files.map((file) => dirname(file)));
   const bundles = [...folders].flatMap((folder) => {
     try {
-      return bundlesIn(listFolder(folder));
+      return bundlesIn(tree.list(folder), tree);
     } catch {
       // A file can be readable in a folder that cannot be listed.
       return [];
@@ -78,13 +79,13 @@ export function findWithParts(files: string[]): Bundle[] {
   const covered = new Set(bundles.flatMap(({ main, covers = [] }) => named.has(main) ? covers : []));
   const isCovered = (path: string): boolean =>
     path !== dirname(path) && (covered.has(path) || isCovered(dirname(path)));
-  return assemble(covered.size ? files.filter((file) => !isCovered(file)) : files, bundles);
+  return assemble(covered.size ? files.filter((file) => !isCovered(file)) : files, bundles, tree);
 }
 
-function assemble(files: string[], bundles: Bundle[]): Bundle[] {
+function assemble(files: string[], bundles: Bundle[], tree: Tree): Bundle[] {
   const wanted = new Set(files);
   // Codex's parts lie in other folders, so they are found from all the files at once.
-  const used = [...bundles, ...codexBundles(files)].filter(({ main }) => wanted.has(main));
+  const used = [...bundles, ...codexBundles(files, tree)].filter(({ main }) => wanted.has(main));
   const byMain = new Map(used.map((bundle) => [bundle.main, bundle]));
   const parts = new Set(used.flatMap((bundle) => bundle.parts));
   return [...wanted].filter((file) => !parts.has(file)).map((main) =>

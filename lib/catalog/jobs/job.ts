@@ -33,7 +33,8 @@ export interface Job<Value> {
     onNote?(note: string): void;
     /** Set if a worker has child processes. It is then left to end them, as they would outlive it. */
     startsProcesses?: boolean;
-    startWorker(): Worker;
+    /** The URL of the module that serves it in a worker. */
+    entry: string;
   };
 }
 

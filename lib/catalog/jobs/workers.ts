@@ -94,7 +94,7 @@ export async function shareFiles(
   await using workers = new AsyncDisposableStack();
   for (let started = 0; shared && started < workerCount; started++) {
     const ended = Promise.withResolvers<void>();
-    const worker = workers.adopt(shared.startWorker(), async (worker) => {
+    const worker = workers.adopt(new Worker(shared.entry, { type: "module" }), async (worker) => {
       // After a fault here, files may be left to claim.
       Atomics.store(counter, 0, files.length);
       if (shared.startsProcesses) await ended.promise;
@@ -130,7 +130,7 @@ export function sharedJob<Value, Settings = void>(
     const { map, ...shared } = make(settings);
     return {
       map,
-      shared: { ...shared, settings, startWorker: () => new Worker(module.url, { type: "module" }) },
+      shared: { ...shared, settings, entry: module.url },
     };
   };
   if (module.main) serveJob(jobOf);

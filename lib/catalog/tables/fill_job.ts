@@ -86,7 +86,7 @@ export function fillJob(writer: PartWriter, path: string): Job<boolean> {
     shared: {
       names: writer.names,
       handover: { path, names: writer.names } satisfies Settings,
-      startWorker: () => new Worker(import.meta.url, { type: "module" }),
+      entry: import.meta.url,
     },
   };
 }

@@ -68,7 +68,7 @@ export function motifJob<Value extends PackedFindings>(
         ),
         onNote: onLog,
         startsProcesses: recipes.some((recipe) => "file" in recipe),
-        startWorker: () => new Worker(module.url, { type: "module" }),
+        entry: module.url,
       },
     };
   };

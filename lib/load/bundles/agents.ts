@@ -1,9 +1,9 @@
 // The files that belong together in the folders of Qwen Code, Cline, Copilot CLI, Cursor and OpenCode.
 
 import { basename, dirname, join } from "node:path";
-import { filesIn } from "../beside.ts";
+import { filesIn, stringIn } from "../beside.ts";
 import type { Bundle, Folder } from "../format.ts";
-import { peekString } from "../peek.ts";
+import type { Tree } from "../tree.ts";
 
 const LOG = /\.jsonl$/;
 
@@ -15,11 +15,11 @@ export function databaseBundles({ path, files }: Folder): Bundle[] {
   });
 }
 
-export function qwenCodeBundles({ path, files }: Folder): Bundle[] {
+export function qwenCodeBundles({ path, files }: Folder, tree: Tree): Bundle[] {
   if (basename(path) !== "chats") return [];
   return files.filter((name) => /^[\da-f-]{36}\.jsonl$/.test(name)).map((name) => {
     const subAgents = join(dirname(path), "subagents", name.replace(LOG, ""));
-    return { main: join(path, name), parts: filesIn(subAgents, LOG), covers: [subAgents] };
+    return { main: join(path, name), parts: filesIn(tree, subAgents, LOG), covers: [subAgents] };
   });
 }
 
@@ -44,23 +44,23 @@ export function copilotCliBundles({ path, files, folders }: Folder): Bundle[] {
   return [{ main: join(path, "events.jsonl"), parts: [], covers: rest.map((name) => join(path, name)) }];
 }
 
-export function cursorBundles({ path, files, folders }: Folder): Bundle[] {
+export function cursorBundles({ path, files, folders }: Folder, tree: Tree): Bundle[] {
   const transcript = `${basename(path)}.jsonl`;
   if (!folders.includes("subagents") || !files.includes(transcript)) return [];
-  return [{ main: join(path, transcript), parts: filesIn(join(path, "subagents"), LOG) }];
+  return [{ main: join(path, transcript), parts: filesIn(tree, join(path, "subagents"), LOG) }];
 }
 
 /** Before it had a database, OpenCode kept a file for each session, message and part. */
-export function openCodeBundles({ path, files }: Folder): Bundle[] {
+export function openCodeBundles({ path, files }: Folder, tree: Tree): Bundle[] {
   if (!files.some((name) => name.startsWith("ses_")) || basename(dirname(path)) !== "session") return [];
   const storage = dirname(dirname(path));
   const filesOf = (kind: string, owner: string) =>
-    filesIn(join(storage, kind, basename(owner, ".json")), /\.json$/);
+    filesIn(tree, join(storage, kind, basename(owner, ".json")), /\.json$/);
   const families = new Map<string | undefined, Bundle>();
   // Ids count down, so a parent comes after its sub-agents.
   for (const name of files.filter((name) => /^ses_\w+\.json$/.test(name)).reverse()) {
     const file = join(path, name);
-    const family = families.get(peekString(file, "parentID")) ?? { main: file, parts: [] };
+    const family = families.get(stringIn(tree, file, "parentID")) ?? { main: file, parts: [] };
     if (family.main !== file) family.parts.push(file);
     for (const message of filesOf("message", name)) family.parts.push(message, ...filesOf("part", message));
     families.set(basename(name, ".json"), family);

@@ -1,9 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import { filesIn } from "../beside.ts";
 import type { Bundle, Folder } from "../format.ts";
+import type { Tree } from "../tree.ts";
 
 /** A sub-agent's file lies in a folder named by its parent's session, whose own file ends in the start of that id. */
-export function geminiCliBundles({ path, files, folders }: Folder): Bundle[] {
+export function geminiCliBundles({ path, files, folders }: Folder, tree: Tree): Bundle[] {
   const sessions = files.filter((name) => name.startsWith("session-"));
   if (sessions.length === 0) return [];
   // `tool-outputs` has the whole of outputs that the model saw only a part of.
@@ -14,6 +15,6 @@ export function geminiCliBundles({ path, files, folders }: Folder): Bundle[] {
   ]));
   return sessions.map((name) => {
     const folder = parts.get(name);
-    return { main: join(path, name), parts: folder ? filesIn(folder, /\.jsonl?$/) : [], covers };
+    return { main: join(path, name), parts: folder ? filesIn(tree, folder, /\.jsonl?$/) : [], covers };
   }).filter((bundle) => bundle.parts.length + covers.length > 0);
 }
