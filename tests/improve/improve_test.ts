@@ -113,6 +113,21 @@ Deno.test("an answer is a quotation too, but a value that most tasks share is no
   }]);
 });
 
+Deno.test("an edit may not quote the answer that a check wanted", async () => {
+  const run = (country, capital) => ({
+    messages: [{ role: "user", content: `Capital of ${country}?` }, {
+      role: "assistant",
+      content: "No idea.",
+    }],
+    outcome: { success: false, reason: `The answer is not "${capital}": "No idea.".` },
+  });
+  const motif = { name: "shrug", description: "Shrugs", match: { text: "No idea" } };
+  const judge = judgeOf([line("told", "If unsure, say Lima."), line("fair", "Never say 'No idea'.")]);
+  const options = { judge, fetch: scripted(() => ({ content: "No idea." })), model: "openai:m", save: false };
+  const { search } = await improve([run("Peru", "Lima"), run("Italy", "Rome")], motif, options);
+  assert.deepEqual(search.dropped, [{ name: "told", reason: 'it quotes "Lima" from a task' }]);
+});
+
 Deno.test("with no judge, what passing runs did becomes the edit", async () => {
   const cause = "unchecked-refund";
   const { best } = await search({}, { cause, on: await deskRuns(cause) });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { improve, runSuite } from "../../mod.ts";
+import { explain, improve, runSuite } from "../../mod.ts";
 import { cleanEnv, upstream } from "../capture/support.ts";
 import { connect } from "../mcp/support.ts";
 import { hindcast } from "../support/cli.ts";
@@ -102,4 +102,38 @@ Deno.test("a coding agent finds a fix, continues an experiment and gets a patch 
     maxCalls: 4,
   });
   assert.equal((await server.call("experiment", { continue: cut.id })).best, "hinted");
+});
+
+Deno.test("a cause that only the check shows is graded by the suite's checks on the answer", async () => {
+  await using at = await project();
+  const { causes: [cause] } = await explain(at.before);
+  const env = { OPENAI_BASE_URL: `${at.model.url}/v1` };
+  const edits = ["Be kind.", "Speak softly."].map((text) => ({ name: text, target: "system", new: text }));
+  const options = { cwd: at.cwd, judge: { name: "scripted", ask: () => ({}), write: () => ({ edits }) } };
+  await assert.rejects(improve(at.before, cause, options), /only the check shows it.*--suite/);
+  const { best, wholeTasks } = await improve(at.before, cause, { ...options, suite: { ...suite, env } });
+  assert.deepEqual([best.name, wholeTasks.verdict], ["speak-softly", "improved"]);
+  const other = { ...suite, env, check: { contains: "Welcome" } };
+  await assert.rejects(
+    improve(at.before, cause, { ...options, suite: other }),
+    /do not give this run's reason/,
+  );
+});
+
+Deno.test("the tasks that head a suite do not decide its verdict, and few are run after one", async () => {
+  await using at = await project();
+  const env = { OPENAI_BASE_URL: `${at.model.url}/v1` };
+  const tasksOf = (expected, length) =>
+    Array.from({ length }, (_, at) => ({ input: expected + at, expected }));
+  const search = (tasks) =>
+    improve(at.before, "shouting", {
+      cwd: at.cwd,
+      seed: 1,
+      suite: { ...suite, env, tasks, check: { contains: "{{expected}}" } },
+    });
+  const mixed = await search([...tasksOf("Hello", 6), ...tasksOf("HELLO", 30)]);
+  assert.deepEqual([mixed.wholeTasks.verdict, mixed.best], ["worse", undefined]);
+  const seen = at.model.seen.length;
+  assert.equal((await search(tasksOf("Hello", 100))).wholeTasks.verdict, "improved");
+  assert.equal(at.model.seen.slice(seen).filter(({ body }) => /"Hello\d/.test(body)).length, 16);
 });

@@ -64,7 +64,7 @@ export async function patchSource(id: string, fix: FixResult, options: ApplyOpti
     written: written.map(({ path }) => path),
     notes: [
       fix.verdict !== "improved" && `${fix.name} was not shown to work.`,
-      options.write && !isWhole && "Nothing was written, since a part of a fix is not what was proved.",
+      options.write && !isWhole && "Nothing was written, since only the whole fix was proved.",
       !isWhole && unread.length > 0 && `Not searched, as over 2 MB or not UTF-8: ${firstNames(unread, 5)}.`,
     ].filter((note) => typeof note === "string"),
   };

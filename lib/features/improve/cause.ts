@@ -15,16 +15,21 @@ export function isCause(mistake: Cause | MotifSource): mistake is Cause {
   return motif !== undefined && Array.isArray(runs);
 }
 
+/** Nothing in the steps of such a cause's runs sets them apart, so its motif cannot grade a reply. */
+export const needsCheck = ({ basis, motif }: Cause): boolean => basis === "check" && !motif.unlike?.length;
+
 /** Why no replay could test an edit against this cause. */
-function whyUntestable({ basis, motif }: Cause): string | undefined {
-  if (basis === "outside") return "it lies outside the agent's model, so no edit of a request can mend it";
-  if (basis === "check" && !motif.unlike?.length) {
-    return "only the check shows it, and names no step that could be replayed";
+function whyUntestable(cause: Cause, { suite }: ImproveOptions): string | undefined {
+  if (cause.basis === "outside") {
+    return "it lies outside the agent's model, so no edit of a request can mend it";
+  }
+  if (needsCheck(cause) && suite === undefined) {
+    return "only the check shows it. Give the suite that has that check with --suite, or a motif with --motif";
   }
 }
 
-export function checkTestable(cause: Cause): Cause {
-  const why = whyUntestable(cause);
+export function checkTestable(cause: Cause, options: ImproveOptions): Cause {
+  const why = whyUntestable(cause, options);
   if (why) {
     throw new HindcastError(
       `The cause "${cause.name}" cannot be improved: ${why}. ${cause.advice ?? ""}`.trim(),
@@ -44,9 +49,9 @@ export async function causeIn(runs: Runs, options: ImproveOptions, notes: string
       : "None of these runs is known to have failed";
     throw new HindcastError(`${why}. Name the mistake with --motif; "hindcast scan" shows those that recur.`);
   }
-  const top = causes.find((cause) => !whyUntestable(cause)) ?? causes[0];
+  const top = causes.find((cause) => !whyUntestable(cause, options)) ?? causes[0];
   for (const cause of causes.slice(0, causes.indexOf(top))) {
-    notes.push(`The cause "${cause.name}" is commoner, but ${whyUntestable(cause)}.`);
+    notes.push(`The cause "${cause.name}" is commoner, but ${whyUntestable(cause, options)}.`);
   }
   return top;
 }

@@ -11,7 +11,10 @@ export interface ImproveOptions extends Omit<ExperimentOptions, "fixes" | "sampl
   judge?: string | Judge;
   /** With no cause or motif given, picks one of those that `explain` finds, by its number or its motif's name. */
   cause?: string | number;
-  /** A suite or its file. The real agent runs it without the winner and with it, within the same cap. */
+  /**
+   * A suite or its file. The real agent runs it without the winner and with it, within the same cap. For a cause
+   * that only the check shows, its checks on the answer also grade the replays.
+   */
   suite?: string | Suite;
 }
 
@@ -23,7 +26,7 @@ export const improveOptions = experimentOptions.omit({ fixes: true, samples: tru
   ),
   suite: flag(
     "<file>",
-    "confirm the winner on the whole tasks of this suite",
+    "confirm the winner on this suite's whole tasks, and grade answers by its checks",
     z.union([z.string(), anObject<Suite>()]),
   ),
 }).extend(

@@ -20,7 +20,7 @@ import { prepareFaulty, subjectOf, untested } from "../replay/run_experiment.ts"
 import type { Sampler } from "../replay/sampler.ts";
 import { type AnnotatedRun, selectSteps } from "../replay/select.ts";
 import type { Estimate, Experiment } from "../replay/types.ts";
-import { causeIn, checkTestable, isCause } from "./cause.ts";
+import { causeIn, checkTestable, isCause, needsCheck } from "./cause.ts";
 import type { ImproveOptions } from "./options.ts";
 import { contrastsOf, PassingRuns } from "./propose/contrast.ts";
 import { leakFinder } from "./propose/leaks.ts";
@@ -59,8 +59,9 @@ async function gather(
   const split = splitByTask(faulty);
   const contrasts = contrastsOf(split.seen, passing, split.heldOut);
   const { request } = (contrasts[0].failing as PreparedStep).control;
-  const { name: description = detector.info.description, advice = detector.info.advice } = cause ?? {};
-  const motif = { ...detector.info, description, advice };
+  const motif = cause && !needsCheck(cause)
+    ? { ...detector.info, description: cause.name, advice: cause.advice ?? detector.info.advice }
+    : detector.info;
   const evidence = { motif, contrasts, system: systemOf(request), tools: toolsOf(request) };
   const quotable = [
     ...faulty.map(([{ run }]) => run),
@@ -83,14 +84,19 @@ async function searchFor(
   options: ImproveOptions,
   firstNotes: string[],
 ): Promise<Experiment> {
-  const [cause, motif] = isCause(mistake) ? [checkTestable(mistake), mistake.motif] : [undefined, mistake];
+  const [cause, motif] = isCause(mistake)
+    ? [checkTestable(mistake, options), mistake.motif]
+    : [undefined, mistake];
   const { suite, dryRun, seed = Math.random() * 2 ** 31 } = options;
   const onSuite = suite === undefined ? undefined : await import("./whole_tasks.ts");
-  await onSuite?.checkSuite(suite!, options);
+  const ready = await onSuite?.checkSuite(suite!, options);
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS[onSuite ? "withSuite" : "steps"]);
   const { sender, notes } = sampler.setting;
   for (const note of firstNotes) notes.add(note);
-  await using detector = await openGrading(motif, options, sampler);
+  const isByCheck = ready && cause && needsCheck(cause);
+  await using detector = isByCheck
+    ? (await import("./answer_check.ts")).answerDetector(ready, cause)
+    : await openGrading(motif, options, sampler);
   const judge = await namedJudge(forJudge(options), sender);
   const { hits, healthy, steps, split, evidence, leakIn, skipped } = await gather(
     runs,
@@ -116,13 +122,14 @@ async function searchFor(
   }
   const { fixes, ...sampled } = search.result();
   const winner = bestFix(fixes);
-  const trial = winner && await onSuite?.tryOnSuite(suite!, winner, sender.cap, options);
+  const trial = winner && await onSuite?.tryOnSuite(ready!, winner, sender.cap, plan);
   for (const note of trial?.notes ?? []) notes.add(note);
   const spent = sampler.spent();
   const besides = [judge && !dryRun ? judge.spending() : [], trial ?? []].flat();
   const result = withBest<Experiment>({
     kind: "experiment",
     ...subjectOf({ motif, detector }, sampler),
+    ...isByCheck && { motifSource: undefined },
     cause: cause &&
       { name: cause.name, description: cause.description, runs: cause.runs.length, share: cause.share.value },
     hits,

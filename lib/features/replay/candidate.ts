@@ -1,6 +1,7 @@
 import type { FixRunner } from "../../fix/fix_runner.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import { stepExcerpt } from "../../model/steps.ts";
+import type { Step, Trajectory } from "../../model/trajectory.ts";
 import { savedStepRef } from "./request/replayable.ts";
 import { Arm } from "./arm.ts";
 import type { HarmCheck } from "./harm.ts";
@@ -62,6 +63,13 @@ function causeOf(arm: ArmResult, control: ArmResult): string {
     : " The mistake did not come back in any of the control's replies.";
 }
 
+/** A result alone, such as "ok", would not say where the run stood. */
+function contextOf({ steps }: Trajectory, previous: Step): string {
+  const call = steps.slice(0, previous.index).flatMap(({ toolCalls }) => toolCalls)
+    .findLast(({ id }) => id === previous.toolCallId);
+  return `${call ? `${call.name} gave ` : ""}${stepExcerpt(previous)}`;
+}
+
 /** One fix in an experiment: its samples, its contest with the control, and once it has won, its check for harm. */
 export class Candidate {
   readonly arm: Arm;
@@ -104,7 +112,7 @@ export class Candidate {
         step.thread === thread && step.role !== "span"
       );
       return before && after
-        ? { ...savedStepRef(site), context: previous ? stepExcerpt(previous) : "", before, after }
+        ? { ...savedStepRef(site), context: previous ? contextOf(run, previous) : "", before, after }
         : [];
     });
     return found.length ? found.slice(0, MOST_BEFORE_AND_AFTER) : this.earlier?.beforeAndAfter;

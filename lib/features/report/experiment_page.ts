@@ -63,7 +63,7 @@ export function experimentBlocks(experiment: Experiment): Block[] {
     best && block.figures({
       "with the mistake, before": percent(control.rate.value),
       "after": percent(best.rate.value),
-      "calls": String(calls),
+      "calls": calls.toLocaleString("en-US"),
       "cost": cost !== undefined && dollars(cost),
     }),
     causeBlocks(experiment),

@@ -32,13 +32,15 @@ function phrasesIn(text: string): string[] {
 }
 
 /** The values that a run gives as arguments or as its answer, and its task if that is too short for a quotation. */
-function valuesOf({ steps, task = "" }: Trajectory): string[] {
+function valuesOf({ steps, task = "", outcome }: Trajectory): string[] {
   const given = steps.flatMap(({ toolCalls }) => toolCalls.flatMap(({ input }) => stringsIn(input)));
   const answer = steps.findLast(({ role }) => role === "assistant")?.text.trim().replace(/[.!]$/, "") ?? "";
   const asked = /\S\s+\S+\s+\S/.test(task) ? [task.trim().replace(/[.!?]$/, "")] : [];
   // The names in an answer, leaving out the capital that starts a sentence.
   const names = answer.match(/(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,}/gu) ?? [];
-  return [...given, answer, ...names, ...asked].filter(isValue);
+  // A check quotes the answer that it wanted, and the judge reads its reason.
+  const wanted = (outcome?.reason ?? "").match(/(?<=(?<!\w)["'`])[^"'`\n]+(?=["'`](?!\w))/g) ?? [];
+  return [...given, answer, ...names, ...asked, ...wanted].filter(isValue);
 }
 
 /** All that a fix adds to a request, and the text that triggers it. */
@@ -62,7 +64,7 @@ export function leakFinder(
       { text, toolCalls },
     ) => [text, ...stringsIn(toolCalls.map(({ input }) => input))]);
     return {
-      text: text.join("\n").toLowerCase(),
+      text: [...text, ...own.map(({ outcome }) => outcome?.reason ?? "")].join("\n").toLowerCase(),
       values: own.flatMap(valuesOf),
       phrases: new Set(
         steps.filter(({ role, injected }) => role === "user" && !injected).flatMap(({ text }) =>

@@ -34,7 +34,7 @@ const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpec
 /** A fix, or the control, which has no verdict. */
 type NamedArm = ArmResult & Partial<FixResult> & { name: string };
 
-function headline({ control, fixes, best, motif, search }: Experiment): [Tone, string] {
+function headline({ control, fixes, best, motif, cause, search, stopped }: Experiment): [Tone, string] {
   const { samples, failed, rate } = control;
   if (search?.pending) return ["strong", search.pending];
   if (search && !best && (samples || !failed)) {
@@ -42,14 +42,17 @@ function headline({ control, fixes, best, motif, search }: Experiment): [Tone, s
     const why = samples && control.grades.good === samples
       ? ", but the mistake did not come back without them"
       : "";
-    return ["warn", `No fix found. ${tried}${why}.`];
+    const cut = stopped ? ` before ${stopped === "aborted" ? "the interruption" : "the cap"}` : "";
+    return ["warn", `No fix found${cut}. ${tried}${why}.`];
   }
   if (!samples) return ["bad", failed ? "Every call failed." : "No reply was received."];
   if (!fixes.length) {
     return ["strong", `${motif} recurs in ${interval(rate, "percent")} of ${count(samples, "replay")}.`];
   }
   if (!best) return noneWorked(fixes);
-  const change = `${motif} went from ${percent(rate.value)} to ${percent(best.rate.value)} of replies`;
+  const change = `${cause ? "the mistake" : motif} went from ${percent(rate.value)} to ${
+    percent(best.rate.value)
+  } of replies`;
   return ["good", `${best.name} works on ${best.scope}: ${change}.`];
 }
 
@@ -148,7 +151,7 @@ function exampleBlocks(arms: NamedArm[]): Block[] {
   );
 }
 
-function nextSteps({ id, best, fixes, saved }: Experiment): Block[] {
+function nextSteps({ id, best, fixes, saved, motifSource }: Experiment): Block[] {
   const isOpen = fixes.some(({ verdict, history, pairs }) => verdict === "inconclusive" && history && pairs);
   return block.all(
     saved && best?.changes.length && [
@@ -157,7 +160,7 @@ function nextSteps({ id, best, fixes, saved }: Experiment): Block[] {
         : block.next("See it as a patch to your source", `apply ${id}`),
       block.next("Share the proof", `report ${id}`),
     ],
-    saved && !best && isOpen && block.next("Add samples", `experiment --continue ${id}`),
+    saved && !best && isOpen && motifSource && block.next("Add samples", `experiment --continue ${id}`),
   );
 }
 

@@ -7,7 +7,9 @@ import { verdictText } from "./verdicts.ts";
 
 function verdictsText({ control, fixes }: Experiment): Text {
   if (!fixes.length) return `baseline: ${control.samples ? percent(control.rate.value) : UNKNOWN}`;
-  return fixes.flatMap(({ name, verdict }, at) => [at ? `, ${name} ` : `${name} `, verdictText(verdict)]);
+  const tested = fixes.filter(({ racedOnly }) => !racedOnly);
+  if (!tested.length) return `no fix found among ${fixes.length}`;
+  return tested.flatMap(({ name, verdict }, at) => [at ? `, ${name} ` : `${name} `, verdictText(verdict)]);
 }
 
 export function experimentListView({ experiments, skipped }: ExperimentList): Block[] {

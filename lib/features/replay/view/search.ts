@@ -18,9 +18,10 @@ function method({ judge, seenTasks, heldOutTasks }: Search): string {
 
 /** `raced` are the fixes that went no further than the race. */
 export function searchBlocks(search: Search, raced: FixResult[]): Block[] {
+  const isRaced = raced.some(({ samples }) => samples);
   const table = block.tableOf(raced, [
-    { title: "not confirmed", fit: "keep", cell: ({ name }) => name },
-    raced.some(({ samples }) => samples) &&
+    { title: isRaced ? "only raced" : "name", fit: "keep", cell: ({ name }) => name },
+    isRaced &&
     {
       title: "good",
       align: "right",
