@@ -14,6 +14,8 @@ export interface GridEntry extends UsageAndCost {
   variant: string;
   outcome?: Outcome;
   run?: RunCitation;
+  /** Set if it was made because its task did badly. It counts for that task, and would bias a total. */
+  isExtra?: boolean;
 }
 
 function countsOf(entries: GridEntry[]): GridCell {
@@ -44,7 +46,8 @@ function meanScores(entries: GridEntry[]): Record<string, number> {
   return Object.fromEntries(byName.map(([name, all]) => [name, mean(all.map(([, value]) => value))]));
 }
 
-function variantOf(name: string, entries: GridEntry[], cells: [string, GridCell][], k: number): GridVariant {
+function variantOf(name: string, all: GridEntry[], cells: [string, GridCell][], k: number): GridVariant {
+  const entries = all.filter(({ isExtra }) => !isExtra);
   const counts = countsOf(entries);
   const judged = cells.filter(([, { tries }]) => tries > 0);
   const idsWhere = (test: (cell: GridCell) => boolean) =>

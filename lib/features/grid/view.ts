@@ -9,13 +9,31 @@ import * as wording from "./wording.ts";
 
 const MOST_ROWS = 40;
 const MOST_NAMES = 6;
+const MOST_MARKS = 50;
 /** With more variants, their flaky and failing tasks are counted and not named. */
 const MOST_NAMING_VARIANTS = 4;
 
-function countText(cell: Pick<GridCell, "passed" | "tries">): Text {
-  const { passed, tries } = cell;
-  const tone: Tone = tries === 0 ? "muted" : passed === tries ? "good" : passed === 0 ? "bad" : "warn";
-  return toned(tone, wording.cellText(cell));
+type Counts = Pick<GridCell, "passed" | "tries">;
+
+function toneOf({ passed, tries }: Counts): Tone {
+  return tries === 0 ? "muted" : passed === tries ? "good" : passed === 0 ? "bad" : "warn";
+}
+
+function countText(cell: Counts): Text {
+  return toned(toneOf(cell), wording.cellText(cell));
+}
+
+function isMarked({ length }: GridVariant[]): boolean {
+  return length > wording.MOST_COLUMNS && length <= MOST_MARKS;
+}
+
+/** A mark for each variant, in fives. */
+function marksOf({ cells }: GridTask): Text {
+  return cells.map((cell, at) => {
+    const { passed, tries } = cell;
+    const mark = tries === 0 ? "◌" : passed === tries ? "●" : passed === 0 ? "○" : "◐";
+    return toned(toneOf(cell), at > 0 && at % 5 === 0 ? `\u00a0${mark}` : mark);
+  });
 }
 
 function failureText(task: GridTask): Text {
@@ -29,7 +47,7 @@ function taskTable({ tasks, variants }: Grid): block.Parts {
   const isAlone = variants.length === 1;
   const figure = { align: "right", fit: "keep" } as const;
   const counts: block.ColumnOf<GridTask>[] = variants.length > wording.MOST_COLUMNS
-    ? [{ title: `passed, of all ${variants.length}`, ...figure, cell: (task) => countText(totalsOf(task)) }]
+    ? [{ title: "passed", ...figure, cell: (task) => countText(totalsOf(task)) }]
     : variants.map(({ name }, at) => ({
       title: isAlone ? "passed" : excerpt(name, 24),
       ...figure,
@@ -39,6 +57,7 @@ function taskTable({ tasks, variants }: Grid): block.Parts {
     block.tableOf(shown, [
       { title: "task", fit: "cut", cell: ({ id }) => quoted(excerpt(id, 60)) },
       ...counts,
+      isMarked(variants) && { title: `1 to ${variants.length}`, fit: "keep", cell: marksOf },
       isAlone && {
         title: "pass rate (95%)",
         fit: "drop",
@@ -46,6 +65,8 @@ function taskTable({ tasks, variants }: Grid): block.Parts {
       },
       shown.some(wording.worstCell) && { title: "a failure", fit: "cut", cell: failureText },
     ]),
+    isMarked(variants) &&
+    block.remark("● always passed, ◐ sometimes, ○ never, ◌ no outcome; in the order of the rows below."),
     shown.length < tasks.length &&
     block.remark(`These ${shown.length} of ${count(tasks.length, "task")} passed least; all are in --json.`),
   ];
@@ -72,6 +93,8 @@ function variantTable(grid: Grid): Block {
     isCounted && grid.variants.some((variant) => variant[key].length > 0) &&
     { title, align: "right", fit: "drop", cell: (variant) => String(variant[key].length) };
   return block.tableOf(grid.variants, [
+    isMarked(grid.variants) &&
+    { title: "", align: "right", fit: "keep", cell: (_, at) => toned("muted", `${at + 1}`) },
     { title: grid.by, fit: "cut", cell: ({ name }) => name },
     ...figures,
     tally("flaky", "flaky"),

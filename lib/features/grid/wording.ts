@@ -5,7 +5,7 @@ import { dollars, interval, number, percent, pointsChange, UNKNOWN } from "../..
 import { totalsOf } from "./tabulate.ts";
 import type { Grid, GridCell, GridTask, GridVariant, PairedDifference } from "./types.ts";
 
-/** With more variants, a row shows its total in place of a cell for each. */
+/** With more variants, a row shows its total, and only a mark for each. */
 export const MOST_COLUMNS = 8;
 const MOST_SCORES = 4;
 

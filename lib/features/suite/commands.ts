@@ -3,7 +3,7 @@ import { HindcastError } from "../../model/error.ts";
 import { command } from "../common/command.ts";
 import { loadOptions } from "../common/load_options.ts";
 import { flag, grouped, repeated, toggle } from "../common/options.ts";
-import { printNote } from "../common/terminal.ts";
+import { printNote, printText } from "../common/terminal.ts";
 import { baselinePath } from "../diff/baseline_file.ts";
 import { saveBaseline } from "../diff/baseline.ts";
 import { ciFlags, finishGate } from "../gate/flags.ts";
@@ -15,6 +15,12 @@ import { runSuite } from "./suite.ts";
 
 const INTERRUPTED = 130;
 const { failed, since, where, limit } = loadOptions.shape;
+
+/** Only the suite goes to stdout, so that it can be sent to a file. */
+async function printDraft({ yaml, skipped }: SuiteDraft): Promise<void> {
+  await printText(yaml.trimEnd());
+  for (const { source, reason } of skipped) await printNote(`Skipped ${source}: ${reason}`);
+}
 
 export const commands = {
   eval: command({
@@ -41,10 +47,13 @@ export const commands = {
       "eval incidents.yaml --from logs/ --failed",
     ],
     run(
-      { suite, from, failed, since, where, limit, saveBaseline: name },
+      { suite, from, failed, since, where, limit, saveBaseline: name, json },
       options,
-    ): Promise<SuiteDraft | SuiteResult> {
-      if (from) return draftSuite(from, { out: suite, failed, since, where, limit });
+    ): Promise<SuiteDraft | SuiteResult | void> {
+      if (from) {
+        const drafting = draftSuite(from, { out: suite, failed, since, where, limit });
+        return json || suite !== undefined ? drafting : drafting.then(printDraft);
+      }
       const [stray] = Object.entries({ failed, since, where, limit }).find(([, value]) =>
         value !== undefined
       ) ?? [];

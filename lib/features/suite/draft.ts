@@ -40,8 +40,10 @@ async function commandOf(member: Member): Promise<Suite["command"]> {
     String,
   );
   if (words.length === 0) return undefined;
-  // A line for the shell is stored as its words, none of which has a space.
-  return words.some((word) => /\s/.test(word)) ? words : words.join(" ");
+  const [shell, flag, line] = words;
+  if (words.length === 3 && shell === "/bin/sh" && flag === "-c") return line;
+  // Words that a shell would read differently stay a list.
+  return words.every((word) => /^[\w./:=,@+-]+$/.test(word)) ? words.join(" ") : words;
 }
 
 interface Drafted {

@@ -142,6 +142,7 @@ export async function evaluate(source: unknown, given: SuiteOptions): Promise<Su
     tries,
     made,
     stopped,
+    wholeRounds: comparison?.wholeRounds,
     calls: sender.calls,
     notes: [...notesOn(made, variants), ...notes],
   });

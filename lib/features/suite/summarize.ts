@@ -18,6 +18,8 @@ interface Evaluated extends Pick<SuiteResult, "id" | "calls" | "stopped" | "note
   tries: MadeTry[];
   /** The tries that this start made. */
   made: MadeTry[];
+  /** Set if only some tasks had more tries than this. */
+  wholeRounds?: number;
 }
 
 function errorNotes(tries: MadeTry[]): string[] {
@@ -44,19 +46,22 @@ export function notesOn(made: MadeTry[], variants: OpenVariant[]): string[] {
   });
 }
 
-export function resultOf({ suite, id, tries, made, calls, stopped, notes }: Evaluated): SuiteResult {
+export function resultOf(
+  { suite, id, tries, made, calls, stopped, notes, wholeRounds = Infinity }: Evaluated,
+): SuiteResult {
   const order = { tasks: suite.tasks.map(({ id }) => id), variants: suite.variants.map(({ name }) => name) };
   const ofTask = Map.groupBy(tries, ({ task }) => task);
   const byVariant = (a: MadeTry, b: MadeTry) =>
     order.variants.indexOf(a.variant) - order.variants.indexOf(b.variant);
   const sorted = order.tasks.flatMap((task) => ofTask.get(task)?.sort(byVariant) ?? []);
+  const entries = sorted.map((each) => ({ ...each, run: each.runs[0], isExtra: each.number > wholeRounds }));
   const ofThisStart = new Set(made);
   return withoutUndefined({
     kind: "suite",
     name: suite.name,
     id,
     runs: sorted.flatMap(({ outcome, rows }) => outcome ? rows : []),
-    grid: tabulate(sorted.map((each) => ({ ...each, run: each.runs[0] })), "variant", order),
+    grid: tabulate(entries, "variant", order),
     tries: sorted.map(({ rows: _rows, isOutage: _isOutage, ...reported }) => reported),
     resumed: tries.filter((each) => !ofThisStart.has(each)).length,
     calls,

@@ -1,5 +1,5 @@
 import { totalTokens, type UsageAndCost } from "../../model/summary.ts";
-import { count, excerpt } from "../../model/text.ts";
+import { count } from "../../model/text.ts";
 import { type Block, quoted } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dollars, tokens } from "../../render/format.ts";
@@ -58,14 +58,7 @@ function suiteView(result: SuiteResult): Block[] {
 }
 
 function draftView({ suite, yaml, path, skipped }: SuiteDraft): Block[] {
-  // Comments keep the output a suite, which can be sent to a file.
-  if (!path) {
-    return [{
-      type: "code",
-      text: yaml +
-        skipped.map(({ source, reason }) => `# Skipped ${excerpt(`${source}: ${reason}`, 300)}\n`).join(""),
-    }];
-  }
+  if (!path) return [{ type: "code", text: yaml }, ...skippedBlocks(skipped)];
   const left = suite.command ? "Read its command, and add a check." : "Give it a command and a check.";
   return block.all(
     block.callout("good", `Drafted ${count(suite.tasks.length, "task")} in ${path}. ${left}`),

@@ -7,7 +7,7 @@ import { judge } from "./judge.ts";
 import { measurementOf } from "./measure.ts";
 import { type Group, groupByTask, sharedTasks } from "./pairing.ts";
 import { MOST_CHOICES, quantitiesOf } from "./quantities.ts";
-import { compareTasks } from "./task_falls.ts";
+import { compareTasks, TOO_FEW_FOR_ONE_TASK } from "./task_falls.ts";
 
 /** What a sequential test has settled, where the new side's size depended on its outcomes. */
 export interface Sequential {
@@ -71,7 +71,7 @@ export function compareSets(old: Side, now: Side, budget: Budget, sequential?: S
   const notes = [
     ...limitNotes(measures),
     byTask.length > 1 && !canFall && !sequential &&
-    "No task has enough runs to show that it alone has stopped working.",
+    TOO_FEW_FOR_ONE_TASK,
     unjudged > 0 && measures.some(({ type }) => type === "success") &&
     `Success leaves out ${count(unjudged, "run")} with no outcome.`,
     !tasks && "The sets share too few tasks to be paired, so a difference may come from their tasks.",

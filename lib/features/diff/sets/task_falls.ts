@@ -12,6 +12,8 @@ import type { Group } from "./pairing.ts";
 /** The most that the tests of all tasks together risk of a false alarm. */
 const FALSE_ALARMS = 0.015;
 
+export const TOO_FEW_FOR_ONE_TASK = "No task has enough runs to show that it alone has stopped working.";
+
 export function rateOf(runs: SideRun[]): Rate {
   const judged = runs.filter(({ profile }) => profile.success !== undefined);
   return { hits: judged.filter(({ profile }) => profile.success).length, trials: judged.length };

@@ -6,7 +6,7 @@ import { inCall } from "../../../store/project.ts";
 import { diffSets } from "../../diff/diff_sides.ts";
 import { labelled } from "../../diff/profile.ts";
 import { sharedTasks } from "../../diff/sets/pairing.ts";
-import { rateOf } from "../../diff/sets/task_falls.ts";
+import { rateOf, TOO_FEW_FOR_ONE_TASK } from "../../diff/sets/task_falls.ts";
 import type { Side } from "../../diff/side.ts";
 import { readSides } from "../../diff/sides.ts";
 import type { SetDiff } from "../../diff/types.ts";
@@ -30,6 +30,7 @@ async function lastSideOf(
 
 export class Comparison {
   #standing?: Standing;
+  #test?: SequentialTest;
 
   private constructor(
     readonly old: Side,
@@ -58,10 +59,15 @@ export class Comparison {
     return new Comparison(old, cells, options);
   }
 
+  /** How many rounds every task has had, where a sequential test gave some tasks more. */
+  get wholeRounds(): number | undefined {
+    return this.#standing?.rounds || undefined;
+  }
+
   /** Makes tries until the sequential test needs no more. */
   async run(schedule: Schedule, repeat: number): Promise<void> {
     const { cells } = this;
-    const test = new SequentialTest(repeat, cells.filter(({ before }) => before).length);
+    const test = this.#test = new SequentialTest(repeat, cells.filter(({ before }) => before).length);
     while (!schedule.stopped) {
       const { wanted } = this.#standing = test.standing(cells);
       const next = cells.flatMap((cell, at) =>
@@ -87,12 +93,15 @@ export class Comparison {
     const further = result.tries.filter(({ number }) => number > rounds && rounds > 0);
     const extra = new Set(further.flatMap(({ runs }) => runs.map(({ key }) => key)));
     const diff = diffSets(this.old, now, budget, { fell, isExtra: ({ key }) => extra.has(key!) });
-    if (result.stopped || rounds === repeat) return diff;
     const more = further.length
       ? `, and ${count(further.length, "more try", "more tries")} of tasks in doubt`
       : "";
-    const note = `A sequential test of success ended after ${rounds} of ${repeat} rounds${more}. ` +
-      "Other measures are those of the whole rounds; --no-early-stop makes every try.";
-    return { ...diff, notes: [note, ...diff.notes] };
+    const notes = [
+      !result.stopped && rounds < repeat &&
+      `A sequential test of success ended after ${rounds} of ${repeat} rounds${more}. ` +
+        "Totals and other measures are those of the whole rounds; --no-early-stop makes every try.",
+      diff.tasks > 1 && !this.#test!.canSingleOut(this.cells) && TOO_FEW_FOR_ONE_TASK,
+    ];
+    return { ...diff, notes: [...notes.filter((note) => note !== false), ...diff.notes] };
   }
 }

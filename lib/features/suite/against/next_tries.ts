@@ -82,6 +82,13 @@ export class SequentialTest {
     );
   }
 
+  /** Whether any task could be shown to have fallen by itself, if it failed every try. */
+  canSingleOut(cells: Cell[]): boolean {
+    return cells.some(({ before }) =>
+      before && this.#taskTest.fell(before, { hits: 0, trials: this.repeat })
+    );
+  }
+
   #together(cells: Cell[]): { rounds: number; verdict?: "fell" | "held" } {
     const known = cells.flatMap(({ before, outcomes }) => before ? { before, outcomes } : []);
     const most = sum(known.map(({ before }) => informationIn(before.trials, this.repeat)));

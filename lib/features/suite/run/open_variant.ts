@@ -7,6 +7,7 @@ import { HindcastError, messageOf } from "../../../model/error.ts";
 import { createRedactor, type Redactor } from "../../../redact/redact.ts";
 import { checkOptions } from "../../common/options.ts";
 import { planCapture } from "../../record/capture_plan.ts";
+import { wordsOf } from "../../record/child.ts";
 import { closeFixes, openLiveFixes } from "../../record/live/open_fixes.ts";
 import type { CapturePlan } from "../../record/start_capture.ts";
 import { simpleEdits } from "../../replay/fix_options.ts";
@@ -73,7 +74,7 @@ export async function openVariant(
     name,
     command,
     env: { ...process.env, ...env, PWD: folder },
-    plan: { ...plan, onCall() {} },
+    plan: { ...plan, details: { command: [...wordsOf(command)] }, onCall() {} },
     redact: createRedactor(plan.secrets()),
     fixes,
     applied: new Set(),
