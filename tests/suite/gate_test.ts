@@ -216,3 +216,30 @@ Deno.test("a grid has pass^k, flaky and failing tasks, and paired differences, b
   assert.ok(now.difference.p < 0.001 && now.difference.low > 0.2);
   await assert.rejects(hc.gridOfRuns(run), /None of these runs has an outcome/);
 });
+
+test("a suite ends with its causes, and the summary says which the baseline did not have", async () => {
+  await using at = await project({
+    "check.sh": 'grep -x "$HINDCAST_TASK .*" broken | cut -d" " -f2- | grep . && exit 1; exit 0',
+  });
+  const suite = {
+    command: agentCommand,
+    check: "sh check.sh",
+    tasks: ["a", "b"].map((id) => ({ id, input: id })),
+    repeat: 3,
+  };
+  at.write("broken", "a the ledger is out of balance\n");
+  const before = await at.run(suite);
+  assert.match(await hc.toHtml(before), /Why they fail[^]*ledger is out of balance/);
+  const { path } = await hc.saveBaseline(before, { cwd: at.cwd });
+  assert.doesNotMatch(Deno.readTextFileSync(path), /ledger/);
+
+  at.write("broken", "a the ledger is out of balance\nb no email was sent to anyone\n");
+  const after = await at.run(suite, { against: "main", earlyStop: false });
+  const known = ({ causes }) => causes.map(({ name, before }) => [/ledger/.test(name), before]).sort();
+  assert.deepEqual(known(after.diff), [[false, 0], [true, 3]]);
+  assert.match(await hc.toMarkdown(after), /### Causes[^]*no email was sent.*it is new/);
+  assert.deepEqual(
+    known(await hc.diffDecisions(before.runs, after.runs, { cwd: at.cwd, causes: true })),
+    known(after.diff),
+  );
+});

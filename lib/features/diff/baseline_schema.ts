@@ -40,6 +40,7 @@ export const baselineSchema: z.ZodType<Baseline> = z.object({
     z.object({ name: z.string(), severity: z.enum(severities), digest: z.string().optional() }),
   ),
   runs: z.array(profile),
+  causes: z.array(z.object({ name: z.string(), motif: z.string(), runs: amount })).optional(),
   course: z.object({
     digested: z.literal(true),
     task: z.string(),

@@ -19,7 +19,8 @@ const diffCommand = (spelling: string, examples: string[]) =>
       ...ciFlags,
     },
     examples,
-    run({ sides }, options) {
+    run({ sides, markdown }, given) {
+      const options = markdown === undefined ? given : { ...given, causes: true };
       if (sides.length === 2) return diffDecisions(sides[0], sides[1], options);
       // A shell expands `old/* new/*` into one list, with no sign of where the old side ends.
       const advice = sides.length > 2 ? "Name a folder, or put a glob in quotes" : "Name the old and the new";

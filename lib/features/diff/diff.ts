@@ -2,7 +2,8 @@ import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
 import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
-import { checkOptions, flag } from "../common/options.ts";
+import { checkOptions, flag, toggle } from "../common/options.ts";
+import { compareCauses } from "./causes.ts";
 import { diffSides } from "./diff_sides.ts";
 import type { Baseline } from "./side.ts";
 import { readSides, type SummaryOptions, summaryOptions } from "./sides.ts";
@@ -12,6 +13,8 @@ import type { Budget, Diff } from "./types.ts";
 export interface DiffOptions extends SummaryOptions {
   /** How far tokens, cost and time may rise. With no budget they are never a regression. */
   budget?: Budget;
+  /** Whether to say which causes of failure are new, for two sets. By default it is done on a regression. */
+  causes?: boolean;
 }
 
 function parseBudget(text: string, earlier: Budget = {}): Budget {
@@ -31,6 +34,7 @@ export const diffOptions = summaryOptions.extend({
     "how far tokens, cost or time may rise, such as cost=20%",
     z.strictObject({ tokens: rise, cost: rise, time: rise }),
   ),
+  causes: toggle("say which causes of failure are new, even with no regression"),
 });
 
 /**
@@ -58,5 +62,10 @@ export async function diffDecisions(
 ): Promise<Diff> {
   options = checkOptions(options, diffOptions);
   const { sides: [old, now], limits } = await readSides([before, after], options);
-  return displayable(diffSides(old, now, limits, options.budget), options, () => import("./view/views.ts"));
+  const diff = diffSides(old, now, limits, options.budget);
+  const hasFailures = now.runs.some(({ profile }) => profile.success === false);
+  if (diff.kind === "set-diff" && hasFailures && now.findCauses && (options.causes ?? diff.regression)) {
+    diff.causes = await compareCauses(old, await now.findCauses());
+  }
+  return displayable(diff, options, () => import("./view/views.ts"));
 }

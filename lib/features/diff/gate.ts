@@ -8,7 +8,9 @@ import {
   isNotable,
   MEASURE_COLUMNS,
   measureCells,
+  oldRunsText,
   placeOf,
+  shownCauses,
   worseTaskText,
 } from "./view/wording.ts";
 
@@ -70,6 +72,18 @@ function taskSection({ byTask, worseTasks }: SetDiff): Section {
   };
 }
 
+function causeSection({ causes }: SetDiff): Section {
+  const rows = shownCauses(causes).map((cause) => {
+    const { trajectory, step, why } = cause.example;
+    return [cause.name, String(cause.runs), oldRunsText(cause), `${trajectory}, step ${step}: ${why}`];
+  });
+  return {
+    title: "Causes",
+    table: { columns: ["cause", "new runs", "old runs", "for example"], rows },
+    lines: [],
+  };
+}
+
 /** `beside` is what the command that made the diff has to add. */
 export function diffReport(
   diff: Diff,
@@ -87,6 +101,6 @@ export function diffReport(
   const compared = `Compared ${diff.before.compared} old and ${count(diff.after.compared, "new run")}.`;
   const verdict = `${shared.verdict} ${compared}`;
   const table = { columns: MEASURE_COLUMNS, rows: diff.measures.filter(isNotable).map(measureCells) };
-  const sections = [taskSection(diff), ...beside.sections ?? []];
+  const sections = [taskSection(diff), ...beside.sections ?? [], causeSection(diff)];
   return gateReport(diff, { ...shared, verdict, cases: setCases(diff, strict), table, sections });
 }

@@ -1,12 +1,23 @@
 import type { Hit, Severity } from "../../model/motif.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
+import type { Cause } from "../explain/types.ts";
 import type { RunProfile } from "./profile.ts";
 import type { Course } from "./runs/course.ts";
 import type { DiffBase } from "./types.ts";
 
 export const BASELINE_FORMAT = "hindcast-baseline";
 export const BASELINE_VERSION = 2;
+
+/** A cause of failure, as a baseline keeps it. */
+export interface SavedCause {
+  /** A digest of its name. */
+  name: string;
+  /** A digest of its motif. */
+  motif: string;
+  /** How many runs it explained. */
+  runs: number;
+}
 
 /** A summary of some runs that stands in for them in a diff. It holds none of their text. */
 export interface Baseline {
@@ -18,6 +29,8 @@ export interface Baseline {
   motifs: { name: string; severity: Severity; digest?: string }[];
   /** Each run's counts. */
   runs: RunProfile[];
+  /** The causes of their failures, as `explain` finds them with no judge. */
+  causes?: SavedCause[];
   /** For a single run, its decisions in order. */
   course?: Course;
 }
@@ -55,6 +68,9 @@ export interface Side extends Pick<DiffBase, "warnings" | "errors" | "skipped"> 
   scannedWith: Baseline["motifs"];
   /** What must be said of how it was read. */
   notes?: string[];
+  savedCauses?: SavedCause[];
+  /** Absent for a baseline, and for runs that cannot be read twice. */
+  findCauses?: () => Promise<Cause[]>;
   /** Set when the side is a single run, which can be compared step by step. */
   course?: () => Course;
 }

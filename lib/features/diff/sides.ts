@@ -2,7 +2,7 @@
 
 import { type Limits, limitsOf } from "../../../motifs/decisions/thresholds.ts";
 import { asFirstRelease, formerTaskId } from "../../load/first_release.ts";
-import { withoutUndefined } from "../../model/json.ts";
+import { asObject, withoutUndefined } from "../../model/json.ts";
 import { summarizeRun } from "../../model/summary.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -10,9 +10,11 @@ import type { Detector } from "../../motif/detector.ts";
 import { type MotifOptions, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
 import { configOf } from "../../store/config.ts";
 import { findingsOf } from "../common/findings.ts";
-import type { LoadOptions, Runs } from "../common/load_options.ts";
+import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { motifs } from "../common/motif_options.ts";
+import { optionsFor } from "../common/options.ts";
 import { setsOf } from "../common/runs.ts";
+import type { Cause } from "../explain/types.ts";
 import { scanOptions } from "../scan/scan.ts";
 import { thresholds } from "../trace/checks.ts";
 import { findBaseline, isBaseline } from "./baseline_file.ts";
@@ -32,9 +34,33 @@ export interface SummaryOptions extends LoadOptions, MotifOptions {
 
 export const summaryOptions = scanOptions.extend({ motifs, thresholds });
 
-function baselineSide({ motifs: scannedWith, runs: profiles, course }: Baseline): Side {
+function baselineSide({ motifs: scannedWith, runs: profiles, course, causes: savedCauses }: Baseline): Side {
   const runs = profiles.map((profile) => ({ profile, examples: [] }));
-  return { runs, scannedWith, course: course && (() => course), warnings: [], errors: [], skipped: [] };
+  return {
+    runs,
+    scannedWith,
+    savedCauses,
+    course: course && (() => course),
+    warnings: [],
+    errors: [],
+    skipped: [],
+  };
+}
+
+function isReadOnce(runs: unknown): boolean {
+  if (Array.isArray(runs)) return runs.some(isReadOnce);
+  return runs === "-" || runs instanceof Promise || Symbol.asyncIterator in Object(runs) ||
+    "next" in Object(runs);
+}
+
+/** No judge is asked, so that a gate never spends on it. A suite's result has its causes already. */
+async function causesIn(runs: Runs, options: SummaryOptions): Promise<Cause[]> {
+  const { kind, causes } = asObject(runs);
+  if (kind === "suite" && Array.isArray(causes)) return causes;
+  const { explain } = await import("../explain/explain.ts");
+  const loading = optionsFor(loadOptions, options);
+  return (await explain(runs, Object.assign(loading, { motifs: options.judge ? undefined : options.motifs })))
+    .causes;
 }
 
 const OLD_BASELINE =
@@ -65,6 +91,7 @@ async function scanSide(
   const job: typeof tally = isAgainstOld
     ? { map: (run, context) => tally.map(asCompared(run), context) }
     : tally;
+  let isRereadable = !isReadOnce(runs);
   const plan = job.shared ? { job, whole: "lone" } as const : { whole: "each" } as const;
   for await (const set of setsOf(runs, options, side.skipped, { ...plan, forRates: true })) {
     for (const [member, tally] of await set.map(job)) {
@@ -86,9 +113,13 @@ async function scanSide(
       side.errors.push(...errors);
       if (warnings) side.warnings.push({ id, warnings });
     }
+    isRereadable &&= set.members.every(({ log: { origin }, source }) =>
+      origin.files ?? origin.isLoaded ?? !source
+    );
     if (side.runs.length !== 1) side.course = undefined;
     else for await (const run of set) side.course = () => courseOf(asCompared(run));
   }
+  if (isRereadable) side.findCauses = () => causesIn(runs, options);
   return side;
 }
 

@@ -195,6 +195,18 @@ export interface WorseTask extends ComparedTask {
   after: number;
 }
 
+/** A cause of failure in the new runs. */
+export interface ComparedCause {
+  /** The mistake, in plain words. */
+  name: string;
+  /** How many new runs it explains. */
+  runs: number;
+  /** How many old runs failed with it: 0 if it is new. Absent if the old side's causes are not known. */
+  before?: number;
+  /** Where it shows most clearly. */
+  example: { trajectory: string; step: number; why: string };
+}
+
 /** How two sets of runs differ. */
 export interface SetDiff extends DiffBase {
   /** Names the result's view. */
@@ -213,6 +225,8 @@ export interface SetDiff extends DiffBase {
   byTask: ComparedTask[];
   /** The tasks that fell, the surest first. */
   worseTasks: WorseTask[];
+  /** Why the new runs fail. Present on a regression, or where it was asked for. */
+  causes?: ComparedCause[];
 }
 
 /** How two runs or two sets differ. */

@@ -9,6 +9,7 @@ import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import { firstNames } from "../../render/format.ts";
 import { openSender } from "../../send/sender.ts";
+import { inCall } from "../../store/project.ts";
 import { notebookProgress } from "../common/display.ts";
 import { Comparison } from "./against/against.ts";
 import { readSuite, type ReadySuite } from "./file/read_suite.ts";
@@ -147,6 +148,10 @@ export async function evaluate(source: unknown, given: SuiteOptions): Promise<Su
     notes: [...notesOn(made, variants), ...notes],
   });
   if (result.runs.length === 0 || stopped === "aborted") return result;
+  if (result.runs.some(({ outcome }) => !outcome?.success)) {
+    const { explain } = await import("../explain/explain.ts");
+    result.causes = (await explain(result.runs, inCall({ cwd: options.cwd }, options))).causes;
+  }
   if (comparison) result.diff = await comparison.diff(result, prepared.repeat);
   return result;
 }

@@ -8,6 +8,7 @@ import * as wording from "../grid/wording.ts";
 import type { SuiteResult } from "./result.ts";
 
 const MOST_ROWS = 100;
+const MOST_CAUSES = 8;
 
 const STOPS = {
   cap: "Stopped at the cap on calls.",
@@ -72,6 +73,13 @@ function gridSections(grid: Grid): Section[] {
   }];
 }
 
+function causeSection({ causes }: SuiteResult): Section {
+  const rows = causes.slice(0, MOST_CAUSES).map((
+    { name, runs: [{ trajectory, step, why }], runs },
+  ) => [name, String(runs.length), `${trajectory}, step ${step}: ${why}`]);
+  return { title: "Causes", table: { columns: ["cause", "runs", "for example"], rows }, lines: [] };
+}
+
 function taskCases({ grid, tries }: SuiteResult): Case[] {
   const ofTask = Map.groupBy(tries.filter(({ outcome }) => !outcome?.success), ({ task }) => task);
   return cellsOf(grid).map(({ name, task, variant, passed, tries }) => ({
@@ -87,7 +95,12 @@ function taskCases({ grid, tries }: SuiteResult): Case[] {
 /** Against a baseline it fails on a regression, and with none on any try that failed. */
 export function suiteReport(result: SuiteResult): CiReport {
   const { grid, diff, notes } = result;
-  const shared = { command: "eval", sections: gridSections(grid), notes, unchecked: uncheckedIn(result) };
+  const shared = {
+    command: "eval",
+    sections: [...gridSections(grid), ...diff ? [] : [causeSection(result)]],
+    notes,
+    unchecked: uncheckedIn(result),
+  };
   if (diff) return diffReport(diff, false, shared);
   const [passed, tries] = [
     sum(grid.variants.map(({ passed }) => passed)),

@@ -3,6 +3,7 @@ import type { Skipped } from "../../model/result.ts";
 import type { UsageAndCost } from "../../model/summary.ts";
 import type { Outcome, RunCitation } from "../../model/trajectory.ts";
 import type { SetDiff } from "../diff/types.ts";
+import type { Cause } from "../explain/types.ts";
 import type { Grid } from "../grid/types.ts";
 import type { Suite } from "./types.ts";
 
@@ -56,6 +57,8 @@ export interface SuiteResult extends UsageAndCost {
   runs: RunRow[];
   /** Outcomes by task and variant. */
   grid: Grid;
+  /** Why the tries fail, as `explain` finds with no judge. */
+  causes: Cause[];
   /** Every try, by task, variant and number. */
   tries: SuiteTry[];
   /** How many of them an earlier, unfinished start had made. */

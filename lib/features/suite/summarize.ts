@@ -62,6 +62,7 @@ export function resultOf(
     id,
     runs: sorted.flatMap(({ outcome, rows }) => outcome ? rows : []),
     grid: tabulate(entries, "variant", order),
+    causes: [],
     tries: sorted.map(({ rows: _rows, isOutage: _isOutage, ...reported }) => reported),
     resumed: tries.filter((each) => !ofThisStart.has(each)).length,
     calls,

@@ -5,9 +5,12 @@ import * as block from "../../render/build.ts";
 import { dollars, tokens } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 import { setDiffView } from "../diff/view/set_diff.ts";
+import { causeTable } from "../explain/view.ts";
 import { gridBlocks } from "../grid/view.ts";
 import { stopText } from "./gate.ts";
 import type { SuiteDraft, SuiteEstimate, SuiteResult } from "./result.ts";
+
+const MOST_CAUSES = 5;
 
 function spentText(calls: number, { usage, cost }: UsageAndCost): string {
   const parts = [
@@ -34,8 +37,18 @@ function estimateBlocks({ grid }: SuiteResult, estimate: SuiteEstimate): block.P
   ];
 }
 
+function causeBlocks({ causes, runs, id }: SuiteResult): block.Parts {
+  if (runs.every(({ outcome }) => outcome?.success)) return [];
+  return [
+    causes.length
+      ? [block.heading("Why they fail"), causeTable({ causes: causes.slice(0, MOST_CAUSES) })]
+      : block.remark("No cause of the failures stands out from chance."),
+    block.next("The evidence", `explain --where eval=${id}`),
+  ];
+}
+
 function suiteView(result: SuiteResult): Block[] {
-  const { estimate, grid, tries, resumed, notes, id, diff } = result;
+  const { estimate, grid, tries, resumed, notes, diff } = result;
   const noteList = block.list(notes.map((note) => quoted(note, "warn")));
   if (estimate) return block.all(estimateBlocks(result, estimate), noteList);
   const stop = stopText(result);
@@ -46,8 +59,7 @@ function suiteView(result: SuiteResult): Block[] {
       resumed > 0 && `An earlier start had made ${resumed} more; --fresh starts over.`,
     ]),
     noteList,
-    result.runs.some(({ outcome }) => !outcome?.success) &&
-      block.next("The failures", `ls --failed --where eval=${id}`),
+    !diff && causeBlocks(result),
     diff &&
       [
         block.heading("Against the baseline"),

@@ -12,6 +12,8 @@ import {
   MEASURE_COLUMNS,
   measureCells,
   measureLabel,
+  oldRunsText,
+  shownCauses,
   verdictOf,
   worseTasksTitle,
 } from "./wording.ts";
@@ -81,6 +83,26 @@ function taskBlocks(diff: SetDiff): block.Parts {
     ];
 }
 
+function causeBlocks({ causes }: SetDiff): block.Parts {
+  return causes?.length && [
+    block.heading("Why the new runs fail"),
+    block.tableOf(shownCauses(causes), [
+      { title: "cause", fit: "wrap", cell: ({ name }) => quoted(name) },
+      { title: "new runs", align: "right", fit: "keep", cell: ({ runs }) => String(runs) },
+      {
+        title: "old runs",
+        fit: "keep",
+        cell: (cause) => toned(cause.before === 0 ? "bad" : "muted", oldRunsText(cause)),
+      },
+      {
+        title: "see",
+        fit: "drop",
+        cell: ({ example }) => stepLink(example, `${example.trajectory} step ${example.step}`),
+      },
+    ]),
+  ];
+}
+
 function readingBlocks({ changes }: SetDiff): Block[] {
   const items: Text[] = changes.filter(({ regression }) => regression).flatMap(({ example }) => example ?? [])
     .map((hit) => [`${hit.motif} in ${hit.trajectory} at `, stepLink(hit), ": ", quoted(hit.note)]);
@@ -105,6 +127,7 @@ export function setDiffView(diff: SetDiff): Block[] {
     measureTable(notable),
     block.fold(summary, measureTable(quiet)),
     taskBlocks(diff),
+    causeBlocks(diff),
     readingBlocks(diff),
   ]);
 }

@@ -11,9 +11,19 @@ import {
   significantDigits,
 } from "../../../render/format.ts";
 import { cellText, reasonLine } from "../../grid/wording.ts";
-import type { Change, DecisionChange, Diff, Measure, RunChange, SetDiff, WorseTask } from "../types.ts";
+import type {
+  Change,
+  ComparedCause,
+  DecisionChange,
+  Diff,
+  Measure,
+  RunChange,
+  SetDiff,
+  WorseTask,
+} from "../types.ts";
 
 const MOST_NAMED = 3;
+const MOST_CAUSES = 8;
 
 /** The tasks behind a regression, but for the one that its summary has named. */
 function otherFalls(diff: Diff, named: Change): string {
@@ -64,6 +74,15 @@ export function worseTaskText(task: WorseTask): string {
   const { name, regression, trajectory, reason } = task;
   const example = trajectory && ` See ${trajectory}${reason ? `: ${reasonLine(reason)}` : "."}`;
   return `${name} fell ${fallText(task)}${regression ? ", a regression by itself" : ""}.${example}`;
+}
+
+export function oldRunsText({ before }: ComparedCause): string {
+  return before === undefined ? "not known" : before === 0 ? "none: it is new" : String(before);
+}
+
+/** The new ones come first. */
+export function shownCauses(causes: ComparedCause[] = []): ComparedCause[] {
+  return causes.toSorted((a, b) => Number(b.before === 0) - Number(a.before === 0)).slice(0, MOST_CAUSES);
 }
 
 export function isDecisionChange(change: DecisionChange | RunChange): change is DecisionChange {

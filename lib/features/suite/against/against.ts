@@ -3,6 +3,7 @@
 import { HindcastError } from "../../../model/error.ts";
 import { count } from "../../../model/text.ts";
 import { inCall } from "../../../store/project.ts";
+import { compareCauses, savedCausesOf } from "../../diff/causes.ts";
 import { diffSets } from "../../diff/diff_sides.ts";
 import { labelled } from "../../diff/profile.ts";
 import { sharedTasks } from "../../diff/sets/pairing.ts";
@@ -46,6 +47,8 @@ export class Comparison {
       examples: [],
     }));
     const groups = sharedTasks(old.runs.filter(({ profile }) => profile.success !== undefined), planned);
+    // Where the baseline is a folder of runs, the new ones may be saved among them.
+    old.savedCauses = await savedCausesOf(old);
     if (groups.length === 0) {
       throw new HindcastError("The baseline has no outcome for any task of this suite.");
     }
@@ -84,6 +87,10 @@ export class Comparison {
   }
 
   async diff(result: SuiteResult, repeat: number): Promise<SetDiff> {
+    return { ...await this.#compare(result, repeat), causes: await compareCauses(this.old, result.causes) };
+  }
+
+  async #compare(result: SuiteResult, repeat: number): Promise<SetDiff> {
     const { against, budget = {} } = this.options;
     // The version of a baseline decides how the new runs are counted.
     const isBaseline = this.old.runs[0].id === undefined;

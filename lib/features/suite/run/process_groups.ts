@@ -4,6 +4,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import process from "node:process";
+import { mayRead } from "../../../store/places.ts";
 
 const ON_WINDOWS = process.platform === "win32";
 
@@ -24,6 +25,8 @@ export function signalGroup(group: number, signal: "SIGTERM" | "SIGKILL" | 0): b
 
 /** The groups of a process and of all below it, where `/proc` tells. Agents often give a tool its own. */
 export function groupsBelow(pid: number): number[] {
+  // Deno would otherwise ask for the permission, in the middle of a try.
+  if (!mayRead("/proc")) return [];
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
     const [, , group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
