@@ -1,13 +1,13 @@
-// From a recording to a proven fix, against a scripted model on loopback. It needs no key.
+// From a failing suite to a proven fix, against a scripted model on loopback. It needs no key.
 
-import { diagnose, diffDecisions, experiment, inspectRun, scanMotif } from "@hindcast/toolkit";
+import { delimiter, dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { diffDecisions, explain, improve, runSuite } from "@hindcast/toolkit";
 import { printBlocks, printText } from "../lib/features/common/terminal.ts";
 import { blocksOf } from "../lib/features/common/display.ts";
-import { recordExamples } from "./recordings.ts";
 import { startScriptedModel } from "./scripted_model.ts";
 
-const RULE = "Read a file before you edit it.";
-const ROUNDS = 2;
+const SUITE = fileURLToPath(new URL("suite.yaml", import.meta.url));
 
 async function section(title: string, result: object): Promise<void> {
   await printText(`\n━━ ${title}\n`);
@@ -17,25 +17,32 @@ async function section(title: string, result: object): Promise<void> {
 
 await using model = startScriptedModel();
 const cwd = await Deno.makeTempDir({ prefix: "hindcast-demo-" });
+const env = {
+  OPENAI_BASE_URL: model.baseUrl,
+  OPENAI_API_KEY: "none",
+  // The suite starts `deno`, which should be this one.
+  PATH: `${dirname(Deno.execPath())}${delimiter}${Deno.env.get("PATH")}`,
+};
+const trying = { cwd, env, variant: "as-is", repeat: 3 };
 try {
   await printText(
-    "A real agent tries six small bugs, twice each. Its model is scripted, so nothing here is a claim about real models.",
+    "A real agent tries six small bugs, three times each. Its model is scripted, so nothing here is a claim about real models.",
   );
-  const runs = await recordExamples({ baseUrl: model.baseUrl, cwd }, ROUNDS);
-  const failed = runs.find(({ outcome }) => !outcome?.success) ?? runs[0];
-  await section("1. Record the agent, with no change to its code", await inspectRun(failed, { cwd }));
+  const before = await runSuite(SUITE, trying);
+  await section("1. Run the suite, with no change to the agent: hindcast eval", before);
+
+  const why = await explain(before, { cwd });
+  await section("2. Read why the runs fail, with the evidence: hindcast explain", why);
+
+  const search = await improve(before, why.causes[0], { cwd, seed: 1 });
+  await section("3. Find an edit that removes it, by replaying the bad steps: hindcast improve", search);
+
+  if (!search.best) throw new Error("No edit was confirmed, so there is none to run the suite with.");
+  const after = await runSuite(SUITE, { ...trying, fix: search.best });
   await section(
-    "2. Scan all twelve runs: what keeps going wrong?",
-    await scanMotif(runs, undefined, { cwd }),
+    "4. Run the suite again with that edit: hindcast diff",
+    await diffDecisions(before, after, { cwd }),
   );
-  await section("3. Diagnose one: where was it lost?", await diagnose(failed, { cwd }));
-
-  const readFirst = { name: "read-first", system: (prompt: string) => `${prompt}\n${RULE}` };
-  const verdict = await experiment(runs, "blind-edit", { fixes: [readFirst], cwd, seed: 1 });
-  await section(`4. Replay the bad steps with and without "${RULE}"`, verdict);
-
-  const fixed = await recordExamples({ baseUrl: model.baseUrl, cwd, rule: RULE }, ROUNDS);
-  await section("5. Run the fixed agent again, and diff", await diffDecisions(runs, fixed, { cwd }));
 } finally {
   await Deno.remove(cwd, { recursive: true });
 }
@@ -44,6 +51,6 @@ await printText(`
 ━━ Now your own
 
   deno install -g -A -n hindcast --config deno.json cli.ts
-  hindcast run -- python agent.py    record your agent
-  hindcast scan logs/                or read the logs that you have
-  hindcast diagnose claude:last      such as Claude Code's`);
+  hindcast eval suite.yaml           run your agent over its tasks (docs/suites.md)
+  hindcast explain logs/             or ask why the runs that you have fail
+  hindcast diagnose claude:last      or where your last Claude Code run was lost`);

@@ -30,7 +30,7 @@ function leadMove(messages: Message[]): Move {
 
 function nextMove(messages: Message[], task: Task, model: string, chance: number): Move {
   const instructions = messages.filter(({ role }) => role !== "assistant" && role !== "tool");
-  const toldToRead = instructions.some(({ content }) => /\bread\b/i.test(content ?? ""));
+  const toldToRead = instructions.some(({ content }) => /\bread(?:_file)?\b/i.test(content ?? ""));
   const called = messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name));
   const failed = /^(Error|FAILED)/.test(messages.findLast(({ role }) => role === "tool")?.content ?? "");
   const path = task.file;
@@ -54,7 +54,7 @@ function nextMove(messages: Message[], task: Task, model: string, chance: number
       if (failed && called.at(-2) !== "edit_file") return ["Applying the patch.", "edit_file", guess];
       return ["Now the tests.", "run_tests", {}];
     default:
-      if (failed && chance < RECOVERY) {
+      if (failed && (toldToRead || chance < RECOVERY)) {
         return ["The test still fails, so I will read the code.", "read_file", { path }];
       }
       if (failed && chance < RECOVERY + DENIAL) return ["That test may be flaky.", "run_tests", {}];

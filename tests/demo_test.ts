@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { root } from "./support/cli.ts";
 
-Deno.test("the demo goes from a recording to a verdict and a diff", async () => {
+Deno.test("the demo goes from a suite and its causes to a fix that whole tasks gain by", async () => {
   const command = new Deno.Command(Deno.execPath(), {
     args: ["task", "demo"],
     cwd: root,
@@ -11,6 +11,6 @@ Deno.test("the demo goes from a recording to a verdict and a diff", async () => 
   assert.equal(code, 0, new TextDecoder().decode(stderr));
   assert.match(
     new TextDecoder().decode(stdout),
-    /scripted[^]*unchanged-retry[^]*Read step 4 first[^]*improved[^]*5\. Run[^]*your own/,
+    /scripted[^]*1\. Run the suite[^]*pass\^3[^]*Why they fail[^]*cause explains[^]*: improved[^]*\nsuccess .* better[^]*your own/,
   );
 });
