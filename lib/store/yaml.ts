@@ -1,4 +1,4 @@
-import { loadAll, YAMLException } from "js-yaml";
+import { FAILSAFE_SCHEMA, loadAll, YAMLException } from "js-yaml";
 import type * as z from "zod";
 import { HindcastError } from "../model/error.ts";
 import { isObject } from "../model/json.ts";
@@ -9,6 +9,9 @@ const PASTED: [RegExp, string][] = [
   [/^```/m, "remove the ``` lines around it"],
   [/[:-]\u00a0|^ *\u00a0/m, "it has a no-break space where a plain one is needed"],
 ];
+
+/** An alias can make a document hold itself. */
+const DEEPEST_TEXT = 6;
 
 /** The line of an item of the list that starts below `line`, if its items have lines of their own. */
 function lineOfItem(lines: string[], line: number, place: number): number {
@@ -33,9 +36,30 @@ function lineOfKey(text: string, path: (string | number)[]): number {
   return line + 1;
 }
 
-function parseDocument(text: string, path: string): unknown {
+/** Whether what stands at these keys is a text, even if it looks like a number or a boolean. */
+type IsText = (keys: string[]) => boolean;
+
+/** Puts back what was typed, such as 007, 3.10 or True. `typed` is the same document with only texts in it. */
+function asTyped(value: unknown, typed: unknown, isText: IsText, keys: string[] = []): unknown {
+  if (typeof value === "number" || typeof value === "boolean") {
+    return typeof typed === "string" && isText(keys) ? typed : value;
+  }
+  const at = (key: string | number, item: unknown) =>
+    asTyped(item, Object(typed)[key], isText, [...keys, String(key)]);
+  if (!typed || keys.length > DEEPEST_TEXT) return value;
+  if (Array.isArray(value)) return value.map((item, index) => at(index, item));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, at(key, item)]));
+}
+
+function parseDocument(text: string, path: string, isText?: IsText): unknown {
   try {
-    const [document, ...others] = loadAll(text).filter((value) => value !== null);
+    const documents = loadAll(text);
+    const typed = isText && loadAll(text, { schema: FAILSAFE_SCHEMA });
+    const [document, ...others] = documents
+      .map((value, at) => typed ? asTyped(value, typed[at], isText) : value).filter((value) =>
+        value !== null
+      );
     if (others.length) {
       throw new HindcastError(`${path}: holds several YAML documents; remove the "---" line.`);
     }
@@ -89,6 +113,12 @@ export function parseYaml<Value>(
   path: string,
   schema: z.ZodType<Value>,
   describe?: z.core.$ZodErrorMap,
+  isText?: IsText,
 ): Value {
-  return checkDocument(parseDocument(text, path), schema, (keys) => placeOfKey(text, path, keys), describe);
+  return checkDocument(
+    parseDocument(text, path, isText),
+    schema,
+    (keys) => placeOfKey(text, path, keys),
+    describe,
+  );
 }

@@ -9,7 +9,9 @@ import { agentCommand, project, test } from "./support.ts";
 test("a bad suite gets one line that names the key", async () => {
   await using at = await project({
     "bad.csv": "id,input\na,one, two\n",
-    "bad.jsonl": '{"input":"a"}\n\n{"prompt":"b"}\n',
+    "bad.jsonl": '{"input":"a"}\n\n{"text":"b"}\n',
+    "kinds.csv": 'text,kind\n"Where, and why?",question\nThanks,praise\n',
+    "gap.csv": "Tasks\nid,Question\na,one\nb,\n",
   });
   const start = "command: run\ntasks:\n  - id: a\n";
   const cases = [
@@ -37,7 +39,9 @@ test("a bad suite gets one line that names the key", async () => {
     ["command: run", /^suite.yaml:1: tasks: needs a list/],
     ["command: run\ntasks: none.csv", "none.csv: no such file."],
     ["command: run\ntasks: bad.csv", /^bad.csv:2: a cell has no column/],
-    ["command: run\ntasks: bad.jsonl", "bad.jsonl:3: the task: needs an id or an input; it has only prompt."],
+    ["command: run\ntasks: bad.jsonl", "bad.jsonl:3: the task: needs an id or an input; it has only text."],
+    ["command: run\ntasks: gap.csv", "gap.csv:4: Question: needs a value."],
+    ["command: run\ntasks: kinds.csv", /^kinds.csv:2: .*it has only text, kind/],
     [`command: run\ntasks: [${"x".repeat(130_000)}]`, /HINDCAST_INPUT is over 128,000 bytes/],
     [new Uint8Array([0xff, 0xfe, 99, 0]), "suite.yaml: not UTF-8 text; save it as UTF-8."],
   ];
@@ -86,11 +90,39 @@ test("tasks read the same from a file however it was saved", async () => {
     "a.csv": csv(","),
     "b.csv": `\ufeff${csv(";").replace("id;input", "ID ;Input").replaceAll("\n", "\r\n")};;;\r\n`,
     "c.csv": `sep=|\n${csv("|")}`,
+    "titled.csv": `Refunds, "March"\n\n${csv(";")}`,
     "d.tsv": csv("\t"),
     "e.jsonl": `\ufeff${rows.map((row) => JSON.stringify(row)).join("\r\n\r\n")}`,
     "f.json": JSON.stringify(rows, null, 2),
   };
   for (const [name, text] of Object.entries(files)) assert.deepEqual(await read(name, text), tasks, name);
+});
+
+test("what looks like a number reaches the agent and the check as it was typed", async () => {
+  await using at = await project({
+    "suite.yaml": `command: [run, 1.0]
+env: { PYTHON: 3.10, DEBUG: True }
+maxCost: 1.50
+tasks:
+  - { id: 007, input: { price: 1.50 }, expected: 1.50, check: { contains: [0012] } }
+variants:
+  - fix: { temperature: 0.0 }`,
+    "tasks.jsonl": '{"id":1234567890123456789,"Question":{"n":1.0},"expected":1.50}',
+  });
+  const { tasks: [task], variants: [{ command, env, fixes }], maxCost } = await readSuite(
+    "suite.yaml",
+    at.cwd,
+  );
+  assert.deepEqual(
+    [task.id, task.input, task.expected, task.conditions[0].text, command, env.PYTHON, env.DEBUG],
+    ["007", '{"price":1.5}', "1.50", "0012", ["run", "1.0"], "3.10", "True"],
+  );
+  assert.deepEqual([maxCost, fixes], [1.5, [{ temperature: 0 }]]);
+  const { tasks: [{ id, input, expected }] } = await readSuite(
+    { command: "run", tasks: "tasks.jsonl" },
+    at.cwd,
+  );
+  assert.deepEqual([id, input, expected], ["1234567890123456789", '{"n":1.0}', "1.50"]);
 });
 
 test("eval --from drafts a suite that runs, from the failed runs", async () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { until } from "../capture/support.ts";
 import { cliCommand } from "../support/cli.ts";
-import { isRunning, project, test } from "./support.ts";
+import { agentCommand, isRunning, project, test } from "./support.ts";
 
 const pidsIn = (at) => existsSync(at.at("pids")) ? at.read("pids").trim().split(/\s+/) : [];
 const allEnd = (at) => until(() => !pidsIn(at).some(isRunning));
@@ -28,8 +28,9 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"]) {
   test(`${signal} leaves no child, keeps what is done, and the next start goes on`, async () => {
     await using at = await project();
     at.write("suite.yaml", {
-      command:
-        "echo $HINDCAST_TASK >> log; [ $HINDCAST_TASK != c -o -f go ] || { sleep 600 & echo $! $$ > pids; wait; }",
+      // An answer to its call shows that Hindcast is past the instant of starting it.
+      command: `echo $HINDCAST_TASK >> log; [ $HINDCAST_TASK != c -o -f go ] ||
+        { "${agentCommand.join('" "')}"; sleep 600 & echo $! $$ > pids; wait; }`,
       tasks: ["a", "b", "c", "d"].map((id) => ({ id })),
       concurrency: 1,
     });

@@ -34,7 +34,8 @@ test("variants change an unchanged agent, and the result is runs for any other f
     cwd,
   });
   assert.deepEqual(rows.map(({ n }) => n), [2, 3]);
-  assert.equal((await gridOfRuns(result, { cwd, first: "plain" })).variants[0].passed, 1);
+  const firstOf = async (first) => (await gridOfRuns(result, { cwd, first })).variants[0].name;
+  assert.deepEqual([await firstOf(), await firstOf("told")], ["plain", "told"]);
 
   const fix = { name: "capitals", system: (prompt) => `${prompt} Use capitals.` };
   const fixed = await at.run(suite, { fix, variant: "plain" });

@@ -6,8 +6,10 @@ import { digest } from "./profile.ts";
 import type { SavedCause, Side } from "./side.ts";
 import type { ComparedCause } from "./types.ts";
 
-function savedCause({ name, motif, runs }: Cause): SavedCause {
-  const { name: _name, description: _description, advice: _advice, ...test } = motif;
+function savedCause({ name, basis, motif, runs }: Cause): SavedCause {
+  const { name: motifName, description: _description, advice: _advice, ...pattern } = motif;
+  // The motif of a check's reason may be empty, and is then like every other. Its name stands for the reason.
+  const test = basis === "check" ? motifName : pattern;
   // Counts in a name differ from one set of runs to the next.
   return { name: digest(name.replace(/\d+/g, "0")), motif: digest(JSON.stringify(test)), runs: runs.length };
 }

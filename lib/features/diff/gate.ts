@@ -1,6 +1,6 @@
 import { count } from "../../model/text.ts";
 import { type Case, type CiReport, gateReport, type Section, warningsOf } from "../gate/report.ts";
-import { cellText } from "../grid/wording.ts";
+import { cellText, reasonLine } from "../grid/wording.ts";
 import type { DecisionChange, Diff, RunChange, RunDiff, SetDiff } from "./types.ts";
 import {
   diffVerdict,
@@ -45,7 +45,8 @@ function setCases({ measures, worseTasks }: SetDiff, strict: boolean): Case[] {
   return measures.map((measure) => {
     const { type, summary, regression, material, example } = measure;
     const [name, , , effect, p] = measureCells(measure);
-    const tasks = type === "success"
+    // Falls within noise are evidence only where no task has a case of its own, or success fell as a whole.
+    const tasks = type === "success" && (material || !worseTasks.some((task) => task.regression))
       ? worseTasks
       : worseTasks.filter((task) => type === "task" && task.name === measure.name);
     const hits = example ? [`${example.trajectory}, step ${example.step}: ${example.note}`] : [];
@@ -59,15 +60,17 @@ function setCases({ measures, worseTasks }: SetDiff, strict: boolean): Case[] {
 }
 
 function taskSection({ byTask, worseTasks }: SetDiff): Section {
-  const worse = new Map(worseTasks.map((task) => [task.name, task.regression ? "regression" : "lower"]));
+  const worse = new Map(worseTasks.map((task) => [task.name, task]));
   const ordered = [...worseTasks, ...byTask.filter(({ name }) => !worse.has(name))];
-  const rows = ordered.slice(0, MOST_ROWS).map((
-    task,
-  ) => [task.name, cellText(task.old), cellText(task.new), worse.get(task.name) ?? ""]);
+  const rows = ordered.slice(0, MOST_ROWS).map((task) => {
+    const fall = worse.get(task.name);
+    const verdict = !fall ? "" : fall.regression ? "regression" : "lower, within noise";
+    return [task.name, cellText(task.old), cellText(task.new), verdict, reasonLine(fall?.reason)];
+  });
   const more = ordered.length - rows.length;
   return {
     title: "Old and new, by task",
-    table: { columns: ["task", "old", "new", "by itself"], rows },
+    table: { columns: ["task", "old", "new", "by itself", "why it failed"], rows },
     lines: more ? [`… and ${count(more, "more task")}`] : [],
   };
 }
@@ -101,6 +104,6 @@ export function diffReport(
   const compared = `Compared ${diff.before.compared} old and ${count(diff.after.compared, "new run")}.`;
   const verdict = `${shared.verdict} ${compared}`;
   const table = { columns: MEASURE_COLUMNS, rows: diff.measures.filter(isNotable).map(measureCells) };
-  const sections = [taskSection(diff), ...beside.sections ?? [], causeSection(diff)];
+  const sections = [taskSection(diff), causeSection(diff), ...beside.sections ?? []];
   return gateReport(diff, { ...shared, verdict, cases: setCases(diff, strict), table, sections });
 }

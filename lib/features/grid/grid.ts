@@ -17,13 +17,16 @@ const USUAL_FIELDS = ["variant", "agent", "model"];
 export interface GridOptions extends LoadOptions {
   /** The field or key of the metadata that names the columns. Defaults to `variant`, `agent` or `model`. */
   by?: string;
-  /** The column that the others are compared with. Defaults to the one that ran first. */
+  /** The column that the others are compared with. Defaults to a suite's first, else the one that ran first. */
   first?: string;
 }
 
 export const gridOptions = loadOptions.extend({
   by: flag("<field>", "the field or metadata that names the columns (default: variant, agent or model)"),
-  first: flag("<value>", "the column that the others are compared with (default: the one that ran first)"),
+  first: flag(
+    "<value>",
+    "the column that the others are compared with (default: a suite's first, or the earliest)",
+  ),
 });
 
 /** The first of the usual fields that tells the runs apart. */
@@ -75,7 +78,9 @@ export async function gridOfRuns(runs: Runs = RECORDED, options: GridOptions = {
   if (first !== undefined && !names.has(first)) {
     throw new HindcastError(`No run has ${by} "${first}". There are: ${[...names].slice(0, 30).join(", ")}.`);
   }
-  const variants = first === undefined ? [...names] : [...new Set([first, ...names])];
+  const ofSuites = by === "variant" ? members.map((member) => member.own("metadata")?.firstVariant) : [];
+  const leading = first ?? [...names].find((name) => ofSuites.includes(name));
+  const variants = leading === undefined ? [...names] : [...new Set([leading, ...names])];
   const tasks = [...new Set(entries.map(({ task }) => task))].sort(compare);
   const grid: RunGrid = { kind: "grid", ...tabulate(entries, by, { tasks, variants }), skipped };
   return displayable(grid, options, () => import("./view.ts"));

@@ -78,9 +78,11 @@ export function variantColumns({ variants }: Grid): Record<string, VariantColumn
 
 /** What the marks in the tables mean, for those that appear. */
 export function legend({ variants }: Grid): (string | false)[] {
+  const differences = variants.flatMap(({ difference }) => difference ?? []);
   return [
-    variants.some(({ difference }) => difference && isBeyondNoise(difference)) &&
-    "* marks a difference that is beyond noise.",
+    differences.some(isBeyondNoise) && "* marks a difference that is beyond noise.",
+    differences.some((each) => each.low * each.high > 0 && !isBeyondNoise(each)) &&
+    "A difference with no * may be noise, even where its interval leaves out 0: the test is exact, and allows for the number of variants.",
     variants.some(({ unjudged }) => unjudged > 0) && "+1? is a try with no outcome, which no rate counts.",
   ];
 }

@@ -131,7 +131,8 @@ export async function evaluate(source: unknown, given: SuiteOptions): Promise<Su
   const { id } = journal;
   if (options.dryRun) {
     const empty = resultOf({ suite, id, tries: [], made: [], calls: 0, notes: [...notes] });
-    return { ...empty, estimate: estimateOf(orders, journal, sender.cap) };
+    const estimate = estimateOf(orders, journal, sender.cap);
+    return { ...empty, resumed: orders.length - estimate.tries, estimate };
   }
   const schedule = await makeTries(prepared);
   const { made, stopped } = schedule;

@@ -40,7 +40,7 @@ export function uncheckedIn(result: SuiteResult): string | undefined {
     (blank.length ? `No try has an outcome for: ${firstNames(blank, 5)}.` : undefined);
 }
 
-function gridSections(grid: Grid): Section[] {
+function gridSections(grid: Grid): [tasks: Section, variants: Section] {
   const { variants } = grid;
   const figures = Object.values(wording.variantColumns(grid));
   const shown = wording.shownTasks(grid.tasks, MOST_ROWS);
@@ -95,9 +95,12 @@ function taskCases({ grid, tries }: SuiteResult): Case[] {
 /** Against a baseline it fails on a regression, and with none on any try that failed. */
 export function suiteReport(result: SuiteResult): CiReport {
   const { grid, diff, notes } = result;
+  const [tasks, variants] = gridSections(grid);
+  // The diff's own table is the grid too, if that has one column and no task that the baseline lacks.
+  const isInDiff = grid.variants.length === 1 && diff?.byTask.length === grid.tasks.length;
   const shared = {
     command: "eval",
-    sections: [...gridSections(grid), ...diff ? [] : [causeSection(result)]],
+    sections: [...isInDiff ? [] : [tasks], variants, ...diff ? [] : [causeSection(result)]],
     notes,
     unchecked: uncheckedIn(result),
   };

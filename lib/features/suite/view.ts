@@ -21,7 +21,11 @@ function spentText(calls: number, { usage, cost }: UsageAndCost): string {
   return parts.filter(Boolean).join(", ");
 }
 
-function estimateBlocks({ grid }: SuiteResult, estimate: SuiteEstimate): block.Parts {
+function resumedText(tries: number): string {
+  return `An earlier start had made ${tries} more; --fresh starts over.`;
+}
+
+function estimateBlocks({ grid, resumed }: SuiteResult, estimate: SuiteEstimate): block.Parts {
   const { tries, calls, maxCalls, maxCost } = estimate;
   const size = `${count(grid.tasks.length, "task")} under ${count(grid.variants.length, "variant")}`;
   const likely = calls === undefined
@@ -34,15 +38,17 @@ function estimateBlocks({ grid }: SuiteResult, estimate: SuiteEstimate): block.P
       `Dry run, nothing was started. At most ${count(tries, "try", "tries")}, of ${size}.`,
     ),
     block.text(`${likely} ${cap}`),
+    resumed > 0 && block.remark(resumedText(resumed)),
   ];
 }
 
-function causeBlocks({ causes, runs, id }: SuiteResult): block.Parts {
+function causeBlocks({ causes, runs, id, stopped }: SuiteResult): block.Parts {
   if (runs.every(({ outcome }) => outcome?.success)) return [];
   return [
     causes.length
       ? [block.heading("Why they fail"), causeTable({ causes: causes.slice(0, MOST_CAUSES) })]
-      : block.remark("No cause of the failures stands out from chance."),
+      // Ctrl-C does not wait for the search.
+      : stopped !== "aborted" && block.remark("No cause of the failures stands out from chance."),
     block.next("The evidence", `explain --where eval=${id}`),
   ];
 }
@@ -56,7 +62,7 @@ function suiteView(result: SuiteResult): Block[] {
     gridBlocks(grid),
     block.remarks([
       `${count(tries.length - resumed, "try", "tries")}: ${spentText(result.calls, result)}.`,
-      resumed > 0 && `An earlier start had made ${resumed} more; --fresh starts over.`,
+      resumed > 0 && resumedText(resumed),
     ]),
     noteList,
     !diff && causeBlocks(result),

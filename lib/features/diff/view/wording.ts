@@ -77,7 +77,7 @@ export function worseTaskText(task: WorseTask): string {
 }
 
 export function oldRunsText({ before }: ComparedCause): string {
-  return before === undefined ? "not known" : before === 0 ? "none: it is new" : String(before);
+  return before === undefined ? "not known" : before === 0 ? "it is new" : String(before);
 }
 
 /** The new ones come first. */

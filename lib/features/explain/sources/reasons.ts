@@ -12,12 +12,14 @@ const EMPTY_WORDS = wordSet(`
   incorrect is no not pass passed result reward run score status success task test tests the was with wrong`);
 const MOST_REASONS = 6;
 
+function mainLine(reason: string): string {
+  return lineMatching(reason, /^\W*(?:\w*(?:Error|Exception)\b|FAIL)/m) ?? reason.trim().split("\n").at(-1)!;
+}
+
 /** The reason's main line, without the values that differ from run to run. */
 function patternOfReason(reason: string): string {
-  const line = lineMatching(reason, /^\W*(?:\w*(?:Error|Exception)\b|FAIL)/m) ??
-    reason.trim().split("\n").at(-1)!;
   return excerpt(
-    line.replace(/"[^"]*"|(?<!\w)'[^']*'|\[[^\]]*\]|\{[^}]*\}|[$€£#]?[\w.@/-]*\d[\w.@/-]*/g, "…"),
+    mainLine(reason).replace(/"[^"]*"|(?<!\w)'[^']*'|\[[^\]]*\]|\{[^}]*\}|[$€£#]?[\w.@/-]*\d[\w.@/-]*/g, "…"),
     100,
   );
 }
@@ -56,8 +58,9 @@ export function reasonCandidates(
       const blind = unlike.length
         ? ""
         : " Nothing in their steps sets them apart, so its motif finds no other run.";
+      const [line, other] = new Set(members.map(({ reason }) => mainLine(reason!)));
       return {
-        name: `The check says: ${pattern}`,
+        name: `The check says: ${other === undefined ? excerpt(line, 100) : pattern}`,
         description: `The check gives these runs the same reason.${blind}`,
         motif: {
           name: `check-${digestOf(pattern, 6)}`,

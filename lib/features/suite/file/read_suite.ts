@@ -8,7 +8,7 @@ import { excerpt, groupDigits } from "../../../model/text.ts";
 import { checkDocument, parseYaml, placeOfKey } from "../../../store/yaml.ts";
 import { withoutUnset } from "../../common/option_names.ts";
 import { type Condition, conditionsOf } from "./conditions.ts";
-import { type Command, describeIssue, type SuiteFields, suiteSchema } from "./schema.ts";
+import { type Command, describeIssue, isText, type SuiteFields, suiteSchema } from "./schema.ts";
 import { type PlacedTask, readTaskFile, readUserText } from "./task_file.ts";
 import { idOfInput } from "./task_id.ts";
 
@@ -109,7 +109,7 @@ function fieldsOf(source: unknown, cwd: string): { fields: SuiteFields; at: Loca
     throw new HindcastError("A suite is the path of a YAML file, or an object.");
   }
   const text = readUserText(source, cwd);
-  const fields = parseYaml(text, source, suiteSchema, describeIssue);
+  const fields = parseYaml(text, source, suiteSchema, describeIssue, isText);
   return { fields, at: (...keys) => placeOfKey(text, source, keys) };
 }
 

@@ -154,4 +154,12 @@ export const suiteSchema = z.strictObject({
   intercept: oneOf<boolean | string[]>((value) => typeof value === "boolean" ? z.boolean() : texts),
 }).partial();
 
+/** Where a number is meant: in a setting, in a fix, and inside a value that the agent gets as JSON. */
+const NOT_TEXT =
+  /^(?:repeat|concurrency|maxCalls|maxCost|intercept)$|^variants\0[^\0]*\0fix\0|^tasks\0\d+\0(?:input|expected|vars\0[^\0]*)\0/;
+
+export function isText(keys: string[]): boolean {
+  return !NOT_TEXT.test(keys.join("\0"));
+}
+
 export type SuiteFields = z.output<typeof suiteSchema>;

@@ -4,8 +4,12 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { codeOf, HindcastError, messageOf } from "../../../model/error.ts";
-import { isObject } from "../../../model/json.ts";
+import { asObject, isObject } from "../../../model/json.ts";
 import { describeIssue, task, type TaskFields, taskKeys } from "./schema.ts";
+
+/** What data sets call a task's input, the likeliest first. */
+const INPUT_NAMES = ["input", "prompt", "question", "query", "instruction"];
+const HEADING = new RegExp(`^(?:.*[\t;,|])? *"? *(?:id|${INPUT_NAMES.join("|")}) *"? *(?:[\t;,|].*)?$`, "im");
 
 interface Row {
   fields: unknown;
@@ -32,10 +36,16 @@ export function readUserText(path: string, cwd: string): string {
   return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
 }
 
+/** As a number, an id of 19 digits would be rounded, and an expected 1.50 would lose its 0. */
+function numberAsWritten(_key: string, value: unknown, { source }: { source?: string } = {}): unknown {
+  if (typeof value !== "number" || source === String(value)) return value;
+  return (JSON as JSON & { rawJSON(text?: string): unknown }).rawJSON(source);
+}
+
 function jsonRows(text: string, path: string): Row[] {
   const parse = (json: string, line: number) => {
     try {
-      return JSON.parse(json);
+      return JSON.parse(json, numberAsWritten);
     } catch (error) {
       throw new HindcastError(`${path}:${line}: not valid JSON: ${messageOf(error)}.`);
     }
@@ -46,18 +56,29 @@ function jsonRows(text: string, path: string): Row[] {
   );
 }
 
+/** The line that names the columns. A title may stand above it, but no line that is as wide. */
+function headingOf(text: string): RegExpExecArray {
+  const width = (line: string) =>
+    line.replace(/"[^"]*"/g, "x").split(/[\t;,|]/).filter((cell) => cell.trim()).length;
+  const known = HEADING.exec(text);
+  const isHeading = known &&
+    text.slice(0, known.index).split("\n").every((line) => width(line) < width(known[0]));
+  return isHeading ? known : /.*\S.*|$/.exec(text)!;
+}
+
 async function csvRows(text: string, path: string): Promise<Row[]> {
   const { parse } = await import("csv-parse/sync");
   // Excel may name its separator on a line of its own.
   const [stated = "", separator] = /^sep=(.)\n/.exec(text) ?? [];
-  const [heading] = /.*\S.*/.exec(text.slice(stated.length)) ?? [""];
+  const rest = text.slice(stated.length);
+  const { 0: heading, index } = headingOf(rest);
+  const headingLine = (stated + rest.slice(0, index)).split("\n").length;
   const delimiter = separator ??
     ["\t", ";", ","].reduce((a, b) => heading.split(a).length > heading.split(b).length ? a : b);
   const rows: { cells: string[]; line: number }[] = [];
   try {
-    parse(text, {
+    parse("\n".repeat(headingLine - 1) + rest.slice(index), {
       delimiter,
-      from_line: stated ? 2 : 1,
       ltrim: delimiter !== "\t",
       relax_quotes: true,
       relax_column_count: true,
@@ -71,6 +92,7 @@ async function csvRows(text: string, path: string): Promise<Row[]> {
   const names = titles.map((title) =>
     taskKeys.find((key) => key === title.trim().toLowerCase()) ?? title.trim()
   );
+  const isOwn = (name: string) => [...taskKeys, ...INPUT_NAMES].includes(name.toLowerCase());
   const twice = names.find((name, at) => name && names.indexOf(name) !== at);
   if (twice) throw new HindcastError(`${path}:${rows[0].line}: two columns are named ${twice}.`);
   return body.map(({ cells, line }) => {
@@ -81,16 +103,21 @@ async function csvRows(text: string, path: string): Promise<Row[]> {
     }
     const filled = cells.map((cell, at) => [names[at], names[at] === "input" ? cell : cell.trim()]);
     return {
-      fields: Object.fromEntries(filled.filter(([name, cell]) => name && (cell || !taskKeys.includes(name)))),
+      fields: Object.fromEntries(filled.filter(([name, cell]) => name && (cell || !isOwn(name)))),
       line,
     };
   });
 }
 
 /** A file's other fields are the task's `vars`, so that a data set can be used as it is. */
-function withVars(fields: unknown): unknown {
+function withVars(fields: unknown, inputKey = "input"): unknown {
   if (!isObject(fields)) return fields;
-  const entries = Object.entries(fields).filter(([, value]) => value !== null);
+  const { id, timeout, [inputKey]: input } = fields;
+  const texts = Object.entries({ id, timeout }).flatMap(([key, value]) =>
+    isObject(value) && "rawJSON" in value ? [[key, value.rawJSON]] : []
+  );
+  const entries = Object.entries({ ...fields, ...Object.fromEntries(texts), input })
+    .filter(([, value]) => (value ?? null) !== null);
   const { own = [], other = [] } = Object.groupBy(
     entries,
     ([key]) => taskKeys.includes(key) ? "own" : "other",
@@ -107,12 +134,17 @@ export async function readTaskFile(path: string, cwd: string): Promise<PlacedTas
   }
   const rows = isJson ? jsonRows(text, path) : await csvRows(text, path);
   if (rows.length === 0) throw new HindcastError(`${path}: it has no tasks.`);
+  const keys = [...new Set(rows.flatMap(({ fields }) => Object.keys(asObject(fields))))];
+  const [inputKey] = INPUT_NAMES.flatMap((name) => keys.filter((key) => key.toLowerCase() === name));
   return rows.map(({ fields, line }) => {
     const place = `${path}:${line}`;
-    const { data, error } = task.safeParse(withVars(fields), { error: describeIssue });
+    const { data, error } = task.safeParse(withVars(fields, inputKey), { error: describeIssue });
+    if (inputKey && data && data.input === undefined) {
+      throw new HindcastError(`${place}: ${inputKey}: needs a value.`);
+    }
     if (!error) return { ...data, place: () => place };
-    const [{ path: keys, message }] = error.issues;
-    const has = isObject(fields) && !keys.length ? `; it has only ${Object.keys(fields).join(", ")}` : "";
-    throw new HindcastError(`${place}: ${keys.join(".") || "the task"}: ${message}${has}.`);
+    const [{ path: at, message }] = error.issues;
+    const has = isObject(fields) && !at.length ? `; it has only ${Object.keys(fields).join(", ")}` : "";
+    throw new HindcastError(`${place}: ${at.join(".") || "the task"}: ${message}${has}.`);
   });
 }

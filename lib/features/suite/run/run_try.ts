@@ -95,7 +95,9 @@ class Try {
       priceOf,
       onNote,
     });
-    const metadata = { suite: suite.name, variant: name, eval: id };
+    // Tries run at once, so their times cannot tell a later grid which variant the others are compared with.
+    const first = suite.variants.length > 1 && { firstVariant: suite.variants[0].name };
+    const metadata = { suite: suite.name, variant: name, ...first, eval: id };
     const details = { ...plan.details, taskId: task.id, metadata };
     const capture = await startCapture({ ...plan, details, steer: rewriter.steer });
     const failures: unknown[] = [];
