@@ -3,8 +3,8 @@ import type { Role, StepRef } from "../model/trajectory.ts";
 
 export type Tone = "good" | "warn" | "bad" | "accent" | "muted" | "strong" | "code";
 
-/** Within one result, an id is enough to name a run. */
-export type StepLink = Pick<StepRef, "trajectory" | "step">;
+/** Within one result, an id is enough to name a run. Between results it takes the key. */
+export type StepLink = Pick<StepRef, "trajectory" | "step"> & { key?: string };
 
 /** Some of a result's runs, by what they have in common. */
 export interface RunsLink {
@@ -22,6 +22,8 @@ export interface Span {
   tone?: Tone;
   /** Marks prompts, outputs and evidence taken from a run, which `--no-text` leaves out. */
   quoted?: boolean;
+  /** What stands in for quoted text that is left out, where a name or a title is needed. */
+  alias?: string;
   link?: StepLink;
   /** The runs that this counts, which the UI links to. */
   runs?: RunsLink;
@@ -33,6 +35,9 @@ export interface Span {
 
 /** Renderers escape and redact all text, so views pass it as it is. */
 export type Text = string | Span | (string | Span)[];
+
+/** The name of a row, a column or a line. */
+export type Label = string | Span;
 
 export interface TreeNode {
   text: Text;
@@ -50,7 +55,7 @@ export type NumberFormat =
   | "time";
 
 export interface Column {
-  title: string;
+  title: Label;
   align?: "right";
   /**
    * Where room is short a `keep` column stays whole, a `wrap` one takes more lines, a `cut` one loses its end, and
@@ -72,7 +77,7 @@ export interface Axis {
 }
 
 export interface SeriesLine {
-  name: string;
+  name: Label;
   points: [x: number, y: number][];
   style?: "step" | "area" | "bars";
 }
@@ -101,7 +106,7 @@ export interface IntervalsBlock {
   reference?: number;
   /** For ratios, so that half and double lie equally far from 1. */
   log?: boolean;
-  rows: (Interval & { label: string; tone?: Tone; note?: string })[];
+  rows: (Interval & { label: Label; tone?: Tone; note?: string })[];
 }
 
 /** What happened in each lane, such as a thread. It lines up with a series of the same `x.domain`. */
@@ -109,7 +114,7 @@ export interface TimelineBlock {
   type: "timeline";
   title: string;
   x: Axis;
-  lanes: string[];
+  lanes: Label[];
   /** The run whose steps lie along `x`, so that bars and flags can link to them. */
   trajectory?: string;
   /** `group` picks the colour and names it in the legend. */
@@ -122,8 +127,8 @@ export interface TimelineBlock {
 export interface GridBlock {
   type: "grid";
   title: string;
-  rows: string[];
-  columns: string[];
+  rows: Label[];
+  columns: Label[];
   /** What a column is, in the singular. */
   columnNoun: string;
   /** The cell of each thing that is counted. */
@@ -138,8 +143,8 @@ export interface HistogramBlock {
   values: number[];
 }
 
-/** A step as one line that unfolds. */
-export interface TranscriptEntry {
+/** A step as one line. */
+export interface StepLine {
   step: StepLink;
   role: Role;
   /** Who spoke or ran. */
@@ -150,9 +155,56 @@ export interface TranscriptEntry {
   /** Short figures, such as tokens and time. */
   figures: string;
   /** What was found here. An entry with flags is the last to be left out. */
-  flags: { tone: Tone; label: string; note?: Text }[];
+  flags: { tone: Tone; label: Label; note?: Text }[];
+}
+
+/** A step and the results of its calls, as lines that unfold together. */
+export interface TranscriptEntry extends StepLine {
+  results: StepLine[];
+  /** Names the agent, where the entry before is another's. */
+  agent?: Text;
+  /** Set on a step that the page cites, which is never left out. */
+  isCited?: boolean;
   /** Built only for the entries that are drawn. */
   body: () => Block[];
+}
+
+/** A run's text, which always counts as quoted. */
+export interface QuoteBlock {
+  type: "quote";
+  text: string;
+  /** `markdown`, or a language by its name or its files' extension. */
+  syntax?: string;
+  /** Set if its lines start with `+` and `-`. */
+  diff?: boolean;
+  /** Set if it is what the reader asked for, so that no limit on size applies. */
+  whole?: boolean;
+}
+
+/** A run's text and what took its place. It is compared only once its secrets are gone. */
+export interface EditBlock extends Pick<QuoteBlock, "whole"> {
+  type: "edit";
+  before: string;
+  after: string;
+}
+
+/** A tool call with what came of it. */
+export interface CallBlock {
+  type: "call";
+  title: Text;
+  input: Block[];
+  result?: { step: StepLink; title: Text; blocks: Block[] };
+}
+
+/** Two runs side by side. A row lacks the side that has no such step. */
+export interface AlignedBlock {
+  type: "aligned";
+  titles: [Text, Text];
+  rows: {
+    sides: [TranscriptEntry | undefined, TranscriptEntry | undefined];
+    /** How the sides differ, if they do. */
+    change?: { tone: Tone; label: string; blocks?: () => Block[] };
+  }[];
 }
 
 export interface FoldBlock {
@@ -174,7 +226,10 @@ export type Block =
   | { type: "figures"; items: [label: string, value: Text][] } // a few headline numbers
   | { type: "facts"; items: [label: string, value: Text][] }
   | { type: "list"; items: Text[] }
-  | { type: "quote"; text: string; diff?: boolean } // a run's text; always counts as quoted
+  | QuoteBlock
+  | EditBlock
+  | CallBlock
+  | AlignedBlock
   | { type: "code"; text: string } // text of ours with its line breaks
   | { type: "next"; label: string; command: string } // what to type after `hindcast`; terminal only
   | { type: "tree"; nodes: TreeNode[] }
@@ -189,8 +244,8 @@ export function quoted(text: string, tone?: Tone): Span {
   return { text, tone, quoted: true };
 }
 
-export function toned(tone: Tone, text: string): Span {
-  return { text, tone };
+export function toned(tone: Tone, label: Label): Span {
+  return { ...spanOf(label), tone };
 }
 
 export function counted(text: string, runs: RunsLink, tone?: Tone): Span {
@@ -201,8 +256,17 @@ export function named(text: string): Span {
   return { text, name: true };
 }
 
-export function stepLink({ trajectory, step }: StepLink, text = `step ${step}`): Span {
-  return { text, link: { trajectory, step } };
+/** A name that may hold a run's words. */
+export function aliased(text: string, alias: string): Span {
+  return { text, quoted: true, alias };
+}
+
+export function spanOf(label: Label): Span {
+  return typeof label === "string" ? { text: label } : label;
+}
+
+export function stepLink({ trajectory, key, step }: StepLink, text = `step ${step}`): Span {
+  return { text, link: { trajectory, key, step } };
 }
 
 /** A link that reads `7`, where a column or a list already says that it is a step. */
@@ -221,5 +285,5 @@ export function diffTone(line: string): Tone | undefined {
 }
 
 export function spansOf(text: Text): Span[] {
-  return [text].flat().map((part) => typeof part === "string" ? { text: part } : part);
+  return [text].flat().map(spanOf);
 }

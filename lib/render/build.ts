@@ -6,6 +6,7 @@ import {
   type FoldBlock,
   type IntervalsBlock,
   type NumberFormat,
+  type QuoteBlock,
   type SeriesBlock,
   type Text,
   type Tone,
@@ -58,6 +59,10 @@ export function remarks(sentences: (string | false)[]): Block[] {
 
 export function callout(tone: Tone, text: Text): Block {
   return { type: "callout", tone, text };
+}
+
+export function quote(text: string, options?: Omit<QuoteBlock, "type" | "text">): Block {
+  return { type: "quote", text, ...options };
 }
 
 export function next(label: string, command: string): Block {

@@ -6,6 +6,8 @@ export interface Privacy {
   redact(text: string): string;
   /** False leaves out all prompts and outputs. */
   text?: boolean;
+  /** Names that people are known to have written, which need no alias. */
+  ownNames?: ReadonlySet<string>;
 }
 
 // deno-lint-ignore no-control-regex
@@ -32,10 +34,18 @@ export function withoutMiddle(text: string, length: number): string {
   return `${text.slice(0, head)}…${text.slice(text.length - length + head + 1)}`.toWellFormed();
 }
 
+/** The spans that may be shown: without text, a quoted one goes, or gives way to its alias. */
+export function allowedSpans(text: Text, privacy: Privacy): Span[] {
+  if (privacy.text !== false) return spansOf(text);
+  return spansOf(text).flatMap(({ quoted, alias, ...span }) => {
+    if (!quoted) return span;
+    if (alias === undefined) return [];
+    return privacy.ownNames?.has(span.text) ? span : { ...span, text: alias };
+  });
+}
+
 export function cleanSpans(text: Text, privacy: Privacy): Span[] {
-  return spansOf(text)
-    .filter((span) => privacy.text !== false || !span.quoted)
-    .map((span) => ({ ...span, text: cleanLine(span.text, privacy) }));
+  return allowedSpans(text, privacy).map((span) => ({ ...span, text: cleanLine(span.text, privacy) }));
 }
 
 /** Indented JSON with no secret in a key or a value, and no character that a terminal would obey. */

@@ -8,8 +8,13 @@ export const commands = {
     args: { run: runOrLast },
     options: inspectOptions,
     flags: { stats: toggle("break time, tokens and cost down by tool, thread and model") },
-    conflicts: { step: ["thread"], stats: ["step", "thread"] },
-    examples: ["inspect last", "inspect run.jsonl --step 12", "inspect claude:last --stats"],
+    conflicts: { step: ["thread"], stats: ["step", "thread"], beside: ["step", "thread", "stats"] },
+    examples: [
+      "inspect last",
+      "inspect run.jsonl --step 12",
+      "inspect last --beside logs/",
+      "inspect claude:last --stats",
+    ],
     run: async ({ run, stats }, options) => await (stats ? runStats : inspectRun)(run, options),
   }),
 };

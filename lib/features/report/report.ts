@@ -68,7 +68,7 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
   }
   const scan = { ...await scanMotif(runs, options.motifs, optionsFor(scanOptions, options)), skipped };
   const marked = runs.length === 1
-    ? [{ ...runs[0], suspects: await suspectsOf(runs[0], scan.hits, options) }]
+    ? [{ ...runs[0], suspects: await suspectsOf(runs[0], options) }]
     : runs;
   const hasFailures = runs.length > 1 && runs.some(({ outcome }) => outcome?.success === false);
   // A judge is there for the motifs that ask in words, and the scan has asked it.

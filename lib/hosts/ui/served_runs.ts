@@ -135,7 +135,7 @@ export class ServedRuns {
     return this.library.remembered(member.key, version, async () => {
       const run = await oneRun(this.set.with([member]), this.call);
       const { hits } = await scanMotif(run, undefined, this.call);
-      const suspects = run.steps.length > LONG_RUN ? undefined : await suspectsOf(run, hits, this.call);
+      const suspects = run.steps.length > LONG_RUN ? undefined : await suspectsOf(run, this.call);
       return { ...run, version, hits, suspects };
     });
   }
@@ -143,7 +143,7 @@ export class ServedRuns {
   /** What an open page asks each second. A long run gets its suspects here, so that its page did not have to wait. */
   async versionAt(address: string): Promise<string> {
     const run = await this.open(await this.at(address));
-    if (!isBeingRecorded(run.source)) run.suspects ??= await suspectsOf(run, run.hits, this.call);
+    if (!isBeingRecorded(run.source)) run.suspects ??= await suspectsOf(run, this.call);
     return versionOf(run);
   }
 }

@@ -1,8 +1,9 @@
-import { type Block, diffTone, spansOf, type TableBlock, type Text, type TreeNode } from "../blocks.ts";
-import { cleanText } from "../clean.ts";
+import { type Block, type CallBlock, spansOf, type TableBlock, type Text, type TreeNode } from "../blocks.ts";
+import { allowedSpans } from "../clean.ts";
 import { type Content, h } from "./markup.ts";
-import { inline, leftOut, limited, longClass, type Sheet, some } from "./sheet.ts";
-import { transcript } from "./transcript.ts";
+import { code, edit, quote } from "./quote.ts";
+import { inline, leftOut, longClass, type Sheet, some } from "./sheet.ts";
+import { aligned, transcript } from "./transcript.ts";
 
 /** A column with a longer cell than this may wrap. */
 const LONGEST_UNBROKEN = 36;
@@ -11,7 +12,7 @@ const BLOCKS_PER_ITEM = 4;
 
 /** Whether `--no-text` leaves nothing of a text, so that its label or column would stand empty. */
 function isWithheld(text: Text | undefined, sheet: Sheet): boolean {
-  return sheet.text === false && spansOf(text ?? "").every(({ quoted }) => quoted);
+  return sheet.text === false && allowedSpans(text ?? "", sheet).length === 0;
 }
 
 function table({ columns, rows }: TableBlock, sheet: Sheet): Content {
@@ -42,10 +43,14 @@ function tree(nodes: TreeNode[], sheet: Sheet): Content {
   return some(nodes, sheet, item, (items) => h("ul.hc-tree", items));
 }
 
-function quote({ text, diff }: { text: string; diff?: boolean }, sheet: Sheet): Content {
-  const shown = limited(text, sheet, cleanText);
-  if (!diff || typeof shown !== "string") return shown;
-  return shown.split(/(?<=\n)/).map((line) => diffTone(line) ? h(`span.hc-${diffTone(line)}`, line) : line);
+function call({ title, input, result }: CallBlock, sheet: Sheet): Content {
+  const asked = h("div.hc-stack", h("p", inline(title, sheet)), elements(input, sheet));
+  if (!result) return h("div.hc-call", asked);
+  const outer = sheet.step;
+  if (outer !== undefined) sheet.step = result.step.step;
+  const answer = [h("p", inline(result.title, sheet)), elements(result.blocks, sheet)];
+  sheet.step = outer;
+  return h("div.hc-call", asked, h("div.hc-stack", { id: sheet.anchor?.(result.step) }, answer));
 }
 
 function element(block: Block, sheet: Sheet): Content {
@@ -69,9 +74,13 @@ function element(block: Block, sheet: Sheet): Content {
     case "list":
       return some(block.items, sheet, (item) => h("li", write(item)), (items) => h("ul", items));
     case "quote":
-      return sheet.text !== false && h("pre", h("samp", quote(block, sheet)));
+      return quote(block, sheet);
+    case "edit":
+      return edit(block, sheet);
+    case "call":
+      return call(block, sheet);
     case "code":
-      return h("pre", limited(block.text, sheet, cleanText));
+      return code(block.text, sheet);
     case "next":
       return false;
     case "rule":
@@ -86,6 +95,8 @@ function element(block: Block, sheet: Sheet): Content {
       return some(block.columns, sheet, column, (columns) => h("div.hc-columns", columns));
     case "transcript":
       return transcript(block.entries, sheet, (body) => elements(body, sheet));
+    case "aligned":
+      return aligned(block, sheet, (body) => elements(body, sheet));
     case "table":
       return table(block, sheet);
     default: {

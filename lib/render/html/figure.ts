@@ -1,15 +1,15 @@
 import { Buffer } from "node:buffer";
 import { plot, type PlotOptions } from "@observablehq/plot";
 import { parseHTML } from "linkedom/worker";
-import type { ChartBlock } from "../blocks.ts";
-import { cleanLine, type Privacy } from "../clean.ts";
+import type { ChartBlock, Label } from "../blocks.ts";
+import { cleanSpans, type Privacy } from "../clean.ts";
 import type { Canvas, Chart } from "./charts/frame.ts";
 import { grid } from "./charts/grid.ts";
 import { histogram } from "./charts/histogram.ts";
 import { intervals } from "./charts/intervals.ts";
 import { series } from "./charts/series.ts";
 import { timeline } from "./charts/timeline.ts";
-import { h, htmlOf, Markup } from "./markup.ts";
+import { type Content, h, htmlOf, Markup } from "./markup.ts";
 
 export interface FigureOptions extends Privacy, Pick<Canvas, "href"> {
   /** The pixels across that a chart is drawn for. */
@@ -44,11 +44,23 @@ function pictureOf({ html }: Markup, alt: string): Markup {
   return h("div.hc-picture", h("img", { alt, src }));
 }
 
+/** One chart in up to three forms, of which the style sheet shows one. With no style sheet, that is the picture. */
+export function copiesOf(wide: Markup, narrow?: Markup, picture?: Markup): Content {
+  return [
+    h("div.hc-wide", { style: picture && "display:none" }, wide),
+    narrow && h("div.hc-narrow", { style: "display:none" }, narrow),
+    picture,
+  ];
+}
+
 /** A chart under its title and legend. */
 export function figureOf(block: ChartBlock, options: FigureOptions): Markup {
   const { width = WIDE, pictures, href } = options;
-  const label = (text: string, length = 120) => {
-    const line = cleanLine(text, options);
+  let isQuoting = false;
+  const label = (text: Label, length = 120) => {
+    const [span] = cleanSpans(text, options);
+    const line = span?.text ?? "…";
+    isQuoting ||= Boolean(span?.quoted);
     return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
   };
   const chartAt = (width: number) => CHARTS[block.type](block as never, { width, label, href });
@@ -59,12 +71,12 @@ export function figureOf(block: ChartBlock, options: FigureOptions): Markup {
   ]);
   const svg = svgOf(chart, width, title);
   // Scaling a wide chart down to a phone would make its text unreadable.
-  const hasCopy = block.type !== "histogram";
+  const narrow = block.type === "histogram" ? undefined : svgOf(chartAt(NARROW), NARROW, title);
   return h(
     `figure.hc-${block.type}`,
+    // A report of a saved notebook cannot draw it again without its labels.
+    { "data-quoted": isQuoting },
     h("figcaption", h("b", title), " ", legend, chart.note && h("small", label(chart.note))),
-    h("div.hc-wide", { style: pictures && "display:none" }, svg),
-    pictures && pictureOf(svg, title),
-    hasCopy && h("div.hc-narrow", { style: "display:none" }, svgOf(chartAt(NARROW), NARROW, title)),
+    copiesOf(svg, narrow, pictures ? pictureOf(svg, title) : undefined),
   );
 }

@@ -2,10 +2,12 @@ import { Buffer } from "node:buffer";
 import type { Block, ChartBlock } from "../blocks.ts";
 import { elements } from "./elements.ts";
 import { figureOf, type FigureOptions } from "./figure.ts";
+import { newHighlighter } from "./highlight.ts";
 import { h, type Markup } from "./markup.ts";
 import type { Sheet } from "./sheet.ts";
 
-export interface HtmlOptions extends FigureOptions, Pick<Sheet, "anchor" | "runsHref"> {
+export interface HtmlOptions
+  extends FigureOptions, Partial<Pick<Sheet, "anchor" | "runsHref" | "entryId" | "stretch" | "highlight" | "characters">> {
   /** The most bytes to write. */
   budget?: number;
 }
@@ -15,7 +17,8 @@ const BUDGET = 800_000;
 
 /** Ever shorter limits on items and characters. All lists and texts shrink together, so every section shows. */
 const LIMITS = [
-  [2000, 200_000],
+  [2000, Infinity],
+  [2000, 50_000],
   [2000, 8000],
   [1000, 2000],
   [500, 1000],
@@ -28,12 +31,20 @@ const LIMITS = [
   [1, 160],
 ];
 
+function isWanted(block: Block): boolean {
+  if (block.type === "call") return [...block.input, ...block.result?.blocks ?? []].some(isWanted);
+  return "whole" in block && block.whole === true;
+}
+
 /** Blocks as HTML with no script, in as much detail as the budget allows. It needs `VIEW_STYLE` on the page. */
-export function renderHtml(blocks: Block[], { budget = BUDGET, ...options }: HtmlOptions): Markup {
+export function renderHtml(blocks: Block[], options: HtmlOptions): Markup {
+  const budget = blocks.some(isWanted) ? Infinity : options.budget ?? BUDGET;
+  const { highlight = newHighlighter(), characters: longest = Infinity } = options;
   const figures = new Map<ChartBlock, Markup>();
   const figure = (block: ChartBlock) => figures.getOrInsertComputed(block, () => figureOf(block, options));
-  for (const [items, characters] of LIMITS) {
-    const sheet: Sheet = { ...options, items, characters, room: budget, figure };
+  for (const [items, most] of budget === Infinity ? [[Infinity, Infinity]] : LIMITS) {
+    const characters = Math.min(most, longest);
+    const sheet: Sheet = { ...options, items, characters, room: budget, figure, highlight };
     const drawn = h("div.hc", elements(blocks, sheet));
     if (sheet.room >= 0 && Buffer.byteLength(drawn.html) <= budget) return drawn;
   }

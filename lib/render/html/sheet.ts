@@ -1,6 +1,6 @@
 import { count } from "../../model/text.ts";
-import { type ChartBlock, type RunsLink, type Span, spansOf, type StepLink, type Text } from "../blocks.ts";
-import { cleanLine, type cleanText, type Privacy, withoutMiddle } from "../clean.ts";
+import type { ChartBlock, RunsLink, Span, StepLink, Text } from "../blocks.ts";
+import { allowedSpans, cleanLine, type Privacy, withoutMiddle } from "../clean.ts";
 import { type Content, h, htmlOf, Markup } from "./markup.ts";
 
 /** One attempt to draw blocks within a size. */
@@ -15,17 +15,25 @@ export interface Sheet extends Privacy {
   href?(step: StepLink): string;
   runsHref?(runs: RunsLink): string;
   anchor?(step: StepLink): string;
+  /** An id for each entry of a transcript, for a page that changes in place. */
+  entryId?(step: StepLink): string;
+  /** Shows a text that is asked for whole in stretches: the one at `offset`, else the first with `phrase`. */
+  stretch?: { length: number; offset?: number; phrase?: string; href(offset: number): string };
   figure(block: ChartBlock): Markup;
+  /** Clean text as code in a language, where there is time for that. */
+  highlight(text: string, syntax: string | undefined): Content;
+  /** The step that is being drawn, for a cut to say where the rest is. */
+  step?: number;
 }
 
 /** Text is redacted this far past a cut, so that a secret across the cut is still recognised. */
-const LONGEST_SECRET = 16_000;
+export const LONGEST_SECRET = 16_000;
 /** About what the tags around one text take. */
-const TAG_SIZE = 30;
+export const TAG_SIZE = 30;
 const LONGEST_NAME = 24;
 
-export function limited(text: string, sheet: Sheet, clean: typeof cleanText): Content {
-  const cleaned = clean(text.slice(0, sheet.characters + LONGEST_SECRET), sheet);
+function limited(text: string, sheet: Sheet): Content {
+  const cleaned = cleanLine(text.slice(0, sheet.characters + LONGEST_SECRET), sheet);
   const kept = cleaned.slice(0, sheet.characters).toWellFormed();
   sheet.room -= kept.length + TAG_SIZE;
   if (cleaned.length <= sheet.characters) return kept;
@@ -63,10 +71,10 @@ function shortName(text: string, sheet: Sheet): Content {
   return h("span.hc-name", { title: name.slice(0, sheet.characters) }, withoutMiddle(name, LONGEST_NAME));
 }
 
-function span({ text, tone, link, runs, meter, quoted, name }: Span, sheet: Sheet): Content {
-  let content = name && text.length > LONGEST_NAME ? shortName(text, sheet) : limited(text, sheet, cleanLine);
+function span({ text, tone, link, runs, meter, quoted, alias, name }: Span, sheet: Sheet): Content {
+  let content = name && text.length > LONGEST_NAME ? shortName(text, sheet) : limited(text, sheet);
   // A run's text is always in a `samp`, so that it can be taken out of a notebook's saved outputs.
-  if (quoted) content = h("samp", withCode(content));
+  if (quoted) content = h("samp", { "data-alias": alias }, withCode(content));
   if (meter !== undefined) {
     content = [content, h("i.hc-meter", { style: `--share:${Math.ceil(meter * 100)}%` })];
   }
@@ -76,7 +84,5 @@ function span({ text, tone, link, runs, meter, quoted, name }: Span, sheet: Shee
 }
 
 export function inline(text: Text, sheet: Sheet): Content {
-  return spansOf(text).map((part) =>
-    sheet.room >= 0 && (sheet.text !== false || !part.quoted) && span(part, sheet)
-  );
+  return allowedSpans(text, sheet).map((part) => sheet.room >= 0 && span(part, sheet));
 }

@@ -99,11 +99,49 @@ background:linear-gradient(90deg,var(--tone) var(--share),var(--line) 0)}
 .hc .hc-steps{border-top:1px solid var(--line)}
 .hc-cell .hc-long{max-height:460px;overflow:auto;padding-bottom:36px;
 mask-image:linear-gradient(#000 calc(100% - 40px),#0003)}
-.hc .hc-wide{display:block!important}.hc.hc .hc-picture{display:none}
+.hc .hc-wide:has(svg){display:block!important}.hc.hc .hc-wide:has(svg)~.hc-picture{display:none}
 .hc .hc-step{border-bottom:1px solid var(--line);font-size:13px}
 .hc .hc-line{display:grid;grid-template-columns:3.2em 9.5em minmax(0,1fr) auto;gap:0 10px;padding:4px 8px 4px 0;
 align-items:baseline}
-.hc .hc-line:hover,.hc [open]>.hc-line{background:var(--wash)}
+.hc.hc .hc-step>summary{display:block}
+.hc a.hc-line:hover,.hc .hc-step>summary:hover,.hc .hc-step[open]>summary{background:var(--wash)}
+.hc .hc-step:has(+.hc-step>.hc-result){border-bottom:0}.hc .hc-line.hc-result{padding-top:0}
+.hc .hc-result>b{font-weight:400;opacity:.75}.hc .hc-line.hc-result>b:before{content:"↳";background:none;height:auto}
+.hc.hc .hc-agent{padding:8px 8px 3px calc(3.2em + 10px + var(--depth)*12px);font-size:13px;white-space:nowrap;
+overflow:hidden;text-overflow:ellipsis;border-bottom:1px solid var(--line)}
+@supports selector(::details-content){.hc .hc-all{display:block!important}}
+.hc.hc .hc-all>summary{width:fit-content;margin:0 0 3px auto;font-size:12px;opacity:.7}
+.hc .hc-all[open]+.hc-steps .hc-step::details-content{content-visibility:visible}
+.hc .hc-call{border:1px solid var(--line);border-radius:7px}
+.hc.hc .hc-call>.hc-stack{gap:8px;padding:7px 10px 10px;scroll-margin-top:30vh}
+.hc .hc-call>*+*{border-top:1px solid var(--line)}
+.hc.hc .hc-markdown{display:grid;grid-template-columns:minmax(0,1fr);gap:8px;font-size:14px}
+.hc.hc .hc-markdown :is(ol,blockquote,hr){margin:0}.hc.hc .hc-markdown ol{padding-left:24px}
+.hc.hc .hc-markdown p+:is(pre,ul):nth-child(n){margin-top:0}.hc.hc .hc-markdown table{min-width:0}
+.hc.hc .hc-markdown blockquote{padding:0 0 0 12px;border-left:3px solid var(--line)}
+.hc.hc .hc-markdown code{background:var(--wash);padding:1px 4px;border-radius:4px}
+.hc .hc-verbatim{white-space:pre-wrap}.hc .hc-cut-note{font-style:italic}
+.hc.hc .hc-edit{padding:6px 0}.hc .hc-edit del{--tone:${bad}}.hc .hc-edit ins{--tone:${good}}
+.hc .hc-edit samp>*{display:block;padding:0 12px 0 calc(12px + 2ch);text-decoration:none}
+.hc .hc-edit i{font-style:normal;user-select:none;opacity:.7;margin-left:-2ch}
+.hc .hc-edit :is(ins,del),.hc .hc-changed{background:color-mix(in srgb,var(--tone) 13%,transparent)}
+.hc .hc-edit b{font-weight:400;border-radius:2px;background:color-mix(in srgb,var(--tone) 30%,transparent)}
+.hc [class^=hljs-]{color:color-mix(in oklab,var(--ink,currentColor) 62%,currentColor)}
+.hc :is(.hljs-keyword,.hljs-literal,.hljs-name,.hljs-meta){--ink:${accent}}
+.hc :is(.hljs-string,.hljs-regexp){--ink:${good}}.hc :is(.hljs-number,.hljs-built_in,.hljs-type){--ink:${bad}}
+.hc :is(.hljs-attr,.hljs-title,.hljs-variable,.hljs-section,.hljs-attribute){--ink:${code}}
+.hc .hljs-comment{opacity:.62}
+.hc .hc-pair{display:grid;grid-template-columns:repeat(2,minmax(0,1fr))}
+.hc .hc-pair>*+*{border-left:1px solid var(--line)}.hc .hc-pair .hc-step{border:0}
+.hc.hc .hc-pair>div>.hc-stack{gap:8px;padding:8px 10px 14px}.hc.hc .hc-titles>p{padding:5px 10px}
+.hc .hc-titles{border-bottom:1px solid var(--line)}
+.hc .hc-absent{background:repeating-linear-gradient(135deg,var(--wash) 0 5px,transparent 0 10px)}
+.hc .hc-row:is(.hc-bad,.hc-warn){background:color-mix(in srgb,var(--tone) 7%,transparent)}
+.hc .hc-row>summary>.hc-change,.hc .hc-row>.hc-change{display:block;padding:3px 10px 0;font-size:11px;font-weight:600;
+color:color-mix(in oklab,var(--tone) 66%,currentColor)}
+.hc.hc .hc-row>.hc-stack{padding:8px 10px}
+.hc.hc .hc-pair .hc-line{grid-template-columns:2.4em auto minmax(0,1fr)}.hc.hc .hc-pair .hc-line>:nth-child(4){display:none}
+.hc.hc .hc-pair .hc-line>p{grid-column:2/-1}
 .hc .hc-line>*{overflow:hidden;text-overflow:ellipsis;white-space:nowrap}
 .hc .hc-line>:first-child{text-align:right;font-variant-numeric:tabular-nums}
 .hc .hc-line>b{font-weight:500;padding-left:calc(var(--depth,0)*12px)}
@@ -113,7 +151,7 @@ background:var(--role)}
 .hc .hc-line:is(.hc-good,.hc-warn,.hc-bad,.hc-accent){box-shadow:inset 3px 0 var(--tone);
 background:color-mix(in srgb,var(--tone) 9%,transparent)}
 .hc .hc-step>.hc-stack{gap:8px;padding:8px 8px 14px calc(3.2em + 10px);scroll-margin-top:30vh}
-.hc .hc-step:has(>:target){outline:2px solid ${code};outline-offset:-1px;border-radius:3px}
+.hc .hc-step:has(>:target),.hc .hc-call>:target,.hc .hc-pair :target{outline:2px solid ${code};outline-offset:-1px;border-radius:3px}
 .hc.hc .hc-gap{padding:4px 0;font-size:12px}
 .hc.hc .hc-steps>.hc-gap{text-align:center;border-bottom:1px solid var(--line)}
 @container (max-width:700px){.hc .hc-drop{display:none}}
@@ -121,7 +159,7 @@ background:color-mix(in srgb,var(--tone) 9%,transparent)}
 .hc.hc :is(th,td){padding-right:9px}.hc.hc table{min-width:100%;font-size:12px}.hc .hc-meter{display:none}
 .hc.hc td:is(.hc-prose,.hc-cut){min-width:7em}
 .hc.hc table:not(.hc-stacks) td.hc-keep{max-width:9em;overflow:hidden;text-overflow:ellipsis}
-.hc .hc-wide:has(+.hc-narrow){display:none!important}.hc .hc-narrow{display:block!important;max-width:460px}
+.hc.hc .hc-wide:has(+.hc-narrow){display:none!important}.hc .hc-narrow:has(svg){display:block!important;max-width:460px}
 .hc.hc .hc-stacks tr{display:flex;flex-wrap:wrap;padding:6px 0;
 border-bottom:1px solid var(--line)}
 .hc.hc table.hc-stacks tr>:nth-child(n){width:auto;padding:0 12px 0 0;border:0}
@@ -129,5 +167,7 @@ border-bottom:1px solid var(--line)}
 .hc .hc-figures{gap:8px 22px}
 .hc .hc-line{grid-template-columns:2.4em minmax(0,1fr) auto}
 .hc .hc-line>:is(:nth-child(3),p){grid-column:2/-1;order:1}
-.hc .hc-step>.hc-stack{padding-left:8px}}
+.hc.hc .hc-pair .hc-line{grid-template-columns:2em minmax(0,1fr);gap:0 6px}
+.hc .hc-row>.hc-pair:has(>div>.hc-stack){grid-template-columns:minmax(0,1fr)}
+.hc .hc-step>.hc-stack,.hc.hc .hc-agent{padding-left:8px}}
 `.replaceAll("\n", "");

@@ -33,7 +33,7 @@ function titled(title: string, note: string, screen: Screen): Line[] {
   return wrapped(lineOf([toned("strong", title), toned("muted", note && `  ${note}`)], screen), screen.width);
 }
 
-function labelled(label: string, plot: Line, screen: Screen, gutter = GUTTER): Line {
+function labelled(label: Blocks.Label, plot: Line, screen: Screen, gutter = GUTTER): Line {
   return [...padded(tinted(lineOf(label, screen), "muted"), gutter), spaces(1), ...plot];
 }
 

@@ -1,17 +1,16 @@
-import { count } from "../../model/text.ts";
 import { styleText } from "node:util";
 import {
   type Block,
   diffTone,
+  type EditBlock,
   spansOf,
   type Text,
   type Tone,
   toned,
-  type TranscriptEntry,
   type TreeNode,
 } from "../blocks.ts";
+import { passagesOf } from "../changed_lines.ts";
 import { cleanText } from "../clean.ts";
-import { positionsToKeep } from "../kept_entries.ts";
 import { chartLines } from "./charts.ts";
 import {
   beside,
@@ -28,7 +27,8 @@ import {
   widthOf,
   wrapped,
 } from "./line.ts";
-import { bareTable, tableLines } from "./table.ts";
+import { tableLines } from "./table.ts";
+import { alignedLines, transcriptLines } from "./transcript.ts";
 
 const STYLES = {
   good: "green",
@@ -39,7 +39,6 @@ const STYLES = {
   strong: "bold",
   code: "cyan",
 } as const;
-const ROLE_TONES: Record<string, Tone> = { user: "strong", assistant: "code" };
 const LEAST_COLUMN = 36;
 
 function paint(tone: Tone, text: string): string {
@@ -97,29 +96,10 @@ function sideBySide(columns: { title: Text; blocks: Block[] }[], screen: Screen)
   return drawn.flatMap((rows, at) => at ? [[], ...rows] : rows);
 }
 
-const MOST_STEPS = 1000;
-
-/** Stands for the steps from one position up to another. */
-function gapRows(entries: TranscriptEntry[], from: number, to: number): Text[][] {
-  if (from === to) return [];
-  const range = `--from ${entries[from].step.step} --to ${entries[to - 1].step.step}`;
-  return [["", "", toned("muted", `… ${count(to - from, "step")} left out; see them with ${range}`)]];
-}
-
-function transcript(entries: TranscriptEntry[], screen: Screen): Line[] {
-  const kept = positionsToKeep(entries, MOST_STEPS);
-  const gapBefore = (place: number) =>
-    gapRows(entries, (kept[place - 1] ?? -1) + 1, kept[place] ?? entries.length);
-  const rows = kept.flatMap((at, place): Text[][] => {
-    const { step, role, label, depth, summary, figures, flags } = entries[at];
-    const speaker = ["  ".repeat(depth), toned(ROLE_TONES[role] ?? "muted", label)];
-    const notes = flags.flatMap(({ tone, label, note }) =>
-      note ? [["", "", [toned(tone, `↑ ${label}: `), ...spansOf(note)]]] : []
-    );
-    const line = [toned("muted", String(step.step)), speaker, summary, toned("muted", figures)];
-    return [...gapBefore(place), line, ...notes];
-  }).concat(gapBefore(kept.length));
-  return bareTable([{ align: "right" }, {}, {}, { align: "right", fit: "drop" }], rows, screen);
+function edit({ before, after }: EditBlock, screen: Screen): Line[] {
+  const signed = passagesOf(cleanText(before, screen), cleanText(after, screen))
+    .map(({ sign, text }) => text.replace(/^/gm, `${sign} `));
+  return verbatim(signed.join("\n"), screen, true);
 }
 
 function blockLines(block: Block, screen: Screen): Line[] {
@@ -144,6 +124,13 @@ function blockLines(block: Block, screen: Screen): Line[] {
       return block.items.flatMap((item) => hanging(paragraph(item, inset), [toned("muted", "- ")]));
     case "quote":
       return screen.text === false ? [] : barred(verbatim(block.text, inset, block.diff), "muted", "│ ");
+    case "edit":
+      return screen.text === false ? [] : barred(edit(block, inset), "muted", "│ ");
+    case "call": {
+      const { title, input, result } = block;
+      const answer: Block[] = result ? [{ type: "text", text: result.title }, ...result.blocks] : [];
+      return linesOf([{ type: "text", text: title }, ...input, ...answer], screen);
+    }
     case "code":
       return hanging(verbatim(block.text, inset), [spaces(2)]);
     case "next": {
@@ -163,7 +150,9 @@ function blockLines(block: Block, screen: Screen): Line[] {
     case "columns":
       return sideBySide(block.columns, screen);
     case "transcript":
-      return transcript(block.entries, screen);
+      return transcriptLines(block.entries, screen);
+    case "aligned":
+      return alignedLines(block, screen);
     case "table":
       return tableLines(block, screen);
     default:
@@ -174,7 +163,7 @@ function blockLines(block: Block, screen: Screen): Line[] {
 /** Whether a block belongs so closely to the one before it that no blank line parts them. */
 function follows(before: Block, block: Block): boolean {
   if (before.type === "heading") return block.type !== "heading";
-  if (before.type === "text") return ["quote", "code", "list", "facts"].includes(block.type);
+  if (before.type === "text") return ["quote", "edit", "code", "list", "facts"].includes(block.type);
   if (before.type === "fold" && block.type === "fold") return !before.open;
   return before.type === block.type && ["next", "histogram"].includes(block.type);
 }

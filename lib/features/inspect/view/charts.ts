@@ -6,11 +6,14 @@ import { type MarkedRun, marksOf } from "./marks.ts";
 
 /** More lines than this cannot be told apart. */
 const MOST_LINES = 5;
-const FLAG_TONES = { error: "bad", hit: "warn", suspect: "accent", annotation: "good" } as const;
+const FLAG_TONES = { error: "bad", hit: "warn", suspect: "accent", annotation: "muted" } as const;
 
+/** An agent's name, with its thread's number where another has the same. */
 export function threadName(threads: Thread[], thread: number): string {
-  const label = threads[thread]?.label;
-  return thread === 0 ? label ?? "main" : label ? `${thread} ${label}` : `thread ${thread}`;
+  const { label, parent } = threads[thread] ?? {};
+  if (thread === 0) return label ?? "main";
+  if (!label) return `${parent === undefined ? "thread" : "sub-agent"} ${thread}`;
+  return threads.some((other, at) => at !== thread && other.label === label) ? `${label} ${thread}` : label;
 }
 
 function timeline(run: MarkedRun, steps: Step[], x: Axis): TimelineBlock {

@@ -4,15 +4,16 @@ import { runArgument } from "../../../model/run_name.ts";
 import { focusedSteps } from "../../../model/steps.ts";
 import { type RunSummary, summarizeRun, totalTokens } from "../../../model/summary.ts";
 import { count, excerpt, groupDigits } from "../../../model/text.ts";
-import type { Step, Trajectory } from "../../../model/trajectory.ts";
-import { type Block, quoted, stepLink, stepNumber, toned } from "../../../render/blocks.ts";
+import type { Trajectory } from "../../../model/trajectory.ts";
+import { type Block, quoted, spanOf, stepLink, stepNumber, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { dateTime, dollars, duration, tokens } from "../../../render/format.ts";
 import { warningBlocks } from "../../../render/left_out.ts";
+import type { Suspect } from "../../diagnose/diagnosis.ts";
 import { allHitsFold } from "../../scan/view.ts";
 import { runCharts, threadName } from "./charts.ts";
 import { type MarkedRun, marksOf } from "./marks.ts";
-import { transcriptOf } from "./transcript.ts";
+import { askedOf, transcriptOf } from "./transcript.ts";
 
 /** A run with what the motifs found in it, as `inspect` gives it. */
 export interface RunInspection extends Trajectory {
@@ -20,6 +21,8 @@ export interface RunInspection extends Trajectory {
   kind: "run";
   /** The steps where motifs fired. */
   hits: Hit[];
+  /** The steps to read first if it went wrong, by the offline judge. */
+  suspects: Suspect[];
 }
 
 const FIRST_STEPS = 4;
@@ -60,17 +63,26 @@ function figures({ outcome, threads }: Trajectory, summary: RunSummary): Block {
   });
 }
 
-function suspects({ id: trajectory, suspects = [] }: MarkedRun): Block[] {
-  const links = suspects.flatMap(({ step }, rank) => [rank ? ", then " : "", stepLink({ trajectory, step })]);
-  const text = ["Likeliest causes: ", ...links, "."];
-  return links.length ? [block.callout("accent", text)] : [];
+/** The judge ranks the steps of any run, and does not know whether one went wrong. */
+function suspects({ id: trajectory, key, outcome, suspects = [] }: MarkedRun): Block[] {
+  const links = suspects.flatMap((
+    { step },
+    rank,
+  ) => [rank ? ", then " : "", stepLink({ trajectory, key, step })]);
+  if (links.length === 0) return [];
+  if (outcome?.success) {
+    return [block.text([toned("muted", "It passed. Its weakest points: "), ...links, "."])];
+  }
+  return [
+    block.callout("accent", [outcome ? "Likeliest causes: " : "If it went wrong, suspect ", ...links, "."]),
+  ];
 }
 
 /** One row for each motif, so that one which fires again and again does not push the others out of sight. */
 function findings(run: MarkedRun): Block[] {
   const trajectory = run.id;
   const hits = marksOf(run).filter(({ kind }) => kind === "hit");
-  const groups = [...Map.groupBy(hits, ({ label }) => label).values()];
+  const groups = [...Map.groupBy(hits, ({ label }) => spanOf(label).text).values()];
   const rows = groups.map((same) => {
     const [{ tone, label, note }] = same;
     const links = same.slice(0, FIRST_STEPS)
@@ -78,7 +90,11 @@ function findings(run: MarkedRun): Block[] {
     const more = same.length > FIRST_STEPS ? ` +${same.length - FIRST_STEPS}` : "";
     return [toned(tone, label), [...links, toned("muted", more)], quoted(note)];
   });
-  const every = hits.map(({ step, label, note }) => ({ trajectory, step, note: `${label}: ${note}` }));
+  const every = hits.map(({ step, label, note }) => ({
+    trajectory,
+    step,
+    note: `${spanOf(label).text}: ${note}`,
+  }));
   return block.all(
     block.table({ motif: "keep", steps: "wrap", "first evidence": "wrap" }, rows),
     groups.some(({ length }) => length > FIRST_STEPS) && allHitsFold(every, false, "below"),
@@ -88,13 +104,14 @@ function findings(run: MarkedRun): Block[] {
 function threadList({ id, threads, steps }: Trajectory): Block[] {
   if (threads.length < 2) return [];
   const byThread = [...Map.groupBy(steps, ({ thread }) => thread)];
-  const asked = (own: Step[]) => own.find(({ role, injected }) => role === "user" && !injected)?.text ?? "";
+  const parentOf = (parent?: number) => parent === undefined ? "" : threadName(threads, parent);
   const table = block.tableOf(byThread, [
-    { title: "thread", cell: ([thread]) => threadName(threads, thread) },
-    { title: "parent", align: "right", cell: ([thread]) => String(threads[thread]?.parent ?? "") },
+    { title: "thread", align: "right", cell: ([thread]) => String(thread) },
+    { title: "agent", cell: ([thread]) => threadName(threads, thread) },
+    { title: "started by", fit: "drop", cell: ([thread]) => parentOf(threads[thread]?.parent) },
     { title: "steps", align: "right", cell: ([, own]) => groupDigits(own.length) },
     { title: "first", align: "right", cell: ([, own]) => stepNumber({ trajectory: id, step: own[0].index }) },
-    { title: "asked", cell: ([, own]) => quoted(excerpt(asked(own), 120), "muted") },
+    { title: "asked", cell: ([, own]) => quoted(excerpt(askedOf(own), 120), "muted") },
   ]);
   return [block.fold(count(byThread.length, "thread"), table, { open: byThread.length <= 8 })];
 }

@@ -1,19 +1,19 @@
 import * as Plot from "@observablehq/plot";
 import { count } from "../../../model/text.ts";
-import type { Axis, StepLink } from "../../blocks.ts";
+import { type Axis, type Label, spanOf, type StepLink } from "../../blocks.ts";
 import { formats } from "../../format.ts";
 import type { Domain } from "../../scales.ts";
 
 export interface Canvas {
   width: number;
   /** Makes a label safe, and at most `length` characters long. */
-  label(text: string, length?: number): string;
+  label(text: Label, length?: number): string;
   href?(step: StepLink): string;
 }
 
 export interface Chart {
   plot: Plot.PlotOptions;
-  legend?: { symbol: string; colour: string; label: string }[];
+  legend?: { symbol: string; colour: string; label: Label }[];
   /** Says how to read the chart, or what it left out. */
   note?: string;
 }
@@ -49,11 +49,17 @@ export function bottomAxis({ label, format = "number", ...axis }: Axis, [low, hi
   return { x: { type: "linear", domain: [low - pad, high + pad] } as const, marks, pad };
 }
 
-export function rowAxis(labels: string[], room: number, canvas: Canvas): Plot.Markish {
+export function rowAxis(labels: Label[], room: number, canvas: Canvas): Plot.Markish {
   const tickFormat = (row: number) => canvas.label(labels[row], Math.floor((room - 8) / CHARACTER_WIDTH));
   return Plot.axisY({ ...AXIS, fillOpacity: 0.9, tickFormat });
 }
 
-export function roomFor(labels: string[], most: number): number {
-  return Math.min(most, 16 + CHARACTER_WIDTH * Math.max(0, ...labels.map((label) => label.length)));
+export function roomFor(labels: Label[], most: number): number {
+  return Math.min(
+    most,
+    16 + CHARACTER_WIDTH * Math.max(
+          0,
+          ...labels.map((label) => Math.max(spanOf(label).text.length, spanOf(label).alias?.length ?? 0)),
+        ),
+  );
 }
