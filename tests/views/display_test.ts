@@ -57,8 +57,8 @@ Deno.test("a run shows a timeline, its hits and a folded transcript, in both for
   const bundle = await display(await hc.loadTrajectory(looping()));
   const { document } = parseHTML(bundle["text/html"]);
   assert.ok(document.querySelector("svg[aria-label=Timeline]"));
-  assert.equal(document.querySelectorAll("details.hc-step:not([open])").length, 8);
-  assert.match(document.querySelectorAll("summary.hc-line")[5].textContent, /repeated-call/);
+  assert.equal(document.querySelectorAll("details.hc-step:not([open])").length, 5);
+  assert.match(document.querySelectorAll("summary .hc-line")[5].textContent, /repeated-call/);
   assert.match(bundle["text/plain"], /repeated-call +5 /);
 });
 
@@ -181,7 +181,7 @@ Deno.test("a huge run stays under 1 MB, keeps its hits and says what it left out
   for (const text of [JSON.stringify(bundle), await hc.toHtml(run)]) assert.ok(new Blob([text]).size < 1e6);
   assert.match(bundle["text/html"], /[\d,]+ steps left out/);
   assert.match(bundle["text/plain"], /[\d,]+ more lines left out$/);
-  const lines = [...parseHTML(bundle["text/html"]).document.querySelectorAll("summary.hc-line")];
+  const lines = [...parseHTML(bundle["text/html"]).document.querySelectorAll("summary .hc-line")];
   assert.ok(lines.some(({ textContent }) => /^5005 .*repeated-call/.test(textContent)));
 });
 

@@ -67,9 +67,7 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
     throw new HindcastError(`There are no runs to report on.${why}`);
   }
   const scan = { ...await scanMotif(runs, options.motifs, optionsFor(scanOptions, options)), skipped };
-  const marked = runs.length === 1
-    ? [{ ...runs[0], suspects: await suspectsOf(runs[0], options) }]
-    : runs;
+  const marked = runs.length === 1 ? [{ ...runs[0], suspects: await suspectsOf(runs[0], options) }] : runs;
   const hasFailures = runs.length > 1 && runs.some(({ outcome }) => outcome?.success === false);
   // A judge is there for the motifs that ask in words, and the scan has asked it.
   const explanation = hasFailures

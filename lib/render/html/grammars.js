@@ -38,4 +38,3 @@ const LANGUAGES = {
 
 export const highlighter = core.newInstance();
 for (const [name, language] of Object.entries(LANGUAGES)) highlighter.registerLanguage(name, language);
-

@@ -54,7 +54,11 @@ export function code(text: string, sheet: Sheet): Content {
 }
 
 /** One stretch of a long text, between links to the others. It is cleaned whole, so that no secret is split. */
-function stretchOf(whole: string, { length, offset, phrase, href }: NonNullable<Sheet["stretch"]>, sheet: Sheet): Content {
+function stretchOf(
+  whole: string,
+  { length, offset, phrase, href }: NonNullable<Sheet["stretch"]>,
+  sheet: Sheet,
+): Content {
   const text = cleanText(whole, sheet);
   const found = phrase ? text.search(new RegExp(escapePattern(phrase), "i")) : 0;
   const from = Math.max(0, Math.min(offset ?? found - length / 10, text.length - length));
@@ -63,12 +67,17 @@ function stretchOf(whole: string, { length, offset, phrase, href }: NonNullable<
     .filter(([, at]) => at < from || (at >= to && to < text.length))
     .map(([name, at]) => [" · ", h("a", { href: href(Math.round(at)) }, name)]);
   const place = `Characters ${groupDigits(from + 1)} to ${groupDigits(to)} of ${groupDigits(text.length)}`;
-  return [h("p.hc-stretch", h("small", place, links)), h("pre", h("samp", text.slice(from, to).toWellFormed()))];
+  return [
+    h("p.hc-stretch", h("small", place, links)),
+    h("pre", h("samp", text.slice(from, to).toWellFormed())),
+  ];
 }
 
 export function quote({ text, syntax, diff, whole }: QuoteBlock, sheet: Sheet): Content {
   if (sheet.text === false) return false;
-  if (whole && sheet.stretch && text.length > sheet.stretch.length) return stretchOf(text, sheet.stretch, sheet);
+  if (whole && sheet.stretch && text.length > sheet.stretch.length) {
+    return stretchOf(text, sheet.stretch, sheet);
+  }
   const { start, cut, end } = endsOf(syntax === "json" ? indented(text) : text, sheet);
   const prose = syntax === "markdown" && sheet.room >= 0 && markdown(start, sheet);
   if (prose) return h("samp.hc-markdown", prose, cutNote(cut, sheet), end && h("p.hc-verbatim", end));

@@ -7,7 +7,9 @@ import { h, type Markup } from "./markup.ts";
 import type { Sheet } from "./sheet.ts";
 
 export interface HtmlOptions
-  extends FigureOptions, Partial<Pick<Sheet, "anchor" | "runsHref" | "entryId" | "stretch" | "highlight" | "characters">> {
+  extends
+    FigureOptions,
+    Partial<Pick<Sheet, "anchor" | "runsHref" | "entryId" | "stretch" | "highlight" | "characters">> {
   /** The most bytes to write. */
   budget?: number;
 }

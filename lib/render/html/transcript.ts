@@ -41,7 +41,11 @@ function linesOf(entry: TranscriptEntry, sheet: Sheet): Content {
   return linesOfEntry(entry).map((line, at) => {
     const [classes, cells] = [classesOf(line, at > 0), cellsOf(line, sheet)];
     return linksOnly(sheet)
-      ? h("div.hc-step", { id: sheet.entryId?.(line.step) }, h(`a.${classes}`, { href: sheet.href!(line.step) }, cells))
+      ? h(
+        "div.hc-step",
+        { id: sheet.entryId?.(line.step) },
+        h(`a.${classes}`, { href: sheet.href!(line.step) }, cells),
+      )
       : h(`div.${classes}`, cells);
   });
 }
@@ -78,7 +82,12 @@ export function transcript(entries: TranscriptEntry[], sheet: Sheet, draw: DrawB
     const [entry, lines] = [entries[at], linesOf(entries[at], sheet)];
     return [
       entry.agent && h("p.hc-agent", { style: `--depth:${entry.depth}` }, inline(entry.agent, sheet)),
-      linksOnly(sheet) ? lines : h("details.hc-step", { id: sheet.entryId?.(entry.step) }, h("summary", lines), bodyOf(entry, sheet, draw)),
+      linksOnly(sheet) ? lines : h(
+        "details.hc-step",
+        { id: sheet.entryId?.(entry.step) },
+        h("summary", lines),
+        bodyOf(entry, sheet, draw),
+      ),
     ];
   };
   const rows = withGaps(kept, entryAt, (from, to) => stepsIn(entries.slice(from, to)));
