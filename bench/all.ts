@@ -18,6 +18,9 @@ const TOPICS = [
   "hints",
   "run_file",
   "formats",
+  "alerts",
+  "watch_spans",
+  "watch_conversations",
 ];
 
 // One at a time and each in its own process, so that none inherits another's heap or shares its cores.

@@ -1,22 +1,26 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { isBeingRecorded, recorderOf } from "../../load/being_recorded.ts";
 import type { Outcome } from "../../model/trajectory.ts";
 import { appendTo, compress, currentFile } from "../../store/run_file/compress.ts";
 import { plainPath } from "../../store/run_file/writer.ts";
 import { RunIndex, type Shelf } from "../../store/run_index.ts";
 
-const COMPRESSED_AT_ONCE = 8;
-/** A stop compresses for this long. The files that are left load as they are, and the next start closes them. */
-const STOP_MS = 3000;
+const CLOSED_AT_ONCE = 8;
+/** A stop closes runs for this long. The files that are left load as they are, and the next start closes them. */
+const STOP_MS = 5000;
 
 /** The id of a recorded run, or of a trace. */
 export const RUN_ID = /^(?:[\da-f]{12}|[\da-f]{32})$/;
 
 /** What a keeper tells of. */
 export interface KeeperListener {
-  /** A run is over, or has changed since it was. */
-  onOver?(id: string): void;
+  /**
+   * A run is over, or has changed since it was. Its file is gzipped only afterwards, so one that a kill or a stop
+   * has kept from the listener is found by the next start. Runs take turns. Must not reject.
+   */
+  onOver?(id: string): Promise<void>;
   /** An outcome has come for a name that no stored run has. */
   onWaiting?(name: string): void;
 }
@@ -32,6 +36,7 @@ export class RunKeeper {
   #queue = new Set<string>();
   #working = new Map<string, Promise<void>>();
   #deadline = Infinity;
+  #turn: Promise<unknown> = Promise.resolve();
 
   /** One that `staysUp` remembers on the disk. */
   constructor(readonly store: string, staysUp: boolean, onNote: (message: string) => void) {
@@ -63,7 +68,7 @@ export class RunKeeper {
     appendTo(file, `${file.endsWith(".gz") ? "" : "\n"}${JSON.stringify({ type: "outcome", ...outcome })}\n`);
   }
 
-  /** Compresses a run's file in the background, and then tells the listener. */
+  /** Tells the listener, and compresses the run's file, in the background. */
   close(id: string): void {
     this.#queue.add(id);
     this.#work();
@@ -94,15 +99,23 @@ export class RunKeeper {
 
   #work(): void {
     for (const id of this.#queue) {
-      if (this.#working.size >= COMPRESSED_AT_ONCE || Date.now() > this.#deadline) return;
+      if (this.#working.size >= CLOSED_AT_ONCE || Date.now() > this.#deadline) return;
       if (this.#working.has(id)) continue;
       this.#queue.delete(id);
-      const closing = compress(plainPath(this.store, id)).then((file) => {
+      const closing = this.#close(id).then(() => {
         this.#working.delete(id);
-        if (file) this.listener.onOver?.(id);
         this.#work();
       });
       this.#working.set(id, closing);
     }
+  }
+
+  async #close(id: string): Promise<void> {
+    // Whoever ended the run gets their answer first.
+    await setImmediate();
+    await (this.#turn = this.#turn.then(() =>
+      Date.now() > this.#deadline ? this.#queue.add(id) : this.listener.onOver?.(id)
+    ));
+    if (!this.#queue.has(id)) await compress(plainPath(this.store, id));
   }
 }

@@ -2,6 +2,7 @@
 
 import { RunReader } from "../../catalog/jobs/reader.ts";
 import { messageOf } from "../../model/error.ts";
+import { count } from "../../model/text.ts";
 import { createRedactor, redactValue } from "../../redact/redact.ts";
 import { cleanText } from "../../render/clean.ts";
 import { configOf } from "../../store/config.ts";
@@ -21,7 +22,6 @@ import { Monitors, type SavedMonitor } from "./monitors.ts";
 import { Observer } from "./observer.ts";
 import type { WatchOptions } from "./options.ts";
 import { TraceReceiver } from "./otlp/receiver.ts";
-import { StoredRuns } from "./stored_runs.ts";
 import type { Alert, Watcher } from "./types.ts";
 import { WatchedMotifs } from "./watched_motifs.ts";
 import { Webhook } from "./webhook.ts";
@@ -65,13 +65,24 @@ async function startWatching(
   const reader = new RunReader({ prices: (await configOf(options)).prices }, () => ({ secrets: [] }));
   const logs = new LogFollower({ sources, cwd: options.cwd, idleMs, onNote }, keeper, reader, observer);
   await logs.check();
-  const stored = new StoredRuns(keeper, reader, observer, onNote);
-  keeper.listener = { onOver: (id) => stored.add(id), onWaiting: (name) => logs.onWaiting(name) };
+  keeper.listener = {
+    onWaiting: (name) => logs.onWaiting(name),
+    async onOver(id) {
+      const main = keeper.fileOf(id);
+      try {
+        for await (const run of main ? reader.readFiles({ main, parts: [] }) : []) await observer.observe(run);
+      } catch (error) {
+        onNote(`Run ${id} is stored, but was not scanned: ${messageOf(error)}`);
+      }
+    },
+  };
   const chores = stack.use(new AsyncDisposableStack());
 
   function begin(): void {
     chores.defer(() => void save());
-    chores.use(stored);
+    chores.defer(() => {
+      if (keeper.backlog > 0) onNote(`Stored ${count(keeper.backlog, "run")} for the next start to scan.`);
+    });
     chores.use(repeatedly(SAVE_EVERY_MS, save, onError));
     if (sources.length > 0) {
       chores.use(repeatedly(Math.min(LOOK_EVERY_MS, idleMs), (stopped) => logs.look(stopped), onError));

@@ -9,13 +9,14 @@ import {
   fstatSync,
   ftruncateSync,
   openSync,
+  readFileSync,
   renameSync,
   rmSync,
   statSync,
   utimesSync,
   writeSync,
 } from "node:fs";
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import process from "node:process";
 import { pipeline } from "node:stream/promises";
@@ -55,7 +56,7 @@ export function appendTo(path: string, lines: string): void {
 async function writeGzip(plain: string, size: number, temporary: string): Promise<void> {
   if (size > SMALL_BYTES) {
     await pipeline(createReadStream(plain), createGzip(), createWriteStream(temporary, PRIVATE_AND_SYNCED));
-  } else await writeFile(temporary, gzipSync(await readFile(plain)), PRIVATE_AND_SYNCED);
+  } else await writeFile(temporary, gzipSync(readFileSync(plain)), PRIVATE_AND_SYNCED);
 }
 
 /** Gives the file that holds the run afterwards. The plain one stays if there is no room for its gzip. */

@@ -84,7 +84,7 @@ export class Endpoints {
       else reject(length > maxBytes ? tooLarge() : new Refused(503, "Too much is arriving at once."));
     });
     for (const event of ["close", "error"]) {
-      request.on(event, () => reject(new Refused(400, "It was cut short.")));
+      request.on(event, () => request.readableEnded || reject(new Refused(400, "It was cut short.")));
     }
     return promise.finally(() => (clearTimeout(timer), release()));
   }
