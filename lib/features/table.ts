@@ -24,9 +24,12 @@ export const features: Record<string, Feature[]> = {
     commands: () => import("./record/commands.ts"),
     views: () => import("./record/forks/view.ts"),
   }, {
-    summaries: { watch: "Take a deployed agent's runs as they come, and alert when it gets worse" },
+    summaries: {
+      watch: "Take a deployed agent's runs as they come, and alert when it gets worse",
+      alerts: "List the alerts that watch has raised",
+    },
     commands: () => import("./watch/commands.ts"),
-    views: () => Promise.resolve({ views: {} }),
+    views: () => import("./watch/view.ts"),
   }, {
     summaries: { prune: "Delete recorded runs by age and size" },
     commands: () => import("./prune/commands.ts"),

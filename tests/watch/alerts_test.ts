@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { learn, newMonitor, observe } from "../../lib/stats/rate_monitor.ts";
-import { listRuns, watch } from "../../mod.ts";
+import { listAlerts, listRuns, watch } from "../../mod.ts";
 import { chatReply, chatRequest, post, until, upstream } from "../capture/support.ts";
+import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { apology, postOutcome, postSpans, serveCli, traceSpans, watching } from "./support.ts";
 
@@ -68,6 +69,81 @@ Deno.test("outcomes through the proxy raise an alert against a given rate, and a
   assert.match(rig.notes.at(-1), /1 alert did not reach the webhook/);
 });
 
+Deno.test("alerts are listed after a stop, and an incident that the webhook missed is posted once by the next start", async () => {
+  let isUp = false;
+  await using hook = await upstream((response) => response.writeHead(isUp ? 200 : 503).end());
+  await using rig = await watching({
+    idle: "10ms",
+    motifs: apology,
+    rates: { apology: 0 },
+    webhook: hook.url,
+  });
+  const cwd = rig.folder.path;
+  assert.deepEqual({ ...await listAlerts({ cwd }) }, { kind: "alerts", alerts: [], open: [] });
+  await sendRuns(rig, 20, broken);
+  await rig.watcher.close();
+  assert.deepEqual({ ...await listAlerts({ cwd }) }, {
+    kind: "alerts",
+    alerts: rig.alerts,
+    open: ["apology"],
+  });
+  assert.match(
+    (await hindcast(["alerts"], { cwd })).stdout,
+    /Still raised: apology[^]*ALERT: The rate of apology/,
+  );
+  const missed = hook.seen.length;
+  isUp = true;
+  await rig.start();
+  await rig.start({ motifs: "blind-edit", rates: {} });
+  await sendRuns(rig, 1, broken);
+  await rig.watcher.close();
+  assert.deepEqual(hook.seen.slice(missed).map(({ body }) => JSON.parse(body).hindcast.state), ["started"]);
+  assert.deepEqual((await listAlerts({ cwd })).open, []);
+});
+
+Deno.test("a motif that is saved or edited meanwhile is watched without a restart", async () => {
+  await using rig = await watching({ idle: "10ms" });
+  const [[path, yaml]] = Object.entries(APOLOGY_FILE);
+  for (const [word, hits] of [["Sorry", 1], ["Oops", 2]]) {
+    rig.folder.write(path, yaml.replace("Sorry", word));
+    while (rig.watcher.status().motifs.apology !== hits) await sendRuns(rig, 1, () => [{ reply: word }]);
+  }
+  assert.equal(rig.notes.filter((note) => note === "Now also watching apology.").length, 1);
+});
+
+Deno.test("a motif in words is watched only with a judge, which keeps to its cap", async () => {
+  const files = {
+    ".hindcast/motifs/rude.yaml": "description: Rude\nmatch: { role: assistant }\nquestion: Is it rude?\n",
+  };
+  await using rig = await watching({ files, idle: "10ms" });
+  assert.match(rig.notes.join(), /rude is not watched.*--judge/);
+  let calls = 0;
+  const ask = (
+    _,
+    questions,
+  ) => (calls++, Object.fromEntries(Object.keys(questions).map((name) => [name, 0.9])));
+  await rig.start({ judge: { name: "scripted", ask }, maxCalls: 3 });
+  await sendRuns(rig, 6, (number) => [{ reply: `No ${number}.` }]);
+  assert.deepEqual([calls, rig.watcher.status().motifs], [3, { rude: 3 }]);
+  assert.match(rig.notes.at(-1), /The motif rude failed: .*cap/);
+});
+
+Deno.test("a run that a kill kept from its scan is scanned by the next start", async () => {
+  const motif = (body) => `export default { description: "d", detect() { ${body} } };`;
+  using folder = tempFolder({ ".hindcast/motifs/m.ts": motif("console.log('busy'); while (true);") });
+  await using model = await upstream();
+  await using first = await serveCli(["watch"], folder.path, model.url);
+  const run = (await post(`${first.url}/v1/chat/completions`)).headers["x-hindcast-run"];
+  await postOutcome(first.url, { run, success: false });
+  await until(() => first.stderr.includes("busy"));
+  await first.stop("SIGKILL");
+  folder.write(".hindcast/motifs/m.ts", motif("return true;"));
+  await using second = await serveCli(["watch", "--alert-on", "m"], folder.path, model.url);
+  await until(() => second.stdout.includes(run));
+  await second.stop();
+  assert.match(second.stderr, /Scanned 1 run: .*1 of 1 outcome failed/);
+});
+
 Deno.test("a baseline of earlier runs needs no learning, and covers latency", async () => {
   const timed = (number, ms) =>
     traceSpans(number).map((span) => ({
@@ -126,6 +202,7 @@ Deno.test("a mistake in the options is refused before anything starts", async ()
     [[], { rates: { nope: 0.1 } }, /neither "failures"/],
     [[], { baseline: "one.json" }, /needs 20/],
     [[], { webhook: "hooks.example.com" }, /http or https/],
+    [[], { judge: "batch:asks" }, /batch cannot judge/],
     [[], { idle: "5" }, /length of time/],
     [[], { maxSize: "5" }, /not a size/],
     [{ port: 0 }, undefined, /watch\(\[\], options\)/],

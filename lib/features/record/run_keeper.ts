@@ -114,7 +114,7 @@ export class RunKeeper {
     // Whoever ended the run gets their answer first.
     await setImmediate();
     await (this.#turn = this.#turn.then(() =>
-      Date.now() > this.#deadline ? this.#queue.add(id) : this.listener.onOver?.(id)
+      Date.now() > this.#deadline ? void this.#queue.add(id) : this.listener.onOver?.(id)
     ));
     if (!this.#queue.has(id)) await compress(plainPath(this.store, id));
   }

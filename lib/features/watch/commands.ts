@@ -1,8 +1,11 @@
 import * as z from "zod";
+import { dateTime } from "../../render/format.ts";
 import { command } from "../common/command.ts";
+import { projectOptions } from "../common/load_options.ts";
 import { printText } from "../common/terminal.ts";
 import { captureFlags, serve, withFlags } from "../record/serve.ts";
 import { repeatedly } from "./chore.ts";
+import { listAlerts } from "./list_alerts.ts";
 import { watchOptions } from "./options.ts";
 import type { Alert } from "./types.ts";
 import { watch } from "./watch.ts";
@@ -26,7 +29,7 @@ export const commands = {
     async run({ sources, ...flags }, options) {
       let printing = Promise.resolve();
       const onAlert = (alert: Alert) => {
-        const line = flags.json ? JSON.stringify(alert) : alert.text;
+        const line = flags.json ? JSON.stringify(alert) : `${dateTime(alert.time)}  ${alert.text}`;
         printing = printing.then(() => printText(line)).catch(() => {});
       };
       await serve("watch", flags.json, async (given) => {
@@ -39,5 +42,10 @@ export const commands = {
       });
       await printing;
     },
+  }),
+  alerts: command({
+    options: projectOptions,
+    examples: ["alerts", "alerts --json"],
+    run: (_flags, options) => listAlerts(options),
   }),
 };

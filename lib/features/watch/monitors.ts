@@ -9,6 +9,7 @@ import {
   newMonitor,
   observe,
 } from "../../stats/rate_monitor.ts";
+import type { RunIndex, Shelf } from "../../store/run_index.ts";
 import { changesBetween, NEARBY_RUNS, slicesOf } from "../trends/context.ts";
 import type { RunFacts } from "../trends/facts.ts";
 import { type Measure, quantileOf } from "../trends/measures.ts";
@@ -19,7 +20,7 @@ export const LEARNED_RUNS = 200;
 const RECENT_RUNS = 3 * NEARBY_RUNS;
 const EXAMPLES = 3;
 
-export interface SavedMonitor extends MonitorState {
+interface SavedMonitor extends MonitorState {
   /** The values so far, while there are too few for a baseline. */
   early?: number[];
   /** The amount above which a run counts. */
@@ -46,12 +47,30 @@ const isHitIn = ({ limit = 0 }: SavedMonitor, value: number) => value > limit;
 
 export class Monitors {
   #recent = new Map<string, { seen: SeenRun; isHit: boolean }[]>();
+  readonly #shelf: Shelf<Record<string, SavedMonitor>>;
+  readonly #monitors: Record<string, SavedMonitor>;
+  #saved = "";
 
-  /** `saved` is changed in place. */
-  constructor(readonly saved: Record<string, SavedMonitor>) {}
+  /** Goes on from what was last saved, unless it is to `reset`. */
+  constructor(index: RunIndex, reset = false) {
+    this.#shelf = index.shelf("monitors");
+    this.#monitors = !reset && this.#shelf.get("") || {};
+  }
+
+  save(): void {
+    if (this.#saved !== (this.#saved = JSON.stringify(this.#monitors))) this.#shelf.set("", this.#monitors);
+  }
+
+  /** No run can end the incident of a measure that is no longer followed, so it is dropped. */
+  keepTo(measures: Measure[]): void {
+    const followed = new Set(measures.map(keyOf));
+    for (const [key, monitor] of Object.entries(this.#monitors)) {
+      if (!followed.has(key)) delete monitor.incident;
+    }
+  }
 
   get incidents(): string[] {
-    return Object.keys(this.saved).filter((key) => this.saved[key].incident).map((key) =>
+    return Object.keys(this.#monitors).filter((key) => this.#monitors[key].incident).map((key) =>
       key.replace(/^motif /, "")
     );
   }
@@ -69,7 +88,7 @@ export class Monitors {
 
   /** Forgets the rates that an earlier start was given. */
   unfix(): void {
-    for (const monitor of Object.values(this.saved)) delete monitor.isFixed;
+    for (const monitor of Object.values(this.#monitors)) delete monitor.isFixed;
   }
 
   /** A run that `isPast` only helps to learn a first baseline. `monitors` is how many measures are followed. */
@@ -80,7 +99,7 @@ export class Monitors {
     { isPast = false, monitors = 1 },
   ): Incident | undefined {
     const key = keyOf(measure);
-    const monitor = this.saved[key] ??= { ...newMonitor(), early: [] };
+    const monitor = this.#monitors[key] ??= { ...newMonitor(), early: [] };
     const [isHit, recent] = [isHitIn(monitor, value), this.#recent.getOrInsert(key, [])];
     if (recent.push({ seen, isHit }) > RECENT_RUNS + NEARBY_RUNS) recent.splice(0, NEARBY_RUNS);
     if (monitor.early) {
@@ -93,7 +112,7 @@ export class Monitors {
 
   /** An incident that is under way stays so, or it would be told of twice. */
   #replace(measure: Measure, monitor: SavedMonitor): void {
-    this.saved[keyOf(measure)] = { ...monitor, incident: this.saved[keyOf(measure)]?.incident };
+    this.#monitors[keyOf(measure)] = { ...monitor, incident: this.#monitors[keyOf(measure)]?.incident };
   }
 
   #describe(measure: Measure, { state, hits, trials, usual }: Change): Incident {
@@ -101,9 +120,10 @@ export class Monitors {
     const [before, after] = [recent.slice(0, -trials), recent.slice(-trials)];
     const factsOf = (runs: typeof recent) => runs.map(({ seen }) => seen.facts);
     const counted = state === "started" ? after.map(({ seen, isHit }) => ({ ...seen, isHit })) : [];
-    const { limit } = this.saved[keyOf(measure)];
+    const { limit } = this.#monitors[keyOf(measure)];
     return {
       kind: "alert",
+      time: Date.now(),
       state,
       type: measure.type,
       name: measure.name,

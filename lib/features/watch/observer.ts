@@ -27,6 +27,7 @@ export interface Voice {
 /** Scans each run that is over, and feeds it to the monitors. */
 export class Observer {
   #totals: Omit<WatchStatus, "incidents"> = { runs: 0, withHits: 0, motifs: {}, outcomes: 0, failed: 0 };
+  #followed?: string;
   #latest: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -74,6 +75,7 @@ export class Observer {
       this.#tellOfHits(newHits);
     }
     const all = measuresOf(this.motifs.names);
+    if (this.#followed !== (this.#followed = String(this.motifs.names))) this.monitors.keepTo(all);
     const evidenceFor = ({ type, name }: Measure) =>
       type === "failures" ? run.outcome?.reason : type === "motif" ? byMotif.get(name)?.[0].note : undefined;
     const seen = { run: citationOf(run), facts: { setup: reading.setup, metadata: reading.metadata } };
@@ -86,6 +88,7 @@ export class Observer {
         ? evidenceFor(measure)
         : undefined;
       this.voice.onAlert({ ...incident, text: describeIncident(incident, evidence) });
+      this.monitors.save();
     }
   }
 
@@ -109,6 +112,7 @@ export class Observer {
           const run = citationOf({ ...hit, id: hit.trajectory });
           this.voice.onAlert({
             kind: "alert",
+            time: Date.now(),
             state: "hit",
             name,
             ...run,

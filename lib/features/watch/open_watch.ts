@@ -15,10 +15,11 @@ import { captureOptions } from "../record/options.ts";
 import type { RunKeeper } from "../record/run_keeper.ts";
 import { DEFAULT_IDLE_MS } from "../record/runs.ts";
 import type { CapturePlan } from "../record/start_capture.ts";
+import { AlertLog } from "./alert_log.ts";
 import { applyBaseline } from "./baseline.ts";
 import { repeatedly } from "./chore.ts";
 import { LogFollower } from "./log_follower.ts";
-import { Monitors, type SavedMonitor } from "./monitors.ts";
+import { Monitors } from "./monitors.ts";
 import { Observer } from "./observer.ts";
 import type { WatchOptions } from "./options.ts";
 import { TraceReceiver } from "./otlp/receiver.ts";
@@ -31,7 +32,7 @@ const SAVE_EVERY_MS = 1000;
 const PRUNE_EVERY_MS = 60_000;
 
 /** Alerts and notes can quote metadata and runs, so they lose the secrets that are known at that moment. */
-function voiceOf(plan: CapturePlan, options: WatchOptions, stack: AsyncDisposableStack) {
+function voiceOf(plan: CapturePlan, options: WatchOptions, log: AlertLog, stack: AsyncDisposableStack) {
   const redactor = () => createRedactor(plan.secrets());
   const onNote = (message: string) => plan.onNote(cleanText(message, { redact: redactor() }));
   const webhook = options.webhook ? stack.use(new Webhook(options.webhook, onNote)) : undefined;
@@ -40,10 +41,12 @@ function voiceOf(plan: CapturePlan, options: WatchOptions, stack: AsyncDisposabl
   const onAlert = (found: Alert) => {
     const redact = redactor();
     const alert = { ...redactValue(found, redact), text: cleanText(found.text, { redact }) };
-    webhook?.send(alert);
+    const onDone = log.add(alert, webhook !== undefined);
+    webhook?.send(alert, onDone);
     Promise.try(tell, alert).catch(onError);
   };
-  return { onNote, onAlert, onError };
+  const sendUnsent = () => log.unsent().forEach((unsent) => webhook?.send(...unsent));
+  return { onNote, onAlert, onError, sendUnsent };
 }
 
 async function startWatching(
@@ -53,14 +56,11 @@ async function startWatching(
 ): Promise<{ observer: Observer; begin(): void }> {
   const { idleMs = DEFAULT_IDLE_MS } = plan;
   const limits = await limitsOf(options);
-  const { onNote, onAlert, onError } = voiceOf(plan, options, stack);
+  const voice = voiceOf(plan, options, new AlertLog(keeper.index), stack);
+  const { onNote, onError } = voice;
   const motifs = stack.use(await WatchedMotifs.open(options, onNote));
-  const shelf = keeper.index.shelf<Record<string, SavedMonitor>>("monitors");
-  const monitors = new Monitors(!options.reset && shelf.get("") || {});
+  const monitors = new Monitors(keeper.index, options.reset);
   await applyBaseline(monitors, motifs, options, onNote);
-  let saved = "";
-  const save = () => saved !== (saved = JSON.stringify(monitors.saved)) && shelf.set("", monitors.saved);
-  const voice = { onNote, onAlert: (alert: Alert) => (alert.state === "hit" || save(), onAlert(alert)) };
   const observer = new Observer(motifs, monitors, keeper.index.shelf("seen"), voice, options);
   const reader = new RunReader({ prices: (await configOf(options)).prices }, () => ({ secrets: [] }));
   const logs = new LogFollower({ sources, cwd: options.cwd, idleMs, onNote }, keeper, reader, observer);
@@ -70,7 +70,9 @@ async function startWatching(
     async onOver(id) {
       const main = keeper.fileOf(id);
       try {
-        for await (const run of main ? reader.readFiles({ main, parts: [] }) : []) await observer.observe(run);
+        for await (const run of main ? reader.readFiles({ main, parts: [] }) : []) {
+          await observer.observe(run);
+        }
       } catch (error) {
         onNote(`Run ${id} is stored, but was not scanned: ${messageOf(error)}`);
       }
@@ -79,11 +81,12 @@ async function startWatching(
   const chores = stack.use(new AsyncDisposableStack());
 
   function begin(): void {
-    chores.defer(() => void save());
+    voice.sendUnsent();
+    chores.defer(() => monitors.save());
     chores.defer(() => {
       if (keeper.backlog > 0) onNote(`Stored ${count(keeper.backlog, "run")} for the next start to scan.`);
     });
-    chores.use(repeatedly(SAVE_EVERY_MS, save, onError));
+    chores.use(repeatedly(SAVE_EVERY_MS, () => monitors.save(), onError));
     if (sources.length > 0) {
       chores.use(repeatedly(Math.min(LOOK_EVERY_MS, idleMs), (stopped) => logs.look(stopped), onError));
     }

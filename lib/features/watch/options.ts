@@ -1,15 +1,19 @@
 import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
-import type { MotifSource } from "../../motif/open_motifs.ts";
+import type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
 import { type Runs, someRuns } from "../common/load_options.ts";
-import { motifs } from "../common/motif_options.ts";
+import { judgeOptions, motifs } from "../common/motif_options.ts";
 import { callback, flag, grouped, oneOrMany, repeated, toggle } from "../common/options.ts";
 import { retentionFlags, type RetentionOptions } from "../prune/limits.ts";
 import { type CaptureOptions, captureOptions } from "../record/options.ts";
 import type { Alert } from "./types.ts";
 
 /** Options of {@link watch}. `split` defaults to `thread`. */
-export interface WatchOptions extends CaptureOptions, RetentionOptions {
+export interface WatchOptions
+  extends
+    CaptureOptions,
+    RetentionOptions,
+    Pick<MotifOptions, "judge" | "baseUrl" | "apiKey" | "maxCalls" | "maxCost"> {
   /** The motifs to look for. Defaults to those of the project, which include its saved causes. */
   motifs?: MotifSource | readonly MotifSource[];
   /** Where each alert is posted, as JSON that Slack's incoming webhooks accept. */
@@ -37,6 +41,14 @@ function parseRate(text: string, earlier?: Record<string, number>): Record<strin
   return { ...earlier, [name.trim()]: rate };
 }
 
+const judging = judgeOptions.pick({
+  judge: true,
+  baseUrl: true,
+  apiKey: true,
+  maxCalls: true,
+  maxCost: true,
+});
+
 export const watchOptions = captureOptions.extend({
   motifs,
   ...grouped("Alerts", {
@@ -55,5 +67,6 @@ export const watchOptions = captureOptions.extend({
     reset: toggle("forget the baseline and the incidents of earlier starts"),
   }),
   ...retentionFlags,
+  ...judging.shape,
   onAlert: callback<(alert: Alert) => void>(),
 });

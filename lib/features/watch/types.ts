@@ -8,6 +8,8 @@ export interface IncidentAlert extends MeasureName {
   kind: "alert";
   /** Each incident has one of each. */
   state: "started" | "over";
+  /** When it was raised, in milliseconds since the Unix epoch. */
+  time: number;
   /** The alert in a few sentences. */
   text: string;
   /** How many of the latest runs show it. */
@@ -32,6 +34,8 @@ export interface HitAlert extends RunCitation {
   kind: "alert";
   /** Always `hit`. */
   state: "hit";
+  /** When it was raised, in milliseconds since the Unix epoch. */
+  time: number;
   /** The alert in a sentence. */
   text: string;
   /** The motif's name. */
@@ -42,6 +46,16 @@ export interface HitAlert extends RunCitation {
 
 /** What {@link watch} tells of. It holds no text of a run unless `alertText` is set. */
 export type Alert = IncidentAlert | HitAlert;
+
+/** What {@link listAlerts} gives. */
+export interface AlertList {
+  /** Always `alerts`. */
+  kind: "alerts";
+  /** The latest 500 about incidents and the latest 500 hits, the newest first. */
+  alerts: Alert[];
+  /** The measures whose incidents are not over. */
+  open: string[];
+}
 
 /** What has been seen since the start. */
 export interface WatchStatus {

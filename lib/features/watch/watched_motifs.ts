@@ -3,15 +3,30 @@ import type { Trajectory } from "../../model/trajectory.ts";
 import { detectAll, type Detector } from "../../motif/detector.ts";
 import { type MotifSet, openMotifs, projectMotifs } from "../../motif/open_motifs.ts";
 import type { Findings } from "../../motif/scan_run.ts";
+import { fileRecipe } from "../../motif/recipe.ts";
+import { batchNamed } from "../../send/judge/names.ts";
+import { storeFolder } from "../../store/project.ts";
+import { storedUserFile } from "../../store/user_files.ts";
 import { skippedBy } from "../common/findings.ts";
 import type { WatchOptions } from "./options.ts";
 
 const LOOK_EVERY_MS = 2000;
 
-/** The motifs of a watch. One that is added to the project meanwhile, such as a saved cause, joins them. */
+/** Differs once a motif of the project is added, removed or edited. */
+async function stateOfMotifs(cwd?: string): Promise<string> {
+  const store = storeFolder({ cwd });
+  const states = (await projectMotifs({ cwd })).map((name) => {
+    const file = storedUserFile(store, "motif", name);
+    return [name, file && fileRecipe(file)];
+  });
+  // A file that was only just written is read once more when it has settled.
+  return JSON.stringify(states, (key, value) => key === "nonce" || value);
+}
+
+/** The motifs of a watch. They follow the project's, so a cause that is saved meanwhile joins them. */
 export class WatchedMotifs implements AsyncDisposable {
   #opened?: MotifSet;
-  #names = "";
+  #state = "";
   #nextLook = 0;
   #failed = new Set<string>();
 
@@ -21,6 +36,9 @@ export class WatchedMotifs implements AsyncDisposable {
   ) {}
 
   static async open(options: WatchOptions, onNote: (message: string) => void): Promise<WatchedMotifs> {
+    if (typeof options.judge === "string" && batchNamed(options.judge.trim())) {
+      throw new HindcastError("A batch cannot judge runs as they come. Name a judge that answers at once.");
+    }
     await using stack = new AsyncDisposableStack();
     const motifs = stack.use(new WatchedMotifs(options, onNote));
     await motifs.#openIfChanged();
@@ -42,7 +60,8 @@ export class WatchedMotifs implements AsyncDisposable {
 
   /** One call at a time. */
   async scan(run: Trajectory): Promise<Findings> {
-    if (this.options.motifs === undefined && Date.now() > this.#nextLook) {
+    // To open a judge anew would give it a new allowance.
+    if (this.options.motifs === undefined && !this.#opened!.judge && Date.now() > this.#nextLook) {
       await this.#openIfChanged().catch((error) =>
         this.#tellOnce("", `The motifs stay as they were: ${messageOf(error)}`)
       );
@@ -61,13 +80,26 @@ export class WatchedMotifs implements AsyncDisposable {
   async #openIfChanged(): Promise<void> {
     this.#nextLook = Date.now() + LOOK_EVERY_MS;
     // Options of their own make a new call, which reads the config anew.
-    const { cwd, motifs } = this.options;
-    const names = motifs === undefined ? String(await projectMotifs({ cwd })) : "";
-    if (this.#opened && names === this.#names) return;
+    const { cwd, motifs, judge, baseUrl, apiKey, maxCalls, maxCost } = this.options;
+    const state = motifs === undefined ? await stateOfMotifs(cwd) : "";
+    if (this.#opened && state === this.#state) return;
     // With a signal, a motif's process outlasts the Ctrl-C after which the last runs are scanned.
-    const opened = await openMotifs(motifs, { cwd, signal: new AbortController().signal });
+    const { signal } = new AbortController();
+    const opened = await openMotifs(motifs, {
+      cwd,
+      judge,
+      baseUrl,
+      apiKey,
+      maxCalls,
+      maxCost,
+      signal,
+      onLog: this.onNote,
+    });
+    const known = this.#opened && this.names;
     await this[Symbol.asyncDispose]();
-    [this.#opened, this.#names] = [opened, names];
+    [this.#opened, this.#state] = [opened, state];
+    const added = this.names.filter((name) => known?.includes(name) === false);
+    if (added.length > 0) this.onNote(`Now also watching ${added.join(", ")}.`);
     for (const { source, reason } of skippedBy(opened.summarize([], []))) {
       this.#tellOnce(source, `The ${source} is not watched: ${reason}`);
     }

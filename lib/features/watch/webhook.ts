@@ -5,6 +5,8 @@ import type { Alert } from "./types.ts";
 
 const ANSWER_MS = 10_000;
 const RETRY_AFTER_MS = [1000, 5000, 30_000, 120_000] as const;
+/** An incident is tried again and again until it is this old. */
+const STALE_MS = 24 * 3_600_000;
 const MAX_WAITING = 1000;
 /** How long a stop waits for the alerts that are left. */
 const LAST_CHANCE_MS = 2000;
@@ -18,7 +20,7 @@ function escapeForSlack(text: string): string {
 export class Webhook implements AsyncDisposable {
   readonly #url: URL;
   readonly #stopped = new AbortController();
-  #waiting: Alert[] = [];
+  #waiting: { alert: Alert; onDone(): void }[] = [];
   #sending?: Promise<void>;
   #isFailing = false;
   #lost = 0;
@@ -31,10 +33,13 @@ export class Webhook implements AsyncDisposable {
     this.#url = parsed!;
   }
 
-  send(alert: Alert): void {
+  /** `onDone` is called once the alert is delivered or given up, but not if a stop comes first. */
+  send(alert: Alert, onDone: () => void): void {
     // Incidents go ahead of single hits, which are also the first to be dropped.
-    const firstHit = alert.state === "hit" ? -1 : this.#waiting.findIndex(({ state }) => state === "hit");
-    this.#waiting.splice(firstHit < 0 ? this.#waiting.length : firstHit, 0, alert);
+    const firstHit = alert.state === "hit"
+      ? -1
+      : this.#waiting.findIndex((next) => next.alert.state === "hit");
+    this.#waiting.splice(firstHit < 0 ? this.#waiting.length : firstHit, 0, { alert, onDone });
     if (this.#waiting.length > MAX_WAITING) {
       this.#waiting.pop();
       this.#lost++;
@@ -50,9 +55,11 @@ export class Webhook implements AsyncDisposable {
   }
 
   async #sendAll(): Promise<void> {
-    for (let alert; (alert = this.#waiting.shift());) {
-      if (await this.#deliver(alert)) this.#tellOfLost();
+    for (let next; (next = this.#waiting.shift());) {
+      const isDelivered = await this.#deliver(next.alert);
+      if (isDelivered) this.#tellOfLost();
       else this.#lost++;
+      if (isDelivered || !this.#stopped.signal.aborted) next.onDone();
     }
     this.#sending = undefined;
   }
@@ -66,7 +73,9 @@ export class Webhook implements AsyncDisposable {
 
   async #deliver(alert: Alert): Promise<boolean> {
     const { signal } = this.#stopped;
-    for (const wait of [...RETRY_AFTER_MS, undefined]) {
+    const longestWait = RETRY_AFTER_MS.at(-1)!;
+    for (let tries = 0; Date.now() - alert.time < STALE_MS; tries++) {
+      const wait = RETRY_AFTER_MS.at(tries) ?? (alert.state === "hit" ? undefined : longestWait);
       const reply = await this.#post(alert).catch(() => undefined);
       if (reply?.ok) return !(this.#isFailing = false);
       if (signal.aborted) return false;
@@ -77,8 +86,8 @@ export class Webhook implements AsyncDisposable {
       }
       this.#isFailing = true;
       if (wait === undefined || (reply && reply.status !== 429 && reply.status < 500)) break;
-      const asked = Math.min(1000 * Number(reply?.headers.get("retry-after")), RETRY_AFTER_MS.at(-1)!);
-      await sleep(asked || wait, undefined, { signal }).catch(() => {});
+      const asked = Math.min(1000 * Number(reply?.headers.get("retry-after")), longestWait);
+      await sleep(asked > 0 ? asked : wait, undefined, { signal }).catch(() => {});
     }
     return false;
   }
