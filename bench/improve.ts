@@ -1,12 +1,14 @@
 // Calls from a cause to a fix, for `improve` and for the gepa package, with one scripted agent and one scripted
-// proposer. Usage: improve.ts [searches for each cause]
+// proposer; and how often a search among useless edits claims a fix. Usage: improve.ts [searches for each cause]
 
 import { improve, loadTrajectories } from "../mod.ts";
 import { seededRandom } from "../lib/stats/random.ts";
+import { atRates, blindEdit, edit, faultyRun, read, scripted } from "../tests/replay/support.ts";
 import { CAUSES, deskModel, deskRuns, motifOf, PROMPT, runDesk } from "../tests/support/support_desk.ts";
 import { median, peerPython, printTable, root } from "./measure.ts";
 
-const SEARCHES = Number(Deno.args[0] ?? 30);
+const SEARCHES = Number(Deno.args[0] ?? 50);
+const USELESS_SEARCHES = 10 * SEARCHES;
 const GEPA_MOST_CALLS = 3000;
 
 type Cause = keyof typeof CAUSES;
@@ -14,7 +16,7 @@ type Search = { calls: number; found: boolean; afterBaseline?: number };
 
 /** Each edit is the cure one time in four, harmful one time in ten, and else useless. Each counts as a call. */
 function scriptedProposer(cause: Cause, seed: number) {
-  const random = seededRandom(1000 + seed);
+  const random = seededRandom(1000 * (1 + Object.keys(CAUSES).indexOf(cause)) + seed);
   const proposer = {
     calls: 0,
     next(): string {
@@ -119,3 +121,37 @@ printTable(
     peer.length ? median(peer.map(({ afterBaseline = 0 }) => afterBaseline)) : "",
   ]),
 );
+
+/** The judge writes four new edits each time. They name the tasks that it was shown by letter, as no rule forbids. */
+function uselessJudge() {
+  let written = 0;
+  const write = ({ data }: { data: unknown }) => {
+    const shown = [...JSON.stringify(data).matchAll(/Fix task(\w)/g)].map(([, letter]) => letter).join("");
+    const edit = () => ({ name: "edit", target: "system", new: `Mind <${shown}>${"!".repeat(++written)}` });
+    return { edits: Array.from({ length: 4 }, edit) };
+  };
+  return { name: "scripted", ask: () => ({}), write };
+}
+
+function fittedToShown(text: string, chance: number) {
+  const isCured = /Mind <(\w*)>/.exec(text)?.[1].includes(/Fix task(\w)/.exec(text)![1]);
+  return !isCured && chance < 0.6 ? edit : read;
+}
+
+const tasks = await Promise.all([..."abcdefgh"].map((letter) => faultyRun(`task${letter}`)));
+const useless = [
+  ["no effect at a rate of 0.5, on one task", tasks.slice(0, 1), atRates({ control: 0.5 })],
+  ["no effect at a rate of 0.5, on eight tasks", tasks, atRates({ control: 0.5 })],
+  ["a full cure, but only of the tasks that the judge saw", tasks, fittedToShown],
+] as const;
+const claims = [];
+for (const [name, runs, answer] of useless) {
+  const searches: Search[] = [];
+  for (let seed = 1; seed <= USELESS_SEARCHES; seed++) {
+    const options = { judge: uselessJudge(), fetch: scripted(answer, seed), model: "openai:m", save: false };
+    const { best, calls } = await improve(runs, blindEdit, { ...options, seed: -seed });
+    searches.push({ calls, found: best !== undefined });
+  }
+  claims.push([name, ...summary(searches)]);
+}
+printTable("Searches among useless edits", ["the edits have", "false improved", "median calls"], claims);

@@ -6,7 +6,7 @@ import { seededRandom } from "../lib/stats/random.ts";
 import { atRates, edit, faultyRun, read, scripted, tryFixes } from "../tests/replay/support.ts";
 import { median, printTable } from "./measure.ts";
 
-const REPEATS = Number(Deno.args[0] ?? 500);
+const REPEATS = Number(Deno.args[0] ?? 250);
 const LONG_REPEATS = Math.ceil(REPEATS * 0.4);
 const ALPHA = 0.05;
 

@@ -137,3 +137,19 @@ Deno.test("the tasks that head a suite do not decide its verdict, and few are ru
   assert.equal((await search(tasksOf("Hello", 100))).wholeTasks.verdict, "improved");
   assert.equal(at.model.seen.slice(seen).filter(({ body }) => /"Hello\d/.test(body)).length, 16);
 });
+
+Deno.test("runs that the proxy changed are not taken for the agent's own, by a search or by --verify", async () => {
+  await using at = await project();
+  const env = { OPENAI_BASE_URL: `${at.model.url}/v1` };
+  const kind = await runSuite("suite.yaml", {
+    cwd: at.cwd,
+    env,
+    fix: { name: "kind", appendSystem: "Be kind." },
+  });
+  const { best, steps, notes } = await improve("recorded:", "shouting", { cwd: at.cwd });
+  assert.ok(steps.every(({ key }) => !kind.runs.some((run) => run.key === key)));
+  assert.equal(best.changes[0].before, "You greet the guests of a hotel.");
+  assert.match(notes.join(), /had applied a fix: 6 runs/);
+  await at.cli("run", "--fix", "experiment:last", "--", ...suite.command);
+  assert.equal((await at.cli("apply", "--verify", "last")).code, 1);
+});

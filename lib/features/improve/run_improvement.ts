@@ -2,6 +2,7 @@ import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Skipped } from "../../model/result.ts";
 import { totalSpending } from "../../model/summary.ts";
+import { count } from "../../model/text.ts";
 import type { Detector } from "../../motif/detector.ts";
 import { namedJudge } from "../../motif/open_judge.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
@@ -16,6 +17,7 @@ import { bestFix, withBest } from "../replay/best.ts";
 import { forJudge, openGrading, withAnnotations } from "../replay/experiment.ts";
 import { openSampler } from "../replay/open_sampler.ts";
 import type { PreparedStep } from "../replay/request/prepare.ts";
+import type { Site } from "../replay/request/replayable.ts";
 import { prepareFaulty, subjectOf, untested } from "../replay/run_experiment.ts";
 import type { Sampler } from "../replay/sampler.ts";
 import { type AnnotatedRun, selectSteps } from "../replay/select.ts";
@@ -29,6 +31,17 @@ import { FixSearch } from "./search.ts";
 import { splitByTask, taskOf } from "./split.ts";
 
 const DEFAULT_MAX_CALLS = { steps: 300, withSuite: 1000 };
+
+/** An earlier search's suite leaves runs that had its fix. Beside the agent's own, they are another agent's. */
+function withoutLiveFixes(faulty: Site[][], healthy: Site[][], notes: Set<string>) {
+  const isOwn = ([{ run }]: Site[]) => !run.steps.some(({ call }) => call?.fixes?.length);
+  const own = faulty.filter(isOwn);
+  if (!own.length) return { faulty, healthy };
+  if (own.length < faulty.length) {
+    notes.add(`Not replayed, as the proxy had applied a fix: ${count(faulty.length - own.length, "run")}.`);
+  }
+  return { faulty: own, healthy: healthy.filter(isOwn) };
+}
 
 /** The steps with the mistake, split by task, and all that the proposer may see of them. */
 async function gather(
@@ -48,14 +61,15 @@ async function gather(
   }
   // The same runs give the judge the same request, so that its answer can come from a batch or the cache.
   const random: Random = seededRandom(options.seed ?? 1);
-  const { hits, healthy, ...selection } = await selectSteps(keepingPassing(), {
+  const { hits, ...selection } = await selectSteps(keepingPassing(), {
     ...options,
     detector,
     random,
     notInPassing: cause !== undefined,
     skipped,
   });
-  const faulty = await prepareFaulty(selection.faulty, { fixes: [], skipped }, sampler);
+  const own = withoutLiveFixes(selection.faulty, selection.healthy, sampler.setting.notes);
+  const faulty = await prepareFaulty(own.faulty, { fixes: [], skipped }, sampler);
   const split = splitByTask(faulty);
   const contrasts = contrastsOf(split.seen, passing, split.heldOut);
   const { request } = (contrasts[0].failing as PreparedStep).control;
@@ -68,7 +82,7 @@ async function gather(
     ...contrasts.flatMap(({ passing }) => passing?.run ?? []),
   ];
   const leakIn = leakFinder(quotable, `${evidence.system}\n${JSON.stringify(evidence.tools)}`);
-  return { hits, healthy, steps: faulty.flat(), split, evidence, leakIn, skipped };
+  return { hits, healthy: own.healthy, steps: faulty.flat(), split, evidence, leakIn, skipped };
 }
 
 /** What the whole cap would take in replays, and the judge's requests on top. */

@@ -38,7 +38,8 @@ function headline({ control, fixes, best, motif, cause, search, stopped }: Exper
   const { samples, failed, rate } = control;
   if (search?.pending) return ["strong", search.pending];
   if (search && !best && (samples || !failed)) {
-    const tried = `${count(fixes.length, "edit")} ${fixes.length === 1 ? "was" : "were"} tried`;
+    const { length } = fixes.filter(({ samples }) => samples);
+    const tried = `${count(length, "edit")} ${length === 1 ? "was" : "were"} tried`;
     const why = samples && control.grades.good === samples
       ? ", but the mistake did not come back without them"
       : "";
