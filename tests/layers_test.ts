@@ -49,8 +49,8 @@ const features = [
 const levels = [
   ["model"],
   ["stats"],
-  ["wire", "redact", "store", "signals"],
-  ["load", "send", "render", "isolate", "motifs"],
+  ["wire", "redact", "store", "s3", "signals"],
+  ["load", "send", "render", "isolate", "spark", "motifs"],
   ["catalog", "motif"],
   ["fix"],
   ...features.map((name) => [`features/${name}`]),

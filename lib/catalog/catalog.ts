@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { DatabaseSync } from "node:sqlite";
 import type { Skipped } from "../model/result.ts";
+import { isS3 } from "../s3/address.ts";
 import { mayRead } from "../store/places.ts";
 import { catalogPath, inTransaction, isDamage, openDatabase, removeCatalog } from "./database.ts";
 import { unpackHeads } from "./heads.ts";
@@ -179,9 +180,12 @@ export class Catalog implements Disposable {
     for (
       const { entry, path, written } of database.prepare("select entry, path, written from entries").all()
     ) {
-      const isGone = mayRead(String(path)) && !existsSync(String(path));
+      const isGone = !isS3(String(path)) && mayRead(String(path)) && !existsSync(String(path));
       if (isGone || Date.now() - Number(written) > KEPT_MS) forget.run(entry);
     }
+    database.prepare("delete from notes where name glob 's3:*' and value ->> 0 < ?").run(
+      Date.now() - KEPT_MS,
+    );
     database.exec("delete from numbers where entry not in (select entry from entries)");
   }
 }

@@ -3,7 +3,7 @@ import type { Input } from "../load/format.ts";
 import { MB } from "../load/limits.ts";
 import type { Project } from "../load/project.ts";
 import { UnreadableInput } from "../load/read.ts";
-import { stampOf } from "../load/stamp.ts";
+import { stampOfBundle } from "../load/stamp.ts";
 import { digestOf } from "../model/digest.ts";
 import type { ProgressOptions, Skipped } from "../model/result.ts";
 import type { Trajectory } from "../model/trajectory.ts";
@@ -115,7 +115,7 @@ export class Lister {
     const { catalog, project } = this;
     const { code, secrets } = this.#context!;
     const reader = this.reader.unpriced
-      ? new RunReader(this.reader.reading, this.reader.secrets)
+      ? new RunReader(this.reader.reading, this.reader.secrets, false, this.reader.downloads.store)
       : this.reader;
     const unknown = changed.filter(({ files, path }) => !files.entry && project.redact(path) === path);
     for (const [place, entry] of catalog.begin(unknown, secrets).entries()) {
@@ -139,17 +139,23 @@ export class Lister {
     catalog.setNote("prices", JSON.stringify([code, Object.fromEntries(known)]));
   }
 
-  #stamped({ main, parts, copied }: LogFiles): Stamped {
+  #stamped({ main, parts, objects, copied }: LogFiles): Stamped {
     const { score, turn, from, to, prices } = this.reader.reading;
     const { code, secrets } = this.#context ??= {
       code: codeStamp() + JSON.stringify(prices ?? ""),
       secrets: this.#secrets(),
     };
-    const { work, stamp, trusted } = stampOf([main, ...parts]);
+    const { work, stamp, trusted } = stampOfBundle({ main, parts, objects });
     const copies = copied ? digestOf(JSON.stringify(copied), 16) : "";
     const state = `${stamp}${code} ${secrets} ${copies} ${trusted ? "" : crypto.randomUUID()}`;
     const variant = `${copied ? "resumed" : ""} ${turn} ${from} ${to} ${score}`;
-    return { files: { main, parts, copied, stamp: state }, work, path: resolve(main), variant, stamp: state };
+    return {
+      files: { main, parts, objects, copied, stamp: state },
+      work,
+      path: objects ? main : resolve(main),
+      variant,
+      stamp: state,
+    };
   }
 
   /** A secret of a known shape is removed whoever asks, so a terminal and a notebook can share their entries. */

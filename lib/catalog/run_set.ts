@@ -18,6 +18,7 @@ import { type Job, valueOf } from "./jobs/job.ts";
 import { applyLabels } from "./labels.ts";
 import { Lister } from "./lister.ts";
 import type { Log, Member } from "./member.ts";
+import { objectNotes } from "./object_notes.ts";
 import { type Purpose, Selector } from "./select.ts";
 import { copiedReplies, giveIds, type Uses, withoutDoubles } from "./tell_apart.ts";
 import { upgradeStore } from "./upgrade.ts";
@@ -51,7 +52,16 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
     const owned = options.catalog ? undefined : stack.use(new Catalog(project.store));
     const lister = new Lister(project, options.catalog ?? owned!, options);
     const [finder, skipped]: [RunFinder, Skipped[]] = [new RunFinder(lister), []];
-    const sourceOptions = { cwd: project.cwd, score, since, failed, limit, approveAddress };
+    const sourceOptions = {
+      cwd: project.cwd,
+      score,
+      since,
+      failed,
+      limit,
+      approveAddress,
+      buckets: lister.reader.downloads.store,
+      notes: objectNotes(lister.catalog, project.redact),
+    };
     const selector = new Selector(finder, sourceOptions, options, skipped);
 
     await upgradeStore(finder);
@@ -94,7 +104,8 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
     const { lister } = this.finder;
     const byLog = Map.groupBy(members, (member) => member.log.origin.runs ? member : member.log);
     let done = 0;
-    for (const group of byLog.values()) {
+    const unread = ([{ log: { origin } }]: Member[]) => origin.runs ? undefined : origin.files;
+    for (const group of lister.reader.downloads.ahead(byLog.values(), unread)) {
       const [{ log, place }] = group;
       const runs = log.origin.runs ? [[group[0], log.origin.runs[place]] as const] : this.#read(log, group);
       for await (const [member, run] of runs) {

@@ -11,11 +11,12 @@ import { isWrittenSince, lastWritten } from "../load/since.ts";
 import { existing } from "../load/sources/paths.ts";
 import { recordedBundles, resolveScheme } from "../load/sources/schemes.ts";
 import type { FileSelection, InputSelection, Selection, SourceOptions } from "../load/sources/selection.ts";
-import { stampOf } from "../load/stamp.ts";
+import { stampOfBundle } from "../load/stamp.ts";
 import { HindcastError } from "../model/error.ts";
 import type { Skipped } from "../model/result.ts";
 import { ownId, runName } from "../model/run_name.ts";
 import { count } from "../model/text.ts";
+import { isS3 } from "../s3/address.ts";
 import { mayRead } from "../store/places.ts";
 import { isRemote, type RunRef } from "../store/run_refs.ts";
 import { readSessions } from "../store/sessions.ts";
@@ -115,11 +116,12 @@ export class Selector {
     const { lister } = this.finder;
     const { whole, job } = this.purpose;
     const hasPipe = bundles.length <= MOST_PIPES &&
-      bundles.some(({ main }) => statOf(main)?.isFile === false);
+      bundles.some(({ main, objects }) => !objects && statOf(main)?.isFile === false);
     const holdsAll = hasPipe || (whole === "all" && !isPicked) ||
       (whole !== undefined && whole !== "lone" && isSmall(bundles));
     const held: (Listing | undefined)[] = [];
-    for (const bundle of holdsAll || (whole && bundles.length === 1) ? bundles : []) {
+    const toHold = holdsAll || (whole && bundles.length === 1) ? bundles : [];
+    for (const bundle of lister.reader.downloads.ahead(toHold, (bundle) => bundle)) {
       lister.report(held.push(await lister.hold(bundle, holdsAll ? Infinity : 1)), bundles.length);
     }
     return held[0] ? held as Listing[] : lister.list(bundles, isPicked ? undefined : job);
@@ -139,7 +141,16 @@ export class Selector {
     const sources = new Set(refs.flatMap(({ source }) => source ?? []));
     const listings = await finder.list(sources, this.purpose.job);
     let members = this.#accept(listings);
-    for (const source of [...sources].filter(isRemote)) {
+    const { objects, others = [] } = Object.groupBy(
+      [...sources].filter(isRemote),
+      (source) => isS3(source) ? "objects" : "others",
+    );
+    if (objects) {
+      const { bundlesOfObjects } = await import("../load/objects/resolve_objects.ts");
+      const bundles = await bundlesOfObjects(objects, options);
+      members = members.concat(this.#accept(await finder.lister.list(bundles, this.purpose.job)));
+    }
+    for (const source of others) {
       members = members.concat(await this.#ofInputs(await resolveScheme(source, options) as InputSelection));
     }
     const { found } = await finder.locate(refs, members);
@@ -188,7 +199,7 @@ function whyLost({ id, source }: RunRef): Skipped {
 
 function isSmall(bundles: Bundle[]): boolean {
   let work = 0;
-  return bundles.every(({ main, parts }) => (work += stampOf([main, ...parts]).work) < HELD_WORK);
+  return bundles.every((bundle) => (work += stampOfBundle(bundle).work) < HELD_WORK);
 }
 
 /** A name may stand for several runs. An id must be of one, or a label or a link could go to the wrong run. */

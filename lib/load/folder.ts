@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Folder } from "./format.ts";
 
-function isPassedOver(name: string): boolean {
+export function isPassedOver(name: string): boolean {
   return name.startsWith(".") || name === "node_modules" || name === "__pycache__";
 }
 

@@ -1,4 +1,5 @@
 import type { Trajectory } from "../model/trajectory.ts";
+import type { ObjectState } from "../s3/address.ts";
 
 /** A JSON value and the line that it starts on. */
 export interface JsonRecord {
@@ -34,6 +35,8 @@ export interface Bundle {
   covers?: string[];
   /** The ids of the runs that are meant, in a file that has those of all projects. */
   only?: ReadonlySet<unknown>;
+  /** Set if the files are in a bucket: the main one, then each part, as they were listed. */
+  objects?: ObjectState[];
 }
 
 /** A folder being searched for runs. */

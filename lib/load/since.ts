@@ -38,9 +38,9 @@ export function parseSince(since: string | Date): Date {
 }
 
 /** When a log was last written. A database's latest changes are in the file beside it. */
-export function lastWritten({ main, parts }: Bundle): number | undefined {
-  const [own, changes = own] = [main, ...parts[0] === `${main}-wal` ? parts : []].map((path) =>
-    statOf(path)?.mtime?.getTime()
+export function lastWritten({ main, parts, objects }: Bundle): number | undefined {
+  const [own, changes = own] = [main, ...parts[0] === `${main}-wal` ? parts : []].map((path, place) =>
+    objects ? objects[place].modified : statOf(path)?.mtime?.getTime()
   );
   return own && Math.max(own, changes ?? 0);
 }

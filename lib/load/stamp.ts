@@ -1,5 +1,6 @@
 import { isBeingRecorded } from "./being_recorded.ts";
 import { statOf } from "./folder.ts";
+import type { Bundle } from "./format.ts";
 
 /** Work is counted in bytes. Opening a file takes as long as reading this many. */
 const FILE_WORK = 64 * 1024;
@@ -15,6 +16,10 @@ export interface Stamped {
   trusted: boolean;
 }
 
+function workOf(path: string, size = 0): number {
+  return FILE_WORK + size * (/\.(gz|zst)$/.test(path) ? GZIP_FACTOR : 1);
+}
+
 export function stampOf(paths: readonly string[]): Stamped {
   let stamp = "";
   let work = 0;
@@ -27,7 +32,18 @@ export function stampOf(paths: readonly string[]): Stamped {
     stamp += `${info?.ino} ${info?.size} ${written} ${info?.ctime?.getTime()};`;
     // A kill turns a call in progress into an unfinished one, and changes no file.
     if (isBeingRecorded(path)) stamp += "open;";
-    work += FILE_WORK + (info?.size ?? 0) * (/\.(gz|zst)$/.test(path) ? GZIP_FACTOR : 1);
+    work += workOf(path, info?.size);
   }
   return { work, stamp, trusted };
+}
+
+/** An object is known by its ETag, which stays when the same bytes are uploaded again. */
+export function stampOfBundle({ main, parts, objects }: Bundle): Stamped {
+  const paths = [main, ...parts];
+  if (!objects) return stampOf(paths);
+  return {
+    work: objects.reduce((sum, { size }, place) => sum + workOf(paths[place], size), 0),
+    stamp: objects.map(({ etag, size }, place) => `${place ? paths[place] : ""} ${etag} ${size};`).join(""),
+    trusted: objects.every(({ etag }) => etag),
+  };
 }

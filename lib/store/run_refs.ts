@@ -33,7 +33,7 @@ export interface RunRef {
 }
 
 export function isRemote(source: string): boolean {
-  return /^(https?|langsmith|langfuse):/i.test(source);
+  return /^(https?|s3a?|langsmith|langfuse):/i.test(source);
 }
 
 /** The same for every way to write a path, and before and after its file is compressed. */

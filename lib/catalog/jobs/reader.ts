@@ -1,9 +1,10 @@
-import { contentOfFile, Scratch } from "../../load/content.ts";
+import { type Content, contentOfFile, Scratch } from "../../load/content.ts";
 import { statOf } from "../../load/folder.ts";
 import type { Input } from "../../load/format.ts";
 import { FormatFinder } from "../../load/formats.ts";
 import { inputOfContent } from "../../load/input.ts";
 import type { Narrowing } from "../../load/narrow.ts";
+import { Downloads } from "../../load/objects/downloads.ts";
 import { Prices } from "../../load/prices.ts";
 import type { ProjectSecrets } from "../../load/project.ts";
 import { readInput, unreadable } from "../../load/read.ts";
@@ -11,6 +12,8 @@ import { HindcastError, messageOf } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { createRedactor, type Redactor, withShortMemory } from "../../redact/redact.ts";
+import { isS3, Refusal, StoreFault } from "../../s3/address.ts";
+import { storeOnDemand } from "../../s3/open_store.ts";
 import type { Config } from "../../store/config.ts";
 import { withoutCopies } from "../copies.ts";
 import { isCatalogFault } from "../database.ts";
@@ -37,12 +40,19 @@ export interface FileResult {
 /** Takes files and inputs to priced runs. The main thread and every worker have one each. */
 export class RunReader {
   readonly prices: Prices;
+  readonly downloads: Downloads;
   readonly #formats = new FormatFinder();
   #scratch?: Scratch;
   #redact?: Redactor;
 
   /** To leave runs `unpriced` spares loading the prices. */
-  constructor(readonly reading: Reading, readonly secrets: () => ProjectSecrets, readonly unpriced = false) {
+  constructor(
+    readonly reading: Reading,
+    readonly secrets: () => ProjectSecrets,
+    readonly unpriced = false,
+    store = storeOnDemand(),
+  ) {
+    this.downloads = new Downloads(store);
     this.prices = new Prices(reading.prices);
   }
 
@@ -64,21 +74,24 @@ export class RunReader {
     } catch (error) {
       // A run file that closed since it was listed is now gzipped. It holds one run, so none has been given yet.
       const main = `${files.main}.gz`;
-      if (!files.main.endsWith(".jsonl") || statOf(files.main) || !statOf(main)) throw error;
+      if (files.objects || !files.main.endsWith(".jsonl") || statOf(files.main) || !statOf(main)) throw error;
       yield* this.#readFiles({ ...files, main }, scratch);
     }
   }
 
-  async *#readFiles({ main, parts, copied }: LogFiles, scratch?: Scratch): AsyncGenerator<Trajectory> {
+  async *#readFiles(files: LogFiles, scratch?: Scratch): AsyncGenerator<Trajectory> {
+    const { main, parts, copied } = files;
+    using downloaded = files.objects && await this.downloads.take(files);
+    const contentOf = (path: string) => downloaded?.contentOf(path) ?? contentOfFile(path, scratch);
     const inputs: Input[] = [];
     const warnings: string[] = [];
     for (const part of parts) {
-      await open(part, [], scratch).then(
+      await open(part, [], contentOf(part)).then(
         (input) => inputs.push(input),
         (error) => warnings.push(messageOf(error)),
       );
     }
-    for await (const run of this.readInput(await open(main, inputs, scratch), main, placeOf(main))) {
+    for await (const run of this.readInput(await open(main, inputs, contentOf(main)), main, placeOf(main))) {
       run.warnings.push(...warnings);
       yield withoutCopies(run, copied?.[run.key]);
     }
@@ -99,13 +112,14 @@ export class RunReader {
         values.push(JSON.stringify(value));
       }
     } catch (error) {
-      if (isCatalogFault(error)) throw error;
+      if (isCatalogFault(error) || error instanceof StoreFault) throw error;
       skipped = unreadable(files.main, error).skipped;
       skipped.reason = this.redact(skipped.reason);
     }
     job.flush?.();
     // An id must stay as it is to name its run. A failure of the system, such as too many open files, may pass.
-    const isUnfit = heads.some(({ id }) => this.redact(id) !== id) || skipped?.reason.includes("(os error");
+    const isUnfit = heads.some(({ id }) => this.redact(id) !== id) || skipped?.reason.includes("(os error") ||
+      this.downloads.unlikeListing.has(files);
     return { heads: packHeads(heads), values, skipped, keeps: isUnfit ? "nothing" : keeps };
   }
 }
@@ -113,17 +127,18 @@ export class RunReader {
 /** A run file is gzipped when it closes. A pipe has no lasting place. */
 function placeOf(path: string): string | undefined {
   try {
-    return Deno.realPathSync(path).replace(/\.(gz|zst)$/, "");
+    return (isS3(path) ? path : Deno.realPathSync(path)).replace(/\.(gz|zst)$/, "");
   } catch {
     return undefined;
   }
 }
 
-async function open(path: string, parts: Input[], scratch?: Scratch): Promise<Input> {
+async function open(path: string, parts: Input[], content: Promise<Content>): Promise<Input> {
   try {
-    return inputOfContent(path, await contentOfFile(path, scratch), parts);
+    return inputOfContent(path, await content, parts);
   } catch (error) {
-    // What is refused here is damaged or too large, and may well be a log.
-    throw unreadable(path, error, error instanceof HindcastError ? "gzip" : undefined);
+    // What is refused here is damaged, too large or forbidden, and may well be a log.
+    const format = error instanceof Refusal ? "s3" : error instanceof HindcastError ? "gzip" : undefined;
+    throw unreadable(path, error, format);
   }
 }

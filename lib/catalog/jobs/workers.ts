@@ -21,10 +21,15 @@ type Batch = [place: number, result: FileResult][];
 /** A batch, a note of the job's, or `null` once the worker has cleaned up. */
 type Report = Batch | string | null;
 
-async function* claimBatches(reader: RunReader, job: Job<unknown>, { files, counter }: Assignment) {
+function* claimPlaces({ files, counter }: Assignment): Generator<number> {
+  for (let place; (place = Atomics.add(counter, 0, 1)) < files.length;) yield place;
+}
+
+async function* claimBatches(reader: RunReader, job: Job<unknown>, assignment: Assignment) {
+  const { files } = assignment;
   let batch: Batch = [];
   let due = performance.now() + BATCH_MS;
-  for (let place; (place = Atomics.add(counter, 0, 1)) < files.length;) {
+  for (const place of reader.downloads.ahead(claimPlaces(assignment), (place) => files[place])) {
     batch.push([place, await reader.resultOf(files[place], job)]);
     if (performance.now() < due) continue;
     yield batch;

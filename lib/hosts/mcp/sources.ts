@@ -52,7 +52,7 @@ async function lastBeforeAsker(tool: string, asker: Asker): Promise<string> {
 
 /** Text in a run could talk the agent into naming a URL, and stdin is the protocol's own. */
 export function localSource(name: string, asker: Asker): Promise<string> {
-  if (/^(https?:|langsmith:|langfuse:|-(#|$))/i.test(name)) {
+  if (/^(https?:|s3a?:|langsmith:|langfuse:|-(#|$))/i.test(name)) {
     throw new HindcastError("This server reads only local runs. Save the log to a file, and name that.");
   }
   const [, tool = ""] = /^(\w+):last$/.exec(name) ?? [];

@@ -2,6 +2,7 @@
 
 import { HindcastError } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
+import { isS3 } from "../../s3/address.ts";
 import { contentOfStream } from "../content.ts";
 import { findWithParts } from "../find.ts";
 import { statOf } from "../folder.ts";
@@ -21,6 +22,7 @@ async function resolvePlace(
   options: SourceOptions,
   skipped: Skipped[],
 ): Promise<Selection | undefined> {
+  if (isS3(name)) return (await import("../objects/resolve_objects.ts")).resolveObjects(name, options);
   if (name !== "-") {
     return await resolveScheme(name, options, skipped) ?? resolvePath(name, options, skipped) ??
       await resolveGlob(name, options, skipped);
@@ -49,6 +51,7 @@ async function resolvePick(
 }
 
 function whyNotFound(name: string): string {
+  if (isS3(name)) return "no such object, and no object below it.";
   if (/[*?]/.test(name)) return "no file matches.";
   if (/[./\\]/.test(name) && !/^\d+\/\d+$/.test(name)) return "no such file or folder.";
   return `no such file, folder, session or recorded run. Name a run of a log as logs/#${name} or claude:${name}.`;
@@ -67,13 +70,14 @@ async function resolveName(name: string, options: SourceOptions, skipped: Skippe
 }
 
 function isPlain(selection: Selection | undefined): selection is Selection & FileSelection {
-  return selection !== undefined && "bundles" in selection && !selection.pick && !selection.newest;
+  return selection !== undefined && "bundles" in selection && !selection.pick && !selection.newest &&
+    !selection.hasParts;
 }
 
 /** The files of one or more selections with their parts, less those that are a part of another. */
 function joined(group: (Selection & FileSelection)[]): Selection {
   const [first] = group;
-  if (group.length === 1 && !first.named) return first;
+  if (first.hasParts || (group.length === 1 && !first.named)) return first;
   const bundles = findWithParts(group.flatMap(({ bundles }) => bundles.map(({ main }) => main)));
   const name = group.length === 1 ? first.name : `${first.name} … ${group[group.length - 1].name}`;
   return { name, bundles, named: first.named && bundles.length === 1, pick: first.pick };

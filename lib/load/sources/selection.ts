@@ -1,12 +1,21 @@
+import type { OpenStore } from "../../s3/open_store.ts";
 import type { ApprovalOptions } from "../../store/approvals.ts";
 import type { RunRef } from "../../store/run_refs.ts";
 import type { Bundle, Input } from "../format.ts";
+
+/** Keeps what was seen at the start of objects, for as long as their ETags hold. */
+export interface ObjectNotes {
+  recall(question: string, etag: string): string[] | undefined;
+  remember(question: string, etag: string, answer: string[]): void;
+}
 
 export interface SourceOptions extends ApprovalOptions {
   score?: string;
   since?: Date;
   limit?: number;
   failed?: boolean;
+  buckets?: OpenStore;
+  notes?: ObjectNotes;
 }
 
 /** What a source name stands for. */
@@ -30,6 +39,8 @@ export interface FileSelection {
   bundles: Bundle[];
   /** A file that was named by itself must load. One that was only found is skipped if it does not. */
   named: boolean;
+  /** Set if its bundles are whole, so that no parts are looked for on the disk. */
+  hasParts?: boolean;
 }
 
 /** What is not a file: a download, stdin or data in memory. */
