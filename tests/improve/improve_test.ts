@@ -147,7 +147,19 @@ Deno.test("a winner that spoils healthy steps is not the best, and the search go
     fetch,
     judge: judgeOf([line("rash", `${cure.new} Hurry.`)], [cure]),
   });
-  assert.deepEqual([fixes[0].verdict, best.name, best.threshold], ["worse", "cure", 100]);
+  assert.deepEqual([fixes[1].name, fixes[1].healthy.harm, fixes[1].racedOnly], ["rash", "shown", true]);
+  assert.deepEqual([best.name, best.threshold.toFixed(1)], ["cure", "28.6"]);
+});
+
+Deno.test("a winner by luck is put aside soon, and leaves the cap to the next edit", async () => {
+  const [model, judge] = [deskModel(CAUSE), judgeOf([line("lucky", "Be lucky.")], [cure])];
+  const isSeen = (body) => JSON.stringify(judge.shown).includes(/W\d+/.exec(body)[0]);
+  const cured = (body) => body.replace("Be lucky.", cure.new);
+  const fetch = (url, { body }) => model(url, { body: isSeen(body) ? cured(body) : body });
+  const on = runs.filter(({ taskId }) => Number(taskId.slice(5)) < 8);
+  const { best, fixes: [lucky] } = await search({ judge, fetch, maxCalls: 120 }, { on });
+  assert.deepEqual([lucky.name, lucky.verdict, lucky.racedOnly], ["lucky", "inconclusive", undefined]);
+  assert.deepEqual([best.name, best.threshold, lucky.pairs < 20], ["cure", 100, true]);
 });
 
 Deno.test("with only useless edits, no fix is found, within the cap and with what was tried", async () => {

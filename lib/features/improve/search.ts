@@ -7,7 +7,8 @@ import type { DeclarativeFix } from "../../fix/types.ts";
 import { count } from "../../model/text.ts";
 import { Arm, graderOf } from "../replay/arm.ts";
 import { Candidate } from "../replay/candidate.ts";
-import { compare, type ComparisonPlan } from "../replay/compare.ts";
+import { compare, type ComparisonPlan, DEFAULT_HEALTHY_SAMPLES } from "../replay/compare.ts";
+import { HarmCheck } from "../replay/harm.ts";
 import type { PreparedStep } from "../replay/request/prepare.ts";
 import type { Site } from "../replay/request/replayable.ts";
 import { prepareAll, testedStep } from "../replay/run_experiment.ts";
@@ -15,6 +16,7 @@ import type { Sampler } from "../replay/sampler.ts";
 import type { Experiment, FixResult } from "../replay/types.ts";
 import { Contest } from "../replay/verdict/contest.ts";
 import { runHeat } from "./heat.ts";
+import type { Attempt } from "./propose/judged.ts";
 import type { Proposer } from "./propose/proposer.ts";
 import type { Split } from "./split.ts";
 
@@ -22,7 +24,7 @@ import type { Split } from "./split.ts";
 const ERROR_SHARES = [0.7, 0.2, 0.1];
 /** Racing may take this share of the cap, so that a winner can still be confirmed. */
 const RACING_SHARE = 0.5;
-const FAILING_SHOWN = 2;
+const [CONFIRMED_OF_A_RACE, FAILING_SHOWN] = [2, 2];
 
 export interface SearchPlan extends Omit<ComparisonPlan, "faulty" | "healthy">, Split {
   healthy: Site[][];
@@ -33,16 +35,31 @@ interface Entry {
   steps: PreparedStep[];
 }
 
+type Confirmation = Entry & Pick<ComparisonPlan, "faulty" | "healthy">;
+
+const isHarmful = (check?: HarmCheck) => ["shown", "suspected"].includes(check?.result().harm ?? "");
+
+/** Whether a winner of the race now looks to have won by luck. To stop on that cannot raise the chance of error. */
+function isFading({ pairs }: Candidate): boolean {
+  const [control, own] = (["control", "candidate"] as const).map((arm) =>
+    pairs.filter((pair) => pair[arm] === false).length
+  );
+  return own >= 4 && 3 * own >= 2 * control;
+}
+
 function racedResult({ candidate, steps }: Entry): FixResult {
   const { moreCalls: _more, history: _history, ...result } = candidate.result(steps);
   const good = `${result.grades.good} of its ${count(result.samples, "reply", "replies")}`;
-  const reason = `In the race, ${good} were good. It was not taken on to a confirmation.`;
+  const fate = isHarmful(candidate.harm)
+    ? "But it spoiled steps that were fine."
+    : "It was not taken on to a confirmation.";
+  const reason = `In the race, ${good} were good. ${fate}`;
   return { ...result, verdict: "inconclusive", scope: "these steps", reason, racedOnly: true };
 }
 
 export class FixSearch {
   #raced = new Map<FixRunner, Entry>();
-  #confirmed = new Map<FixRunner, Entry>();
+  #confirmed = new Map<FixRunner, Confirmation>();
   #controls: { racing: Arm; confirming: Arm };
   #spentRacing = { calls: 0, cost: 0 };
 
@@ -59,13 +76,20 @@ export class FixSearch {
       if (!proposals) break;
       const { leaders, isClear } = await this.#race(await this.entriesFor(proposals));
       if (!this.#controls.racing.graded.length && this.#controls.racing.result().failed) return;
-      if (isClear && await this.#confirm(leaders.shift()!)) return;
       // One that tied with a winner which then failed is as promising as that was.
-      if (isClear && leaders.length && await this.#confirm(leaders.shift()!)) return;
+      const most = this.#confirmed.size + CONFIRMED_OF_A_RACE;
+      while (isClear && leaders.length && this.#confirmed.size < most) {
+        if (await this.#confirm(leaders.shift()!, isFading)) return;
+      }
       fallbacks.push(...leaders.slice(0, 1));
     }
-    const [best] = fallbacks.sort((a, b) => b.arm.result().good.value - a.arm.result().good.value);
-    if (best) await this.#confirm(best);
+    // With nothing new to race, the rest of the cap goes to the best that is still open.
+    const open = [...this.#confirmed.values()].map(({ candidate }) => candidate)
+      .filter(({ contest }) => contest.standing === "open");
+    const left = [...open, ...this.#mayConfirm() ? fallbacks : []];
+    for (const best of left.sort((a, b) => b.arm.result().good.value - a.arm.result().good.value)) {
+      if (await this.#confirm(best)) return;
+    }
   }
 
   /** The edits that change a request at the steps that the proposer saw, ready to be raced there. */
@@ -136,27 +160,50 @@ export class FixSearch {
     return heat;
   }
 
-  /** Whether the fix was shown to work. */
-  async #confirm({ fix }: Candidate): Promise<boolean> {
-    if (!this.#mayConfirm()) return false;
-    const { prepared: faulty } = await prepareAll(this.plan.confirming, [fix], this.sampler);
-    const attempt = this.proposer.tried.find(({ name }) => name === fix.info.name)!;
+  /** Whether the fix was shown to work. A confirmation that was put aside goes on where it stood. */
+  async #confirm(racer: Candidate, putsAside?: (candidate: Candidate) => boolean): Promise<boolean> {
+    const confirmation = this.#confirmed.get(racer.fix) ?? await this.#open(racer);
+    if (!confirmation) return false;
+    const { candidate, faulty, healthy } = confirmation;
+    await compare([candidate], {
+      ...this.plan,
+      faulty,
+      healthy,
+      isOver: () => putsAside?.(candidate) ?? false,
+    });
+    this.#attemptOf(racer).result += " But it did not hold on fresh samples.";
+    return candidate.comparison().verdict === "improved";
+  }
+
+  /** The check for harm comes first, so that an edit which only stalls the agent takes no share of the error. */
+  async #open(racer: Candidate): Promise<Confirmation | undefined> {
+    if (!this.#mayConfirm()) return undefined;
+    const { fix } = racer;
+    const { sampler, plan: { detector, random, healthySamples = DEFAULT_HEALTHY_SAMPLES } } = this;
+    const { prepared: faulty } = await prepareAll(this.plan.confirming, [fix], sampler);
     if (!faulty.flat().some(({ fixed }) => fixed.has(fix))) {
-      attempt.result += " But it changes no request of the other tasks.";
-      this.sampler.setting.notes.add(
+      this.#attemptOf(racer).result += " But it changes no request of the other tasks.";
+      sampler.setting.notes.add(
         `${fix.info.name} did well in the race, but changes no request of a held-out task.`,
       );
-      return false;
+      return undefined;
     }
-    const { prepared: healthy } = await prepareAll(this.plan.healthy, [fix], this.sampler);
+    const { prepared: healthy } = await prepareAll(this.plan.healthy, [fix], sampler);
+    const harm = racer.harm = healthySamples ? new HarmCheck(healthy, fix, sampler, detector) : undefined;
+    await harm?.run(healthySamples, random);
+    if (isHarmful(harm)) {
+      this.#attemptOf(racer).result += " But it spoiled steps that were fine.";
+      return undefined;
+    }
     const contest = new Contest(1 / ERROR_SHARES[this.#confirmed.size], "relative");
     const candidate = new Candidate(fix, this.#controls.confirming, contest);
-    this.#confirmed.set(fix, { candidate, steps: faulty.flat() });
-    await compare([candidate], { ...this.plan, faulty, healthy });
-    const isHarmful = ["shown", "suspected"].includes(candidate.healthy?.harm ?? "");
-    attempt.result += isHarmful
-      ? " But it spoiled steps that were fine."
-      : " But it did not hold on fresh samples.";
-    return candidate.comparison().verdict === "improved";
+    candidate.harm = harm;
+    const confirmation = { candidate, steps: faulty.flat(), faulty, healthy };
+    this.#confirmed.set(fix, confirmation);
+    return confirmation;
+  }
+
+  #attemptOf({ fix }: Candidate): Attempt {
+    return this.proposer.tried.find(({ name }) => name === fix.info.name)!;
   }
 }

@@ -19,6 +19,8 @@ export interface ComparisonPlan {
   /** How many replies at healthy steps screen a fix that won. */
   healthySamples?: number;
   random: Random;
+  /** Ends sampling short of a verdict. The contests stay open, and can be taken up again. */
+  isOver?(): boolean;
 }
 
 /** What the pairs of a continued experiment have shown already. */
@@ -43,7 +45,7 @@ export async function compare(candidates: Candidate[], plan: ComparisonPlan): Pr
   let isSettled = false;
 
   async function onWin(candidate: Candidate): Promise<void> {
-    if (healthySamples > 0) {
+    if (healthySamples > 0 && candidate.harm?.result().harm !== "none found") {
       candidate.harm = new HarmCheck(healthy, candidate.fix, sampler, detector);
       await candidate.harm.run(healthySamples, random);
     }
@@ -69,6 +71,7 @@ export async function compare(candidates: Candidate[], plan: ComparisonPlan): Pr
       );
     },
     onWin,
+    isOver: plan.isOver,
     isSettled: () => isSettled,
     race,
     recurrence,

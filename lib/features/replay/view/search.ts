@@ -34,6 +34,10 @@ export function searchBlocks(search: Search, raced: FixResult[]): Block[] {
     block.heading("The search"),
     block.text(method(search)),
     table,
-    block.list(search.dropped.map(({ name, reason }) => [`${name} was dropped: `, quoted(`${reason}.`)])),
+    block.list([
+      ...raced.filter(({ healthy }) => healthy?.harm === "shown" || healthy?.harm === "suspected")
+        .map(({ name }) => `${name} was dropped: it spoils steps that were fine.`),
+      ...search.dropped.map(({ name, reason }) => [`${name} was dropped: `, quoted(`${reason}.`)]),
+    ]),
   );
 }
