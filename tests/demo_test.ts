@@ -11,6 +11,6 @@ Deno.test("the demo goes from a suite and its causes to a fix that whole tasks g
   assert.equal(code, 0, new TextDecoder().decode(stderr));
   assert.match(
     new TextDecoder().decode(stdout),
-    /scripted[^]*1\. Run the suite[^]*pass\^3[^]*Why they fail[^]*cause explains[^]*: improved[^]*\nsuccess .* better[^]*your own/,
+    /scripted[^]*1\. Run the suite[^]*pass\^3[^]*Why they fail[^]*cause explains[^]*Never calls read_file[^]*: improved[^]*\nsuccess .* better[^]*your own/,
   );
 });

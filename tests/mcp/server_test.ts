@@ -20,6 +20,7 @@ Deno.test("the free tools are typed, and answer with run text marked as data", a
     "inspect",
     "search",
     "sql",
+    "explain",
     "scan",
     "diagnose",
     "diff",

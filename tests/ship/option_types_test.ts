@@ -86,7 +86,7 @@ Deno.test("a recorder names an option of the wrong type, and lets the agent go o
 const before = {
   ...Object.fromEntries(cases.map(([name, given]) => [name, given])),
   ...Object.fromEntries(
-    "loadTrajectory assertHealthyDecisions extractRun runStats runRows callRows hitRows scanSkills toJunit toMarkdown chart saveMinedMotif"
+    "loadTrajectory assertHealthyDecisions extractRun runStats runRows callRows hitRows scanSkills toJunit toMarkdown chart saveMinedMotif explain saveCause"
       .split(" ").map((name) => [name, [run]]),
   ),
   assertNoMistakes: [run, undefined],

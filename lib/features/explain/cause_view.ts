@@ -52,7 +52,8 @@ function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
       fit: "wrap",
       cell: ({ why, quote, excerpt, reason }) =>
         evidence(
-          basis === "rule" ? excerpt ?? why : why,
+          // A rule says the same of every run, so the step itself is its evidence.
+          basis === "rule" && excerpt ? `“${excerpt}”` : why,
           quote && `“${quote}”`,
           reason && !why.includes(reason) ? `The check says: ${reason}` : "",
         ),

@@ -12,6 +12,9 @@ import { ruleCandidates } from "./sources/rules.ts";
 import { endingCandidates, motifCandidates } from "./sources/signs.ts";
 import type { Explanation, Unexplained } from "./types.ts";
 
+/** How an agent hands in failed work is not why it failed, so these take only the runs that nothing else explains. */
+const CLAIMS = new Set(["false-success", "unverified-success", "failing-check"]);
+
 function failedOf(members: Map<Candidate, Observed[]>): [Candidate, Observed[]][] {
   return Array.from(
     members,
@@ -39,13 +42,20 @@ export function findCauses(
 ): Pick<Explanation, "failed" | "passed" | "contrasted" | "causes" | "unexplained"> {
   const contrasts = new Contrasts(runs);
   const kinds = contrasts.trusted();
-  const signs = [...endingCandidates(runs), ...motifCandidates(runs, detectors, kinds)];
+  const claims = detectors.filter(({ info }) => CLAIMS.has(info.name));
+  const mistakes = detectors.filter((detector) => !claims.includes(detector));
+  const signs = [...endingCandidates(runs), ...motifCandidates(runs, mistakes, kinds)];
   const others = [...signs, ...ruleCandidates(runs, [...kinds, ...signs])];
   const found = failedOf(assign([...contrasts.pooled(kinds, assign([...kinds, ...others])), ...others]));
   const leftBy = (causes: [Candidate, Observed[]][]) => {
     const explained = new Set(causes.flatMap(([, members]) => members));
     return runs.filter((run) => !run.passed && !explained.has(run));
   };
+  const unsorted = new Set(leftBy(found));
+  for (const [claim, members] of failedOf(assign(motifCandidates(runs, claims, kinds)))) {
+    const left = members.filter((run) => unsorted.has(run));
+    if (left.length) found.push([claim, left]);
+  }
   const leads = contrasts.leads();
   found.push(...failedOf(assign(reasonCandidates(leftBy(found), runs, leads))));
   const causeOf = causeMaker(runs);

@@ -9,6 +9,8 @@ interface Words {
   advice: string;
 }
 
+const ANY_TOOL = "a tool";
+
 /** `tool` and `argument` come as they are to be read, or as `a tool` and `argument`. */
 const WORDS: Record<Difference, (tool: string, argument: string) => Words> = {
   "no-call": () => ({
@@ -22,7 +24,7 @@ const WORDS: Record<Difference, (tool: string, argument: string) => Words> = {
     advice: `Call ${tool} only when the user asked for that and the rules allow it.`,
   }),
   "missing-call": (tool) => ({
-    name: `Stops without calling ${tool}`,
+    name: tool === ANY_TOOL ? "Stops without a call that the task needs" : `Stops without calling ${tool}`,
     passing: "all call it",
     advice: `Finish the task: where it needs ${tool}, call it before you answer.`,
   }),
@@ -71,5 +73,5 @@ const WORDS: Record<Difference, (tool: string, argument: string) => Words> = {
 };
 
 export function wordsFor({ difference, tool, argument }: Kind): Words {
-  return WORDS[difference](tool ? `\`${tool}\`` : "a tool", argument ? `\`${argument}\`` : "argument");
+  return WORDS[difference](tool ? `\`${tool}\`` : ANY_TOOL, argument ? `\`${argument}\`` : "argument");
 }
