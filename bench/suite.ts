@@ -2,6 +2,7 @@
 // HINDCAST_BENCH_PROMPTFOO names promptfoo's command. The agent is curl, so that its own start hides nothing.
 
 import { join } from "node:path";
+import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runSuite } from "../mod.ts";
 import { cliCommand, printTable, timeCall, timeCommand } from "./measure.ts";
@@ -31,6 +32,14 @@ write(
 );
 const command = ["sh", "agent.sh"];
 
+/** Milliseconds for each try: on the clock, and of this process's CPU, which a busy machine disturbs less. */
+async function perTry(work: () => Promise<void>): Promise<{ wall: number; cpu: number }> {
+  const before = process.cpuUsage();
+  const wall = await timeCall(work, 3);
+  const { user, system } = process.cpuUsage(before);
+  return { wall: wall / TRIES, cpu: (user + system) / 1000 / 3 / TRIES };
+}
+
 async function overhead(): Promise<void> {
   const rows = [];
   for (
@@ -39,26 +48,27 @@ async function overhead(): Promise<void> {
       "true",
     ]] as const
   ) {
-    const bare = await timeCall(async () => {
+    const bare = await perTry(async () => {
       for (let done = 0; done < TRIES; done++) {
         await new Deno.Command("sh", { args: ["agent.sh"], cwd, env }).output();
         if (typeof check === "string") await new Deno.Command("sh", { args: ["-c", check] }).output();
       }
-    }, 3);
-    const ours = await timeCall(async () => {
+    });
+    const ours = await perTry(async () => {
       const { grid } = await runSuite({ command, check, tasks: ["Paris?"], repeat: TRIES, concurrency: 1 }, {
         cwd,
         env,
       });
       if (grid.variants[0].passed !== TRIES) throw new Error("A try failed.");
-    }, 3);
-    rows.push([name, bare / TRIES, ours / TRIES, (ours - bare) / TRIES]);
+    });
+    rows.push([name, bare.wall, ours.wall, ours.wall - bare.wall, ours.cpu - bare.cpu]);
   }
   printTable(`A try of one call, over ${TRIES} in a row`, [
     "with",
     "bare, ms",
     "in a suite, ms",
     "overhead, ms",
+    "its CPU, ms",
   ], rows);
 }
 

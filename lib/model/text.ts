@@ -46,5 +46,5 @@ export function spelledOut(unit: string): string {
 
 /** A pattern that matches just this text. Not `RegExp.escape`, which the recorder would miss on Node 22. */
 export function escapePattern(text: string): string {
-  return text.replace(/\W/g, "\\$&");
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }

@@ -125,6 +125,17 @@ variants:
   assert.deepEqual([id, input, expected], ["1234567890123456789", '{"n":1.0}', "1.50"]);
 });
 
+test("a value in a pattern is plain text, under any flags, and stays readable", async () => {
+  await using at = await project();
+  const tasks = ["a-b é (1.5)", "a-b é (125)"].map((input) => ({ input, expected: "a-b é (1.5)" }));
+  const check = { matches: "/^{{expected}}$/u" };
+  const { runs } = await at.run({ command: 'echo "$HINDCAST_INPUT"', tasks, check });
+  assert.deepEqual(runs.map(({ outcome }) => outcome.reason), [
+    undefined,
+    String.raw`The answer does not match /^a-b é \(1\.5\)$/u: "a-b é (125)".`,
+  ]);
+});
+
 test("eval --from drafts a suite that runs, from the failed runs", async () => {
   await using at = await project();
   const input = `Refund: order #7\n- with "care", and ${KEY}`;

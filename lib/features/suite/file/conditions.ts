@@ -1,6 +1,7 @@
 // A task's checks, with its own values filled in.
 
 import { HindcastError, messageOf } from "../../../model/error.ts";
+import { escapePattern } from "../../../model/text.ts";
 import type { Command, Conditions } from "./schema.ts";
 
 export type Condition =
@@ -40,7 +41,7 @@ export function conditionsOf(
     });
   const patternOf = (template: string): Condition => {
     const [, body = template, flags = ""] = /^\/(.+)\/([imsu]*)$/s.exec(template) ?? [];
-    const source = filled("matches", body, RegExp.escape);
+    const source = filled("matches", body, escapePattern);
     try {
       new RegExp(source, flags);
     } catch (error) {

@@ -88,7 +88,8 @@ export class Checker implements AsyncDisposable {
   async #test(condition: Condition, evidence: Evidence): Promise<Outcome> {
     const { answer, runs, redact } = evidence;
     const quote = (text: string) => `"${excerpt(redact(text), 120)}"`;
-    const wrong = (fault: string) => `The answer ${fault}: ${answer ? quote(answer) : "it is empty"}.`;
+    const wrong = (fault: string) =>
+      `The answer ${fault}: ${answer ? quote(answer) : "it is empty"}.`.replace(/(?<=[.!?…]")\.$/, "");
     const callOf = (tool: string) =>
       runs.flatMap(({ steps }) => steps).find(({ toolCalls }) => toolCalls.some(({ name }) => name === tool));
     if (condition.type === "run") return await evidence.runCommand(condition.command);
