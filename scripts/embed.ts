@@ -13,6 +13,7 @@ export function embedded(): Record<string, unknown> {
     "lib/features/setup/skills.embedded.json": Object.fromEntries(
       SKILLS.map((name) => [name, read(`skills/${name}/SKILL.md`).split("\n")]),
     ),
+    "lib/spark/launcher.embedded.json": read("lib/spark/hindcast_launcher.py").split("\n"),
     "lib/motif/types.embedded.json": TYPES.map(read).join("").replace(/^import [^;]+;\s/gm, "").split("\n"),
   };
 }

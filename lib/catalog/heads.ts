@@ -21,6 +21,7 @@ export interface Head extends Omit<RunRow, "source"> {
   keyCode: number;
   anchors?: string[];
   formerSteps?: number[];
+  /** A cluster gives them only where they are asked for. */
   replyIds?: string[];
   /** Why narrowing left nothing of it. */
   problem?: string;
@@ -69,6 +70,7 @@ const LINKS = [
   "formerSteps",
   "replyIds",
 ] as const;
+const IS_LINK = new Set<string>(LINKS);
 
 export function narrowed(run: Trajectory, narrowing: Narrowing): { run: Trajectory; problem?: string } {
   try {
@@ -82,7 +84,14 @@ export function headOf(whole: Trajectory, narrowing: Narrowing, redact: Redactor
   const { run, problem } = narrowed(whole, narrowing);
   const { source: _source, id: _id, key: _key, ...row } = rowOf(run);
   const links = Object.fromEntries(LINKS.map((field) => [field, QUICK[field](run)]));
-  return Object.assign(redactValue({ ...row, problem }, redact), links) as unknown as Head;
+  return redactedHead({ ...row, problem, ...links } as unknown as Head, redact);
+}
+
+export function redactedHead(head: Head, redact: Redactor): Head {
+  const fields = Object.entries(head).map((
+    [field, value],
+  ) => [field, IS_LINK.has(field) ? value : redactValue(value, redact)]);
+  return Object.fromEntries(fields);
 }
 
 /** The heads of runs that are in memory, each field worked out when it is first asked for. */

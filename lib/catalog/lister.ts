@@ -7,7 +7,7 @@ import { stampOfBundle } from "../load/stamp.ts";
 import { digestOf } from "../model/digest.ts";
 import type { ProgressOptions, Skipped } from "../model/result.ts";
 import type { Trajectory } from "../model/trajectory.ts";
-import { createRedactor } from "../redact/redact.ts";
+import type { Cluster } from "../spark/cluster.ts";
 import type { Catalog, EntryName } from "./catalog.ts";
 import { headsOfRuns, unpackHeads } from "./heads.ts";
 import { codeStamp } from "./jobs/code_stamp.ts";
@@ -55,19 +55,35 @@ function workersFor(files: Stamped[]): number {
 }
 
 /** Says which runs files hold: from the catalog and on every core, or by reading them into memory. */
-export class Lister {
+export class Lister implements Disposable {
   readonly reader: RunReader;
+  readonly #spark?: string;
+  #cluster?: Cluster;
   #context?: { code: string; secrets: string };
 
   constructor(
     readonly project: Project,
     readonly catalog: Catalog,
-    { score, turn, from, to, unpriced, onProgress }: Reading & ProgressOptions & { unpriced?: boolean },
+    { score, turn, from, to, unpriced, spark, onProgress }: Reading & ProgressOptions & {
+      unpriced?: boolean;
+      spark?: string;
+    },
     readonly report = (done: number, total: number) =>
       total > 1 && onProgress?.({ unit: "files", done, total }),
   ) {
     const reading = { score, turn, from, to, prices: project.config.prices };
     this.reader = new RunReader(reading, () => project.secrets, unpriced);
+    this.#spark = spark;
+  }
+
+  /** Absent unless the caller named one. */
+  async cluster(): Promise<Cluster | undefined> {
+    if (this.#spark === undefined) return undefined;
+    return this.#cluster ??= new (await import("../spark/cluster.ts")).Cluster(this.#spark);
+  }
+
+  [Symbol.dispose](): void {
+    this.#cluster?.[Symbol.dispose]();
   }
 
   logOf(runs: Trajectory[], origin: Log["origin"]): Log {
@@ -126,20 +142,27 @@ export class Lister {
     if (pricedBy === code) reader.prices.learn(prices);
 
     const files = changed.map(({ files }) => files);
-    const results = await shareFiles(
-      reader,
-      job,
-      files,
-      workersFor(changed),
-      (done) => this.report(done, files.length),
-    );
-    for (const [place, result] of results.entries()) changed[place].result = result;
-    save(results.flatMap((result, place) => files[place].entry ? [[files[place].entry, result]] : []));
+    const accept = (results: [place: number, FileResult][]) => {
+      for (const [place, result] of results) changed[place].result = result;
+      save(results.flatMap(([place, result]) => files[place].entry ? [[files[place].entry, result]] : []));
+    };
+    const report = (done: number) => this.report(done, files.length);
+    const cluster = await this.cluster();
+    // What is handed over, such as the catalog's own file, is of use only on this machine.
+    if (cluster && job.shared && !job.shared.handover) {
+      const { resultsOnCluster } = await import("./jobs/on_cluster.ts");
+      let done = 0;
+      report(done);
+      for await (const results of resultsOnCluster(cluster, reader, job.shared, files)) {
+        accept(results);
+        report(done += results.length);
+      }
+    } else accept([...(await shareFiles(reader, job, files, workersFor(changed), report)).entries()]);
     const known = Object.entries(reader.prices.known).filter(([model]) => project.redact(model) === model);
     catalog.setNote("prices", JSON.stringify([code, Object.fromEntries(known)]));
   }
 
-  #stamped({ main, parts, objects, copied }: LogFiles): Stamped {
+  #stamped({ main, parts, objects, copied, withReplyIds }: LogFiles): Stamped {
     const { score, turn, from, to, prices } = this.reader.reading;
     const { code, secrets } = this.#context ??= {
       code: codeStamp() + JSON.stringify(prices ?? ""),
@@ -148,9 +171,9 @@ export class Lister {
     const { work, stamp, trusted } = stampOfBundle({ main, parts, objects });
     const copies = copied ? digestOf(JSON.stringify(copied), 16) : "";
     const state = `${stamp}${code} ${secrets} ${copies} ${trusted ? "" : crypto.randomUUID()}`;
-    const variant = `${copied ? "resumed" : ""} ${turn} ${from} ${to} ${score}`;
+    const variant = `${copied ? "resumed" : withReplyIds ? "related" : ""} ${turn} ${from} ${to} ${score}`;
     return {
-      files: { main, parts, objects, copied, stamp: state },
+      files: { main, parts, objects, copied, withReplyIds, stamp: state },
       work,
       path: objects ? main : resolve(main),
       variant,
@@ -158,11 +181,9 @@ export class Lister {
     };
   }
 
-  /** A secret of a known shape is removed whoever asks, so a terminal and a notebook can share their entries. */
+  /** Secrets of known shapes do not count, so that a terminal and a notebook can share their entries. */
   #secrets(): string {
-    const { secrets, patterns = [] } = this.project.secrets;
-    const byShape = createRedactor();
-    const others = secrets.filter((secret) => !/^\[REDACTED:[\w-]+\]$/.test(byShape(secret))).sort();
-    return others.length + patterns.length ? digestOf(JSON.stringify([others, patterns]), 8) : "";
+    const { secrets, patterns = [] } = this.project.shapelessSecrets;
+    return secrets.length + patterns.length ? digestOf(JSON.stringify([secrets, patterns]), 8) : "";
   }
 }

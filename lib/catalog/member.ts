@@ -9,6 +9,8 @@ import type { Head, Heads } from "./heads.ts";
 /** The files of a bundle, with the replies to leave uncounted in each of its runs, by key. */
 export interface LogFiles extends Bundle {
   copied?: Record<string, CopiedReplies>;
+  /** Has a cluster give the ids of their replies too. */
+  withReplyIds?: boolean;
   /** Their number in the catalog. */
   entry?: number;
   /** Changes whenever what comes of them does. */

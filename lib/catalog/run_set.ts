@@ -17,10 +17,10 @@ import { narrowed } from "./heads.ts";
 import { type Job, valueOf } from "./jobs/job.ts";
 import { applyLabels } from "./labels.ts";
 import { Lister } from "./lister.ts";
-import type { Log, Member } from "./member.ts";
+import type { Log, LogFiles, Member } from "./member.ts";
 import { objectNotes } from "./object_notes.ts";
 import { type Purpose, Selector } from "./select.ts";
-import { copiedReplies, giveIds, type Uses, withoutDoubles } from "./tell_apart.ts";
+import { copiedReplies, giveIds, relatedRuns, type Uses, withoutDoubles } from "./tell_apart.ts";
 import { upgradeStore } from "./upgrade.ts";
 
 export interface SetOptions
@@ -28,6 +28,8 @@ export interface SetOptions
   since?: string | Date;
   /** Spares loading the prices, for runs that are read whole. */
   unpriced?: boolean;
+  /** The Spark master whose executors do the shared jobs. */
+  spark?: string;
   /** One that outlives the set. By default the set has its own. */
   catalog?: Catalog;
   /** The ids and keys that earlier batches of the same stream have taken. */
@@ -41,7 +43,7 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
     readonly members: Member[],
     readonly skipped: Skipped[],
     readonly lostLabels: SavedLabel[],
-    private readonly owned?: Catalog,
+    private readonly owned?: Disposable,
   ) {}
 
   static async open(given: unknown, project: Project, options: SetOptions): Promise<RunSet> {
@@ -49,8 +51,9 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
       options;
     const since = options.since === undefined ? undefined : parseSince(options.since);
     using stack = new DisposableStack();
-    const owned = options.catalog ? undefined : stack.use(new Catalog(project.store));
-    const lister = new Lister(project, options.catalog ?? owned!, options);
+    const lister = stack.use(
+      new Lister(project, options.catalog ?? stack.use(new Catalog(project.store)), options),
+    );
     const [finder, skipped]: [RunFinder, Skipped[]] = [new RunFinder(lister), []];
     const sourceOptions = {
       cwd: project.cwd,
@@ -81,8 +84,7 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
     const lostLabels = await applyLabels(members, finder, skipped);
     await countRepliesOnce(members, lister, job);
     giveIds(members, taken.ids);
-    stack.move();
-    return new RunSet(finder, withSteps(members, skipped), skipped, lostLabels, owned);
+    return new RunSet(finder, withSteps(members, skipped), skipped, lostLabels, stack.move());
   }
 
   get project(): Project {
@@ -187,28 +189,44 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
   }
 }
 
-/** A resumed log is listed again without the replies that it copied, so that every answer leaves them out. */
-async function countRepliesOnce(members: Member[], lister: Lister, job?: Job<unknown>): Promise<void> {
-  const copies = copiedReplies(members);
-  if (copies.size === 0) return;
-  // A database can hold many forks, and is listed again once for them all.
-  const logs = [...Map.groupBy(members, ({ log }) => log)]
-    .filter(([, own]) => own.some((member) => copies.has(member)))
-    .map(([{ origin }, own]) => {
-      const entries = own.filter((member) => copies.has(member)).map((member) =>
-        [member.own("key"), copies.get(member)!] as const
-      );
-      return { origin, own, copied: Object.fromEntries(entries) };
-    });
-  const listed = logs.filter(({ origin }) => !origin.runs);
-  const files = listed.map(({ origin, copied }) => ({ ...origin.files!, copied }));
+/** Lists some logs again in another way. Their runs move to the new listings, unless a file has changed meanwhile. */
+async function listAgain(
+  logs: [Log, Member[]][],
+  change: (own: Member[]) => Partial<LogFiles>,
+  lister: Lister,
+  job?: Job<unknown>,
+): Promise<void> {
+  const files = logs.map(([{ origin }, own]) => ({ ...origin.files!, ...change(own) }));
   for (const [at, { log }] of (await lister.list(files, job)).entries()) {
-    for (const member of listed[at].own) {
+    for (const member of logs[at][1]) {
       if (log.members[member.place]?.key === member.own("key")) member.log = log;
     }
   }
-  for (const { origin, own, copied } of logs) {
+}
+
+/** A resumed log is listed again without the replies that it copied, so that every answer leaves them out. */
+async function countRepliesOnce(members: Member[], lister: Lister, job?: Job<unknown>): Promise<void> {
+  const related = relatedRuns(members);
+  if (related.length === 0) return;
+  // A database can hold many forks, and is listed again once for them all.
+  const logsOf = (some: Iterable<Member>) => {
+    const logs = new Set([...some].map(({ log }) => log));
+    return [...Map.groupBy(members.filter(({ log }) => logs.has(log)), ({ log }) => log)];
+  };
+  const fromCluster = related.filter((member) => !member.own("replyIds"));
+  await listAgain(logsOf(fromCluster), () => ({ withReplyIds: true }), lister, job);
+
+  const copies = copiedReplies(related);
+  const copiedIn = (own: Member[]) =>
+    Object.fromEntries(
+      own.filter((member) => copies.has(member)).map((member) => [member.own("key"), copies.get(member)!]),
+    );
+  const logs = logsOf(copies.keys());
+  const listed = logs.filter(([{ origin }]) => !origin.runs);
+  await listAgain(listed, (own) => ({ copied: copiedIn(own), withReplyIds: false }), lister, job);
+  for (const [{ origin }, own] of logs) {
     if (!origin.runs) continue;
+    const copied = copiedIn(own);
     const log = lister.logOf(origin.runs.map((run) => withoutCopies(run, copied[run.key])), origin);
     for (const member of own) member.log = log;
   }

@@ -88,8 +88,8 @@ function endOf(member: Member): number {
   return (member.own("start") ?? 0) + (member.own("duration") ?? 0);
 }
 
-/** A reply counts in the run that ended first, which is the one that was resumed. */
-export function copiedReplies(members: Member[]): Map<Member, CopiedReplies> {
+/** The runs that start with a reply which another has too. */
+export function relatedRuns(members: Member[]): Member[] {
   const holders = new Map<string, Member>();
   const related = new Set<Member>();
   for (const member of members) {
@@ -98,11 +98,16 @@ export function copiedReplies(members: Member[]): Map<Member, CopiedReplies> {
       if (ownId(holder) !== ownId(member)) related.add(holder).add(member);
     }
   }
+  return [...related];
+}
+
+/** A reply counts in the run that ended first, which is the one that was resumed. */
+export function copiedReplies(related: Member[]): Map<Member, CopiedReplies> {
   const owners = new Map<string, string>();
   const copies = new Map<Member, CopiedReplies>();
-  for (const member of [...related].sort((a, b) => endOf(a) - endOf(b) || a.key.localeCompare(b.key))) {
+  for (const member of related.toSorted((a, b) => endOf(a) - endOf(b) || a.key.localeCompare(b.key))) {
     const id = ownId(member);
-    const ids = member.own("replyIds")!.filter((reply) => owners.getOrInsert(reply, id) !== id);
+    const ids = (member.own("replyIds") ?? []).filter((reply) => owners.getOrInsert(reply, id) !== id);
     if (ids.length) copies.set(member, { ids, owner: owners.get(ids[0])! });
   }
   return copies;

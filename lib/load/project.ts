@@ -26,6 +26,16 @@ export class Project {
     };
   }
 
+  /** Without those of a known shape, which are removed whoever asks. */
+  get shapelessSecrets(): ProjectSecrets {
+    const { secrets, patterns } = this.secrets;
+    const byShape = createRedactor();
+    return {
+      secrets: secrets.filter((secret) => !/^\[REDACTED:[\w-]+\]$/.test(byShape(secret))).sort(),
+      patterns,
+    };
+  }
+
   readonly redact: Redactor = (text) => (this.#redact ??= createRedactor(this.secrets))(text);
 }
 

@@ -1,5 +1,6 @@
 import type { Trajectory } from "../../model/trajectory.ts";
 import { type Redactor, redactValue } from "../../redact/redact.ts";
+import type { UserFile } from "../../store/user_files.ts";
 
 export interface JobContext {
   redact: Redactor;
@@ -31,12 +32,27 @@ export interface Job<Value> {
     lasts?(value: Value): boolean;
     /** Receives what the job has to say in a worker. */
     onNote?(note: string): void;
-    /** Set if a worker has child processes. It is then left to end them, as they would outlive it. */
-    startsProcesses?: boolean;
-    /** The URL of the module that serves it in a worker. */
+    /** The users' files that it runs in child processes, and which a cluster must be sent. */
+    userFiles?: UserFile[];
+    /** The URL of the module that serves it in a worker or on an executor. */
     entry: string;
   };
 }
+
+/** What a worker or an executor offers its job. */
+export interface JobServices {
+  /** Is disposed of when the work is done. */
+  held: AsyncDisposableStack;
+  onNote(note: string): void;
+  /** On an executor, gives its copy of one of the job's `userFiles`. */
+  shipped?(file: UserFile, place: number): UserFile;
+}
+
+/** A worker that makes no job leaves the work to the other threads. */
+export type JobMaker<Settings, Value> = (
+  settings: Settings,
+  services: JobServices,
+) => Job<Value> | Promise<Job<Value> | undefined>;
 
 /** A run's value, without secrets if it is one that the catalog could keep. */
 export async function valueOf<Value>(job: Job<Value>, run: Trajectory, context: JobContext): Promise<Value> {

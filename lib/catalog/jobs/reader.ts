@@ -37,6 +37,9 @@ export interface FileResult {
   keeps: "all" | "heads" | "nothing";
 }
 
+/** The same, with the heads not yet packed. */
+export type FileFindings = Omit<FileResult, "heads"> & { heads: Head[] };
+
 /** Takes files and inputs to priced runs. The main thread and every worker have one each. */
 export class RunReader {
   readonly prices: Prices;
@@ -98,6 +101,16 @@ export class RunReader {
   }
 
   async resultOf<Value>(files: LogFiles, job: Job<Value>): Promise<FileResult> {
+    return this.packed(await this.findingsOf(files, job));
+  }
+
+  packed({ heads, keeps, ...rest }: FileFindings): FileResult {
+    // An id must stay as it is to name its run.
+    const holdsSecret = heads.some(({ id }) => this.redact(id) !== id);
+    return { ...rest, heads: packHeads(heads), keeps: holdsSecret ? "nothing" : keeps };
+  }
+
+  async findingsOf<Value>(files: LogFiles, job: Job<Value>): Promise<FileFindings> {
     (this.#scratch ??= new Scratch()).reset();
     const heads: Head[] = [];
     const values: string[] = [];
@@ -117,10 +130,9 @@ export class RunReader {
       skipped.reason = this.redact(skipped.reason);
     }
     job.flush?.();
-    // An id must stay as it is to name its run. A failure of the system, such as too many open files, may pass.
-    const isUnfit = heads.some(({ id }) => this.redact(id) !== id) || skipped?.reason.includes("(os error") ||
-      this.downloads.unlikeListing.has(files);
-    return { heads: packHeads(heads), values, skipped, keeps: isUnfit ? "nothing" : keeps };
+    // A failure of the system, such as too many open files, may pass.
+    const mayPass = skipped?.reason.includes("(os error") || this.downloads.unlikeListing.has(files);
+    return { heads, values, skipped, keeps: mayPass ? "nothing" : keeps };
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { ProjectSecrets } from "../../load/project.ts";
 import type { LogFiles } from "../member.ts";
-import type { Job } from "./job.ts";
+import type { Job, JobMaker } from "./job.ts";
 import { type FileResult, type Reading, RunReader } from "./reader.ts";
 
 /** How long a thread works before it reports, and lets its event loop turn. */
@@ -39,20 +39,14 @@ async function* claimBatches(reader: RunReader, job: Job<unknown>, assignment: A
   yield batch;
 }
 
-/** What a worker offers its job. */
-export interface WorkerServices {
-  /** Is disposed of when the work is done. */
-  held: AsyncDisposableStack;
-  onNote(note: string): void;
-}
-
 /**
- * Serves a job in a worker, or with no job leaves the work to the other threads. A job's own file is the entry,
- * since `deno pack` compiles only what is imported.
+ * Serves a job in a worker, or as a process on one of Spark's executors. A job's own file is the entry, since
+ * `deno pack` compiles only what is imported.
  */
-export function serveJob<Settings, Value>(
-  jobOf: (settings: Settings, services: WorkerServices) => Job<Value> | Promise<Job<Value> | undefined>,
-): void {
+export function serveJob<Settings, Value>(jobOf: JobMaker<Settings, Value>): void {
+  if (!("postMessage" in globalThis)) {
+    return void import("./executor.ts").then(({ serveOnExecutor }) => serveOnExecutor(jobOf));
+  }
   const scope = globalThis as unknown as Worker;
   const post = (report: Report) => scope.postMessage(report);
   const work = async (assignment: Assignment) => {
@@ -102,7 +96,8 @@ export async function shareFiles(
     const worker = workers.adopt(new Worker(shared.entry, { type: "module" }), async (worker) => {
       // After a fault here, files may be left to claim.
       Atomics.store(counter, 0, files.length);
-      if (shared.startsProcesses) await ended.promise;
+      // Its child processes would outlive it, so it is left to end them.
+      if (shared.userFiles?.length) await ended.promise;
       worker.terminate();
     });
     worker.onmessage = ({ data }: MessageEvent<Report>) => {

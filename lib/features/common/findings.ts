@@ -14,6 +14,7 @@ import { detectAll, type Detector, type Recipe } from "../../motif/detector.ts";
 import type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
 import { isCurrent, openRecipe } from "../../motif/recipe.ts";
 import type { Findings, MotifError } from "../../motif/scan_run.ts";
+import { checkPortable, type ClusterOptions } from "./cluster_options.ts";
 
 /** Findings as the catalog keeps them: without their run, whose id and source depend on the set. */
 export interface PackedFindings {
@@ -38,6 +39,8 @@ export function findingsOf(run: Member, { hits = [], errors = [] }: PackedFindin
   return { hits: hits.map(cite), errors: errors.map(cite) };
 }
 
+type JobOptions = IsolationOptions & ClusterOptions;
+
 interface Settings {
   recipes: Recipe[];
   timeLimit?: number;
@@ -51,8 +54,9 @@ export function motifJob<Value extends PackedFindings>(
   module: ImportMeta,
   name: string,
   valueOf: (run: Trajectory, findings: Findings) => Value,
-): (detectors: readonly Detector[], options: IsolationOptions) => Job<Value> {
-  const jobOf = (detectors: readonly Detector[], { timeLimit, onLog }: IsolationOptions): Job<Value> => {
+): (detectors: readonly Detector[], options: JobOptions) => Job<Value> {
+  const jobOf = (detectors: readonly Detector[], { timeLimit, onLog, spark }: JobOptions): Job<Value> => {
+    checkPortable(detectors, { spark });
     const map = async (run: Trajectory) => valueOf(run, await detectAll(run, detectors));
     const recipes = detectors.flatMap(({ recipe }) => recipe ?? []);
     if (recipes.length < detectors.length) return { map };
@@ -67,17 +71,23 @@ export function motifJob<Value extends PackedFindings>(
           "file" in recipe || ("declared" in recipe && recipe.declared.unlike)
         ),
         onNote: onLog,
-        startsProcesses: recipes.some((recipe) => "file" in recipe),
+        userFiles: recipes.flatMap((recipe) => "file" in recipe ? recipe.file : []),
         entry: module.url,
       },
     };
   };
   if (!module.main) return jobOf;
-  serveJob(async ({ recipes, timeLimit }: Settings, { held, onNote: onLog }) => {
+  serveJob(async ({ recipes, timeLimit }: Settings, { held, onNote: onLog, shipped }) => {
+    let place = 0;
+    if (shipped) {
+      recipes = recipes.map((recipe) =>
+        "file" in recipe ? { ...recipe, file: shipped(recipe.file, place++) } : recipe
+      );
+    }
     const opening = recipes.map(async (recipe) => held.use(await openRecipe(recipe, { timeLimit, onLog })));
     const opened = await Promise.allSettled(opening);
     // A motif that was edited since the main thread loaded it would mix two versions in one result.
-    if (opened.some(({ status }) => status === "rejected") || !recipes.every(isCurrent)) return;
+    if (!shipped && (opened.some(({ status }) => status === "rejected") || !recipes.every(isCurrent))) return;
     return jobOf(await Promise.all(opening), { timeLimit });
   });
   return jobOf;

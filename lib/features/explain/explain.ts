@@ -3,6 +3,7 @@ import type { Skipped } from "../../model/result.ts";
 import { type MotifOptions, type MotifSet, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import type { OpenedJudge } from "../../send/judge/judge.ts";
+import { type ClusterOptions, spark } from "../common/cluster_options.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
 import { findingsOf } from "../common/findings.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
@@ -13,7 +14,7 @@ import type { Observed } from "./observe.ts";
 import type { Explanation } from "./types.ts";
 
 /** Options of {@link explain}. */
-export interface ExplainOptions extends LoadOptions, MotifOptions {
+export interface ExplainOptions extends LoadOptions, MotifOptions, ClusterOptions {
   /** The motifs whose hits may be causes. Defaults to those of {@link projectMotifs}. */
   motifs?: MotifSource | readonly MotifSource[];
   /** Reads the runs that are left unexplained or have no outcome. It must be able to write, as an LLM can. */
@@ -25,6 +26,7 @@ export interface ExplainOptions extends LoadOptions, MotifOptions {
 export const explainOptions = loadOptions.extend({
   ...motifOptions.shape,
   motifs,
+  spark,
   ...grouped("Paid calls", {
     judge: flag("<name>", `have a model read the runs that are left: ${LLM_NAMES}`, aJudge),
     sample: flag(

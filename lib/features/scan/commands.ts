@@ -5,11 +5,11 @@ import { motifs } from "../common/motif_options.ts";
 import { toggle } from "../common/options.ts";
 import { type CiFlags, ciFlags, finishGate } from "../gate/flags.ts";
 import { allow, failOn, scanReport } from "./gate.ts";
-import { scanMotif, scanOptions } from "./scan.ts";
+import { scanMotif, scanMotifOptions } from "./scan.ts";
 
 /** What `scan` and `motif scan` share. */
 export const scanGate = {
-  options: scanOptions,
+  options: scanMotifOptions,
   flags: { fail: toggle("exit 1 if a motif of severity error fires"), failOn, allow, ...ciFlags },
   finish: (scan: ScanResult, flags: CiFlags & { failOn?: Severity; allow?: number }) =>
     finishGate(

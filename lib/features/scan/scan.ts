@@ -3,6 +3,7 @@ import { withoutUndefined } from "../../model/json.ts";
 import type { Skipped } from "../../model/result.ts";
 import { type MotifOptions, type MotifSource, openMotifs } from "../../motif/open_motifs.ts";
 import type { RunScan, ScannedRun, ScanResult } from "../../motif/summary.ts";
+import { type ClusterOptions, spark } from "../common/cluster_options.ts";
 import { displayable } from "../common/display.ts";
 import { findingsOf, scanJob } from "../common/findings.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
@@ -10,10 +11,12 @@ import { motifOptions } from "../common/motif_options.ts";
 import { checkOptions } from "../common/options.ts";
 import { mapRuns } from "../common/runs.ts";
 
-/** Options of {@link scanMotif}. */
+/** Options of any function that scans. */
 export interface ScanOptions extends LoadOptions, MotifOptions {}
 
 export const scanOptions = loadOptions.extend(motifOptions.shape);
+
+export const scanMotifOptions = scanOptions.extend({ spark });
 
 function scannedRun(member: Member): ScannedRun {
   const { id, key, source, outcome, warnings } = member;
@@ -51,9 +54,9 @@ function scannedRun(member: Member): ScannedRun {
 export async function scanMotif(
   runs: Runs,
   motifs?: MotifSource | readonly MotifSource[],
-  options: ScanOptions = {},
+  options: ScanOptions & ClusterOptions = {},
 ): Promise<ScanResult> {
-  options = checkOptions(options, scanOptions);
+  options = checkOptions(options, scanMotifOptions);
   await using opened = await openMotifs(motifs, options);
   const skipped: Skipped[] = [];
   const scans: RunScan[] = [];
