@@ -12,7 +12,9 @@ const BUSY_MS = 2000;
 
 // In this mode a write survives a kill at once, and a loss of power cannot damage the file.
 const SCHEMA = `pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = on;
-  create table if not exists entries (shelf text, name text, value text, time integer, unique (shelf, name))`;
+  create table if not exists entries (shelf text, name text, value text, time integer, unique (shelf, name));
+  create table if not exists held (name text, line text, time integer);
+  create index if not exists held_by_name on held (name)`;
 
 /** Values of one kind, by name. Only a digest of each name is kept, as a name may hold a secret. */
 export interface Shelf<Value> {
@@ -22,6 +24,16 @@ export interface Shelf<Value> {
   /** In the order that they were first set. */
   values(): Value[];
   clear(): void;
+}
+
+/** Lines that are held for a while, several to a name. */
+export interface Holding {
+  add(name: string, line: string): void;
+  /** In the order that they were added. */
+  get(name: string): string[];
+  delete(name: string): void;
+  /** Drops all but the latest `most` lines, and some of those that were added before a time. */
+  trim(most: number, before: number): void;
 }
 
 function openFile(store: string): DatabaseSync {
@@ -56,6 +68,21 @@ export class RunIndex implements Disposable {
       clear: () => void this.#query("delete from entries where shelf = ?", [shelf]),
     };
   }
+
+  readonly holding: Holding = {
+    add: (name, line) => void this.#query("insert into held values (?, ?, ?)", [name, line, Date.now()]),
+    get: (name) =>
+      this.#query("select line from held where name = ? order by rowid", [name])
+        .map((row) => (row as { line: string }).line),
+    delete: (name) => void this.#query("delete from held where name = ?", [name]),
+    trim: (most, before) => {
+      this.#query("delete from held where rowid <= (select max(rowid) from held) - ?", [most]);
+      // Only the oldest are looked at, so that no call waits long.
+      this.#query("delete from held where rowid < (select min(rowid) from held) + 500 and time < ?", [
+        before,
+      ]);
+    },
+  };
 
   /** Forgets what was last set before a time, but for the shelf `kept`. */
   forgetBefore(time: number, kept: string): void {

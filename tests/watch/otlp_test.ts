@@ -62,6 +62,22 @@ Deno.test("an outcome that overtakes its trace ends it when the root span comes"
   await until(() => rig.watcher.status().outcomes === 2);
 });
 
+Deno.test("a service's other traces are no runs, but join an agent that comes into them after a restart", async () => {
+  await using rig = await watching();
+  const request = (number) => ({ ...traceSpans(number)[0], attributes: attributes({ "http.route": "/" }) });
+  await postSpans(rig.url, [1, 2, 3].map(request));
+  await postOutcome(rig.url, { run: traceId(1), success: true });
+  await rig.start();
+  const [, chat] = traceSpans(1);
+  await postSpans(rig.url, [chat]);
+  await until(() => rig.watcher.status().outcomes === 1);
+  await rig.watcher.close();
+  const { runs, skipped } = await listRuns(undefined, { cwd: rig.folder.path });
+  assert.deepEqual([runs.map(({ id }) => id), skipped], [[traceId(1)], []]);
+  assert.match(runTexts(rig.folder).join(), /http\.route/);
+  assert.match(rig.notes.join("|"), /^Some traces have no model call[^|]*$/);
+});
+
 Deno.test("messages sent as log events join their span, and other logs and metrics go nowhere", async () => {
   await using rig = await watching();
   const [, chat] = traceSpans(1);

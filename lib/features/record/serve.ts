@@ -41,9 +41,9 @@ export function noteQueue(): { onNote(message: string): void } & AsyncDisposable
   };
 }
 
-export function recordedNote(runs: RecordedRun[]): string {
+export function recordedNote(runs: RecordedRun[], isChecked = true): string {
   const next = runs.length === 1 ? `inspect ${runs[0].id}` : "ls";
-  return describeRuns(runs) + (runs.some(({ path }) => path) ? ` Next: hindcast ${next}` : "");
+  return describeRuns(runs, isChecked) + (runs.some(({ path }) => path) ? ` Next: hindcast ${next}` : "");
 }
 
 function shellLine([name, value]: [string, string]): string {
@@ -69,10 +69,12 @@ export async function serve(
   // Written as it is: the usual printers would redact the token that these settings must carry.
   writeFileSync(1, `${settings}\n`);
   onNote(`Upstreams: ${[...new Set(Object.values(upstreams).map((url) => new URL(url).origin))].join(", ")}`);
-  const doing = kind === "proxy" ? "Recording" : "Watching";
-  onNote(`${doing} on ${new URL(url).origin}. Give the agent the settings above; Ctrl-C stops.`);
+  const [doing, wanted] = kind === "proxy"
+    ? ["Recording", "the settings above"]
+    : ["Watching", "the OTLP setting above or the others, as both would record each run twice"];
+  onNote(`${doing} on ${new URL(url).origin}. Give the agent ${wanted}; Ctrl-C stops.`);
   await stopped.promise;
   const runs = await proxy.close();
-  if (runs.length > 0) onNote(recordedNote(runs));
+  if (runs.length > 0) onNote(recordedNote(runs, false));
   else if (kind === "proxy") onNote("NO CALLS WERE RECORDED: nothing reached the proxy.");
 }

@@ -3,8 +3,8 @@ import type { CapturePlan } from "./start_capture.ts";
 import { endpointVariables } from "./environment.ts";
 import type { RecordedRun } from "./runs.ts";
 
-/** What was recorded, in a sentence. */
-export function describeRuns(runs: RecordedRun[]): string {
+/** What was recorded, in a sentence. `isChecked` is false where the outcomes were posted. */
+export function describeRuns(runs: RecordedRun[], isChecked = true): string {
   const calls = count(runs.reduce((sum, run) => sum + run.calls, 0), "call");
   const lost = runs.filter(({ failure }) => failure);
   if (lost.length > 0) {
@@ -15,7 +15,8 @@ export function describeRuns(runs: RecordedRun[]): string {
   const passed = judged.filter(({ outcome }) => outcome!.success).length;
   const isOne = runs.length === 1;
   const where = isOne ? `as run ${runs[0].id}` : `in ${count(runs.length, "run")}`;
-  const verdict = isOne ? `the check ${passed ? "passed" : "failed"}` : `${passed} passed the check`;
+  const checked = isOne ? `the check ${passed ? "passed" : "failed"}` : `${passed} passed the check`;
+  const verdict = isChecked ? checked : `${count(judged.length, "outcome")} came`;
   return `Recorded ${calls} ${where}${judged.length ? `; ${verdict}` : ""}.`;
 }
 

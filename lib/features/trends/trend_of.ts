@@ -8,6 +8,8 @@ import type { Shift, Trend, TrendPoint } from "./types.ts";
 
 /** With many runs even a slight drift in cost or latency is certain, and of no interest. */
 const LEAST_RATIO = 1.25;
+/** Nor is a change in latency that is too small to feel. */
+const LEAST_MS = 50;
 
 /** A run at its place on the axis. */
 export interface PlacedRun {
@@ -47,7 +49,8 @@ function cutsOf(measure: Measure, values: number[]): number[] {
   const medians = parts.map((part) => quantileOf(part, 0.5));
   const cuts = ends.filter((_, place) => {
     const pair = [medians[place - 1], medians[place]];
-    return Math.max(...pair) > LEAST_RATIO * Math.min(...pair);
+    const [low, high] = [Math.min(...pair), Math.max(...pair)];
+    return high > LEAST_RATIO * low && (measure.type !== "latency" || high - low >= LEAST_MS);
   });
   if (cuts.length === 0) return [];
   return [0, ...cuts].flatMap((from, place) => [

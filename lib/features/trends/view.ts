@@ -40,7 +40,7 @@ function shiftCallout({ axis }: Trends, trend: Trend, shift: Shift): Block {
   return block.callout(rose ? "bad" : "good", [moved, ...unexplained, ...describeContext(shift)].join(" "));
 }
 
-function chartOf({ axis, by, every }: Trends, trend: Trend, domain: [number, number]): Block {
+function chartOf({ axis, by, every, runs }: Trends, trend: Trend, domain: [number, number]): Block {
   // The last period is drawn to its end.
   const line = (name: string, points: TrendPoint[]) => ({
     name,
@@ -51,7 +51,8 @@ function chartOf({ axis, by, every }: Trends, trend: Trend, domain: [number, num
   const lines = trend.groups?.map(({ value, points }) => line(value ?? `no ${by}`, points)) ??
     [line(trend.name, trend.points)];
   const highest = lines.flatMap(({ points }) => points).reduce((most, [, value]) => Math.max(most, value), 0);
-  return block.series(titleOf(trend), {
+  const isOfSome = trend.type === "failures" && trend.runs < runs;
+  return block.series(titleOf(trend) + (isOfSome ? `, of ${count(trend.runs, "run")} with an outcome` : ""), {
     x: axis === "time" ? { label: "time", format: "time", domain } : { label: "run", domain },
     y: { format: FORMATS[trend.type], domain: [0, highest || 1] },
     lines,

@@ -71,7 +71,8 @@ async function startWatching(
       const main = keeper.fileOf(id);
       try {
         for await (const run of main ? reader.readFiles({ main, parts: [] }) : []) {
-          await observer.observe(run);
+          // Its file is about to be renamed, and its id opens it.
+          await observer.observe({ ...run, source: undefined });
         }
       } catch (error) {
         onNote(`Run ${id} is stored, but was not scanned: ${messageOf(error)}`);
