@@ -10,11 +10,11 @@ import { encodeOtlp } from "../lib/wire/otlp/protobuf.ts";
 import { exportRuns, listRuns } from "../mod.ts";
 import { startServer } from "./capture/server.ts";
 import { cliCommand, printTable } from "./measure.ts";
-import { eachOf, peakMegabytesOf, tempProject } from "./watch/support.ts";
+import { cpuSecondsOf, eachOf, peakMegabytesOf, tempProject } from "./watch/support.ts";
 
 // A request has as many spans as OpenTelemetry's batch processor sends at once.
 const [SPANS_IN_A_TRACE, TRACES_IN_A_REQUEST, AT_ONCE] = [8, 64, 4];
-const REQUESTS = Math.ceil(Number(Deno.args[0] ?? 100_000) / SPANS_IN_A_TRACE / TRACES_IN_A_REQUEST);
+const REQUESTS = Math.ceil(Number(Deno.args[0] ?? 50_000) / SPANS_IN_A_TRACE / TRACES_IN_A_REQUEST);
 const TRACES = REQUESTS * TRACES_IN_A_REQUEST;
 const SPANS = TRACES * SPANS_IN_A_TRACE;
 
@@ -66,12 +66,16 @@ async function post(url: string, body: Uint8Array, type = "application/x-protobu
   return reply.status === 503 ? sleep(1000).then(() => post(url, body, type)) : reply.status;
 }
 
-/** Spans a second, from the first request until `stored` resolves. */
-async function timeSending(url: string, stored: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
+/** Spans for each second, and each second of CPU, from the first request until `stored` resolves; then memory. */
+async function timeSending(url: string, pid: number, stored: () => Promise<unknown>): Promise<number[]> {
+  const [start, cpu] = [performance.now(), cpuSecondsOf(pid)];
   await eachOf(0, REQUESTS, AT_ONCE, async (at) => assert.equal(await post(url, bodies[at]), 200));
   await stored();
-  return SPANS / (performance.now() - start) * 1000;
+  return [
+    SPANS / (performance.now() - start) * 1000,
+    SPANS / (cpuSecondsOf(pid) - cpu),
+    peakMegabytesOf(pid),
+  ];
 }
 
 async function until(condition: () => unknown): Promise<void> {
@@ -85,12 +89,12 @@ async function hindcast(isClosing: boolean) {
   await using watch = await startServer([...cliCommand, "watch", ...flags], project.cwd);
   const isClosed = () =>
     [...Deno.readDirSync(`${project.cwd}/.hindcast/runs`)].every(({ name }) => name.endsWith(".gz"));
-  const row = [
-    await timeSending(watch.url, () => until(() => !isClosing || isClosed())),
-    peakMegabytesOf(watch.pid),
-  ];
+  const row = await timeSending(watch.url, watch.pid, () => until(() => !isClosing || isClosed()));
   const { runs } = await listRuns(undefined, { cwd: project.cwd });
-  assert.equal(runs.filter(({ replies }) => replies === 4).length, TRACES);
+  assert.equal(
+    runs.filter(({ usage, toolCalls }) => usage?.input === 1200 && toolCalls === 3).length,
+    TRACES,
+  );
   return row;
 }
 
@@ -121,7 +125,7 @@ async function phoenix(program: string) {
   // Phoenix answers before it has stored anything.
   const stored = (spans: number) =>
     until(() => database.prepare("select count(*) n from spans").get()!.n === spans);
-  const row = [await timeSending(url, () => stored(SPANS)), peakMegabytesOf(server.pid)];
+  const row = await timeSending(url, server.pid, () => stored(SPANS));
 
   const run = [{ role: "user", content: "Hi" }, { role: "assistant", content: "Hello." }];
   const exported = async (out: string) =>
@@ -138,6 +142,7 @@ const megabytes = Math.round(bodies.reduce((sum, { length }) => sum + length, 0)
 printTable(`Storing ${SPANS} spans, ${megabytes} MB in protobuf`, [
   "Server",
   "Spans a second",
+  "For each CPU second",
   "Peak memory, MB",
 ], [
   ["hindcast watch", ...await hindcast(false)],

@@ -28,3 +28,9 @@ export async function eachOf(
     while (from < to) await work(from++);
   }));
 }
+
+/** The CPU time that a process has used, from Linux's own count in hundredths of a second. */
+export function cpuSecondsOf(pid: number): number {
+  const fields = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ").at(-1)!.split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}

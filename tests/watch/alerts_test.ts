@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { learn, newMonitor, observe } from "../../lib/stats/rate_monitor.ts";
-import { listAlerts, listRuns, watch } from "../../mod.ts";
+import { listAlerts, listRuns, trends, watch } from "../../mod.ts";
 import { chatReply, chatRequest, post, until, upstream } from "../capture/support.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -142,6 +142,16 @@ Deno.test("a run that a kill kept from its scan is scanned by the next start", a
   await until(() => second.stdout.includes(run));
   await second.stop();
   assert.match(second.stderr, /Scanned 1 run: .*1 of 1 outcome failed/);
+});
+
+Deno.test("a provider's outage raises an alert with no outcome and no motif", async () => {
+  const answer = (response) => response.writeHead(529).end('{"error":{"message":"Overloaded"}}');
+  await using rig = await watching({ answer, idle: "10ms", rates: { errors: 0.01 } });
+  for (let at = 0; at < 10; at++) await post(`${rig.url}/v1/chat/completions`, chatRequest(`Hi ${at}`));
+  await until(() => rig.watcher.status().runs === 10);
+  assert.deepEqual(rig.alerts.map(({ type, state }) => [type, state]), [["errors", "started"]]);
+  const { measures } = await trends(undefined, { cwd: rig.folder.path });
+  assert.equal(measures.find(({ type }) => type === "errors").value, 1);
 });
 
 Deno.test("a baseline of earlier runs needs no learning, and covers latency", async () => {

@@ -16,6 +16,8 @@ export interface RunFacts {
   cost?: number;
   /** The mean milliseconds that its model calls took. */
   latency?: number;
+  /** Set if a model call or the agent's own code ended in an error. A tool's errors are the motifs' concern. */
+  hadError?: true;
   /** The prompt is a digest. The tools are their names, then `#` and a digest of their definitions. */
   setup: Partial<Record<Aspect, string>>;
   metadata?: Metadata;
@@ -40,5 +42,8 @@ export function factsOf(run: Trajectory): RunFacts {
     model: models.toSorted().join(" and ") || metadata?.model?.toString(),
     version: metadata?.version?.toString(),
   });
-  return withoutUndefined({ start, cost, latency: waits.length ? mean(waits) : undefined, setup, metadata });
+  const latency = waits.length ? mean(waits) : undefined;
+  const hadError = steps.some(({ role, error }) => error && (role === "assistant" || role === "span")) ||
+    undefined;
+  return withoutUndefined({ start, cost, latency, hadError, setup, metadata });
 }

@@ -15,6 +15,13 @@ export const FAILURES: Measure = {
   valueOf: ({ failed }) => failed === undefined ? undefined : Number(failed),
 };
 
+const ERRORS: Measure = {
+  type: "errors",
+  name: "errors",
+  isRate: true,
+  valueOf: ({ hadError }) => hadError ? 1 : 0,
+};
+
 export function motifMeasure(name: string): Measure {
   const valueOf = ({ motifs, errors }: Reading) =>
     motifs.includes(name) ? 1 : errors.some(({ motif }) => motif === name) ? undefined : 0;
@@ -25,7 +32,7 @@ export function measuresOf(motifs: string[]): Measure[] {
   const amounts = (["cost", "latency"] as const).map((name): Measure => (
     { type: name, name, isRate: false, valueOf: (reading) => reading[name] }
   ));
-  return [FAILURES, ...motifs.map(motifMeasure), ...amounts];
+  return [FAILURES, ERRORS, ...motifs.map(motifMeasure), ...amounts];
 }
 
 export function quantileOf(values: readonly number[], share: number): number {

@@ -71,14 +71,15 @@ function shiftsOf(measure: Measure, runs: Valued[]): Shift[] {
   });
 }
 
-/** Undefined if no run has a value, or if it is a motif that never fired. `runs` are in order. */
+/** Undefined if no run has a value, or if no run has the motif or an error. `runs` are in order. */
 export function trendOf(
   measure: Measure,
   placed: PlacedRun[],
   groups?: (string | undefined)[],
 ): Trend | undefined {
   const { type, name, valueOf } = measure;
-  if (!placed.some(({ facts }) => type === "motif" ? valueOf(facts) : valueOf(facts) !== undefined)) return;
+  const isNews = type === "motif" || type === "errors" ? Boolean : (value?: number) => value !== undefined;
+  if (!placed.some(({ facts }) => isNews(valueOf(facts)))) return;
   const runs = placed.flatMap((run) => {
     const value = valueOf(run.facts);
     return value === undefined ? [] : { ...run, value, isHit: value === 1 };

@@ -3,8 +3,8 @@ import type { RunCitation } from "../../model/trajectory.ts";
 
 /** Something that is followed over time. */
 export interface MeasureName {
-  /** `failures` and a `motif` are shares of runs. `cost` is in dollars, and `latency` in milliseconds for each call. */
-  type: "failures" | "motif" | "cost" | "latency";
+  /** `failures`, `errors` and a `motif` are shares of runs. `cost` is in dollars, and `latency` in milliseconds for each call. */
+  type: "failures" | "errors" | "motif" | "cost" | "latency";
   /** The motif's name, or else the type again. */
   name: string;
 }
@@ -89,7 +89,7 @@ export interface Trends {
   every: number;
   /** The field that it is grouped by. */
   by?: string;
-  /** Failures, each motif that fired, cost and latency, as far as the runs have them. */
+  /** Failures, errors of model calls or code, each motif that fired, cost and latency, as far as the runs have them. */
   measures: Trend[];
   /** The inputs that did not load, the motifs that could not run, and the runs that have no time. */
   skipped: Skipped[];

@@ -13,6 +13,7 @@ const STEADY_MOTIFS = 2;
 
 const FORMATS: Record<Trend["type"], NumberFormat> = {
   failures: "percent",
+  errors: "percent",
   motif: "percent",
   cost: "dollars",
   latency: "duration",
@@ -21,6 +22,7 @@ const FORMATS: Record<Trend["type"], NumberFormat> = {
 function titleOf({ type, name }: Trend): string {
   const titles = {
     failures: "Failure rate",
+    errors: "Runs with an error in a model call or in code",
     cost: "Median cost of a run",
     latency: "Median time of a model call",
   };

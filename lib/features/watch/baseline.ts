@@ -1,7 +1,7 @@
 import { HindcastError } from "../../model/error.ts";
 import { count } from "../../model/text.ts";
 import { openRuns } from "../common/runs.ts";
-import { FAILURES, measuresOf, motifMeasure } from "../trends/measures.ts";
+import { measuresOf } from "../trends/measures.ts";
 import { readingsOf } from "../trends/readings.ts";
 import type { Monitors } from "./monitors.ts";
 import type { WatchOptions } from "./options.ts";
@@ -34,11 +34,12 @@ export async function applyBaseline(
     }
   }
   for (const [name, rate] of Object.entries(rates)) {
-    if (name !== FAILURES.name && !motifs.names.includes(name)) {
+    const measure = measuresOf(motifs.names).find((measure) => measure.isRate && measure.name === name);
+    if (!measure) {
       throw new HindcastError(
-        `A rate is given for "${name}", which is neither "failures" nor a motif being watched.`,
+        `A rate is given for "${name}", which is neither "failures", "errors" nor a motif being watched.`,
       );
     }
-    monitors.setRate(name === FAILURES.name ? FAILURES : motifMeasure(name), rate);
+    monitors.setRate(measure, rate);
   }
 }

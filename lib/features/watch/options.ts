@@ -24,7 +24,7 @@ export interface WatchOptions
   alertText?: boolean;
   /** Runs that show what is usual. By default that is learned from the runs as they come. */
   baseline?: Runs;
-  /** The usual share of runs, from 0 to 1, for `failures` or by a motif's name. */
+  /** The usual share of runs, from 0 to 1, for `failures`, `errors` or by a motif's name. */
   rates?: Record<string, number>;
   /** Forgets the baseline and the incidents that an earlier start has left. */
   reset?: boolean;
@@ -61,7 +61,7 @@ export const watchOptions = captureOptions.extend({
     baseline: flag("<runs>", "runs that show what is usual (default: learn it as runs come)", someRuns),
     rates: flag(
       { usage: "--rate <name=share>", parse: parseRate, repeats: true },
-      "the usual rate of failures or of a motif, such as failures=2%",
+      "the usual rate of failures, errors or a motif, such as failures=2%",
       z.record(z.string(), z.number().min(0).max(1)),
     ),
     reset: toggle("forget the baseline and the incidents of earlier starts"),

@@ -12,6 +12,7 @@ const quoting = (text?: string) => text ? [`"${excerpt(text, 300)}"`] : [];
 
 function subjectOf({ type, name, limit }: Incident): [subject: string, what: string] {
   if (type === "cost") return ["Cost", `cost over ${dollars(limit)}`];
+  if (type === "errors") return ["The error rate", "had an error in a model call or in code"];
   if (type === "latency") return ["Latency", `waited over ${duration(limit)} for each model call`];
   return type === "failures" ? ["The failure rate", "failed"] : [`The rate of ${name}`, "had it"];
 }
