@@ -85,7 +85,7 @@ export interface SeriesLine {
 /** Values along one axis. Charts in a row with the same `x.domain` line up. */
 export interface SeriesBlock {
   type: "series";
-  title: string;
+  title: Label;
   x: Axis;
   /** It has no label, as the title says what is measured. */
   y?: Omit<Axis, "label"> & { log?: boolean };

@@ -5,6 +5,7 @@ import {
   type Column,
   type FoldBlock,
   type IntervalsBlock,
+  type Label,
   type NumberFormat,
   type QuoteBlock,
   type SeriesBlock,
@@ -112,6 +113,6 @@ export function intervals(title: string, format: NumberFormat, rows: IntervalsBl
   return { type: "intervals", title, format, rows };
 }
 
-export function series(title: string, chart: Omit<SeriesBlock, "type" | "title">): SeriesBlock {
+export function series(title: Label, chart: Omit<SeriesBlock, "type" | "title">): SeriesBlock {
   return { type: "series", title, ...chart };
 }

@@ -60,6 +60,17 @@ Deno.test("a shift in loaded logs says that the prompt and the tools changed, an
   assert.match(await toHtml(result), /the tools \(refund added\)/);
 });
 
+Deno.test("a page without text names no motif or value that may quote a run", async () => {
+  const runs = Array.from({ length: 80 }, (_, at) => ({
+    messages: [{ role: "assistant", content: at < 40 ? "Done." : "Sorry." }],
+    metadata: { topic: at % 2 ? "private-a" : "private-b", version: at < 40 ? "1" : "private-c" },
+  }));
+  const motifs = { name: "private-words", description: "d", detect: ({ text }) => text === "Sorry." };
+  const result = await trends(runs, { motifs, by: "topic" });
+  assert.match(await toHtml(result), /Runs with private-words/);
+  assert.doesNotMatch(await toHtml(result, { text: false }), /private/);
+});
+
 Deno.test("the command follows traces by their times, and marks a rise in latency with its model", async () => {
   const spans = Array.from(
     { length: 120 },

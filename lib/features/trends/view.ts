@@ -1,9 +1,10 @@
 import { count } from "../../model/text.ts";
 import { runArgument } from "../../model/run_name.ts";
-import type { Block, NumberFormat } from "../../render/blocks.ts";
+import { aliased, type Block, type Label, type NumberFormat, quoted } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, duration, formats } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
+import { motifName } from "../common/motif_name.ts";
 import type { Shift, Trend, TrendPoint, Trends } from "./types.ts";
 import { describeContext } from "./wording.ts";
 
@@ -19,14 +20,14 @@ const FORMATS: Record<Trend["type"], NumberFormat> = {
   latency: "duration",
 };
 
-function titleOf({ type, name }: Trend): string {
+function titleOf({ type, name }: Trend): Label {
   const titles = {
     failures: "Failure rate",
     errors: "Runs with an error in a model call or in code",
     cost: "Median cost of a run",
     latency: "Median time of a model call",
   };
-  return type === "motif" ? `Runs with ${name}` : titles[type];
+  return type === "motif" ? motifName(name, "Runs with ") : titles[type];
 }
 
 function movement({ type }: Trend, { before, after }: Shift): string {
@@ -37,33 +38,43 @@ function movement({ type }: Trend, { before, after }: Shift): string {
 function shiftCallout({ axis }: Trends, trend: Trend, shift: Shift): Block {
   const rose = shift.after > shift.before;
   const when = axis === "time" ? dateTime(shift.at) : `run ${shift.at + 1}`;
-  const moved = `${titleOf(trend)} ${rose ? "rose" : "fell"} from ${movement(trend, shift)} at ${when}.`;
+  const moved = ` ${rose ? "rose" : "fell"} from ${movement(trend, shift)} at ${when}.`;
   const unexplained = shift.changes.length ? [] : ["No change of prompt, tools, model or version was seen."];
-  return block.callout(rose ? "bad" : "good", [moved, ...unexplained, ...describeContext(shift)].join(" "));
+  return block.callout(rose ? "bad" : "good", [
+    titleOf(trend),
+    [moved, ...unexplained].join(" "),
+    ...describeContext(shift).map((sentence) => quoted(` ${sentence}`)),
+  ]);
 }
 
 function chartOf({ axis, by, every, runs }: Trends, trend: Trend, domain: [number, number]): Block {
   // The last period is drawn to its end.
-  const line = (name: string, points: TrendPoint[]) => ({
+  const line = (name: Label, points: TrendPoint[]) => ({
     name,
     style: "step" as const,
     points: [...points, { ...points.at(-1)!, at: points.at(-1)!.at + every }]
       .map(({ at, value }): [number, number] => [at, value]),
   });
-  const lines = trend.groups?.map(({ value, points }) => line(value ?? `no ${by}`, points)) ??
-    [line(trend.name, trend.points)];
+  const lines =
+    trend.groups?.map(({ value, points }, at) =>
+      line(value === null ? `no ${by}` : aliased(value, `${by} ${at + 1}`), points)
+    ) ??
+      [line(trend.type === "motif" ? motifName(trend.name) : trend.name, trend.points)];
   const highest = lines.flatMap(({ points }) => points).reduce((most, [, value]) => Math.max(most, value), 0);
   const isOfSome = trend.type === "failures" && trend.runs < runs;
-  return block.series(titleOf(trend) + (isOfSome ? `, of ${count(trend.runs, "run")} with an outcome` : ""), {
-    x: axis === "time" ? { label: "time", format: "time", domain } : { label: "run", domain },
-    y: { format: FORMATS[trend.type], domain: [0, highest || 1] },
-    lines,
-    marks: trend.shifts.map((shift) => ({
-      x: shift.at,
-      label: movement(trend, shift),
-      tone: shift.after > shift.before ? "bad" : "good",
-    })),
-  });
+  return block.series(
+    isOfSome ? `Failure rate, of ${count(trend.runs, "run")} with an outcome` : titleOf(trend),
+    {
+      x: axis === "time" ? { label: "time", format: "time", domain } : { label: "run", domain },
+      y: { format: FORMATS[trend.type], domain: [0, highest || 1] },
+      lines,
+      marks: trend.shifts.map((shift) => ({
+        x: shift.at,
+        label: movement(trend, shift),
+        tone: shift.after > shift.before ? "bad" : "good",
+      })),
+    },
+  );
 }
 
 function trendsView(result: Trends): Block[] {
@@ -82,7 +93,7 @@ function trendsView(result: Trends): Block[] {
     .sort((a, b) => b.value - a.value).slice(STEADY_MOTIFS);
   const rise = shifts.findLast(({ shift }) => shift.after > shift.before)?.shift;
   const periods = axis === "time"
-    ? `periods of ${duration(every)}`
+    ? `periods of ${duration(every).replace(/ 0+[a-z]$/, "")}`
     : "in the order given, as they have no times";
   return block.all(
     block.heading(`Trends of ${count(runs, "run")}`, `${periods}${by ? `, by ${by}` : ""}`),
@@ -92,7 +103,7 @@ function trendsView(result: Trends): Block[] {
     measures.filter((trend) => !undrawn.includes(trend)).map((trend) => chartOf(result, trend, domain)),
     block.table(
       { "other steady motifs": "keep", "share of runs": "right" },
-      undrawn.map(({ name, value }) => [name, formats.percent(value)]),
+      undrawn.map(({ name, value }) => [motifName(name), formats.percent(value)]),
     ),
     skippedBlocks(skipped),
     rise &&

@@ -1,13 +1,14 @@
 import { count } from "../../model/text.ts";
-import type { Block } from "../../render/blocks.ts";
+import { type Block, quoted } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
-import { dateTime, firstNames } from "../../render/format.ts";
+import { dateTime } from "../../render/format.ts";
+import { motifName } from "../common/motif_name.ts";
 import type { Alert, AlertList } from "./types.ts";
 
 const MOST_SHOWN = 10;
 
 function alertView({ state, time, text }: Alert): Block[] {
-  const line = `${dateTime(time)}  ${text}`;
+  const line = [`${dateTime(time)}  `, quoted(text)];
   return [state === "hit" ? block.text(line) : block.callout(state === "over" ? "good" : "bad", line)];
 }
 
@@ -26,7 +27,11 @@ function alertsView({ alerts, open }: AlertList): Block[] {
     ({ state }) => state === "hit" ? "hits" : "incidents",
   );
   return block.all(
-    block.text(open.length ? `Still raised: ${firstNames(open, 5)}.` : "No incident is under way."),
+    block.text(
+      open.length
+        ? open.map((name, at) => motifName(name, at ? ", " : "Still raised: "))
+        : "No incident is under way.",
+    ),
     section("alert", incidents),
     section("hit", hits),
     block.next("See the rates over time", "trends"),

@@ -29,7 +29,7 @@ function cellOf(value: number, domain: Domain, cells: number, log?: boolean): nu
   return Math.round(fraction(value, domain, log) * (cells - 1));
 }
 
-function titled(title: string, note: string, screen: Screen): Line[] {
+function titled(title: Blocks.Label, note: string, screen: Screen): Line[] {
   return wrapped(lineOf([toned("strong", title), toned("muted", note && `  ${note}`)], screen), screen.width);
 }
 

@@ -42,11 +42,13 @@ export function bottomAxis({ label, format = "number", ...axis }: Axis, [low, hi
   const pad = isCount ? 0.5 : 0;
   const ticks = Math.min(canvas.width / 90, isCount ? high - low : Infinity);
   const name = canvas.label(label, Math.floor(sharedFrame(canvas).marginLeft / CHARACTER_WIDTH) - 3);
+  const type: Plot.ScaleType = format === "time" ? "time" : "linear";
+  const tickFormat = (value: number | Date) => formats[format](Number(value)).replace(/ 00:00$/, "");
   const marks = [
-    Plot.axisX({ ...AXIS, ticks, tickFormat: formats[format] }),
+    Plot.axisX({ ...AXIS, ticks, tickFormat }),
     Plot.text([name], { frameAnchor: "bottom-left", textAnchor: "end", dx: -22, dy: 16, fillOpacity: 0.7 }),
   ];
-  return { x: { type: "linear", domain: [low - pad, high + pad] } as const, marks, pad };
+  return { x: { type, domain: [low - pad, high + pad] }, marks, pad };
 }
 
 export function rowAxis(labels: Label[], room: number, canvas: Canvas): Plot.Markish {
