@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { sum } from "../../../stats/mean.ts";
 import type { Chapter } from "../chapter.ts";
 import type { JudgeSession } from "../judge_session.ts";
 import { bestPerStep, type Lead, likeliestFirst } from "../lead.ts";
@@ -7,22 +8,28 @@ import { chooseAmong } from "./choice.ts";
 
 const FINALISTS = 10;
 const OFFLINE_FINALISTS = 3;
-/** The offline ranking's part in a score. It breaks ties, and fills the places that the judge leaves open. */
-const PRIOR_WEIGHT = 0.3;
+/** How much the offline ranking counts beside the judge, which counts as 1. */
+const PRIOR_POWER = 0.7;
+/** Added to each side's chance, so that neither can rule a step out alone. */
+const DOUBT = { judge: 0.05, prior: 0.02 };
 /** A candidate that the final choice rejects keeps this share of its score. */
 const PASSED_OVER = 0.1;
 const NO_MISTAKE =
   "The judge found no mistake that was left standing, so these steps are the offline ranking's.";
 
+/** Multiplies the two opinions. They err differently, so a step that both find likely beats the favourite of either. */
 function withPrior(judged: readonly Lead[], prior: readonly Lead[]): Lead[] {
   const chances = new Map(prior.map(({ step, score }) => [step, score]));
-  return bestPerStep([
-    ...judged.map((lead) => ({
-      ...lead,
-      score: (1 - PRIOR_WEIGHT) * lead.score + PRIOR_WEIGHT * (chances.get(lead.step) ?? 0),
-    })),
-    ...prior.map((lead) => ({ ...lead, score: PRIOR_WEIGHT * lead.score })),
+  const weighed = (lead: Lead, confidence: number) => ({
+    ...lead,
+    score: (confidence + DOUBT.judge) * ((chances.get(lead.step) ?? 0) + DOUBT.prior) ** PRIOR_POWER,
+  });
+  const leads = bestPerStep([
+    ...judged.map((lead) => weighed(lead, lead.score)),
+    ...prior.map((lead) => weighed(lead, 0)),
   ]);
+  const total = sum(leads.map(({ score }) => score));
+  return leads.map((lead) => ({ ...lead, score: lead.score / total }));
 }
 
 /** The best candidates, the agents' own instructions that they were traced to, and the offline favourites. */
