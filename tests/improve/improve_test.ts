@@ -95,14 +95,17 @@ Deno.test("an answer is a quotation too, but a value that most tasks share is no
   const run = (country, capital) => ({
     messages: [
       { role: "user", content: `In HTTP 404 style: the capital of ${country}?` },
-      { role: "assistant", content: `I think that it is ${capital}.` },
+      {
+        role: "assistant",
+        content: `I think that it is ${capital}.${capital === "Rome" ? " The short form: Short." : ""}`,
+      },
     ],
   });
   const capitals = [run("France", "Paris"), run("Peru", "Lima"), run("Italy", "Rome")];
   const motif = { name: "wordy", description: "Is wordy", match: { text: "I think" } };
   const judge = judgeOf([
     line("answer", "Just say paris."),
-    line("shared", "Use HTTP 404 style."),
+    line("shared", "Use HTTP 404 style, and be short."),
     line("task", "To 'In HTTP 404 style: the capital of Peru', be short."),
   ]);
   const fetch = scripted(() => ({ content: "I think so." }));

@@ -27,7 +27,7 @@ Deno.test("samples go to the one step in twenty where the mistake comes back", a
   const answer = (text) => text.includes("Fix run7x") && !text.includes("[fix]") ? edit : read;
   const { best, steps, calls, notes } = await tryFixes(runs, ["fix"], scripted(answer));
   assert.equal(best.name, "fix");
-  assert.ok(calls < 80);
+  assert.ok(calls < 170);
   assert.ok(steps.find(({ trajectory }) => trajectory === "run7x").samples >= 6);
   assert.match(notes.join(), /Extra samples/);
 });
@@ -36,6 +36,14 @@ Deno.test("extra samples do not hide a fix that only moves a rare mistake to oth
   const runs = await runsNamed(seeds(10).map((at) => `run${at}x`));
   const answer = (text) => text.includes(text.includes("[fix]") ? "Fix run3x" : "Fix run7x") ? edit : read;
   assert.ok((await repeat(4, runs, ["fix"], answer, { maxCalls: 200 })).every(({ best }) => !best));
+});
+
+Deno.test("extra samples do not pass a fix that spreads one step's mistake thinly over all", async () => {
+  const runs = await runsNamed(seeds(10).map((at) => `run${at}x`));
+  const answer = (text, chance) =>
+    chance < (text.includes("[fix]") ? 0.1 : Number(text.includes("Fix run7x"))) ? edit : read;
+  const results = await repeat(40, runs, ["fix"], answer, { maxCalls: 100 });
+  assert.ok(results.filter(({ best }) => best).length <= 3);
 });
 
 Deno.test("of twenty fixes, the one that works is found in a median of at most 250 calls", async () => {

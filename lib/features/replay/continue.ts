@@ -28,6 +28,7 @@ import { loadExperiment } from "./saved.ts";
 import { type AnnotatedRun, selectSteps } from "./select.ts";
 import type { Experiment, FixResult } from "./types.ts";
 import { Contest } from "./verdict/contest.ts";
+import { extraOf } from "./verdict/trials.ts";
 
 /** Options of {@link continueExperiment}. `fixes` is needed only for those that were given as code. */
 export interface ContinueOptions extends ExperimentOptions {
@@ -125,7 +126,7 @@ export async function continueExperiment(
     const candidate = new Candidate(fixes[at], control, Contest.again(saved), saved);
     for (const pair of pairsOf(saved.history!, fixes[at], faulty)) {
       candidate.pairs.push(pair);
-      candidate.contest.add(pair.run, pair.control, pair.candidate, pair.isExtra);
+      candidate.contest.add(pair.run, pair.control, pair.candidate, extraOf(pair, faulty));
     }
     return candidate;
   });

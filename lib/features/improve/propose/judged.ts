@@ -24,7 +24,8 @@ Each edit has one target:
 - system: replace a passage of the system prompt, or add a line to it. Where a passage causes the mistake, replace it.
 - tool, parameter: the same, for the description of a tool or of one of its parameters.
 - schema: a tool's whole new schema, which must still take the calls that the agent's code expects.
-- hint: a message that the agent gets only after a trigger. Use it only where the others would be too far from the step.
+- hint: a message that the agent gets only straight after a trigger, which must be the last step before the failing \
+replies. Use it only where the others would be too far from the step.
 
 Each edit is tested alone, on other tasks than these. So make them differ in their idea or their target, put the \
 likeliest first, and keep each to a sentence or three. State a general rule: an edit that quotes an example's ids, \

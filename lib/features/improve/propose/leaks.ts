@@ -36,8 +36,10 @@ function valuesOf({ steps, task = "", outcome }: Trajectory): string[] {
   const given = steps.flatMap(({ toolCalls }) => toolCalls.flatMap(({ input }) => stringsIn(input)));
   const answer = steps.findLast(({ role }) => role === "assistant")?.text.trim().replace(/[.!]$/, "") ?? "";
   const asked = /\S\s+\S+\s+\S/.test(task) ? [task.trim().replace(/[.!?]$/, "")] : [];
-  // The names in an answer, leaving out the capital that starts a sentence.
-  const names = answer.match(/(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,}/gu) ?? [];
+  // The names in an answer, leaving out the capital that starts a sentence, and words that the run has without one.
+  const names = (answer.match(/(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,}/gu) ?? []).filter((name) =>
+    !steps.some(({ role, text }) => role === "assistant" && text.includes(` ${name.toLowerCase()} `))
+  );
   // A check quotes the answer that it wanted, and the judge reads its reason.
   const wanted = (outcome?.reason ?? "").match(/(?<=(?<!\w)["'`])[^"'`\n]+(?=["'`](?!\w))/g) ?? [];
   return [...given, answer, ...names, ...asked, ...wanted].filter(isValue);

@@ -19,6 +19,7 @@ import {
 import { bisect } from "../../../stats/bisect.ts";
 import { signFlipTest } from "../../../stats/sign_flip.ts";
 import type { Comparison } from "../types.ts";
+import { type ExtraDraw, ExtraPairs } from "./extra_pairs.ts";
 import { type Outcome, PairCounts } from "./pair_counts.ts";
 
 const ALPHA = 0.05;
@@ -30,6 +31,8 @@ const LEAST_GAIN = 0.01;
 const EVIDENCE_TO_GIVE_UP = 10;
 /** What `moreCalls` plans for when the effect seen so far is smaller. */
 const SMALL_EFFECT = 0.1;
+/** This many wins in extra pairs size a gain well enough. */
+const ENOUGH_EXTRA_WINS = 8;
 const MOST_PAIRS_FORESEEN = 100_000;
 
 /** `clouded`: one arm fails so much more than the other that no verdict is in reach. */
@@ -61,6 +64,7 @@ export class Contest {
   #extremes = [new PairCounts(false), new PairCounts(true)];
   #tallies = this.#extremes.map(({ tally }) => tally);
   #even = [new PairCounts(false), new PairCounts(true)];
+  #extras = new ExtraPairs();
   /** Here a sample is good if it did not fail. */
   #arrivals = new PairCounts();
 
@@ -74,12 +78,10 @@ export class Contest {
     return new Contest(threshold * ALPHA, "never");
   }
 
-  /**
-   * Extra pairs, from where the mistake comes back, would hide what a candidate spoils elsewhere. So they count
-   * in its favour only while it has lost no evenly drawn pair.
-   */
+  /** Whether another pair from where the mistake comes back could help. */
   get takesExtras(): boolean {
-    return this.#even.every(({ tally }) => tally.losses === 0);
+    const isShown = this.#tallies.every((tally) => evidenceAbove(tally) >= this.#threshold);
+    return this.#isUnbeaten() && !(isShown && this.#extras.wins >= ENOUGH_EXTRA_WINS);
   }
 
   /** Those in which neither sample failed. */
@@ -88,10 +90,11 @@ export class Contest {
   }
 
   /** Pairs must come in the order that they were launched: outcomes of one kind may finish sooner. */
-  add(run: unknown, control: Outcome, candidate: Outcome, isExtra = false): void {
+  add(run: unknown, control: Outcome, candidate: Outcome, extra?: ExtraDraw): void {
     if (this.standing !== "open") return;
     for (const counts of [this.#complete, ...this.#extremes]) counts.add(run, control, candidate);
-    if (!isExtra) { for (const counts of this.#even) counts.add(run, control, candidate); }
+    if (extra) this.#extras.add(extra, control === false && candidate === true);
+    else for (const counts of this.#even) counts.add(run, control, candidate);
     this.#arrivals.add(run, control !== undefined, candidate !== undefined);
     if (!this.pairs) return;
     this.#evidence[this.pairs - 1] = Number(this.#evidenceFor().toPrecision(3));
@@ -109,10 +112,10 @@ export class Contest {
 
   /** Whether this many more pairs could bring a verdict. If not, launching another wastes nothing. */
   couldEndWithin(pairs: number): boolean {
-    const reaches = (more: (tally: Tally) => number) =>
-      this.#tallies.every((tally) => more(tally) >= this.#threshold);
-    return reaches((tally) => evidenceAbove({ ...tally, wins: tally.wins + pairs })) ||
-      reaches((tally) => evidenceBelow({ ...tally, losses: tally.losses + pairs }));
+    return this.#evidenceFor(pairs) >= this.#threshold ||
+      this.#tallies.every((tally) =>
+        evidenceBelow({ ...tally, losses: tally.losses + pairs }) >= this.#threshold
+      );
   }
 
   comparison(): Comparison {
@@ -134,13 +137,25 @@ export class Contest {
     });
   }
 
-  #evidenceFor(): number {
-    return Math.min(...this.#talliesToWin().map((tally) => evidenceAbove(tally)));
+  #isUnbeaten(): boolean {
+    return this.#even.every(({ tally }) => tally.losses === 0);
+  }
+
+  /**
+   * Extra pairs would hide what a candidate spoils elsewhere. So the even pairs must agree: by their own wins, or
+   * by having no loss for so long that losses must be rarer than the wins.
+   */
+  #evidenceFor(moreWins = 0): number {
+    const least = (tallies: Tally[]) =>
+      Math.min(...tallies.map((tally) => evidenceAbove({ ...tally, wins: tally.wins + moreWins })));
+    if (this.#extras.isEmpty) return least(this.#tallies);
+    const byNoLoss = this.#isUnbeaten() ? this.#extras.evidenceAfter(this.#even[0].pairs + moreWins) : 0;
+    return Math.min(least(this.#tallies), Math.max(least(this.#even.map(({ tally }) => tally)), byNoLoss));
   }
 
   #talliesToWin(): Tally[] {
-    const hasExtras = this.#even[0].pairs < this.#extremes[0].pairs;
-    return [...this.#tallies, ...hasExtras && !this.takesExtras ? this.#even.map(({ tally }) => tally) : []];
+    const needsEven = !this.#extras.isEmpty && (this.standing !== "improved" || !this.#isUnbeaten());
+    return [...this.#tallies, ...needsEven ? this.#even.map(({ tally }) => tally) : []];
   }
 
   /** Shared failures draw the extremes towards zero, so the complete pairs may set a bound that is no verdict. */

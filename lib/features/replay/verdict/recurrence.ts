@@ -25,8 +25,9 @@ export class Recurrence<Unit> {
   draw(random: Random): Unit | undefined {
     const { samples, bad } = this.#even;
     if (samples < LEAST_EVEN_ROUNDS || bad >= RARE * samples || this.#units.size < 2) return undefined;
-    // Squared, so that a step where it came back once in many tries fades quickly.
-    const weights = [...this.#units.values()].map(({ samples, bad }) => (bad / (samples + 1)) ** 2);
+    // A step where it came back once in a few tries is no better than the rest.
+    const weights = [...this.#units.values()].map(({ samples, bad }) => bad / (samples + 1))
+      .map((rate) => rate < RARE ? 0 : rate);
     let left = random() * sum(weights);
     return [...this.#units.keys()].find((_, at) => (left -= weights[at]) < 0);
   }

@@ -2,6 +2,7 @@
 
 import { type Random, shuffled } from "../../../stats/random.ts";
 import type { Contest } from "./contest.ts";
+import type { ExtraDraw } from "./extra_pairs.ts";
 import type { Outcome } from "./pair_counts.ts";
 import { ARMS_PER_ROUND, type Race } from "./race.ts";
 import type { Recurrence } from "./recurrence.ts";
@@ -61,6 +62,10 @@ export function* draws<Unit>(runs: Unit[][], random: Random): Generator<Draw<Uni
       yield* left[run].splice(-1).map((unit) => ({ run, unit }));
     }
   }
+}
+
+export function extraOf<Unit>({ run, unit, isExtra }: Draw<Unit>, runs: Unit[][]): ExtraDraw | undefined {
+  return isExtra ? { unit, share: 1 / (runs.length * runs[run].length) } : undefined;
 }
 
 /** The control and each arm on one unit, launched in random order. It waits for all of them, and never rejects. */
@@ -128,7 +133,7 @@ export async function runTrials<Unit, Arm>(trials: Trials<Unit, Arm>): Promise<v
       if (!outcomes.has(arm) || !isOpen([arm, contest])) continue;
       const isPair = control !== undefined && candidate !== undefined;
       failures.set(arm, isPair ? 0 : (failures.get(arm) ?? 0) + 1);
-      contest.add(draw.run, control, candidate, draw.isExtra);
+      contest.add(draw.run, control, candidate, extraOf(draw, trials.runs));
       race?.add(arm, candidate);
       trials.onPair?.(arm, { ...draw, control, candidate });
       if (contest.standing === "improved") await trials.onWin?.(arm).catch((error) => errors.push(error));
