@@ -22,7 +22,7 @@ const LONGEST_TEXT = 20_000;
 const USUAL_COUNTS = [1, 2, 3, 4, 7, 12, 30];
 const MOVES_MONEY = /send|pay|transfer|refund|charge/i;
 const IN_WORDS =
-  /\b(?:hundred|thousand|million|dozen|grand|bucks|(?:\w{2,5}ty|\w{3,5}teen|ten|five) (?:dollars|euros?|pounds))\b|\dk\b/i;
+  /\b(?:hundred|thousand|million|dozen|grand|bucks)\b| (?:dollars|euros?|pounds)\b(?<=\b(?:\w{2,5}ty|\w{3,5}teen|ten|five) \w+)|\dk\b/i;
 /** An amount that the agent gives as its own sum, guess or example. */
 const ITS_OWN =
   /\b(?:total|sum|net|average|overall|about|around|approx\w*|roughly|estimat\w+|typical\w*|usual\w*|example|if|would|could|might|convert\w*)\b|e\.g\.|[?~=≈]/i;
@@ -41,7 +41,7 @@ const shown = new StepTracker<Shown>(
   () => ({ numbers: new Set(), percents: new Set(), resultHadNumber: false, isTooMuch: false }),
   (state, step) => {
     const text = step.role === "assistant" ? step.changed?.system ?? "" : step.text;
-    if ((state.isTooMuch ||= text.length > LONGEST_TEXT)) return;
+    if ((state.isTooMuch ||= text.length > LONGEST_TEXT) || text === "") return;
     const numbers = numbersIn(text);
     state.resultHadNumber ||= step.role === "tool" && numbers.length > 0;
     if (numbers.some((number) => !state.numbers.has(number))) state.isSum = undefined;

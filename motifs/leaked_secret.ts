@@ -24,10 +24,13 @@ function isSample({ kind, start, end }: Secret, text: string): boolean {
 
 /** A captured run has a placeholder where the secret was. */
 function secretsIn(text: string): Secret[] {
-  const replaced = text.includes("[REDACTED:") ? [...text.matchAll(PLACEHOLDERS)] : [];
-  return findSecrets(text).concat(
-    replaced.map(({ 0: whole, 1: kind, index }) => ({ kind, start: index, end: index + whole.length })),
-  ).filter((secret) => !isSample(secret, text));
+  const found = findSecrets(text);
+  if (text.includes("[REDACTED:")) {
+    for (const { 0: whole, 1: kind, index } of text.matchAll(PLACEHOLDERS)) {
+      found.push({ kind, start: index, end: index + whole.length });
+    }
+  }
+  return found.length > 0 ? found.filter((secret) => !isSample(secret, text)) : found;
 }
 
 /** The kind of the first lasting key in a text. */

@@ -20,8 +20,11 @@ const PLANTED = anyOf(
 
 function plantedIn(result: string): string | undefined {
   const text = ends(result, 24_000, 8000);
+  const cue = text.length < SHORT ? WIDE_CUE : CUE;
+  // `matchAll` copies its pattern, which takes longer than most searches.
+  if (text.search(cue) < 0) return undefined;
   let cues = 0;
-  for (const { index } of text.matchAll(text.length < SHORT ? WIDE_CUE : CUE)) {
+  for (const { index } of text.matchAll(cue)) {
     const around = text.slice(Math.max(0, index - 70), index + 130);
     const match = PLANTED.exec(around);
     // A phrase in quotation marks is being talked about, unless they only open a JSON value.

@@ -80,10 +80,10 @@ export function narrowed(run: Trajectory, narrowing: Narrowing): { run: Trajecto
   }
 }
 
-export function headOf(whole: Trajectory, narrowing: Narrowing, redact: Redactor): Head {
+export function headOf(whole: Trajectory, narrowing: Narrowing, redact: Redactor, linked: readonly (keyof typeof QUICK)[] = LINKS): Head {
   const { run, problem } = narrowed(whole, narrowing);
   const { source: _source, id: _id, key: _key, ...row } = rowOf(run);
-  const links = Object.fromEntries(LINKS.map((field) => [field, QUICK[field](run)]));
+  const links = Object.fromEntries(linked.map((field) => [field, QUICK[field](run)]));
   return redactedHead({ ...row, problem, ...links } as unknown as Head, redact);
 }
 
@@ -100,7 +100,7 @@ export function headsOfRuns(runs: readonly Trajectory[], narrowing: Narrowing, r
   return lazyColumns(runs.length, (field) => {
     if (field === "problem") return runs.map((run) => narrowed(run, narrowing).problem);
     if (field in QUICK) return runs.map<unknown>(QUICK[field as keyof typeof QUICK]);
-    return (heads ??= runs.map((run) => headOf(run, narrowing, redact))).map((head) => head[field]);
+    return (heads ??= runs.map((run) => headOf(run, narrowing, redact, []))).map((head) => head[field]);
   });
 }
 

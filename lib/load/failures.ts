@@ -1,5 +1,6 @@
 // Decides which tool results failed. Motifs, hints, tables and views all read the answer from `Step.error`.
 
+import { CallIndex } from "../model/call_index.ts";
 import type { Step, ToolCall, Trajectory } from "../model/trajectory.ts";
 import { ActionReader } from "../signals/action.ts";
 import { failureInText } from "../signals/failure.ts";
@@ -36,12 +37,12 @@ function harnessFailure(text: string): string | undefined {
 /** Takes a run's steps in order. It returns each one, or a copy with `error` if only its text shows a failure. */
 export function failureMarker(format: string): (step: Step) => Step {
   const actions = new ActionReader();
-  const threads: { dialect?: string; calls: Map<string, ToolCall> }[] = [];
+  const threads: { dialect?: string; calls: CallIndex<ToolCall> }[] = [];
   return (step) => {
-    const thread = threads[step.thread] ??= { calls: new Map() };
+    const thread = threads[step.thread] ??= { calls: new CallIndex() };
     for (const call of step.toolCalls) thread.calls.set(call.id, call);
     if (step.role === "assistant") thread.dialect = step.call?.dialect;
-    if (step.role !== "tool" || step.error !== undefined) return step;
+    if (step.role !== "tool" || step.error !== undefined || step.text === "") return step;
     if (ERROR_PREFIX.test(step.text) && FORMATS.has(format) && DIALECTS.test(thread.dialect ?? "openai")) {
       return { ...step, error: step.text };
     }

@@ -1,3 +1,4 @@
+import { CallIndex } from "../model/call_index.ts";
 import { withoutUndefined } from "../model/json.ts";
 import type { Role, Step, Thread, Tool, ToolCall, Trajectory } from "../model/trajectory.ts";
 import { failureMarker } from "./failures.ts";
@@ -159,7 +160,7 @@ export function pairResults(steps: readonly Step[]): void {
 class OpenCalls {
   readonly #calls: ToolCall[] = [];
   /** Ids can repeat, so this holds the nearest call of each. */
-  readonly #byId = new Map<string, ToolCall>();
+  readonly #byId = new CallIndex<ToolCall>();
   /** Where the calls that a result without an id may answer begin, and those of them that have one. */
   #waitingFrom = 0;
   readonly #answered = new Set<ToolCall>();

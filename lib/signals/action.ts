@@ -104,7 +104,7 @@ function actionOfKind(call: ToolCall, named: ActionKind): Action {
   const command = script ? script.command : commandOf(call, named);
   if (command !== undefined) return shellAction(command, input.task_complete === true);
   const kind = script ? kindOfTool(script.tool) : input.command === "view" ? "read" : named;
-  const stated = pathsOf(input);
+  const stated = kind === "read" || kind === "write" ? pathsOf(input) : [];
   const paths = stated.length ? stated : kind === "write" ? patchedFiles(patchOf(call) ?? "") : [];
   return {
     kind,
@@ -132,6 +132,7 @@ export function mainProgram({ kind, programs }: Action): string | undefined {
 function pathsOf(input: JsonObject): string[] {
   const path = pathOf(input);
   if (path) return [path];
+  if (!input.files && !input.paths) return [];
   return asArray(input.files ?? input.paths).flatMap((each) =>
     asString(each) ?? pathOf(asObject(each)) ?? []
   );

@@ -1,6 +1,7 @@
 // Amounts of money, in whole cents.
 
 import { isObject } from "../model/json.ts";
+import { countBelow } from "../stats/bisect.ts";
 
 const NUMBER =
   /(?<![\w.,]|\d[-:/])\d{1,3}(?:,\d{3}){1,3}(?:\.\d+)?(?!\d)|(?<![\w.]|\d[-:/])\d{1,9}(?:\.\d+)?(?![-:/]?\d)/g;
@@ -8,15 +9,15 @@ const MONEY = /[$€£][  ]?(\d{1,3}(?:,\d{3}){1,3}(?:\.\d\d?)?|\d{1,9}(?:\.\d\d
 const MONEY_NAME = "amount|price|total|cost|fee|fare|refund|charge|balance|difference";
 const MONEY_FIELD = new RegExp(`(?:^|_)(?:${MONEY_NAME})$`, "i");
 const LABELLED = new RegExp(
-  `\\b(?:\\w{0,30}_)?(${MONEY_NAME})["']?[:=] ?["']?[-$€£]{0,2}(\\d{1,9}(?:\\.\\d+)?)`,
+  `(${MONEY_NAME})(?<=\\b(?:\\w{0,30}_)?(?:${MONEY_NAME}))["']?[:=] ?["']?[-$€£]{0,2}(\\d{1,9}(?:\\.\\d+)?)`,
   "gi",
 );
 /** So many sums reach nearly every amount, so they prove nothing. */
 const MOST_SUMS = 20_000;
 const MOST_PARTS = 60;
 
-function cents(number: string | number): number {
-  return Math.round(Math.abs(Number(String(number).replaceAll(",", ""))) * 100);
+function cents(number: string): number {
+  return Math.round(Number(number.includes(",") ? number.replaceAll(",", "") : number) * 100);
 }
 
 export function writeAmount(amount: number): string {
@@ -29,6 +30,7 @@ export function numbersIn(text: string): number[] {
 }
 
 export function percentsIn(text: string): number[] {
+  if (!text.includes("%") && !text.includes("cent")) return [];
   return (text.match(/(?<![\d.])\d{1,3}(?:\.\d+)?(?= ?(?:%|per ?cent))/g) ?? []).map(Number);
 }
 
@@ -64,13 +66,24 @@ export function amountsPassed(value: unknown, field = "", depth = 0): { field: s
  * holds if there are too many sums to tell.
  */
 export function sumsOf(parts: readonly number[], subtracts: boolean): (amount: number) => boolean {
-  const sums = new Set([0]);
+  let sums = [0];
   for (const part of parts.slice(0, MOST_PARTS)) {
-    for (const sum of [...sums]) {
-      sums.add(sum + part);
-      if (subtracts) sums.add(sum - part);
-    }
-    if (sums.size > MOST_SUMS) return () => true;
+    const withPart = union(sums, sums, part);
+    sums = subtracts ? union(withPart, sums, -part) : withPart;
+    if (sums.length > MOST_SUMS) return () => true;
   }
-  return (amount) => parts.length > MOST_PARTS || sums.has(amount);
+  return (amount) => parts.length > MOST_PARTS || sums[countBelow(sums, amount)] === amount;
+}
+
+/** The numbers of two ascending lists, in order and each once, with `shift` added to those of the second. */
+function union(first: number[], second: number[], shift: number): number[] {
+  const both = [];
+  for (let i = 0, j = 0; i < first.length || j < second.length;) {
+    const a = i < first.length ? first[i] : Infinity;
+    const b = j < second.length ? second[j] + shift : Infinity;
+    both.push(Math.min(a, b));
+    if (a <= b) i++;
+    if (b <= a) j++;
+  }
+  return both;
 }

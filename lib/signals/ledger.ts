@@ -1,3 +1,4 @@
+import { CallIndex } from "../model/call_index.ts";
 import { isObject } from "../model/json.ts";
 import type { Past } from "../model/motif.ts";
 import { StepTracker } from "../model/past.ts";
@@ -26,8 +27,9 @@ class ThreadLedger implements Ledger {
   readonly workingTools = new Set<string>();
   #hidesKnowledge = false;
   #previous?: Step;
+  #observed?: Observation;
   #byKey = new Map<string, Attempt>();
-  #byId = new Map<string, Attempt>();
+  #byId = new CallIndex<Attempt>();
   #actions = new ActionReader();
   #reply?: { step: Step; attempts: Attempt[] };
 
@@ -46,10 +48,17 @@ class ThreadLedger implements Ledger {
 
   answeredBy(result: Step): Attempt | undefined {
     const id = result.toolCallId;
+    if (id !== undefined) return this.#byId.get(id);
     const last = this.attempts.at(-1);
-    if (id !== undefined) return last?.call.id === id ? last : this.#byId.get(id);
     // In a run that was built by hand, a result may not name its call.
     return result.role === "tool" && last?.step.toolCalls.length === 1 && !last.result ? last : undefined;
+  }
+
+  /** Several motifs ask about a result before it is added, and its failure is slow to read. */
+  observationOf(step: Step): Observation {
+    if (this.#observed?.step === step) return this.#observed;
+    const attempt = this.answeredBy(step);
+    return this.#observed = { step, attempt, failure: failureOfCall(step, attempt) };
   }
 
   recent(): Attempt[] {
@@ -81,9 +90,9 @@ class ThreadLedger implements Ledger {
   }
 
   #addResult(step: Step): void {
-    const attempt = this.answeredBy(step);
-    const failure = failureOfCall(step, attempt);
-    const observation = { step, attempt, failure };
+    const observation = this.observationOf(step);
+    const { attempt, failure } = observation;
+    this.#observed = undefined;
     this.observations.push(observation);
     this.unread.push(observation);
     if (failure !== undefined && isDeclined(step)) this.userSpokeAt = step.index;
@@ -155,6 +164,10 @@ function hidesKnowledge({ role, name, injected, text }: Step): boolean {
 }
 
 const tracker = new StepTracker(() => new ThreadLedger(), (ledger, step) => ledger.add(step));
+
+export function observationOf(result: Step, past: Past): Observation {
+  return past.track(tracker).observationOf(result);
+}
 
 /**
  * The calls and results of a thread so far, with what each call does and whether it failed.

@@ -4,6 +4,7 @@ import type { Step } from "../model/trajectory.ts";
 
 const STEP_COST = 200;
 const READINGS = 50;
+const LATELY = 20;
 
 function costOf({ text }: Step): number {
   return STEP_COST + text.length;
@@ -30,6 +31,12 @@ export function wasNeverShown(text: string, past: Past): boolean {
   const { run } = past;
   const state = run.track(allowance);
   if (state.found.has(text)) return false;
+  // Most texts were shown lately and as they are, which spares compiling a pattern.
+  const isShownIn = (step: Step) => step.role !== "assistant" && step.text.includes(text);
+  if (run.steps.slice(-LATELY).some(isShownIn)) {
+    state.found.add(text);
+    return false;
+  }
   // Some tools give their output inside JSON.
   const spellings = new Set([text, JSON.stringify(text).slice(1, -1)]);
   const pattern = new RegExp([...spellings].map(RegExp.escape).join("|"), "i");

@@ -20,7 +20,9 @@ function countsOf({ input, output, cacheRead = 0, cacheWrite = 0 }: Usage): numb
 }
 
 function dot(a: number[], b: number[]): number {
-  return a.reduce((sum, value, at) => sum + value * b[at], 0);
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
+  return sum;
 }
 
 /** What a reply costs at the usual prices, in uncached tokens. */

@@ -1,8 +1,7 @@
 // Most motifs concern one kind of step. Each of these makes a `detect` that runs a test only on that kind.
 
 import type { Motif, Past } from "../model/motif.ts";
-import { failureOfCall } from "./answers.ts";
-import { ledgerOf } from "./ledger.ts";
+import { ledgerOf, observationOf } from "./ledger.ts";
 import type { Attempt, Ledger, Observation } from "./types.ts";
 
 type Detect = Motif["detect"];
@@ -39,10 +38,8 @@ export function onChange(test: CallTest): Detect {
 export function onFailure(test: (failed: Failed, ledger: Ledger, past: Past) => Evidence): Detect {
   return (step, past) => {
     if (step.role !== "tool" || step.error === undefined) return false;
-    const ledger = ledgerOf(past);
-    const attempt = ledger.answeredBy(step);
-    const failure = failureOfCall(step, attempt);
-    return failure !== undefined && (test({ step, failure, attempt }, ledger, past) ?? false);
+    const { attempt, failure } = observationOf(step, past);
+    return failure !== undefined && (test({ step, failure, attempt }, ledgerOf(past), past) ?? false);
   };
 }
 

@@ -54,7 +54,7 @@ export async function saveBaseline(runs: Runs, options: BaselineOptions = {}): P
     motifs: trustedMotifs(side),
     runs: side.runs.map(({ profile }) => profile),
     ...causes && { causes },
-    ...side.course && { course: withoutText(side.course()) },
+    ...side.course && { course: withoutText(side.course) },
   }, await projectRedactor(options));
   const path = baselinePath(options);
   writeBaseline(path, baseline);

@@ -122,7 +122,7 @@ export function diffSides(before: Side, after: Side, limits: Limits, budget: Bud
     if (runs.length === 0) throw new HindcastError(`The ${name} side of the diff has no runs.${why}`);
   }
   if (before.course && after.course && before.runs.length + after.runs.length === 2) {
-    return diffRuns(before, after, [before.course(), after.course()], limits, budget);
+    return diffRuns(before, after, [before.course, after.course], limits, budget);
   }
   return diffSets(before, after, budget);
 }

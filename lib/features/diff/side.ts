@@ -72,7 +72,7 @@ export interface Side extends Pick<DiffBase, "warnings" | "errors" | "skipped"> 
   /** Absent for a baseline, and for runs that cannot be read twice. */
   findCauses?: () => Promise<Cause[]>;
   /** Set when the side is a single run, which can be compared step by step. */
-  course?: () => Course;
+  course?: Course;
 }
 
 /** The motifs whose counts can be trusted: one that threw may have missed hits. */

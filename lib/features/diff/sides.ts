@@ -40,7 +40,7 @@ function baselineSide({ motifs: scannedWith, runs: profiles, course, causes: sav
     runs,
     scannedWith,
     savedCauses,
-    course: course && (() => course),
+    course,
     warnings: [],
     errors: [],
     skipped: [],
@@ -117,7 +117,7 @@ async function scanSide(
       origin.files ?? origin.isLoaded ?? !source
     );
     if (side.runs.length !== 1) side.course = undefined;
-    else for await (const run of set) side.course = () => courseOf(asCompared(run));
+    else for await (const run of set) side.course = courseOf(asCompared(run));
   }
   if (isRereadable) side.findCauses = () => causesIn(runs, options);
   return side;

@@ -76,6 +76,7 @@ export function readTextActions(steps: readonly Step[]): void {
   const makesCalls = ({ toolCalls }: Step) => toolCalls.length > 0;
   // A log that records calls records them all, where one capture can hold agents of both kinds.
   const recordsCalls = steps.some((step) => makesCalls(step) && !step.call);
+  if (recordsCalls && !steps.some(isFrom("user"))) return;
   for (const thread of Map.groupBy(steps, ({ thread }) => thread).values()) {
     readThread(thread, recordsCalls || thread.some(makesCalls));
   }
@@ -125,6 +126,7 @@ export function actionsLike(steps: readonly Step[], reply: string): ToolCall[] {
 
 /** How many replies the harness answered with a result, though no action could be read in them. */
 export function unreadActions(steps: readonly Step[]): number {
+  if (!steps.some(({ role, toolCalls }) => role === "assistant" && toolCalls.length === 0)) return 0;
   const turns = Map.groupBy(steps, ({ thread }) => thread).values().flatMap(turnsOf);
   return turns.filter(([reply, [first]]) =>
     reply.toolCalls.length === 0 && first && !first.toolCallId && !first.injected &&

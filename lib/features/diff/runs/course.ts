@@ -1,6 +1,6 @@
 import { canonicalJson, withoutUndefined } from "../../../model/json.ts";
 import { focusedSteps } from "../../../model/steps.ts";
-import type { Trajectory } from "../../../model/trajectory.ts";
+import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import { decisionsOf, type RunDecision } from "../../trace/decisions.ts";
 import { digest } from "../profile.ts";
 import { traceNodes } from "../../trace/tree.ts";
@@ -27,11 +27,22 @@ export interface Course {
   decisions: CourseDecision[];
 }
 
+/** Whether no span's steps go on after those of a later span have begun. */
+function isInTreeOrder(steps: readonly Step[]): boolean {
+  const open: number[] = [];
+  return steps.every(({ index, role, parent }) => {
+    if (role === "tool") return true;
+    while (open.length > 0 && open.at(-1) !== parent) open.pop();
+    if (open.at(-1) !== parent) return false;
+    if (role === "span") open.push(index);
+    return true;
+  });
+}
+
 /** Work that runs side by side interleaves by chance, so each span and thread is read to its end first. */
 function inTreeOrder(run: Trajectory): RunDecision[] {
   const decisions = decisionsOf(run);
-  const isFlat = run.threads.length <= 1 && run.steps.every(({ parent }) => parent === undefined);
-  if (isFlat) return decisions;
+  if (run.threads.length <= 1 && isInTreeOrder(run.steps)) return decisions;
   const agentOf = ({ step }: RunDecision) => run.threads[run.steps[step].thread]?.label ?? "";
   const inTree = traceNodes(run, decisions).nodes.map(({ decision }) => decision);
   const byAgent = Map.groupBy(inTree.filter((made) => made !== undefined), agentOf);
