@@ -80,7 +80,12 @@ export function narrowed(run: Trajectory, narrowing: Narrowing): { run: Trajecto
   }
 }
 
-export function headOf(whole: Trajectory, narrowing: Narrowing, redact: Redactor, linked: readonly (keyof typeof QUICK)[] = LINKS): Head {
+export function headOf(
+  whole: Trajectory,
+  narrowing: Narrowing,
+  redact: Redactor,
+  linked: readonly (keyof typeof QUICK)[] = LINKS,
+): Head {
   const { run, problem } = narrowed(whole, narrowing);
   const { source: _source, id: _id, key: _key, ...row } = rowOf(run);
   const links = Object.fromEntries(linked.map((field) => [field, QUICK[field](run)]));

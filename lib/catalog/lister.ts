@@ -45,10 +45,12 @@ function inWorkingOrder(files: Stamped[]): Stamped[] {
   return sample.concat(rest.reverse());
 }
 
-function workersFor(files: Stamped[]): number {
+function workersFor(files: Stamped[], { shared }: Job<unknown>): number {
   const work = files.reduce((sum, { work }) => sum + work, 0);
+  // A worker that needs a process of its own takes twice as long to start.
+  const least = shared?.userFiles?.length ? 2 * SHARED_WORK : SHARED_WORK;
   return Math.min(
-    Math.ceil((work - SHARED_WORK) / WORK_PER_WORKER),
+    Math.ceil((work - least) / WORK_PER_WORKER),
     files.length - 1,
     navigator.hardwareConcurrency - 1,
   );
@@ -157,7 +159,7 @@ export class Lister implements Disposable {
         accept(results);
         report(done += results.length);
       }
-    } else accept([...(await shareFiles(reader, job, files, workersFor(changed), report)).entries()]);
+    } else accept([...(await shareFiles(reader, job, files, workersFor(changed, job), report)).entries()]);
     const known = Object.entries(reader.prices.known).filter(([model]) => project.redact(model) === model);
     catalog.setNote("prices", JSON.stringify([code, Object.fromEntries(known)]));
   }

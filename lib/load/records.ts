@@ -103,7 +103,9 @@ export class Entries {
     }
     // The lines of a document need commas between them, so few of them parse alone. A failed parse is slow.
     const lines = linesOf(this.content.blocks()).take(LINES_TRIED);
-    if (!lines.some(({ text }) => /^\s*[[{]/.test(text) && /[\]}]/.test(text.trimEnd().slice(-1)))) return false;
+    if (!lines.some(({ text }) => /^\s*[[{]/.test(text) && /[\]}]/.test(text.trimEnd().slice(-1)))) {
+      return false;
+    }
     const whole = this.first().filter((entry) => "value" in entry && typeof entry.value === "object");
     return whole.length >= this.first().length / 2;
   }
