@@ -15,6 +15,7 @@ const TOPICS = [
   "commands",
   "startup",
   "views",
+  "ui",
   "hints",
   "run_file",
   "formats",

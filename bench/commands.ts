@@ -5,11 +5,8 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { addressOf } from "../lib/hosts/ui/served_runs.ts";
-import { listRuns } from "../mod.ts";
 import { samples } from "../tests/formats/samples.ts";
 import { tempFolder } from "../tests/support/folder.ts";
-import { startUi } from "../tests/views/support.ts";
 import { cliCommand, peerPython, printTable, timeCall, timeCommand } from "./measure.ts";
 import { codingRun, runShapes } from "./support/run_shapes.ts";
 
@@ -105,23 +102,6 @@ async function servers(): Promise<void> {
   const rows: (string | number)[][] = [];
   const add = async (label: string, work: () => unknown) =>
     rows.push([label, await timeCall(work, 1), await timeCall(work, 1)]);
-  await using ui = await startUi(["served"], cwd);
-  const [long] = (await listRuns("served/long.json", { cwd })).runs;
-  for (
-    const page of [
-      "",
-      "runs/long",
-      "runs/long/steps/90000",
-      "findings",
-      "diff?before=served/0&after=served/1",
-    ]
-  ) {
-    await add(`UI \`/${page}\``, async () => {
-      const response = await fetch(ui.url + page.replace("long", addressOf(long)));
-      const text = await response.text();
-      if (!response.ok) throw new Error(text);
-    });
-  }
   const [command, ...args] = [...cliCommand, "mcp"];
   const client = new Client({ name: "bench", version: "1" });
   await client.connect(new StdioClientTransport({ command, args, cwd }));
@@ -141,7 +121,7 @@ async function servers(): Promise<void> {
     });
   }
   await client.close();
-  printTable("The servers, on 20,000 runs and one of 100,000 steps", ["request", "ms", "ms again"], rows);
+  printTable("MCP, on 20,000 runs and one of 100,000 steps", ["request", "ms", "ms again"], rows);
 }
 
 async function tensile(): Promise<void> {

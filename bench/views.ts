@@ -1,10 +1,10 @@
-// How long the UI takes to open a long run and a long list in Chromium, and what a display and a report take.
+// What a display and a report take.
 
 import { join } from "node:path";
 import { loadTrajectory, toHtml, writeReport } from "../mod.ts";
 import { conversation } from "../tests/support/conversation.ts";
 import { tempFolder } from "../tests/support/folder.ts";
-import { display, openBrowser, startUi } from "../tests/views/support.ts";
+import { display } from "../tests/views/support.ts";
 import { printTable, timeCall } from "./measure.ts";
 
 /** A coding agent's log of about `steps` steps, with a failed call in every fifty. */
@@ -23,25 +23,7 @@ function log(steps: number, seed = 0): unknown[] {
 
 using folder = tempFolder({ ".hindcast/config.yaml": "", "long/run.json": log(10_000) });
 for (let run = 0; run < 5000; run++) folder.write(join("many", `run-${run}.json`), log(20, run));
-await using browser = await openBrowser();
 const rows: (string | number)[][] = [];
-
-/** The first visit to a page, then the median of five more. */
-async function timePage(label: string, url: string): Promise<void> {
-  const visit = () => browser.page.goto(url);
-  rows.push([label, await timeCall(visit, 1), await timeCall(visit)]);
-}
-
-{
-  await using ui = await startUi(["long"], folder.path);
-  await timePage("UI: a run of 10,000 steps", `${ui.url}runs/run`);
-  await timePage("UI: its step 9,000", `${ui.url}runs/run/steps/9000`);
-}
-{
-  await using ui = await startUi(["many"], folder.path);
-  await timePage("UI: a list of 5,000 runs", ui.url);
-  await timePage("UI: a search of their text, with no match", `${ui.url}search?text=nowhere`);
-}
 
 const run = await loadTrajectory(folder.at("long"));
 const calls = {

@@ -23,17 +23,28 @@ function stepDigest({ role, text, toolCalls, decision }: Step): string {
   );
 }
 
+function timeOf({ start, end }: Step): number | undefined {
+  return start ?? end;
+}
+
+/** A recorded reply may have been annotated while it was still awaited. */
+function hasDigest(step: Step, digest: string): boolean {
+  return stepDigest(step) === digest ||
+    (step.call !== undefined && stepDigest({ ...step, text: "", toolCalls: [] }) === digest);
+}
+
 function taskDigest({ task = "" }: Trajectory): string {
   return digestOf(task, 6);
 }
 
 export function annotationOf(run: Trajectory, step: number, hit: boolean, note?: string): SavedAnnotation {
   const content = openingOf(run.key) && { fingerprint: fingerprintOf(run) };
-  const digest = stepDigest(stepAt(run, step));
+  const [digest, stepTime] = [stepDigest(stepAt(run, step)), timeOf(run.steps[step])];
   return {
     ...refTo({ ...run, ...content }),
     step,
     digest,
+    ...stepTime !== undefined && { stepTime },
     task: taskDigest(run),
     hit,
     ...note && { note },
@@ -73,7 +84,7 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
       let digests: string[] | undefined;
       let former: Trajectory | undefined;
       const placed = (annotation: Saved): PlacedAnnotation<Saved> => {
-        const { step, digest } = annotation;
+        const { step, digest, stepTime } = annotation;
         const before = annotation.key ? undefined : (former ??= asFirstRelease(run)).steps[step];
         const now = run.formerSteps?.[step] ?? step;
         if (
@@ -81,7 +92,11 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
         ) {
           return { annotation, index: now };
         }
-        if (run.steps[step] && stepDigest(run.steps[step]) === digest) return { annotation, index: step };
+        const isIt = (each?: Step) => each && timeOf(each) === stepTime && hasDigest(each, digest);
+        const timed = stepTime !== undefined &&
+          (isIt(run.steps[step]) ? run.steps[step] : run.steps.find(isIt));
+        if (timed) return { annotation, index: timed.index };
+        if (run.steps[step] && hasDigest(run.steps[step], digest)) return { annotation, index: step };
         const index = (digests ??= run.steps.map(stepDigest)).indexOf(digest);
         return index >= 0 && index === digests.lastIndexOf(digest) ? { annotation, index } : { annotation };
       };

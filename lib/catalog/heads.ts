@@ -5,13 +5,15 @@ import { fingerprintOf, openingOf } from "../load/identity.ts";
 import { narrow, type Narrowing } from "../load/narrow.ts";
 import { digestOf } from "../model/digest.ts";
 import { messageOf } from "../model/error.ts";
-import { replayKindOf, rowOf, type RunRow } from "../model/listing.ts";
+import { replayKindOf, rowOf, type RunRow, taskInFocus } from "../model/listing.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import { type Redactor, redactValue } from "../redact/redact.ts";
 import { anchorsOf, replyIdsOf } from "./copies.ts";
 
 /** A run's row as its log has it, and what relates it to other runs. */
 export interface Head extends Omit<RunRow, "source"> {
+  /** The whole task, where the row has only its start. */
+  longTask?: string;
   /** How many steps it has, whatever is in focus. */
   length: number;
   /** The time of its first step that has one, whatever is in focus. */
@@ -89,7 +91,8 @@ export function headOf(
   const { run, problem } = narrowed(whole, narrowing);
   const { source: _source, id: _id, key: _key, ...row } = rowOf(run);
   const links = Object.fromEntries(linked.map((field) => [field, QUICK[field](run)]));
-  return redactedHead({ ...row, problem, ...links } as unknown as Head, redact);
+  const longTask = row.task?.endsWith("…") ? taskInFocus(run) : undefined;
+  return redactedHead({ ...row, longTask, problem, ...links } as unknown as Head, redact);
 }
 
 export function redactedHead(head: Head, redact: Redactor): Head {

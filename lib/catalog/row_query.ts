@@ -26,7 +26,7 @@ const fields: Record<string, Field> = {
   errors: { number: (run) => run.own("errors"), units: COUNTS },
   reward: { number: (run) => run.outcome?.reward, units: { "": 1 } },
   outcome: { texts: ({ outcome }) => [outcome ? outcome.success ? "pass" : "fail" : "unknown"] },
-  task: { texts: (run) => [run.own("task"), run.taskId] },
+  task: { texts: (run) => [run.own("task"), run.own("longTask"), run.taskId] },
   id: { texts: (run) => [run.id, run.own("id")] },
   name: { texts: (run) => [run.own("name")] },
   model: { texts: (run) => [run.own("metadata")?.model?.toString(), ...run.own("models")] },
@@ -78,7 +78,7 @@ export function sorted(runs: Member[], by: string, reverse = false): Member[] {
 /** A run's value of a field, as text. */
 export function valueBy(name: string, runs: Member[]): (run: Member) => string | undefined {
   const { number, texts } = fieldNamed(name, runs);
-  if (name === "task") return (run) => texts!(run).findLast(Boolean);
+  if (name === "task") return (run) => run.taskId || run.own("task");
   if (name === "tags") return (run) => texts!(run).join(",") || undefined;
   return (run) => texts ? texts(run).find(Boolean) : number!(run)?.toString();
 }

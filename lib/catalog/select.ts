@@ -181,7 +181,7 @@ export class Selector {
     const keys = new Set(missing.flatMap(({ key }) => key ? openingOf(key) ?? key : []));
     const stored = missing.some(({ source }) => source === undefined)
       ? recordedBundles(project).map(({ main }) => main).concat(
-        readSessions(project.store).flatMap(({ runs }) => runs).flatMap(({ source }) => source ?? []),
+        readSessions(project.store, []).flatMap(({ runs }) => runs).flatMap(({ source }) => source ?? []),
       )
       : [];
     return new Set([...near, ...catalog.pathsWith((key) => keys.has(openingOf(key) ?? key)), ...stored]);

@@ -78,7 +78,7 @@ export interface RunList {
 }
 
 /** The task, or in a narrowed run what was asked in that part. */
-function taskInFocus(run: Trajectory): string | undefined {
+export function taskInFocus(run: Trajectory): string | undefined {
   const asked = run.focus &&
     focusedSteps(run).find(({ role, thread, injected }) => role === "user" && !thread && !injected);
   return asked?.text ?? run.task;

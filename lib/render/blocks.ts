@@ -13,7 +13,7 @@ export interface RunsLink {
   motif?: string;
   /** The name of their cause's motif, or `none` for the unexplained. */
   cause?: string;
-  /** Their values of fields or metadata. An empty one means that they have none. */
+  /** Their values of fields or metadata. `(none)` stands for having none. */
   fields?: Record<string, string>;
 }
 
@@ -250,6 +250,11 @@ export function toned(tone: Tone, label: Label): Span {
 
 export function counted(text: string, runs: RunsLink, tone?: Tone): Span {
   return { text, runs, tone };
+}
+
+/** A run's id, as a link to its first step. */
+export function namedRun({ trajectory, key }: Omit<StepLink, "step">): Span {
+  return { ...named(trajectory), link: { trajectory, key, step: 0 } };
 }
 
 export function named(text: string): Span {

@@ -1,14 +1,17 @@
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { asObject, parseIfJson, withoutUndefined } from "../model/json.ts";
 import type { StepRef } from "../model/trajectory.ts";
 import { appendRecords, readTextIfExists } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 import { fromStored, isRemote, isRunRef, type RunRef } from "./run_refs.ts";
-import { userFolder } from "./user_files.ts";
+import { isName, userFolder } from "./user_files.ts";
 import { checkVersion } from "./versioned.ts";
 
 const VERSION = 2;
 export const ANNOTATIONS_FILE = "annotations.jsonl";
+/** Takes the place of a motif's name, for a mistake that no motif describes yet. */
+export const PLAIN_MISTAKE = "mistake";
 
 /** A judgement of whether a motif should fire on a step. It holds none of the run's text. */
 export interface Annotation {
@@ -36,6 +39,8 @@ export interface Annotated extends Annotation, StepRef {
 
 export interface SavedAnnotation extends Annotation, RunRef {
   step: number;
+  /** The step's time, which tells it from equal steps when a sub-agent's come before it. */
+  stepTime?: number;
   /** A digest of the run's task. */
   task?: string;
   /** A later record with this set takes an annotation back. */
@@ -76,10 +81,17 @@ export function readAnnotations(
     const { key, source, fingerprint, step, digest, hit, removed } = fields;
     const saved = withoutUndefined({ id, ...fields });
     if (isRunRef(saved) && typeof digest === "string" && Number.isInteger(step) && typeof hit === "boolean") {
-      const name = JSON.stringify([key ?? [id, source], fingerprint, step]);
+      const name = JSON.stringify([key ?? [id, source], fingerprint, step, fields.stepTime]);
       latest.delete(name);
       if (!removed) latest.set(name, fromStored(store, saved as SavedAnnotation));
     } else warnings.push(`${path}:${index + 1}: not an annotation, so it was left out.`);
   }
   return { annotations: [...latest.values()], warnings };
+}
+
+/** The names that have annotations, whether or not they name a motif. */
+export function annotatedNames(store: string): string[] {
+  const parent = join(store, "motifs");
+  return (existsSync(parent) ? readdirSync(parent) : [])
+    .filter((name) => isName(name) && existsSync(join(parent, name, ANNOTATIONS_FILE))).sort();
 }

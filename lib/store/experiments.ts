@@ -23,6 +23,25 @@ export function appendSample(store: string, id: string, sample: object): string 
   return path;
 }
 
+/** A reply is saved as it arrives, so its grade follows in a file beside it. */
+export function appendGrade(store: string, id: string, grade: object): void {
+  appendSample(store, `${id}.grades`, grade);
+}
+
+/** Each sample with its grade, if it has one, and how many lines were not samples. */
+export function readSamples(store: string, id: string): { samples: JsonObject[]; damaged: number } {
+  const [records, grades] = [id, `${id}.grades`].map((name) =>
+    (readTextIfExists(join(store, "samples", `${name}.jsonl`)) ?? "").split("\n").filter((line) =>
+      line.trim()
+    )
+      .map((line) => asObject(parseIfJson(line)))
+  );
+  const gradeOf = new Map(grades.map(({ sample, grade }) => [sample, grade]));
+  const samples = records.filter(({ reply }) => Array.isArray(asObject(reply).toolCalls))
+    .map((record) => ({ ...record, grade: gradeOf.get(record.sample) }));
+  return { samples, damaged: records.length - samples.length };
+}
+
 export function writeResult(store: string, id: string, result: { kind: SavedKind }): void {
   const path = join(ensureFolder(store, `${result.kind}s`), `${id}.json`);
   writeAtomically(path, JSON.stringify({ version: VERSION, [result.kind]: result }));

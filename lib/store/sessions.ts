@@ -2,8 +2,9 @@
 
 import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { HindcastError } from "../model/error.ts";
+import { HindcastError, messageOf } from "../model/error.ts";
 import { asObject, parseIfJson } from "../model/json.ts";
+import type { Skipped } from "../model/result.ts";
 import { readTextIfExists, writeAtomically } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 import { fromStored, isRunRef, refTo, type RunRef, toStored } from "./run_refs.ts";
@@ -92,9 +93,16 @@ export function readSession(store: string, name: string): Session | undefined {
   return { name, created: saved.created, runs: saved.runs.map((run) => fromStored(store, run)) };
 }
 
-/** Newest first. */
-export function readSessions(store: string): Session[] {
+/** Newest first. One that cannot be read is an error, unless there is a list of `skipped` to put it in. */
+export function readSessions(store: string, skipped?: Skipped[]): Session[] {
   const folder = join(store, "sessions");
-  const names = existsSync(folder) ? readdirSync(folder) : [];
-  return names.flatMap((name) => readSession(store, name) ?? []).sort((a, b) => b.created - a.created);
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
+    try {
+      return readSession(store, name) ?? [];
+    } catch (error) {
+      if (!skipped) throw error;
+      skipped.push({ source: `session ${name}`, reason: messageOf(error) });
+      return [];
+    }
+  }).sort((a, b) => b.created - a.created);
 }

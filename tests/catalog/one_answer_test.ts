@@ -10,7 +10,7 @@ import { chat, ClaudeLog, smallSession } from "./claude_log.ts";
 const MOTIF = ".hindcast/motifs/sorry/motif.yaml";
 const stuck = conversation(...Array(4).fill(["search", {}, "Error: no index"]), "Done.");
 const twelve = (folder, run) => Array.from({ length: 12 }, (_, n) => [`logs/${folder}/${n}.json`, run]);
-const htmlOf = async (ui, path) => await (await fetch(new URL(path, ui.url))).text();
+const htmlOf = async (ui, path) => await (await fetch(ui.at(path))).text();
 const textOf = async (ui, path) =>
   (await htmlOf(ui, path)).replace(/<style.*?<\/style>/gs, "").replace(/<[^>]+>/g, " ").replace(/\s+/g, " ");
 
@@ -42,7 +42,7 @@ Deno.test("the library, the CLI, MCP and the UI give one answer in a project wit
   for (const { hits } of [...scans, await cli("scan", "logs"), await server.call("scan", { runs: "logs" })]) {
     assert.deepEqual(hits.map(({ motif }) => motif), Array(12).fill("sorry"));
   }
-  assert.match(await textOf(ui, "/"), /with hits 12\b/);
+  assert.match(await textOf(ui, "/runs"), /with hits 12\b/);
   assert.match(await textOf(ui, "/findings"), /sorry/);
 
   for (const [after, regression] of [["logs/new", true], ["logs/loops", false]]) {
@@ -103,7 +103,7 @@ Deno.test("the UI is fresh after a label, an edited motif, a new session and a g
     ],
     [
       () => folder.write(MOTIF, "description: Greets\nmatch: { text: welcome }"),
-      "/",
+      "/runs",
       /with hits 1\b/,
     ],
     [
@@ -131,7 +131,7 @@ Deno.test("an address in the UI keeps its run, or says that it is gone", async (
   const run = (task, last = "Done.") => ({ id: "7/0", messages: [...chat(task), ...chat("So?", last)] });
   using folder = tempFolder({ ".hindcast/config.yaml": "", "logs/b.json": run("Book flight B.") });
   await using ui = await startUi(["logs"], folder.path);
-  const [, address] = /href="(\/runs\/[^"]+)"/.exec(await htmlOf(ui, "/"));
+  const [, address] = /href="(\/runs\/[^"]+)"/.exec(await htmlOf(ui, "/runs"));
   folder.write("logs/a.json", run("Book flight A."));
   assert.match(await textOf(ui, address), /Book flight B/);
   Deno.renameSync(folder.at("logs/b.json"), folder.at("logs/c.json"));

@@ -66,19 +66,27 @@ export async function openBrowser(options = {}) {
 }
 
 /** The real `ui` command, on a free port. */
-export async function startUi(args, cwd) {
+export async function startUi(args, cwd, env = {}) {
   const child = new Deno.Command(cliCommand[0], {
     args: [...cliCommand.slice(1), "ui", ...args, "--port", "0", "--json"],
     cwd,
+    env,
     stdout: "piped",
   }).spawn();
   let line = "";
   for await (line of child.stdout.pipeThrough(new TextDecoderStream())) break;
+  let stopped;
+  const served = JSON.parse(line);
   return {
-    ...JSON.parse(line),
+    ...served,
+    /** The address of a page, with the token. */
+    at(path) {
+      const address = new URL(path, served.url);
+      address.searchParams.set("token", served.token);
+      return address.href;
+    },
     async [Symbol.asyncDispose]() {
-      child.kill();
-      await child.status;
+      await (stopped ??= (child.kill(), child.status));
     },
   };
 }

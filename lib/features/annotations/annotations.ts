@@ -7,7 +7,9 @@ import type { StepRef } from "../../model/trajectory.ts";
 import { findMotif, type MotifSource } from "../../motif/open_motifs.ts";
 import {
   type Annotated,
+  annotatedNames,
   appendAnnotations,
+  PLAIN_MISTAKE,
   readAnnotations,
   type SavedAnnotation,
 } from "../../store/annotations.ts";
@@ -33,7 +35,8 @@ export const annotateOptions = loadOptions.extend({
 });
 
 /**
- * Saves whether a motif should fire on a step. A later annotation of the same step replaces the earlier.
+ * Saves whether a motif should fire on a step. A later annotation of the same step replaces the earlier. For a
+ * mistake that no motif describes, give the name `mistake`.
  *
  * @example
  * ```ts
@@ -116,7 +119,9 @@ export function annotatedName({ key, id, source }: SavedAnnotation): string {
 }
 
 function nameOf(motif: MotifSource, options: LoadOptions): string {
-  return (typeof motif === "string" ? findMotif(motif, options) : motif).name;
+  if (typeof motif !== "string") return motif.name;
+  const isKnown = motif === PLAIN_MISTAKE || annotatedNames(storeFolder(options)).includes(motif);
+  return isKnown ? motif : findMotif(motif, options).name;
 }
 
 /** A step, with the annotations that it has now. */

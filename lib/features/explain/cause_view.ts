@@ -3,6 +3,7 @@ import { count } from "../../model/text.ts";
 import type { RunShare } from "../../motif/summary.ts";
 import {
   type Block,
+  counted,
   named,
   quoted,
   type Span,
@@ -43,7 +44,7 @@ function shareText({ runs, of }: RunShare, noun: string): string {
   return `${runs} of ${count(of, noun)}`;
 }
 
-function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
+export function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
   return block.tableOf(runs.slice(0, MOST_ROWS), [
     { title: "run", cell: ({ trajectory }) => named(trajectory) },
     { title: "step", align: "right", fit: "keep", cell: stepNumber },
@@ -83,12 +84,12 @@ function judgedMotifText({ motif, patternCheck }: Cause): string {
   } other runs that either flags`;
 }
 
-function about(cause: Cause): Block[] {
+export function causeFacts(cause: Cause): Block[] {
   const { description, advice, spend, seen, tasks, agents, motif } = cause;
   return [
     block.text(wordsOf(cause, description)),
     block.facts({
-      explains: extentOf(cause),
+      explains: counted(extentOf(cause), { cause: motif.name }),
       spend: spend && `${dollars(spend.cost)}, ${percent(spend.share)} of all`,
       "shows in": seen &&
         `${shareText(seen.failed, "failed run")}, and ${shareText(seen.passed, "passing run")}`,
@@ -105,7 +106,7 @@ export function causeBlocks(cause: Cause, number: number): Block[] {
   const { runs } = cause;
   return block.all(
     block.heading([`${number}. `, ...wordsOf(cause, cause.name)]),
-    about(cause),
+    causeFacts(cause),
     memberTable(cause, runs.slice(0, EXAMPLES)),
     runs.length > EXAMPLES &&
       block.fold(toned("muted", `All ${count(runs.length, "run")}`), allRuns(cause), {
@@ -129,7 +130,7 @@ export function openFirst({ runs: [{ trajectory: id, source, step }] }: Cause): 
 export function causeView(cause: Cause): Block[] {
   return [
     block.callout("bad", wordsOf(cause, cause.name)),
-    ...about(cause),
+    ...causeFacts(cause),
     ...allRuns(cause),
     openFirst(cause),
   ];

@@ -1,5 +1,5 @@
 import { count, groupDigits } from "../../model/text.ts";
-import { type Block, named, stepNumber, toned } from "../../render/blocks.ts";
+import { type Block, counted, namedRun, stepNumber, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { percent, UNKNOWN } from "../../render/format.ts";
 import { sum } from "../../stats/mean.ts";
@@ -27,7 +27,7 @@ function judgedHeadline({ passed, unlabelled, causes, judged }: Explanation): Bl
   );
 }
 
-function headline(result: Explanation): Block {
+export function headline(result: Explanation): Block {
   const { failed, passed, unlabelled, causes, unexplained, judged } = result;
   if (judged && unlabelled && !failed) return judgedHeadline(result);
   if (judged?.pending && failed && !causes.length) {
@@ -41,15 +41,21 @@ function headline(result: Explanation): Block {
     return block.callout("warn", `No outcome is known for the ${count(unlabelled, "run")} given. ${how}`);
   }
   if (!failed) return block.callout("good", `No failure to explain: ${labelled} passed.`);
-  const lost = `${groupDigits(failed)} of ${labelled} failed`;
-  if (!causes.length) return block.callout("warn", `${lost}, and no cause stands out from chance.`);
+  const lost = [
+    counted(groupDigits(failed), { outcome: "failed" }),
+    " of ",
+    counted(labelled, { outcome: "known" }),
+  ];
+  if (!causes.length) {
+    return block.callout("warn", [...lost, " failed, and no cause stands out from chance."]);
+  }
   const explained = `${count(causes.length, "cause explains", "causes explain")} ${
     groupDigits(failed - unexplained.length)
   }`;
   const left = unexplained.length
-    ? `${count(unexplained.length, "is", "are")} unexplained`
+    ? counted(`${count(unexplained.length, "is", "are")} unexplained`, { cause: "none" })
     : "none is unexplained";
-  return block.callout("bad", `${lost}. ${explained} of them, and ${left}.`);
+  return block.callout("bad", [...lost, ` failed. ${explained} of them, and `, left, "."]);
 }
 
 /** The ranked list alone, for other results to end with. */
@@ -57,7 +63,12 @@ export function causeTable({ causes, failed }: Pick<Explanation, "causes"> & { f
   return block.tableOf(causes, [
     { title: "#", align: "right", fit: "keep", cell: (_, at) => `${at + 1}` },
     { title: "cause", fit: "wrap", cell: (cause) => wordsOf(cause, cause.name) },
-    { title: "runs", align: "right", fit: "keep", cell: ({ runs }) => groupDigits(runs.length) },
+    {
+      title: "runs",
+      align: "right",
+      fit: "keep",
+      cell: ({ runs, motif }) => counted(groupDigits(runs.length), { cause: motif.name }),
+    },
     {
       title: failed === 0 ? "of runs" : "of failures",
       fit: "keep",
@@ -74,9 +85,9 @@ export function causeTable({ causes, failed }: Pick<Explanation, "causes"> & { f
   ]);
 }
 
-function unexplainedTable(runs: Unexplained[]): Block {
+export function unexplainedTable(runs: Unexplained[]): Block {
   return block.tableOf(runs, [
-    { title: "run", cell: ({ trajectory }) => named(trajectory) },
+    { title: "run", cell: namedRun },
     {
       title: "step",
       align: "right",
@@ -91,26 +102,31 @@ function unexplainedTable(runs: Unexplained[]): Block {
   ]);
 }
 
-function unexplainedBlocks(
-  { failed, passed, contrasted, causes, unexplained, judged }: Explanation,
+export function unexplainedRemarks(
+  { failed, passed, contrasted, unexplained, judged }: Explanation,
 ): Block[] {
+  const alone = failed - contrasted;
+  return block.remarks([
+    !passed && "No run passed, so there is nothing to compare with: give the passing runs too.",
+    passed > 0 && alone > 0 &&
+    `${
+      count(alone, "failed run has", "failed runs have")
+    } no passing run of the same task; more repeats or a stronger agent would give one.`,
+    !judged && unexplained.some(({ lead }) => lead) &&
+    "A lead is a difference from passing runs that is too rare to tell from chance.",
+    !judged && "With --judge, a model reads what is left.",
+  ]);
+}
+
+function unexplainedBlocks(result: Explanation): Block[] {
+  const { causes, unexplained } = result;
   if (!unexplained.length) return [];
   const hasLead = ({ lead, reason }: Unexplained) => Number(Boolean(lead ?? reason));
   const listed = unexplained.toSorted((a, b) => hasLead(b) - hasLead(a)).slice(0, MOST_UNEXPLAINED);
   const shown = causes.length ? [] : listed.filter(hasLead).slice(0, 5);
-  const alone = failed - contrasted;
   return block.all(
     block.heading("Unexplained", count(unexplained.length, "run")),
-    block.remarks([
-      !passed && "No run passed, so there is nothing to compare with: give the passing runs too.",
-      passed > 0 && alone > 0 &&
-      `${
-        count(alone, "failed run has", "failed runs have")
-      } no passing run of the same task; more repeats or a stronger agent would give one.`,
-      !judged && listed.some(({ lead }) => lead) &&
-      "A lead is a difference from passing runs that is too rare to tell from chance.",
-      !judged && "With --judge, a model reads what is left.",
-    ]),
+    unexplainedRemarks(result),
     unexplainedTable(shown),
     listed.length > shown.length &&
       block.fold(toned("muted", "The unexplained runs"), unexplainedTable(listed)),

@@ -10,7 +10,7 @@ import { openRuns } from "../common/runs.ts";
 import { tabulate } from "./tabulate.ts";
 import type { RunGrid } from "./types.ts";
 
-const NONE = "(none)";
+export const NONE = "(none)";
 const USUAL_FIELDS = ["variant", "agent", "model"];
 
 /** Options of {@link gridOfRuns}. */

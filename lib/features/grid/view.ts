@@ -15,7 +15,7 @@ const MOST_NAMING_VARIANTS = 4;
 
 type Counts = Pick<GridCell, "passed" | "tries">;
 
-function toneOf({ passed, tries }: Counts): Tone {
+export function toneOf({ passed, tries }: Counts): Tone {
   return tries === 0 ? "muted" : passed === tries ? "good" : passed === 0 ? "bad" : "warn";
 }
 
@@ -85,6 +85,7 @@ function variantTable(grid: Grid): Block {
       cell: (variant) => ({
         text: text(variant) ?? UNKNOWN,
         tone: key === "difference" ? differenceTone(variant) : undefined,
+        runs: key === "passed" ? { fields: { [grid.by]: variant.name } } : undefined,
       }),
     }),
   );
@@ -120,16 +121,20 @@ function namedTasks({ variants }: Grid): block.Parts {
   );
 }
 
-export function gridBlocks(grid: Grid): Block[] {
+/** All but the table of tasks. */
+export function variantBlocks(grid: Grid): Block[] {
   const rates = grid.variants.flatMap(({ name, passRate }) => passRate ? { label: name, ...passRate } : []);
   return block.all(
-    taskTable(grid),
     variantTable(grid),
     block.remarks(wording.legend(grid)),
     rates.length > 1 && rates.length <= wording.MOST_COLUMNS &&
       block.intervals("Pass rates, with 95% intervals", "percent", rates),
     namedTasks(grid),
   );
+}
+
+export function gridBlocks(grid: Grid): Block[] {
+  return block.all(taskTable(grid), variantBlocks(grid));
 }
 
 export const views = {

@@ -66,7 +66,9 @@ export async function chooseRuns(runs: Runs, options: ListOptions, job?: Job<unk
       forRates: options.by !== undefined && options.by !== "replayed",
     }),
   );
-  const saved = options.new ? readSessions(set.project.store).flatMap((session) => session.runs) : [];
+  const saved = options.new
+    ? readSessions(set.project.store, set.skipped).flatMap((session) => session.runs)
+    : [];
   const seen = new Set((await set.finder.locate(saved, set.members)).found.values());
   const members = sorted(
     seen.size ? set.members.filter((member) => !seen.has(member)) : set.members,

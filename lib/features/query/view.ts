@@ -20,19 +20,23 @@ function cellOf(row: QueryRow, name: string): Text {
     : quoted(excerpt(value, LONGEST_CELL));
 }
 
-function queryView({ columns, rows, skipped }: QueryResult): Block[] {
+export function rowTable(columns: string[], rows: QueryRow[]): Block {
   const isNumeric = (name: string) => rows.some((row) => typeof row[name] === "number");
-  const rest = rows.length > MOST_ROWS
-    ? `, of which the first ${MOST_ROWS} are shown; the result's JSON has them all`
-    : "";
-  const table = block.tableOf(
-    rows.slice(0, MOST_ROWS),
+  return block.tableOf(
+    rows,
     columns.map((title) => ({
       title,
       align: isNumeric(title) ? "right" : undefined,
       cell: (row) => cellOf(row, title),
     })),
   );
+}
+
+function queryView({ columns, rows, skipped }: QueryResult): Block[] {
+  const rest = rows.length > MOST_ROWS
+    ? `, of which the first ${MOST_ROWS} are shown; the result's JSON has them all`
+    : "";
+  const table = rowTable(columns, rows.slice(0, MOST_ROWS));
   return [table, block.remark(`${count(rows.length, "row")}${rest}.`), ...skippedBlocks(skipped)];
 }
 

@@ -42,6 +42,7 @@ export class Arm {
     try {
       const grade = await this.grader(site, reply);
       this.graded.push({ ...savedStepRef(site), grade, reply });
+      this.sampler.saveGrade(reply, grade);
       return grade === "good";
     } catch (error) {
       if (error instanceof SendingStopped) throw error;

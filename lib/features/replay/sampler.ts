@@ -11,14 +11,14 @@ import { estimateTokens } from "../../model/text.ts";
 import type { Step } from "../../model/trajectory.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { SendingStopped } from "../../send/sender.ts";
-import { appendSample, type SavedKind, writeResult } from "../../store/experiments.ts";
+import { appendGrade, appendSample, type SavedKind, writeResult } from "../../store/experiments.ts";
 import { toStored } from "../../store/run_refs.ts";
 import { readReply } from "../../wire/reply.ts";
 import { modelOf } from "../../wire/request.ts";
 import { changeSources } from "./cited_steps.ts";
 import type { Outgoing, PreparedStep, Setting } from "./request/prepare.ts";
 import type { Site } from "./request/replayable.ts";
-import type { Estimate, Experiment, Replay, SavedResult, Spent } from "./types.ts";
+import type { Estimate, Experiment, Grade, Replay, SavedResult, Spent } from "./types.ts";
 
 interface SamplerOptions extends ProgressOptions {
   /** Where samples are saved; absent if they are not. */
@@ -47,6 +47,8 @@ export class Sampler {
   planned = Infinity;
   #start = Date.now();
   #samples: Step[] = [];
+  /** What each reply is called in the file of samples. */
+  #names = new Map<Step, string>();
   #saved?: string;
   #stopped?: Spent["stopped"];
 
@@ -73,10 +75,15 @@ export class Sampler {
     });
     await this.options.prices.addTo(builder.finish({ id: this.id, format: "replay" }));
     this.#samples.push(Object.assign(step, { index, thread }));
-    const sample = { ...stepRefOf(site.run, index), fix, reply: step };
+    this.#names.set(step, crypto.randomUUID());
+    const sample = { ...stepRefOf(site.run, index), sample: this.#names.get(step), fix, reply: step };
     this.#saved = this.#save("The samples", sample, appendSample) ?? this.#saved;
     this.options.onProgress?.({ unit: "calls", done: this.#samples.length, total: this.#mostSamples() });
     return step;
+  }
+
+  saveGrade(reply: Step, grade: Grade): void {
+    this.#save("The samples", { sample: this.#names.get(reply), grade }, appendGrade);
   }
 
   #mostSamples(): number {

@@ -1,6 +1,7 @@
 import { messageOf } from "../../model/error.ts";
 import type { Skipped } from "../../model/result.ts";
-import { readResult, resultId, resultIds, type SavedKind } from "../../store/experiments.ts";
+import { count } from "../../model/text.ts";
+import { readResult, readSamples, resultId, resultIds, type SavedKind } from "../../store/experiments.ts";
 import { type ProjectOptions, storeFolder } from "../../store/project.ts";
 import { addEmptyKeys, fromStored, renumberSteps } from "../../store/run_refs.ts";
 import { displayable } from "../common/display.ts";
@@ -8,7 +9,7 @@ import { projectOptions } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
 import { withBest } from "./best.ts";
 import { changeSources, citedSteps } from "./cited_steps.ts";
-import type { Experiment, ExperimentList, Replay, ReplayList } from "./types.ts";
+import type { Example, Experiment, ExperimentList, Replay, ReplayList } from "./types.ts";
 
 const views = () => import("./view/views.ts");
 
@@ -107,4 +108,20 @@ export function listReplays(options: ProjectOptions = {}): ReplayList {
  */
 export function loadReplay(id: string, options: ProjectOptions = {}): Replay {
   return readNamed("replay", id, options);
+}
+
+/** A reply that an experiment paid for. One of the control has no `fix`. */
+export type SavedReply = Omit<Example, "grade"> & Partial<Pick<Example, "grade">> & { fix?: string };
+
+/** Every reply of a saved experiment, in the order of their arrival. */
+export function savedReplies(
+  id: string,
+  options: ProjectOptions,
+): { replies: SavedReply[]; skipped: Skipped[] } {
+  const { samples, damaged } = readSamples(storeFolder(options), id);
+  const reason = `${count(damaged, "line is", "lines are")} damaged.`;
+  return {
+    replies: samples as unknown as SavedReply[],
+    skipped: damaged ? [{ source: `samples/${id}.jsonl`, reason }] : [],
+  };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { RunSet } from "../../catalog/run_set.ts";
 import { asObject, parseIfJson } from "../../model/json.ts";
 import type { RunList } from "../../model/listing.ts";
+import type { Skipped } from "../../model/result.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import { readTextIfExists, writeAtomically, writing } from "../../store/files.ts";
 import { writeNewParts, writeParts } from "../../store/parts.ts";
@@ -50,6 +51,8 @@ export interface SessionList {
   kind: "sessions";
   /** Newest first. */
   sessions: SessionRow[];
+  /** Those that are damaged. */
+  skipped: Skipped[];
 }
 
 export type SessionFindings = Pick<SessionResult, "list" | "scan">;

@@ -141,6 +141,7 @@ export async function showSession(name?: string, options: ProjectOptions = {}): 
 export function listSessions(options: ProjectOptions = {}): SessionList {
   options = checkOptions(options, projectOptions);
   const store = storeFolder(options);
-  const sessions = readSessions(store).map((session) => sessionRow(store, session));
-  return displayable({ kind: "sessions", sessions }, options, views);
+  const skipped: Skipped[] = [];
+  const sessions = readSessions(store, skipped).map((session) => sessionRow(store, session));
+  return displayable({ kind: "sessions", sessions, skipped }, options, views);
 }

@@ -2,6 +2,7 @@ import { count } from "../../model/text.ts";
 import type { Block } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, number } from "../../render/format.ts";
+import { skippedBlocks } from "../../render/left_out.ts";
 import { listView } from "../list/view.ts";
 import { scanView } from "../scan/view.ts";
 import type { SessionList, SessionResult } from "./findings.ts";
@@ -16,9 +17,13 @@ function sessionView({ name, created, folder, list, scan }: SessionResult): Bloc
   ];
 }
 
-function sessionListView({ sessions }: SessionList): Block[] {
+function sessionListView({ sessions, skipped }: SessionList): Block[] {
   if (!sessions.length) {
-    return [block.text("No sessions yet."), block.next("Start one", "session start <runs>")];
+    return [
+      block.text("No sessions yet."),
+      ...skippedBlocks(skipped),
+      block.next("Start one", "session start <runs>"),
+    ];
   }
   return [
     block.text(`${count(sessions.length, "session")}. A session's name works wherever runs are named.`),
@@ -28,6 +33,7 @@ function sessionListView({ sessions }: SessionList): Block[] {
         { name, created, runs, hits, commonest },
       ) => [name, dateTime(created), number(runs), number(hits), commonest ?? ""]),
     ),
+    ...skippedBlocks(skipped),
   ];
 }
 

@@ -3,7 +3,6 @@
 import { command, runsOr } from "../../features/common/command.ts";
 import { loadOptions } from "../../features/common/load_options.ts";
 import { flag, wholeNumber } from "../../features/common/options.ts";
-import { printText } from "../../features/common/terminal.ts";
 import { RECORDED } from "../../load/sources/schemes.ts";
 import { count } from "../../model/text.ts";
 
@@ -15,9 +14,10 @@ export const commands = {
     }),
     examples: ["ui", "ui logs/ --port 8080", "ui claude: --since 7d"],
     async run({ runs: source = RECORDED, json }, options) {
-      const { url, runs } = await (await import("../ui/server.ts")).serveUi(source, options);
+      const { url, token, runs } = await (await import("../ui/server.ts")).serveUi(source, options);
       const serving = `Serving ${count(runs, "run")} at ${url} (Ctrl-C stops it)`;
-      await printText(json ? JSON.stringify({ kind: "ui", url, runs }) : serving);
+      // As it is: the usual way to print would take the token for a secret.
+      console.log(json ? JSON.stringify({ kind: "ui", url, token, runs }) : serving);
     },
   }),
   mcp: command({

@@ -1,20 +1,28 @@
-// What keeps other web pages out. They can send requests to loopback, but cannot choose these headers.
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { MiddlewareHandler } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { secureHeaders } from "hono/secure-headers";
 
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]"];
+const [NONE, SELF] = [["'none'"], ["'self'"]];
 
-export const SAFETY_HEADERS = {
-  "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; " +
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-  "cross-origin-opener-policy": "same-origin",
-  "cross-origin-resource-policy": "same-origin",
-  "referrer-policy": "same-origin",
-  "x-content-type-options": "nosniff",
-  "cache-control": "no-store",
-};
+export const safetyHeaders: MiddlewareHandler = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: ["'unsafe-inline'"],
+    imgSrc: ["data:"],
+    connectSrc: SELF,
+    formAction: SELF,
+    baseUri: NONE,
+    frameAncestors: NONE,
+  },
+  referrerPolicy: "same-origin",
+  strictTransportSecurity: false,
+});
 
-/** Why a request must be refused, if it must. */
-export function refusalOf({ headers, method }: Request): string | undefined {
+/** Other web pages can send requests to loopback, but cannot choose these headers. */
+function refusalOf({ headers, method }: Request): string | undefined {
   const [host, origin, site] = ["host", "origin", "sec-fetch-site"].map((name) => headers.get(name));
   // Any port will do, so that a forwarded one works: it is the name that a rebound domain cannot fake.
   if (!LOOPBACK_NAMES.includes(host?.replace(/:\d+$/, "") ?? "")) {
@@ -30,4 +38,28 @@ export function refusalOf({ headers, method }: Request): string | undefined {
   return isForeign && headers.get("sec-fetch-dest") !== "document"
     ? "Other pages may not use this server."
     : undefined;
+}
+
+export const ownPagesOnly: MiddlewareHandler = async (context, next) => {
+  context.header("cache-control", "no-store");
+  const refusal = refusalOf(context.req.raw);
+  return refusal ? context.text(refusal, 403) : await next();
+};
+
+/** Keeps the machine's other users out. A browser shows the token once, and from then on has it as a cookie. */
+export function tokenHoldersOnly(token: string): MiddlewareHandler {
+  const digest = (text = "") => createHash("sha256").update(text).digest();
+  const isRight = (given?: string) => timingSafeEqual(digest(given), digest(token));
+  return async (context, next) => {
+    // Cookies know no ports, so two servers would overwrite each other's.
+    const cookie = `hindcast-${new URL(context.req.url).port}`;
+    if (isRight(context.req.query("token"))) {
+      setCookie(context, cookie, token, { httpOnly: true, sameSite: "Lax" });
+    } else if (
+      ![getCookie(context, cookie), context.req.header("authorization")?.split(" ")[1]].some(isRight)
+    ) {
+      return context.text('This needs its token. Open the whole address that "hindcast ui" printed.', 403);
+    }
+    await next();
+  };
 }

@@ -1,32 +1,50 @@
+import type { Member } from "../../catalog/member.ts";
+import { HindcastError } from "../../model/error.ts";
 import type { Redactor } from "../../redact/redact.ts";
-import type { Block, StepLink } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
 import { cleanLine } from "../../render/clean.ts";
-import type { Markup } from "../../render/html/markup.ts";
-import { type HtmlOptions, renderHtml } from "../../render/html/render.ts";
-import { addressOf, type ServedRuns } from "./served_runs.ts";
+import { type Content, h, type Markup } from "../../render/html/markup.ts";
+import type { HtmlOptions } from "../../render/html/render.ts";
+import { addressWith, drawBlocks, FIELD, type Params } from "./draw.ts";
+import type { Library } from "./library/library.ts";
+import type { Answer, Details, Topic } from "./library/questions.ts";
+import { ALL_RUNS, NotFound, type ServedRuns } from "./library/served_runs.ts";
 
-export function pathOf(...segments: (string | number)[]): string {
-  return segments.map((segment) => `/${encodeURIComponent(String(segment).toWellFormed())}`).join("");
+/** These concern one request, and are in no link. */
+const PASSING = { token: "", panel: "", at: "", from: "", size: "" };
+
+/** There is no answer yet. The page is told when there is. */
+class StillWorking extends Error {}
+
+export function statusOf(error: unknown): 400 | 404 | 500 {
+  return error instanceof NotFound ? 404 : error instanceof HindcastError ? 400 : 500;
 }
 
 /** One request, with what a page needs to answer it. */
 export class PageRequest {
-  /** A page keeps the address by which it was opened in the links to its own run, as that grows. */
-  shown?: { id: string; address: string };
+  status: 200 | ReturnType<typeof statusOf> = 200;
+  /** Set if a newer answer than the page has is on its way. */
+  isBehind = false;
+  /** Taken before any work, so that a page never claims a state that it does not show. */
+  readonly state: string;
 
-  constructor(readonly runs: ServedRuns, readonly url: URL) {}
+  constructor(readonly library: Library, readonly runs: ServedRuns, readonly url: URL) {
+    this.state = library.state;
+  }
 
   get redact(): Redactor {
     return this.runs.set.project.redact;
   }
 
-  /** The path of a run by its id among the served runs. */
-  runPath(id: string): string {
-    const member = id === this.shown?.id ? undefined : this.runs.withId(id);
-    return pathOf("runs", member ? addressOf(member) : id === this.shown?.id ? this.shown.address : id);
+  /** The name of the runs that the page is about; empty for all. */
+  get within(): string {
+    return this.param("in") === ALL_RUNS ? "" : this.param("in");
   }
 
-  readonly stepPath = ({ trajectory, step }: StepLink): string => `${this.runPath(trajectory)}/steps/${step}`;
+  /** Chooses the runs that a rate on this page counts. */
+  get rated(): Params {
+    return { in: this.within, [`${FIELD}replayed`]: this.runs.mixesReplays && "no" };
+  }
 
   /** A query parameter; empty if it was not given. */
   param(name: string): string {
@@ -34,12 +52,8 @@ export class PageRequest {
   }
 
   /** This page's address with some parameters changed. An empty one is dropped. */
-  changed(changes: Record<string, string | number>, path = this.url.pathname): string {
-    const params = Object.entries({ ...Object.fromEntries(this.url.searchParams), panel: "", ...changes });
-    const query = new URLSearchParams(
-      params.filter(([, value]) => value !== "").map(([name, value]) => [name, String(value)]),
-    );
-    return query.size ? `${path}?${query}` : path;
+  changed(changes: Params, path = this.url.pathname): string {
+    return addressWith(path, { ...Object.fromEntries(this.url.searchParams), ...PASSING, ...changes });
   }
 
   /** Makes text from a run safe to put in a page's own markup. */
@@ -47,7 +61,43 @@ export class PageRequest {
     return cleanLine(text, { redact: this.redact });
   }
 
-  view(blocks: Block[], options: Partial<HtmlOptions> = {}): Markup {
-    return renderHtml(blocks, { redact: this.redact, href: this.stepPath, ...options });
+  view(blocks: Block[], options: Partial<HtmlOptions> = {}, scope: Params = { in: this.within }): Markup {
+    return drawBlocks(this.runs, blocks, scope, options);
+  }
+
+  /** For what a page can do without at first. */
+  askSoon<Name extends Topic>(topic: Name, ...details: Details<Name>): Promise<Answer<Name> | undefined> {
+    return this.#ask(topic, details);
+  }
+
+  remarksOn(run: Member): Promise<Answer<"remarks"> | undefined> {
+    return this.#ask("remarks", [run.key], run);
+  }
+
+  /** Call it within `part`. */
+  async ask<Name extends Topic>(topic: Name, ...details: Details<Name>): Promise<Answer<Name>> {
+    const answer = await this.#ask(topic, details);
+    if (answer === undefined) throw new StillWorking();
+    return answer;
+  }
+
+  /** A part of a page that may fail or be late, while the rest, such as its form, is still there. */
+  async part(draw: () => Promise<Content>): Promise<Content> {
+    try {
+      return await draw();
+    } catch (error) {
+      if (error instanceof StillWorking) {
+        return h("p.working", "Working it out. This page will show it when it is ready.");
+      }
+      if (!(error instanceof HindcastError)) throw error;
+      this.status = statusOf(error);
+      return this.view([{ type: "callout", tone: "bad", text: error.message }]);
+    }
+  }
+
+  async #ask<Name extends Topic>(topic: Name, details: unknown[], about?: Member) {
+    const { value, isFresh } = await this.library.ask(this.runs, { topic, details }, about);
+    this.isBehind ||= !isFresh;
+    return value as Answer<Name> | undefined;
   }
 }

@@ -1,8 +1,9 @@
 import { type Block, type CallBlock, spansOf, type TableBlock, type Text, type TreeNode } from "../blocks.ts";
-import { allowedSpans } from "../clean.ts";
+import { allowedSpans, cleanLine } from "../clean.ts";
+import { shortNames } from "../short_names.ts";
 import { type Content, h } from "./markup.ts";
 import { code, edit, quote } from "./quote.ts";
-import { inline, leftOut, longClass, type Sheet, some } from "./sheet.ts";
+import { inline, leftOut, longClass, LONGEST_NAME, type Sheet, some } from "./sheet.ts";
 import { aligned, transcript } from "./transcript.ts";
 
 /** A column with a longer cell than this may wrap. */
@@ -24,6 +25,8 @@ function table({ columns, rows }: TableBlock, sheet: Sheet): Content {
     if (fit === "cut") return "hc-cut";
     return `hc-${align ?? (isProse(at) ? "prose" : "keep")}${fit === "drop" ? ".hc-drop" : ""}`;
   });
+  const names = rows.slice(0, sheet.items).flat(2).flatMap(spansOf).filter(({ name }) => name);
+  sheet.names = shortNames(names.map(({ text }) => cleanLine(text, sheet)), LONGEST_NAME);
   // On a phone, a row's one long text goes under its other cells.
   const stacks = classes.indexOf("hc-prose") === columns.length - 1;
   // Without the style sheet, Jupyter would set prose against the right edge.

@@ -60,7 +60,9 @@ function stretchOf(
   sheet: Sheet,
 ): Content {
   const text = cleanText(whole, sheet);
-  const found = phrase ? text.search(new RegExp(escapePattern(phrase), "i")) : 0;
+  const found = phrase
+    ? text.search(new RegExp(phrase.split(/\s+/).map(escapePattern).join("\\s+"), "i"))
+    : 0;
   const from = Math.max(0, Math.min(offset ?? found - length / 10, text.length - length));
   const to = Math.min(text.length, from + length);
   const links = Object.entries({ start: 0, earlier: Math.max(0, from - length), later: to, end: text.length })

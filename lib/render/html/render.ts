@@ -6,10 +6,11 @@ import { newHighlighter } from "./highlight.ts";
 import { h, type Markup } from "./markup.ts";
 import type { Sheet } from "./sheet.ts";
 
-export interface HtmlOptions
-  extends
-    FigureOptions,
-    Partial<Pick<Sheet, "anchor" | "runsHref" | "entryId" | "stretch" | "highlight" | "characters">> {
+export interface HtmlOptions extends
+  FigureOptions,
+  Partial<
+    Pick<Sheet, "anchor" | "runsHref" | "entryId" | "stretch" | "unfolded" | "highlight" | "characters">
+  > {
   /** The most bytes to write. */
   budget?: number;
 }

@@ -22,6 +22,10 @@ export interface Sheet extends Privacy {
   figure(block: ChartBlock): Markup;
   /** Clean text as code in a language, where there is time for that. */
   highlight(text: string, syntax: string | undefined): Content;
+  /** Set if a transcript starts with its steps unfolded. */
+  unfolded?: boolean;
+  /** The short forms of the clean names in the table that is being drawn. */
+  names?: Map<string, string>;
   /** The step that is being drawn, for a cut to say where the rest is. */
   step?: number;
 }
@@ -30,7 +34,7 @@ export interface Sheet extends Privacy {
 export const LONGEST_SECRET = 16_000;
 /** About what the tags around one text take. */
 export const TAG_SIZE = 30;
-const LONGEST_NAME = 24;
+export const LONGEST_NAME = 24;
 
 function limited(text: string, sheet: Sheet): Content {
   const cleaned = cleanLine(text.slice(0, sheet.characters + LONGEST_SECRET), sheet);
@@ -68,7 +72,11 @@ function withCode(content: Content): Markup {
 
 function shortName(text: string, sheet: Sheet): Content {
   const name = cleanLine(text, sheet);
-  return h("span.hc-name", { title: name.slice(0, sheet.characters) }, withoutMiddle(name, LONGEST_NAME));
+  return h(
+    "span.hc-name",
+    { title: name.slice(0, sheet.characters) },
+    sheet.names?.get(name) ?? withoutMiddle(name, LONGEST_NAME),
+  );
 }
 
 function span({ text, tone, link, runs, meter, quoted, alias, name }: Span, sheet: Sheet): Content {

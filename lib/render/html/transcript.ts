@@ -60,7 +60,7 @@ function bodyOf({ step, body }: TranscriptEntry, sheet: Sheet, draw: DrawBody): 
 
 /** While it is open, the style sheet shows the bodies of the steps after it. */
 function unfoldAll(length: number, sheet: Sheet): Content {
-  return length > 2 && !linksOnly(sheet) &&
+  return length > 2 && !linksOnly(sheet) && !sheet.unfolded &&
     h("details.hc-all", { style: "display:none" }, h("summary", "Unfold all"));
 }
 
@@ -84,7 +84,7 @@ export function transcript(entries: TranscriptEntry[], sheet: Sheet, draw: DrawB
       entry.agent && h("p.hc-agent", { style: `--depth:${entry.depth}` }, inline(entry.agent, sheet)),
       linksOnly(sheet) ? lines : h(
         "details.hc-step",
-        { id: sheet.entryId?.(entry.step) },
+        { id: sheet.entryId?.(entry.step), open: sheet.unfolded },
         h("summary", lines),
         bodyOf(entry, sheet, draw),
       ),

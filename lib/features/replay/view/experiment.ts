@@ -29,7 +29,12 @@ import { searchBlocks } from "./search.ts";
 import { wholeTaskBlocks } from "./whole_tasks.ts";
 import { noneWorked, VERDICT_TONES, verdictText } from "./verdicts.ts";
 
-const GRADE_TONES: Record<Grade, Tone> = { good: "good", mistake: "bad", unexpected: "warn", idle: "warn" };
+export const GRADE_TONES: Record<Grade, Tone> = {
+  good: "good",
+  mistake: "bad",
+  unexpected: "warn",
+  idle: "warn",
+};
 
 /** A fix, or the control, which has no verdict. */
 type NamedArm = ArmResult & Partial<FixResult> & { name: string };

@@ -1,74 +1,69 @@
+import type { Member } from "../../../catalog/member.ts";
 import { reasonLine } from "../../../features/grid/wording.ts";
 import { isBeingRecorded } from "../../../load/being_recorded.ts";
-import { sorted } from "../../../catalog/row_query.ts";
-import type { RunSet } from "../../../catalog/run_set.ts";
 import { listOfRows, type RunRow } from "../../../model/listing.ts";
 import { totalTokens } from "../../../model/summary.ts";
 import { groupDigits } from "../../../model/text.ts";
-import { type Block, toned } from "../../../render/blocks.ts";
-import * as block from "../../../render/build.ts";
-import { withoutMiddle } from "../../../render/clean.ts";
 import { dateTime, dollars, duration, number, tokens } from "../../../render/format.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
-import { choice, emptyState, link, list, live } from "../controls.ts";
+import { shortNames } from "../../../render/short_names.ts";
+import { type Filter, filtersOf, hitCounts, SHOWN } from "../chosen_runs.ts";
+import {
+  choice,
+  emptyState,
+  figures,
+  hidden,
+  instantForm,
+  link,
+  list,
+  type ListColumn,
+  paged,
+} from "../controls.ts";
+import { addressWith, pathOf } from "../draw.ts";
 import type { Page } from "../layout.ts";
-import { type PageRequest, pathOf } from "../page_request.ts";
-import { addressOf } from "../served_runs.ts";
+import { addressOf } from "../library/served_runs.ts";
+import type { PageRequest } from "../page_request.ts";
 
-type Row = RunRow & { hits: number };
+type Row = RunRow & { member: Member };
+/** Absent until the first scan has ended. */
+type Hits = Map<string, number> | undefined;
 
-const PAGE_SIZE = 100;
-const MOST_MODELS = 100;
+const [MOST_MODELS, LONGEST_NAME] = [100, 30];
 
 const alarming = (amount = 0) => h(amount ? "span.hc-bad.hc-strong" : "span.hc-muted", groupDigits(amount));
 
 /** The columns that can be sorted by. */
-const MEASURES = new Map<string, [(row: Row) => number | undefined, (value?: number) => Content]>([
-  ["hits", [(row) => row.hits, alarming]],
-  ["errors", [(row) => row.errors, alarming]],
-  ["steps", [(row) => row.steps, number]],
-  ["tokens", [(row) => totalTokens(row.usage), tokens]],
-  ["cost", [(row) => row.cost, dollars]],
-  ["time", [(row) => row.duration, duration]],
-  ["started", [(row) => row.start, dateTime]],
-]);
-
-const FILTERS = new Map<string, (row: Row) => boolean>([
-  ["failed", (row) => row.outcome?.success === false],
-  ["passed", (row) => row.outcome?.success === true],
-  ["no outcome", (row) => !row.outcome],
-  ["with hits", (row) => row.hits > 0],
-  ["with errors", (row) => row.errors > 0],
-]);
+const MEASURES = new Map<string, [(row: Row, hits: Hits) => number | undefined, (value?: number) => Content]>(
+  [
+    ["hits", [(row, hits) => hits && (hits.get(row.key) ?? 0), alarming]],
+    ["errors", [(row) => row.errors, alarming]],
+    ["steps", [(row) => row.steps, number]],
+    ["tokens", [(row) => totalTokens(row.usage), tokens]],
+    ["cost", [(row) => row.cost, dollars]],
+    ["time", [(row) => row.duration, duration]],
+    ["started", [(row) => row.start, dateTime]],
+  ],
+);
 
 function sortingOf(request: PageRequest): { by: string; isUp: boolean } {
   return { by: request.param("sort") || "started", isUp: request.param("order") === "up" };
 }
 
-function chosenRows(rows: Row[], request: PageRequest): Row[] {
-  const words = request.param("q").toLowerCase().split(/\s+/);
-  const model = request.param("model");
-  const isFiltered = model || words.some(Boolean);
-  const chosen = rows.filter(FILTERS.get(request.param("show")) ?? Boolean).filter((row) => {
-    if (!isFiltered) return true;
-    const text = [
-      row.id,
-      row.name,
-      row.task,
-      row.taskId,
-      row.format,
-      row.source,
-      ...Object.values(row.metadata ?? {}),
-    ].join(" ").toLowerCase();
-    return words.every((word) => text.includes(word)) && (!model || row.models.includes(model));
-  });
-  const { by, isUp } = sortingOf(request);
+function sorted(rows: Row[], hits: Hits, { by, isUp }: ReturnType<typeof sortingOf>): Row[] {
   const [measure] = MEASURES.get(by) ?? [() => undefined];
   const sign = isUp ? 1 : -1;
   // An unknown value comes last in either order.
-  const rank = (row: Row) => sign * (measure(row) ?? sign * Number.MAX_VALUE);
-  return chosen.sort((a, b) => rank(a) - rank(b));
+  const ranks = Float64Array.from(rows, (row) => sign * (measure(row, hits) ?? sign * Number.MAX_VALUE));
+  return [...rows.keys()].sort((a, b) => ranks[a] - ranks[b]).map((place) => rows[place]);
+}
+
+/** The newest first. */
+function allRows({ runs }: PageRequest): Row[] {
+  return runs.kept("rows", () => {
+    const rows = runs.set.members.map((member) => Object.assign(member.row(), { member }));
+    return sorted(rows, undefined, { by: "started", isUp: false });
+  });
 }
 
 function outcomeOf(row: Row): Content {
@@ -81,89 +76,95 @@ function taskText({ taskId, task, outcome }: Row): string {
   return [taskId, reason, task].filter(Boolean).join(" · ");
 }
 
-function table(rows: Row[], request: PageRequest): Content {
-  const measures = [...MEASURES].filter(([, [of]]) => rows.some((row) => of(row) !== undefined));
+function table(rows: Row[], hits: Hits, request: PageRequest): Content {
+  const measures = [...MEASURES].filter(([, [of]]) => rows.some((row) => of(row, hits) !== undefined));
   const { by, isUp } = sortingOf(request);
-  const sorters = measures.map(([name]): [Content, string] => {
+  const sorters = measures.map(([name], at): ListColumn => {
     const address = request.changed({ sort: name, order: name === by && !isUp ? "up" : "", page: "" });
-    return [link(address, [name, name === by && (isUp ? " ↑" : " ↓")]), "hc-right"];
+    return [
+      link(address, [name, name === by && (isUp ? " ↑" : " ↓")]),
+      `hc-right${at && name !== by ? ".hc-drop" : ""}`,
+    ];
   });
-  const cells = rows.map((row) => [
-    link(pathOf("runs", addressOf(row)), withoutMiddle(request.clean(row.name ?? row.id), 28)),
+  const names = rows.map((row) => request.clean(row.name ?? row.id));
+  const short = shortNames(names, LONGEST_NAME);
+  const cells = rows.map((row, at) => [
+    h("a", { href: pathOf("runs", addressOf(row)), title: names[at] }, short.get(names[at])),
     [outcomeOf(row), row.replayed && ` (${row.replayed})`],
     request.clean(taskText(row)),
-    ...measures.map(([, [of, write]]) => write(of(row))),
+    ...measures.map(([, [of, write]]) => write(of(row, hits))),
   ]);
-  return list([["run"], ["outcome"], ["task", "hc-cut"], ...sorters], cells);
+  const columns: ListColumn[] = [["run", "name"], ["outcome"], ["task", "hc-cut"], ...sorters];
+  return list(columns, cells, rows.map(({ key }) => `run-${key}`));
 }
 
-function pagedTable(rows: Row[], request: PageRequest): Content {
-  const pages = Math.ceil(rows.length / PAGE_SIZE);
-  const page = Math.max(1, Math.min(pages, parseInt(request.param("page")) || 1));
-  const pager = h(
-    "div.bar",
-    h("span.dim", `Page ${page} of ${pages}`),
-    page > 1 && link(request.changed({ page: page - 1 }), "Previous", "k"),
-    page < pages && link(request.changed({ page: page + 1 }), "Next", "j"),
-  );
-  return [table(rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), request), pages > 1 && pager];
-}
-
-function totalsOf(rows: Row[]): Block {
+function totalsOf(rows: Row[], hits: Hits, request: PageRequest): Content {
   const { runs, failed, passed, steps, usage, cost, unpriced } = listOfRows(rows, []).totals;
-  return block.figures({
+  // Beside another choice, such a link would lead to more runs than it counts.
+  const only = (show: string, amount: number) =>
+    amount && !request.param("show")
+      ? h("a.hc-count", { href: request.changed({ show, page: "" }, "/runs") }, groupDigits(amount))
+      : groupDigits(amount);
+  return figures({
     runs: groupDigits(runs),
-    failed: failed + passed > 0 && toned(failed ? "bad" : "good", groupDigits(failed)),
-    "with hits": groupDigits(rows.filter(({ hits }) => hits).length),
+    failed: failed + passed > 0 && h(failed ? "span.hc-bad" : "span.hc-good", only("failed", failed)),
+    passed: failed + passed > 0 && only("passed", passed),
+    "with hits": hits && only("with hits", rows.reduce((sum, { key }) => sum + Number(hits.has(key)), 0)),
     steps: groupDigits(steps),
     tokens: usage && tokens(totalTokens(usage)),
     [unpriced ? "cost, where known" : "cost"]: cost !== undefined && dollars(cost),
   });
 }
 
-function filters(rows: Row[], request: PageRequest): Content {
-  const models = [...new Set(rows.flatMap((row) => row.models))].sort().slice(0, MOST_MODELS);
-  const [within, placeholder] = [request.param("in"), "Filter by task, id or file"];
+function form(request: PageRequest): Content {
+  const { runs, url } = request;
+  const models = runs.kept("models", () => {
+    const distinct = new Set(runs.set.members.map((run) => run.own("models")));
+    return [...new Set([...distinct].flat())].sort().slice(0, MOST_MODELS).map((name) => request.clean(name));
+  });
+  const placeholder = "Filter: words, a task id, cost>1";
   const value = request.clean(request.param("q"));
-  return h(
-    "form.bar",
-    { "data-instant": true },
+  const kept = new URL(request.changed({ q: "", show: "", model: "", page: "" }), url).searchParams;
+  return instantForm(
+    "/runs",
     h("input", { type: "search", name: "q", value, placeholder, "aria-label": placeholder, "data-key": "f" }),
-    ["in", "sort", "order"].map((name) => h("input", { type: "hidden", name, value: request.param(name) })),
-    choice("show", request.param("show"), [["", "all runs"], ...FILTERS.keys()]),
-    models.length > 1 &&
-      choice("model", request.param("model"), [
-        ["", "any model"],
-        ...models.map((name) => request.clean(name)),
-      ]),
-    within &&
-      h("span.end", `In ${request.clean(within)} · `, link(request.changed({}, "/findings"), "its findings")),
+    hidden(Object.fromEntries(kept)),
+    choice("show", request.param("show"), [["", "all runs"], ...Object.keys(SHOWN)]),
+    models.length > 1 && choice("model", request.param("model"), [["", "any model"], ...models]),
   );
 }
 
-export async function runsPage(request: PageRequest): Promise<Page> {
-  const { runs } = request;
-  const [version, hits] = [runs.version(), await runs.hitCounts()];
-  const rowsOf = ({ members }: RunSet) =>
-    sorted(members, "start").map((member) =>
-      Object.assign(member.row(), { hits: hits.get(member.key) ?? 0 })
-    );
-  const all = request.param("in")
-    ? rowsOf(await runs.select(request.param("in")))
-    : await runs.library.remembered("rows", version, () => Promise.resolve(rowsOf(runs.set)));
-  const rows = chosenRows(all, request);
+function chips(filters: Filter[], request: PageRequest): Content {
+  const shown = filters.filter(({ label }) => label).map(({ param, label }) => {
+    const href = request.changed({ [param]: "", page: "" }, "/runs");
+    return h("span.chip", request.clean(label!), h("a", { href, "aria-label": "Remove this filter" }, "×"));
+  });
+  const about = ["causes", "findings"].map((name) =>
+    link(addressWith(`/${name}`, { in: request.within }), `its ${name}`)
+  );
+  return shown.length > 0 && h("div.bar", shown, request.within && about);
+}
+
+async function listing(request: PageRequest): Promise<Content> {
+  const all = allRows(request);
+  const scan = await request.askSoon("scan", "");
+  const [hits, filters] = [scan && hitCounts(scan.hits), await filtersOf(request)];
+  const chosen = filters.reduce((rows, { test }) => rows.filter(({ member }) => test(member)), all);
+  const isReordered = request.param("sort") || request.param("order");
+  const [shown, pager] = paged(isReordered ? sorted(chosen, hits, sortingOf(request)) : chosen, request);
   const nothing = all.length
     ? h("p.dim", "No run matches.")
     : emptyState("No runs yet. One shows here as soon as it starts:", "run -- <command>");
-  const changing = [
-    request.view([totalsOf(rows)]),
-    rows.length ? pagedTable(rows, request) : nothing,
-    request.view(skippedBlocks(runs.set.skipped).map((fold) => ({ ...fold, open: false }))),
+  return [
+    chips(filters, request),
+    totalsOf(chosen, hits, request),
+    shown.length ? table(shown, hits, request) : nothing,
+    pager,
+    request.view(skippedBlocks(request.runs.set.skipped).map((fold) => ({ ...fold, open: false }))),
   ];
-  return {
-    title: "Runs",
-    section: "Runs",
-    wide: true,
-    content: [filters(all, request), live("/version", version, changing)],
-  };
+}
+
+export async function runsPage(request: PageRequest): Promise<Page> {
+  const content = [form(request), await request.part(() => listing(request))];
+  return { title: "Runs", section: "Runs", wide: true, isList: true, keys: { f: "filter" }, content };
 }

@@ -1,32 +1,40 @@
 import { listOfRows } from "../../../model/listing.ts";
+import type { Skipped } from "../../../model/result.ts";
 import { groupDigits } from "../../../model/text.ts";
-import { readSessions } from "../../../store/sessions.ts";
 import { dateTime, dollars } from "../../../render/format.ts";
 import { h } from "../../../render/html/markup.ts";
-import { emptyState, link, list } from "../controls.ts";
+import { skippedBlocks } from "../../../render/left_out.ts";
+import { readSessions } from "../../../store/sessions.ts";
+import { countLink, emptyState, link, list, type ListColumn } from "../controls.ts";
+import { addressWith } from "../draw.ts";
 import type { Page } from "../layout.ts";
 import type { PageRequest } from "../page_request.ts";
 
 /** The sessions that hold any of the given runs, each counted over those alone. */
 export async function sessionsPage(request: PageRequest): Promise<Page> {
-  const sessions = readSessions(request.runs.set.project.store);
+  const skipped: Skipped[] = [];
+  const sessions = readSessions(request.runs.set.project.store, skipped);
   const found = await request.runs.locate(sessions.flatMap(({ runs }) => runs));
   const rows = sessions.flatMap(({ name, created, runs }) => {
     const { totals } = listOfRows(runs.flatMap((run) => found.get(run)?.row() ?? []), []);
     if (totals.runs === 0) return [];
-    const query = encodeURIComponent(name);
+    const about = (page: string, show?: string) => addressWith(`/${page}`, { in: name, show });
     return [[
-      link(`/?in=${query}`, request.clean(name)),
+      link(about("runs"), request.clean(name)),
       dateTime(created),
-      `${groupDigits(totals.runs)}${totals.runs < runs.length ? ` of ${groupDigits(runs.length)}` : ""}`,
-      totals.failed,
+      [countLink(totals.runs, about("runs")), totals.runs < runs.length && ` of ${groupDigits(runs.length)}`],
+      countLink(totals.failed, about("runs", "failed")),
       dollars(totals.cost),
-      [link(`/findings?in=${query}`, "findings"), " · ", link(`/diff?after=${query}`, "compare")],
+      [
+        ["causes", "findings"].map((page) => [link(about(page), page), " · "]),
+        link(addressWith("/diff", { after: name }), "compare"),
+      ],
     ]];
   });
-  const figures = ["runs", "failed", "cost", ""].map((title): [string, string] => [title, "hc-right"]);
+  const figures = ["runs", "failed", "cost"].map((title): ListColumn => [title, "hc-right"]);
   const table = rows.length
-    ? list([["session"], ["started"], ...figures], rows)
+    ? list([["session"], ["started"], ...figures, ["", "hc-prose"]], rows)
     : emptyState("No session holds any of these runs. Save one with", "session start");
-  return { title: "Sessions", section: "Sessions", content: [h("h1", "Sessions"), table] };
+  const content = [h("h1", "Sessions"), table, request.view(skippedBlocks(skipped))];
+  return { title: "Sessions", section: "Sessions", content };
 }

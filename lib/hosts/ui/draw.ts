@@ -1,0 +1,69 @@
+// Views as markup, with their steps and counts as links.
+
+import type { Block, RunsLink, StepLink } from "../../render/blocks.ts";
+import type { Markup } from "../../render/html/markup.ts";
+import { type HtmlOptions, renderHtml } from "../../render/html/render.ts";
+import { addressOf, type ServedRuns } from "./library/served_runs.ts";
+
+/** Query parameters. An empty one is left out. */
+export type Params = Record<string, string | number | false | undefined>;
+
+/** Starts the name of a parameter that asks for one value of a field. */
+export const FIELD = "is.";
+
+const SHOWN = { failed: "failed", passed: "passed", known: "with an outcome", none: "no outcome" };
+
+export function pathOf(...segments: (string | number)[]): string {
+  return segments.map((segment) => `/${encodeURIComponent(String(segment).toWellFormed())}`).join("");
+}
+
+export function addressWith(path: string, params: Params): string {
+  const given = Object.entries(params).filter(([, value]) => value || value === 0);
+  const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  return query.size ? `${path}?${query}` : path;
+}
+
+export function runPath(runs: ServedRuns, { trajectory, key = "" }: Omit<StepLink, "step">): string {
+  const member = runs.withKey(key) ?? runs.withId(trajectory);
+  return pathOf("runs", member ? addressOf(member) : trajectory);
+}
+
+export function stepPath(runs: ServedRuns, link: StepLink): string {
+  return `${runPath(runs, link)}/steps/${link.step}`;
+}
+
+/** The list of the runs behind a count. A cause and a motif have pages of their own, which show the evidence too. */
+export function runsPath({ outcome, motif, cause, fields }: RunsLink, scope: Params): string {
+  if (!outcome && !fields) {
+    if (cause && !motif) return addressWith(pathOf("causes", cause), { in: scope.in });
+    if (motif && !cause) return addressWith(pathOf("motifs", motif), { in: scope.in });
+  }
+  const values = Object.entries(fields ?? {}).map(([name, value]) => [FIELD + name, value]);
+  return addressWith("/runs", {
+    ...scope,
+    show: outcome && SHOWN[outcome],
+    motif,
+    cause,
+    ...Object.fromEntries(values),
+  });
+}
+
+/** `scope` chooses the runs that the blocks are about. */
+export function drawBlocks(
+  runs: ServedRuns,
+  blocks: Block[],
+  scope: Params,
+  options: Partial<HtmlOptions> = {},
+): Markup {
+  return renderHtml(blocks, {
+    redact: runs.set.project.redact,
+    href: (link) => stepPath(runs, link),
+    runsHref: (link) => runsPath(link, scope),
+    ...options,
+  });
+}
+
+/** Leaves out the folds that hold every hit or run, where counts lead to pages that have them in parts. */
+export function withoutLongLists(blocks: Block[]): Block[] {
+  return blocks.filter((block) => block.type !== "fold" || !block.hint);
+}
