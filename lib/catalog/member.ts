@@ -116,10 +116,21 @@ export class Member {
     return Object.assign(row as unknown as RunRow, this.label, warnings && { warnings });
   }
 
-  /** The run as it is in the set. A caller's own run is never changed, and is copied only if it must be. */
-  dress(run: Trajectory): Trajectory {
+  get standing(): Standing {
     const { id, key, label, warning } = this;
-    if (id === run.id && key === run.key && !label && !warning) return run;
-    return { ...run, id, key, ...label, ...warning && { warnings: [...run.warnings, warning] } };
+    return { id, key, label, warning };
   }
+
+  dress(run: Trajectory): Trajectory {
+    return dressed(run, this);
+  }
+}
+
+/** What a set gives one of its runs. */
+export type Standing = Pick<Member, "id" | "key" | "label" | "warning">;
+
+/** The run as it is in the set. A caller's own run is never changed, and is copied only if it must be. */
+export function dressed(run: Trajectory, { id, key, label, warning }: Standing): Trajectory {
+  if (id === run.id && key === run.key && !label && !warning) return run;
+  return { ...run, id, key, ...label, ...warning && { warnings: [...run.warnings, warning] } };
 }

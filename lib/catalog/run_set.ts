@@ -157,9 +157,14 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
         ? member.log.values.get(job)![member.place] as Value
         : computed.get(member);
       if (value !== undefined && value !== null) pairs.push([member, value]);
-      else if (isListed(member)) this.#miss(member);
+      else if (isListed(member)) this.miss(member);
     }
     return pairs;
+  }
+
+  /** Reports a run that was listed but could not be read. */
+  miss({ id, source = id }: Member): void {
+    this.skipped.push({ source, reason: `its run ${id} changed or went while it was being read.` });
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Trajectory> {
@@ -181,11 +186,7 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
     } catch (error) {
       if (!(error instanceof UnreadableInput)) throw error;
     }
-    for (const member of wanted.values()) this.#miss(member);
-  }
-
-  #miss({ id, source = id }: Member): void {
-    this.skipped.push({ source, reason: `its run ${id} changed or went while it was being read.` });
+    for (const member of wanted.values()) this.miss(member);
   }
 }
 

@@ -41,3 +41,18 @@ async function detectorOf(recipe: Recipe, options: SandboxOptions): Promise<Dete
 export async function openRecipe(recipe: Recipe, options: SandboxOptions): Promise<Detector> {
   return { ...await detectorOf(recipe, options), recipe };
 }
+
+export function userFilesOf(recipes: readonly Recipe[]): UserFile[] {
+  return recipes.flatMap((recipe) => "file" in recipe ? recipe.file : []);
+}
+
+/** The recipes on another machine. `copyOf` gives its copy of each of their `userFilesOf`. */
+export function shippedRecipes(
+  recipes: readonly Recipe[],
+  copyOf: (file: UserFile, place: number) => UserFile,
+): Recipe[] {
+  let place = 0;
+  return recipes.map((recipe) =>
+    "file" in recipe ? { ...recipe, file: copyOf(recipe.file, place++) } : recipe
+  );
+}

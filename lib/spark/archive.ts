@@ -23,12 +23,13 @@ interface Graph {
   npmPackages: Record<string, { name: string; version: string; dependencies: string[]; localPath: string }>;
 }
 
-async function graphOf(entry: string): Promise<Graph> {
+async function graphOf(entry: string, signal: AbortSignal): Promise<Graph> {
   const { root } = installation();
   const cwd = root.protocol === "file:" ? fileURLToPath(root) : undefined;
   const command = new Deno.Command(denoCommand(), {
     args: ["info", "--json", entry],
     cwd,
+    signal,
     env: { NO_COLOR: "1" },
   });
   const { success, stdout, stderr } = await command.output();
@@ -65,8 +66,12 @@ export function pathInArchive(module: string): string {
   return decodeURI(module.slice(installation().root.href.length));
 }
 
-export async function archiveOf(entry: string, userFiles: readonly UserFile[]): Promise<Uint8Array> {
-  const graph = await graphOf(entry);
+export async function archiveOf(
+  entry: string,
+  userFiles: readonly UserFile[],
+  signal: AbortSignal,
+): Promise<Uint8Array> {
+  const graph = await graphOf(entry, signal);
   const files: Files = {};
   const addText = (name: string, text: string) => files[name] = new TextEncoder().encode(text);
   for (const { specifier, local } of graph.modules) {

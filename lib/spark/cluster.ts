@@ -46,7 +46,8 @@ export class Cluster implements Disposable {
     const archive = join(folder, `${name}.zip`);
     const archives = this.#shipped.has(name) ? [] : [`${pathToFileURL(archive)}#${name}`];
     this.#shipped.add(name);
-    const packing = archives.length && archiveOf(entry, userFiles).then((zip) => writeFileSync(archive, zip));
+    const packing = archives.length &&
+      archiveOf(entry, userFiles, this.#stopping.signal).then((zip) => writeFileSync(archive, zip));
     const [{ send, receive }] = await Promise.all([launcher, packing]);
 
     const command = ["deno", "run", "-A", "--quiet", "--cached-only", `${name}/${pathInArchive(entry)}`];

@@ -12,7 +12,7 @@ import { citationOf } from "../../model/run_name.ts";
 import type { RunCitation, Trajectory } from "../../model/trajectory.ts";
 import { detectAll, type Detector, type Recipe } from "../../motif/detector.ts";
 import type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
-import { isCurrent, openRecipe } from "../../motif/recipe.ts";
+import { isCurrent, openRecipe, shippedRecipes, userFilesOf } from "../../motif/recipe.ts";
 import type { Findings, MotifError } from "../../motif/scan_run.ts";
 import { checkPortable, type ClusterOptions } from "./cluster_options.ts";
 
@@ -71,19 +71,14 @@ export function motifJob<Value extends PackedFindings>(
           "file" in recipe || ("declared" in recipe && recipe.declared.unlike)
         ),
         onNote: onLog,
-        userFiles: recipes.flatMap((recipe) => "file" in recipe ? recipe.file : []),
+        userFiles: userFilesOf(recipes),
         entry: module.url,
       },
     };
   };
   if (!module.main) return jobOf;
   serveJob(async ({ recipes, timeLimit }: Settings, { held, onNote: onLog, shipped }) => {
-    let place = 0;
-    if (shipped) {
-      recipes = recipes.map((recipe) =>
-        "file" in recipe ? { ...recipe, file: shipped(recipe.file, place++) } : recipe
-      );
-    }
+    if (shipped) recipes = shippedRecipes(recipes, shipped);
     const opening = recipes.map(async (recipe) => held.use(await openRecipe(recipe, { timeLimit, onLog })));
     const opened = await Promise.allSettled(opening);
     // A motif that was edited since the main thread loaded it would mix two versions in one result.

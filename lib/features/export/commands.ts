@@ -11,6 +11,7 @@ export const commands = {
     without: ["Paid calls"],
     examples: [
       "export logs/ -o tables",
+      "export s3://traces/agents -o s3://lake/hindcast --spark yarn",
       "export logs/ -o hits.csv --no-text",
       "export last --format otlp -o trace.json",
     ],

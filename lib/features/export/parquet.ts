@@ -58,5 +58,5 @@ export function parquetWriter(output: Output, columns: Columns): TableWriter {
 function valueOf(cell: Cell, type: ColumnType): Cell | bigint | Date {
   if (cell === null) return null;
   if (type === "integer") return BigInt(Math.round(Number(cell)));
-  return type === "time" ? new Date(String(cell)) : cell;
+  return type === "time" ? new Date(cell as string) : cell;
 }

@@ -1,5 +1,7 @@
-import { extname, join } from "node:path";
+import { extname } from "node:path";
 import { HindcastError } from "../../model/error.ts";
+import { isS3 } from "../../s3/address.ts";
+import { pathWithin } from "./destination.ts";
 
 /** What {@link exportRuns} can write. */
 export type ExportFormat = "parquet" | "csv" | "otlp" | "otlp-proto" | "messages";
@@ -11,13 +13,15 @@ export const FORMATS: readonly ExportFormat[] = ["parquet", "csv", "otlp", "otlp
 export const TABLES: readonly ExportTable[] = ["runs", "steps", "calls", "hits"];
 
 /** The files that an export will write. */
-interface Plan {
+export interface Plan {
   format: ExportFormat;
+  /** Set if it is a folder of Parquet tables. */
+  isTables?: boolean;
   files: { path: string; table?: ExportTable }[];
 }
 
 /** An `out` with a known extension is one file; any other is a folder. */
-export function planOf(out = "hindcast-export", given?: ExportFormat, table?: ExportTable): Plan {
+export function planOf(out: string, given?: ExportFormat, table?: ExportTable): Plan {
   const ending = extname(out).toLowerCase().slice(1);
   const isJson = /^(jsonl?|ndjson)$/.test(ending);
   const named = /^(bin)?pb$/.test(ending)
@@ -39,10 +43,27 @@ export function planOf(out = "hindcast-export", given?: ExportFormat, table?: Ex
   if (!isTabular) {
     if (table) throw new HindcastError(`Only Parquet and CSV have tables, and the format is ${format}.`);
     const name = format === "otlp-proto" ? "otlp.pb" : `${format}.jsonl`;
-    return { format, files: [{ path: isFile ? out : join(out, name) }] };
+    return { format, files: [{ path: isFile ? out : pathWithin(out, name) }] };
   }
   const namedTable = TABLES.find((name) => out.endsWith(`${name}.${ending}`));
   if (isFile) return { format, files: [{ path: out, table: table ?? namedTable ?? "steps" }] };
   const tables = table ? [table] : TABLES;
-  return { format, files: tables.map((table) => ({ path: join(out, `${table}.${format}`), table })) };
+  return {
+    format,
+    isTables: format === "parquet",
+    files: tables.map((table) => ({ path: pathWithin(out, `${table}.${format}`), table })),
+  };
+}
+
+/** Many machines cannot write one file, and a bucket is where tables grow, so both go by day unless told not to. */
+export function goesByDay({ isTables }: Plan, out: string, byDay?: boolean, spark?: string): boolean {
+  if (spark !== undefined && (byDay === false || !isTables)) {
+    throw new HindcastError(
+      "A cluster writes only Parquet tables by day. Name a folder, or leave out --spark.",
+    );
+  }
+  if (byDay && !isTables) {
+    throw new HindcastError("Only a folder of Parquet tables can be partitioned by day.");
+  }
+  return byDay ?? (isTables === true && (spark !== undefined || isS3(out)));
 }

@@ -1,3 +1,7 @@
+import { setImmediate } from "node:timers/promises";
+import { cleanedHit, cleanedRun, type Cleaning } from "../../catalog/tables/cleaned.ts";
+import { detectAll, type Detector } from "../../motif/detector.ts";
+import type { MotifError } from "../../motif/scan_run.ts";
 import type { Hit } from "../../model/motif.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import type { Output } from "./output.ts";
@@ -51,4 +55,26 @@ export async function openSink(
     },
     finish() {},
   };
+}
+
+/** A file that is being written. */
+export interface OpenFile {
+  rows: number;
+  output: Output;
+  sink: Sink;
+}
+
+/** Adds a run and its hits to some files, without its secrets. Gives the motifs that failed on it. */
+export async function addRun(
+  files: OpenFile[],
+  run: Trajectory,
+  detectors: readonly Detector[],
+  cleaning: Cleaning,
+): Promise<MotifError[]> {
+  const found = await detectAll(run, detectors);
+  const [cleaned, hits] = [cleanedRun(run, cleaning), found.hits.map((hit) => cleanedHit(hit, cleaning))];
+  for (const file of files) file.rows += file.sink.add(cleaned, hits);
+  // Reading never waits, so without this a signal would not be heard before the end.
+  await setImmediate();
+  return found.errors;
 }
