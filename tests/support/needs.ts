@@ -22,12 +22,13 @@ const available = {
     new Deno.Command("unshare", { args: ["-rm", "mount", "-t", "tmpfs", "none", "/mnt"] }).outputSync()
       .success,
   python: () => python !== undefined,
+  spark: () => python !== undefined && existsSync(join(python, "..", "spark-submit")),
   // Set where the tests may download more than the lock file's packages.
   packages: () => Deno.env.has("HINDCAST_TEST_ALL"),
 };
 
 /**
- * A test that needs more than Deno: `shared`, `python`, `packages`, `mounts` or programs on the PATH. It is skipped
+ * A test that needs more than Deno: `shared`, `python`, `spark`, `packages`, `mounts` or programs on the PATH. It is skipped
  * visibly where one is missing, except under HINDCAST_TEST_ALL, as in CI, where it runs and fails.
  */
 export function testNeeding(needs, name, fn) {
