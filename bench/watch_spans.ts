@@ -1,5 +1,6 @@
 // How fast `hindcast watch` stores spans, beside Phoenix, which is also sent an export in protobuf.
-// Usage: watch_spans.ts [spans]. HINDCAST_BENCH_PHOENIX names the `phoenix` program of arize-phoenix 20.26.1.
+// Usage: watch_spans.ts [spans]. HINDCAST_BENCH_PHOENIX names the `phoenix` program of arize-phoenix 20.26.1,
+// which needs the OpenTelemetry packages of release 1.45.0.
 
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";

@@ -6,6 +6,7 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync, truncat
 import { gzipSync } from "node:zlib";
 import { isBeingRecorded } from "../../lib/load/being_recorded.ts";
 import { unpackedBlocks } from "../../lib/load/packed_run.ts";
+import { compress } from "../../lib/store/run_file/compress.ts";
 import { isRunning } from "../../lib/store/processes.ts";
 import { seededRandom, shuffled } from "../../lib/stats/random.ts";
 import { listRuns, loadTrajectories, loadTrajectory, openRecorder, requestAt, scanMotif } from "../../mod.ts";
@@ -28,6 +29,15 @@ Deno.test("a gzipped run that unpacks past the limit of other files loads whole"
   ];
   using folder = tempFolder({ "run.jsonl.gz": Buffer.concat(parts) });
   assert.deepEqual((await loadTrajectory(folder.at("run.jsonl.gz"))).outcome, { success: true });
+});
+
+Deno.test("a gzip that runs out of time leaves the plain file whole, and no other", async () => {
+  const text = noise(2e5, seededRandom(2)).toString("base64");
+  using folder = tempFolder({ "run.jsonl": text });
+  const path = folder.at("run.jsonl");
+  assert.equal(await compress(path, AbortSignal.abort()), path);
+  assert.deepEqual(readdirSync(folder.path).filter((name) => name.includes("run")), ["run.jsonl"]);
+  assert.ok(readFileSync(path, "utf8") === text);
 });
 
 Deno.test("unpacking block by block gives the exact lines, wherever members end", () => {

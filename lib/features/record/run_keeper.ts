@@ -36,10 +36,11 @@ export class RunKeeper {
   #queue = new Set<string>();
   #working = new Map<string, Promise<void>>();
   #deadline = Infinity;
+  #outOfTime = new AbortController();
   #turn: Promise<unknown> = Promise.resolve();
 
   /** One that `staysUp` remembers on the disk. */
-  constructor(readonly store: string, staysUp: boolean, onNote: (message: string) => void) {
+  constructor(readonly store: string, private readonly staysUp: boolean, onNote: (message: string) => void) {
     this.index = new RunIndex(staysUp ? store : undefined, onNote);
     this.names = this.index.shelf("names");
     this.waiting = this.index.shelf("waiting");
@@ -93,7 +94,10 @@ export class RunKeeper {
   async settle(): Promise<void> {
     this.#deadline = Date.now() + STOP_MS;
     this.#work();
+    // The gzip of a very large run can take minutes, which a service's manager would not wait for.
+    const timer = setTimeout(() => this.staysUp && this.#outOfTime.abort(), STOP_MS);
     while (this.#working.size > 0) await Promise.all(this.#working.values());
+    clearTimeout(timer);
     this.#deadline = Infinity;
   }
 
@@ -116,6 +120,6 @@ export class RunKeeper {
     await (this.#turn = this.#turn.then(() =>
       Date.now() > this.#deadline ? void this.#queue.add(id) : this.listener.onOver?.(id)
     ));
-    if (!this.#queue.has(id)) await compress(plainPath(this.store, id));
+    if (!this.#queue.has(id)) await compress(plainPath(this.store, id), this.#outOfTime.signal);
   }
 }

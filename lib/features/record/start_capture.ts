@@ -15,6 +15,7 @@ import { RunKeeper } from "./run_keeper.ts";
 import { OpenRuns, type RecordedRun, type RunsPlan } from "./runs.ts";
 
 const MANY_RUNS = 200;
+const SLOW_STOP_MS = 3000;
 
 /** Everything that a capture needs, with the environment and the project already read. */
 export interface CapturePlan extends ProxyPlan, RunsPlan {
@@ -120,7 +121,12 @@ export async function startCapture(plan: CapturePlan, standing?: Standing): Prom
       receiver?.stop();
       using _own = standing ? undefined : keeper.index;
       if (runs.size > MANY_RUNS) plan.onNote(`Closing ${count(runs.size, "run")}…`);
-      return await runs.close(await judge?.(await runs.flush()));
+      const outcome = await judge?.(await runs.flush());
+      const timer = setTimeout(
+        () => plan.onNote("The calls are saved. Still closing their runs…"),
+        SLOW_STOP_MS,
+      );
+      return await runs.close(outcome).finally(() => clearTimeout(timer));
     },
   };
 }

@@ -53,19 +53,27 @@ export function appendTo(path: string, lines: string): void {
   }
 }
 
-async function writeGzip(plain: string, size: number, temporary: string): Promise<void> {
+async function writeGzip(
+  plain: string,
+  size: number,
+  temporary: string,
+  signal?: AbortSignal,
+): Promise<void> {
   if (size > SMALL_BYTES) {
-    await pipeline(createReadStream(plain), createGzip(), createWriteStream(temporary, PRIVATE_AND_SYNCED));
+    signal?.throwIfAborted();
+    await pipeline(createReadStream(plain), createGzip(), createWriteStream(temporary, PRIVATE_AND_SYNCED), {
+      signal,
+    });
   } else await writeFile(temporary, gzipSync(readFileSync(plain)), PRIVATE_AND_SYNCED);
 }
 
-/** Gives the file that holds the run afterwards. The plain one stays if there is no room for its gzip. */
-export async function compress(plain: string): Promise<string | undefined> {
+/** Gives the file that holds the run afterwards. The plain one stays if there is no room or no time for its gzip. */
+export async function compress(plain: string, signal?: AbortSignal): Promise<string | undefined> {
   const temporary = temporaryOf(plain);
   try {
     while (currentFile(plain) === plain) {
       const { size, atime, mtime } = statSync(plain);
-      await writeGzip(plain, size, temporary);
+      await writeGzip(plain, size, temporary, signal);
       // A late record may have come meanwhile. Nothing waits between this test and the swap.
       if (statSync(plain).size !== size) continue;
       // The time of its last record decides its age, and which run is `last`.
