@@ -220,7 +220,8 @@ export type ChartBlock = SeriesBlock | IntervalsBlock | TimelineBlock | GridBloc
 
 /** What a view returns: content with no say in how it is drawn. */
 export type Block =
-  | { type: "heading"; text: Text; note?: Text }
+  | { type: "heading"; text: Text; note?: Text; of?: StepLink } // `of` makes it the place that a step's links lead to
+  | { type: "aliases"; aliases: [name: string, alias: string][] } // names that count as quoted wherever they stand
   | { type: "text"; text: Text }
   | { type: "callout"; tone: Tone; text: Text; only?: "page" | "terminal" } // the answer, in a sentence
   | { type: "figures"; items: [label: string, value: Text][] } // a few headline numbers

@@ -70,6 +70,14 @@ export function next(label: string, command: string): Block {
   return { type: "next", label, command };
 }
 
+/** Declares names that may hold a run's words, each in all its forms. Without text they read `${noun} 1`, `${noun} 2` and so on. */
+export function aliases(noun: string, names: (string | string[])[]): Block {
+  const aliases = names.flatMap((forms, at) =>
+    [forms].flat().map((form): [string, string] => [form, `${noun} ${at + 1}`])
+  );
+  return { type: "aliases", aliases };
+}
+
 export function list(items: Text[]): Block {
   return { type: "list", items };
 }

@@ -1,5 +1,5 @@
-import { spelledOut } from "../model/text.ts";
-import { type Span, spansOf, type Text } from "./blocks.ts";
+import { escapePattern, spelledOut } from "../model/text.ts";
+import { type Block, type Span, spansOf, type Text } from "./blocks.ts";
 
 /** What every renderer needs to make a run's text safe to show. */
 export interface Privacy {
@@ -8,6 +8,26 @@ export interface Privacy {
   text?: boolean;
   /** Names that people are known to have written, which need no alias. */
   ownNames?: ReadonlySet<string>;
+  /** Marks the names in a span that have an alias. */
+  markNames?(span: Span): Span[];
+}
+
+/** Adds the names that some blocks declare to be a run's words. */
+export function withAliases<Options extends Privacy>(blocks: Block[], options: Options): Options {
+  const declared = (block: Block): [string, string][] =>
+    block.type === "aliases" ? block.aliases : block.type === "fold" ? block.blocks.flatMap(declared) : [];
+  const aliases = new Map(blocks.flatMap(declared));
+  aliases.delete("");
+  if (aliases.size === 0) return options;
+  const names = [...aliases.keys()].sort((a, b) => b.length - a.length).map(escapePattern);
+  const pattern = new RegExp(`(?<![\\w-])(${names.join("|")})(?![\\w-])`);
+  const markNames = (span: Span): Span[] =>
+    span.quoted || span.name || span.meter !== undefined ? [span] : span.text.split(pattern)
+      .map((text, at) =>
+        at % 2 ? { ...span, text, quoted: true, alias: aliases.get(text) } : { ...span, text }
+      )
+      .filter(({ text }) => text);
+  return { ...options, markNames };
 }
 
 // deno-lint-ignore no-control-regex
@@ -36,8 +56,9 @@ export function withoutMiddle(text: string, length: number): string {
 
 /** The spans that may be shown: without text, a quoted one goes, or gives way to its alias. */
 export function allowedSpans(text: Text, privacy: Privacy): Span[] {
-  if (privacy.text !== false) return spansOf(text);
-  return spansOf(text).flatMap(({ quoted, alias, ...span }) => {
+  const spans = privacy.markNames ? spansOf(text).flatMap(privacy.markNames) : spansOf(text);
+  if (privacy.text !== false) return spans;
+  return spans.flatMap(({ quoted, alias, ...span }) => {
     if (!quoted) return span;
     if (alias === undefined) return [];
     return privacy.ownNames?.has(span.text) ? span : { ...span, text: alias };

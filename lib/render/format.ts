@@ -25,6 +25,14 @@ export const number: Formatter = formatter((size) =>
   size >= 100 ? groupDigits(size) : significantDigits(size, 3)
 );
 
+/** A number of unknown meaning. It may be a year or an id, so it is not grouped, and it never rounds to a whole one. */
+export function exactly(value: number): string {
+  const rounded = Math.abs(value) >= 1e4 ? Math.round(value * 100) / 100 : Number(value.toPrecision(6));
+  return String(
+    Number.isInteger(rounded) ? Number.isInteger(value) ? value : Number(value.toPrecision(15)) : rounded,
+  );
+}
+
 /** `0.125` as `13%`. Only none reads 0%, and only all reads 100%. */
 export const percent: Formatter = formatter((size) => {
   if (size > 0 && size < 0.001) return "<0.1%";

@@ -12,6 +12,11 @@ export function progressText({ unit, done, total }: Progress): string {
   return `${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${groupDigits(done)} of ${groupDigits(total)} ${unit}`;
 }
 
+/** For the bars that a saved notebook still holds. */
+export function isProgressText(text: string): boolean {
+  return new RegExp(`^[█░]{${BAR_WIDTH}} [\\d,]+ of `).test(text);
+}
+
 /** Passes on ten updates a second at most, and the last one if any was passed on before it. */
 export function paced(draw: (progress: Progress) => void): (progress: Progress) => void {
   let due = performance.now() + PATIENCE_MS;

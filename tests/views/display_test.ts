@@ -185,9 +185,38 @@ Deno.test("a huge run stays under 1 MB, keeps its hits and says what it left out
   assert.ok(lines.some(({ textContent }) => /^5005 .*repeated-call/.test(textContent)));
 });
 
-Deno.test("a chart of one's own is drawn with no secret in it", async () => {
-  const rows = [{ tool: "read", calls: 2 }, { tool: KEY, calls: 1 }];
-  const bundle = await display(hc.chart((Plot) => ({ marks: [Plot.barX(rows, { y: "tool", x: "calls" })] })));
-  assert.equal(parseHTML(bundle["text/html"]).document.querySelectorAll("rect").length, 2);
-  assert.doesNotMatch(bundle["text/html"], /Zq7Lw/);
+Deno.test("what is filtered, sorted or sliced from runs shows as they do, with no secret", async () => {
+  const runs = await hc.loadTrajectories([{ task: `Use ${KEY}`, messages: looping() }, {
+    messages: conversation("Hi"),
+  }]);
+  const some = runs.filter(({ steps }) => steps.length > 2).toReversed().slice(0);
+  assert.deepEqual(some, [runs[0]]);
+  const bundle = await display(some);
+  assert.match(bundle["text/plain"], /^run 1 +steps 8/);
+  assert.doesNotMatch(JSON.stringify(bundle), /Zq7Lw/);
+});
+
+Deno.test("a map, a set and a tally show, with numbers as they are", async () => {
+  const text = async (value) => (await display(hc.show(value)))["text/plain"];
+  const tally = { year: 2025, recall: 0.99951, nearly: 0.99999991 };
+  for (const value of [tally, new Map(Object.entries(tally)), Object.entries(tally)]) {
+    assert.match(await text(value), /year +2025\nrecall +0\.99951\nnearly +0\.99999991/);
+  }
+  assert.match(await text([tally]), /2025 +0\.99951/);
+  assert.match(await text(new Set(["a", "b"])), /a\nb/);
+  assert.match(
+    await text(new Map([["looping", [await hc.loadTrajectory(looping())]]])),
+    /looping 1 item\n +run 1/,
+  );
+});
+
+Deno.test("a motif that throws is a scan's headline, and nothing is green", async () => {
+  const broken = { name: "broken", detect: (step) => step.missing.field };
+  const quiet = { name: "quiet", detect: () => false };
+  for (const motifs of [[broken], [broken, quiet]]) {
+    const bundle = await display(await hc.scanMotif(looping(), motifs));
+    assert.match(bundle["text/plain"], /^▌ broken failed on 1 of 1 run: .*field/);
+    assert.equal(/Nothing found by 1 other motif/.test(bundle["text/plain"]), motifs.length > 1);
+    assert.equal(parseHTML(bundle["text/html"]).document.querySelector(".hc-callout.hc-good"), null);
+  }
 });

@@ -50,9 +50,38 @@ Deno.test("a report has no secret, and with --no-text no prompt or output", asyn
   assert.doesNotMatch(bare, /zebra|Do the task|no results|gave up/);
 });
 
-Deno.test("a report never takes the place of a log", async () => {
+Deno.test("a report takes the place of no file but a page", async () => {
   using folder = tempFolder({ "run.json": looping() });
   await assert.rejects(hc.writeReport("run.json", { cwd: folder.path, out: "run.json" }), /would overwrite/);
+  for (const out of ["notes.md", "Makefile", "agent.ts"]) {
+    folder.write(out, "Mine.");
+    await assert.rejects(hc.writeReport("run.json", { cwd: folder.path, out }), /would overwrite/);
+    assert.equal(Deno.readTextFileSync(folder.at(out)), "Mine.");
+  }
+});
+
+Deno.test("a page that cannot hold every run has its headline examples, and counts the rest truly", async () => {
+  const filler = (at) => Array(3).fill(["search", { query: `query ${at}` }, "no results ".repeat(200)]);
+  const runs = await hc.loadTrajectories(
+    Array.from(
+      { length: 300 },
+      (_, at) => ({ id: `run-${at}`, messages: conversation(...filler(at), at < 299 ? "Sorry." : "Rare.") }),
+    ),
+  );
+  const rare = { name: "rare", detect: ({ text }) => text === "Rare." };
+  const scan = await hc.scanMotif(runs, ["repeated-call", rare]);
+  const html = await hc.toHtml([scan, runs]);
+  const { document } = parseHTML(html);
+  const examples = [...document.querySelectorAll("main > .hc > .hc-scroll")].slice(0, 2).flatMap((
+    table,
+  ) => [...table.querySelectorAll("a")]);
+  assert.equal(examples.length, 4);
+  for (const link of examples) {
+    assert.match(document.querySelector(link.getAttribute("href")).textContent, /query|Rare/);
+  }
+  const leftOut = Number(/The steps of (\d+) runs were left out/.exec(html)[1]);
+  assert.equal(leftOut + document.querySelectorAll(".runs > div").length, 300);
+  assert.ok(html.length > 700_000 && html.length < 1e6);
 });
 
 async function savedNotebook() {
@@ -84,7 +113,7 @@ Deno.test("a notebook's page can leave out its code, or its runs' text", async (
     pages.push(await report(folder, "study.ipynb", ...flags));
   }
   const holding = (pattern) => pages.map((page) => pattern.test(page));
-  assert.deepEqual(holding(/<h1>Findings<\/h1>[^]*<svg[^]*repeated-call/), [true, true, true]);
+  assert.deepEqual(holding(/>Findings<\/h1>[^]*<svg[^]*repeated-call/), [true, true, true]);
   assert.deepEqual(holding(/const key/), [true, false, true]);
   assert.deepEqual(holding(/zebra|printed|foreign/), [true, true, false]);
   assert.deepEqual(holding(/Zq7Lw|<script|<[^<>]*(onerror|refresh|javascript:|url\()/), [

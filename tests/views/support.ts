@@ -90,3 +90,16 @@ export async function startUi(args, cwd, env = {}) {
     },
   };
 }
+
+/** A saved notebook with a cell for each item: prose for a string, else code that showed the value. */
+export async function notebookOf(...items) {
+  const cells = [];
+  for (const item of items) {
+    if (typeof item === "string") cells.push({ cell_type: "markdown", source: item });
+    else {
+      const outputs = [{ output_type: "execute_result", metadata: {}, data: await display(item) }];
+      cells.push({ cell_type: "code", source: "value", execution_count: 1, outputs });
+    }
+  }
+  return { nbformat: 4, metadata: {}, cells };
+}

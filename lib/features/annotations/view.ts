@@ -5,6 +5,7 @@ import * as block from "../../render/build.ts";
 import { interval } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 import type { Annotated } from "../../store/annotations.ts";
+import { motifAliases } from "../common/motif_name.ts";
 import { experimentView } from "../replay/view/experiment.ts";
 import { hitTable, motifErrorBlocks } from "../scan/view.ts";
 import type { MotifTest } from "./agreement.ts";
@@ -14,7 +15,11 @@ function annotationView({ motif, trajectory, step, hit, removed }: Annotated): B
   const text = removed
     ? `Removed the annotation of step ${step} of ${trajectory} for ${motif}.`
     : `Step ${step} of ${trajectory} is saved as ${hit ? "a hit" : "a non-hit"} of ${motif}.`;
-  return [block.text(text), block.next("Check the motif against its annotations", `motif test ${motif}`)];
+  return [
+    block.text(text),
+    motifAliases([motif]),
+    block.next("Check the motif against its annotations", `motif test ${motif}`),
+  ];
 }
 
 function motifTestView(result: MotifTest): Block[] {
@@ -50,6 +55,7 @@ function motifTestView(result: MotifTest): Block[] {
       rows,
     ),
     block.fold(`${count(unannotated.length, "hit")} in these runs not annotated yet`, hitTable(unannotated)),
+    motifAliases([motif]),
     motifErrorBlocks(result.errors),
     skippedBlocks(result.skipped),
     result.baseline && experimentView(result.baseline),

@@ -1,3 +1,4 @@
+import { isObject } from "../../model/json.ts";
 import type { Progress } from "../../model/result.ts";
 import type { Block } from "../../render/blocks.ts";
 import { paced, progressText } from "../../render/progress.ts";
@@ -5,6 +6,9 @@ import type { ProjectOptions } from "../../store/project.ts";
 
 export const DISPLAY = Symbol.for("Jupyter.display");
 const BLOCKS = Symbol("blocks");
+const RESULT_MADE = "hindcast-result";
+/** The methods that make a list of some of a list's items. */
+const SELECTIONS = ["filter", "slice", "concat", "toSorted", "toReversed", "toSpliced"] as const;
 
 /** Loads a feature's views: one for each `kind` of result. */
 export type LoadViews<Kind extends string = string> = () => Promise<
@@ -33,7 +37,35 @@ export function withView<Value extends object>(
   // `Reflect` does not throw on a run that the caller has frozen.
   Reflect.defineProperty(value, DISPLAY, { value: display, configurable: true });
   Reflect.defineProperty(value, BLOCKS, { value: view, configurable: true });
+  if (inNotebook()) dispatchEvent(new Event(RESULT_MADE));
   return value;
+}
+
+/** Makes a list show itself, and so too whatever is filtered, sliced or sorted from it. */
+export function withListView<List extends unknown[]>(
+  list: List,
+  options: ProjectOptions,
+  view: (items: List) => Promise<Block[]>,
+): List {
+  for (const name of SELECTIONS) {
+    const select = (...args: unknown[]) =>
+      withListView(Reflect.apply(Array.prototype[name], list, args), options, view);
+    Reflect.defineProperty(list, name, { value: select, configurable: true, writable: true });
+  }
+  return withView(list, options, () => view(list));
+}
+
+/** A result's rows, such as its hits or causes, would otherwise end a cell as raw objects, secrets and all. */
+function withRowViews(result: object, options: ProjectOptions): void {
+  for (const rows of Object.values(result)) {
+    if (!Array.isArray(rows) || !isObject(rows[0]) || DISPLAY in rows) continue;
+    withListView(rows, options, async (some) => {
+      if (some.length && some.every((row) => BLOCKS in row)) {
+        return (await Promise.all(some.map(blocksOf))).flat();
+      }
+      return (await import("../../render/rows.ts")).rowsView(some);
+    });
+  }
 }
 
 /** Gives a result the view of its kind, which loads when the result is first shown. */
@@ -43,6 +75,7 @@ export function displayable<Kind extends string, Result extends { kind: Kind }>(
   load: LoadViews<NoInfer<Result["kind"]>>,
 ): Result {
   const kind: Result["kind"] = result.kind;
+  if (inNotebook()) withRowViews(result, options);
   return withView(result, options, async () => (await load()).views[kind](result as never));
 }
 
@@ -60,14 +93,20 @@ export function inNotebook(): boolean {
   }
 }
 
-/** An `onProgress` that keeps one bar up to date in a notebook, and does nothing elsewhere. */
+/** An `onProgress` that keeps one bar up to date in a notebook until the work ends, and does nothing elsewhere. */
 export function notebookProgress(): (progress: Progress) => void {
   if (!inNotebook()) return () => {};
   const transient = { display_id: crypto.randomUUID() };
   let message = "display_data";
-  return paced((progress) => {
-    const data = { "text/plain": progressText(progress) };
-    Deno.jupyter.broadcast(message, { data, metadata: {}, transient });
+  const write = (text: string) => {
+    Deno.jupyter.broadcast(message, { data: { "text/plain": text }, metadata: {}, transient });
     message = "update_display_data";
+  };
+  const erase = () => write("");
+  return paced((progress) => {
+    if (progress.done === progress.total) return message === "display_data" ? undefined : erase();
+    write(progressText(progress));
+    // Work can stop short of its total, or have none.
+    addEventListener(RESULT_MADE, erase, { once: true });
   });
 }

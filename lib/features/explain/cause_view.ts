@@ -14,6 +14,7 @@ import {
 } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dollars, firstNames, interval, percent } from "../../render/format.ts";
+import { motifWords } from "../common/motif_name.ts";
 import type { Cause, CauseGroup, CauseRun } from "./types.ts";
 
 const EXAMPLES = 3;
@@ -28,8 +29,11 @@ function prose(text: string): Span[] {
 
 /** A contrast speaks only of tools and their arguments. Other causes may quote a value, a check or a judge. */
 export function wordsOf({ basis, motif }: Cause, text: string): Span[] {
-  const quotesRuns = basis === "check" || basis === "judge" || motif.when?.record !== undefined;
-  return quotesRuns ? [quoted(text.replaceAll("`", ""))] : prose(text);
+  const isOurs = basis === "motif"
+    ? !motifWords(motif.name, text).quoted
+    : basis === "contrast" || basis === "outside" ||
+      (basis === "rule" && motif.when?.record === undefined && !text.includes('"'));
+  return isOurs ? prose(text) : [quoted(text.replaceAll("`", ""))];
 }
 
 export function evidence(why: string, ...more: (string | undefined)[]): Span {
@@ -96,7 +100,9 @@ export function causeFacts(cause: Cause): Block[] {
       tasks: tasks.length && groupsText(tasks),
       agents: agents.length > 1 && groupsText(agents),
       try: advice && wordsOf(cause, advice),
-      motif: cause.basis === "judge" ? [quoted(motif.name), judgedMotifText(cause)] : motif.name,
+      motif: cause.basis === "judge"
+        ? [quoted(motif.name), judgedMotifText(cause)]
+        : wordsOf(cause, motif.name),
     }),
   ];
 }

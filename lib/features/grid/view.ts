@@ -13,6 +13,9 @@ const MOST_MARKS = 50;
 /** With more variants, their flaky and failing tasks are counted and not named. */
 const MOST_NAMING_VARIANTS = 4;
 
+/** A grid by any other field, such as the user, has what runs said in its columns' names. */
+const SETUP_FIELDS = ["variant", "agent", "model", "version"];
+
 type Counts = Pick<GridCell, "passed" | "tries">;
 
 export function toneOf({ passed, tries }: Counts): Tone {
@@ -130,6 +133,8 @@ export function variantBlocks(grid: Grid): Block[] {
     rates.length > 1 && rates.length <= wording.MOST_COLUMNS &&
       block.intervals("Pass rates, with 95% intervals", "percent", rates),
     namedTasks(grid),
+    !SETUP_FIELDS.includes(grid.by) &&
+      block.aliases(grid.by, grid.variants.map(({ name }) => [name, excerpt(name, 24)])),
   );
 }
 

@@ -47,6 +47,9 @@ export const inspectOptions = loadOptions.extend({
   ),
 });
 
+/** Of more runs, a page shows only some in full, and finds the suspects of those. */
+const MOST_JUDGED = 20;
+
 /** Each run with its hits and suspects, for a display. One that has hits already keeps them. */
 export async function markRuns(
   runs: Trajectory[],
@@ -60,7 +63,11 @@ export async function markRuns(
   const marked = new Map<Trajectory, MarkedRun>(runs.map((run) => [run, run]));
   for (const run of unscanned) {
     const { hits } = await detectAll(run, motifs.detectors);
-    marked.set(run, { ...run, hits, suspects: await suspectsOf(run, { cwd }) });
+    marked.set(run, {
+      ...run,
+      hits,
+      suspects: runs.length > MOST_JUDGED ? undefined : await suspectsOf(run, { cwd }),
+    });
   }
   return marked;
 }

@@ -49,7 +49,7 @@ function columnsFor(rows: RunRow[]): RowColumn[] {
       fit: ids.values().every((id) => id.length <= LONGEST_KEPT_ID) ? "keep" : undefined,
       cell: (row) => ({ ...named(ids.get(row) ?? row.id), link: { trajectory: row.id, step: 0 } }),
     },
-    { title: "name", has: (row) => row.name, cell: (row) => named(row.name ?? "") },
+    { title: "name", has: (row) => row.name, cell: (row) => ({ ...named(row.name ?? ""), quoted: true }) },
     { title: "file", has: () => sharesIds, cell: (row) => named(fileName(row)) },
     {
       title: "replay",

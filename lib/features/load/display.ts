@@ -1,11 +1,25 @@
 import { listingOf } from "../../model/listing.ts";
 import type { Skipped } from "../../model/result.ts";
+import { count } from "../../model/text.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import type { ProjectOptions } from "../../store/project.ts";
-import { withView } from "../common/display.ts";
+import { inNotebook, withListView, withView } from "../common/display.ts";
+
+/** The kernel prints whatever has no display, such as `[...runs]` or `{ run }`, field by field. */
+function shortenInNotebook(run: Trajectory, options: ProjectOptions): void {
+  const { id: trajectory, key, steps, threads, outcome } = run;
+  const verdict = outcome ? `, ${outcome.success ? "passed" : "failed"}` : "";
+  const line = () => `Run ${run.id} (${count(steps.length, "step")}${verdict})`;
+  Reflect.defineProperty(run, Symbol.for("nodejs.util.inspect.custom"), { value: line, configurable: true });
+  withListView(steps, options, async (steps) => {
+    const { stepsView } = await import("../inspect/view/transcript.ts");
+    return stepsView({ trajectory, key, steps, threads, hits: [] });
+  });
+}
 
 /** Makes a run show itself, marked with the hits of the project's motifs. */
 export function displayableRun<Run extends Trajectory>(run: Run, options: ProjectOptions): Run {
+  if (inNotebook()) shortenInNotebook(run, options);
   return withView(run, options, async () => {
     const [{ markRuns }, { runView }] = await Promise.all([
       import("../inspect/inspect.ts"),
@@ -20,9 +34,9 @@ export function displayableRuns<List extends Trajectory[] & { skipped?: Skipped[
   runs: List,
   options: ProjectOptions,
 ): List {
-  return withView(
+  return withListView(
     runs,
     options,
-    async () => (await import("../list/view.ts")).listView(listingOf(runs, runs.skipped)),
+    async (runs) => (await import("../list/view.ts")).listView(listingOf(runs, runs.skipped)),
   );
 }

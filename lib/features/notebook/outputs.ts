@@ -27,7 +27,12 @@ export function outputsOf(messages: KernelMessage[]): Map<string, JsonObject[]> 
       if (id !== undefined) displays.set(id, output);
     }
   }
-  return byRequest;
+  // A progress bar ends as an empty display.
+  const isErased = ({ data }: JsonObject) =>
+    Object.values(asObject(data)).join() === "" && data !== undefined;
+  return new Map(
+    [...byRequest].map(([request, outputs]) => [request, outputs.filter((one) => !isErased(one))]),
+  );
 }
 
 /** Pictures are not redacted: their base64 can match the shape of a key by chance, and would be corrupted. */

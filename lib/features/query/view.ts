@@ -1,19 +1,20 @@
 import { count, excerpt } from "../../model/text.ts";
 import { type Block, named, quoted, stepNumber, type Text, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
+import { exactly } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
+import { columnTitle } from "../../render/rows.ts";
 import type { QueryResult, QueryRow } from "./types.ts";
 
 const MOST_ROWS = 200;
 const LONGEST_CELL = 300;
 
-/** A query's numbers may be years or ids, so their digits are not grouped, and few are rounded away. */
 function cellOf(row: QueryRow, name: string): Text {
   const { [name]: value, trajectory } = row;
   if (value === null) return toned("muted", "null");
   if (typeof value === "number") {
     if (name === "step" && typeof trajectory === "string") return stepNumber({ trajectory, step: value });
-    return String(Math.abs(value) >= 1e4 ? Math.round(value * 100) / 100 : Number(value.toPrecision(6)));
+    return exactly(value);
   }
   return name === "trajectory"
     ? { ...named(value), link: { trajectory: value, step: 0 } }
@@ -24,8 +25,8 @@ export function rowTable(columns: string[], rows: QueryRow[]): Block {
   const isNumeric = (name: string) => rows.some((row) => typeof row[name] === "number");
   return block.tableOf(
     rows,
-    columns.map((title) => ({
-      title,
+    columns.map((title, at) => ({
+      title: columnTitle(title, at),
       align: isNumeric(title) ? "right" : undefined,
       cell: (row) => cellOf(row, title),
     })),

@@ -9,6 +9,7 @@ import { changeBlocks } from "../replay/view/changes.ts";
 import {
   answerOf,
   evidenceBlocks,
+  experimentAliases,
   rateChart,
   verdictBlocks,
   verdictFacts,
@@ -60,6 +61,7 @@ export function experimentBlocks(experiment: Experiment): Block[] {
   const { control, fixes, best, calls, cost, wholeTasks } = experiment;
   return block.all(
     answerOf(experiment),
+    experimentAliases(experiment),
     best && block.figures({
       "with the mistake, before": percent(control.rate.value),
       "after": percent(best.rate.value),

@@ -1,10 +1,11 @@
 import { Buffer } from "node:buffer";
-import { mkdirSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { globSync, mkdirSync, readFileSync } from "node:fs";
+import { basename, dirname, parse, relative, resolve } from "node:path";
 import { statOf } from "../../load/folder.ts";
 import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
 import { asObject } from "../../model/json.ts";
+import type { Skipped } from "../../model/result.ts";
 import { count } from "../../model/text.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
 import type { Privacy } from "../../render/clean.ts";
@@ -17,7 +18,6 @@ import { motifs } from "../common/motif_options.ts";
 import { checkOptions, flag, optionsFor, toggle } from "../common/options.ts";
 import { collectRuns } from "../common/runs.ts";
 import { explain } from "../explain/explain.ts";
-import { suspectsOf } from "../inspect/inspect.ts";
 import type { Experiment } from "../replay/types.ts";
 import { scanMotif, type ScanOptions, scanOptions } from "../scan/scan.ts";
 import type { Report } from "./view.ts";
@@ -34,6 +34,8 @@ export interface ReportOptions extends ScanOptions {
   motifs?: MotifSource | readonly MotifSource[];
   /** False leaves out a notebook's code. */
   code?: boolean;
+  /** Has every run, step and output whole, whatever the size. */
+  full?: boolean;
 }
 
 export const reportOptions = scanOptions.extend({
@@ -42,22 +44,37 @@ export const reportOptions = scanOptions.extend({
   motifs,
   text: toggle("leave out all prompts and outputs", "--no-text"),
   code: toggle("leave out a notebook's code", "--no-code"),
+  full: toggle("keep every run, step and output whole, past the limit of 5 MB"),
 });
 
 /** A report holds the steps behind all its findings, so it may be larger than a display, but it must fit in a mail. */
 const MOST_BYTES = 5_000_000;
 
-async function pageOfNotebook(path: string, options: ReportOptions, privacy: Privacy) {
-  const [{ readNotebook }, { notebookPage }] = await Promise.all([
+function budgetOf({ full }: ReportOptions): number {
+  return full ? Infinity : MOST_BYTES;
+}
+
+interface Page {
+  html: string;
+  skipped?: Skipped[];
+  warnings?: string[];
+}
+
+async function pageOfNotebook(path: string, options: ReportOptions, privacy: Privacy): Promise<Page> {
+  const [{ readNotebook }, { notebookPage, notebookWarnings }] = await Promise.all([
     import("../notebook/file.ts"),
     import("./notebook_page.ts"),
   ]);
   const title = options.title ?? basename(path, ".ipynb");
-  return { html: notebookPage(title, readNotebook(path), { ...privacy, code: options.code }), skipped: [] };
+  const notebook = readNotebook(path);
+  return {
+    html: notebookPage(title, notebook, { ...privacy, code: options.code, folder: dirname(path) }),
+    warnings: notebookWarnings(notebook, relative(options.cwd ?? ".", path)),
+  };
 }
 
-async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy) {
-  const [{ reportPage }, { findingsBlocks }, { runs, skipped }] = await Promise.all([
+async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy): Promise<Page> {
+  const [{ reportPage }, { findingsPage }, { runs, skipped }] = await Promise.all([
     import("../../render/html/report.ts"),
     import("./findings.ts"),
     collectRuns(source, { onProgress: notebookProgress(), ...options }),
@@ -67,18 +84,14 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
     throw new HindcastError(`There are no runs to report on.${why}`);
   }
   const scan = { ...await scanMotif(runs, options.motifs, optionsFor(scanOptions, options)), skipped };
-  const marked = runs.length === 1 ? [{ ...runs[0], suspects: await suspectsOf(runs[0], options) }] : runs;
   const hasFailures = runs.length > 1 && runs.some(({ outcome }) => outcome?.success === false);
   // A judge is there for the motifs that ask in words, and the scan has asked it.
   const explanation = hasFailures
     ? await explain(runs, { cwd: options.cwd, withReplays: options.withReplays })
     : undefined;
   const title = options.title ?? `Report on ${count(runs.length, "run")}`;
-  const html = reportPage(title, findingsBlocks(marked, scan, explanation), {
-    ...privacy,
-    budget: MOST_BYTES,
-  });
-  return { html, skipped };
+  const content = await findingsPage(runs, scan, explanation, options);
+  return { html: reportPage(title, content, { ...privacy, budget: budgetOf(options) }), skipped };
 }
 
 /** The experiment that a source is or names: as `experiment:<id>`, or by its whole id alone. */
@@ -96,16 +109,40 @@ async function experimentIn(
     : (await import("../replay/saved.ts")).loadExperiment(id, { cwd: options.cwd });
 }
 
-async function pageOfExperiment(experiment: Experiment, options: ReportOptions, privacy: Privacy) {
+async function pageOfExperiment(
+  experiment: Experiment,
+  options: ReportOptions,
+  privacy: Privacy,
+): Promise<Page> {
   const [{ reportPage }, { experimentBlocks }] = await Promise.all([
     import("../../render/html/report.ts"),
     import("./experiment_page.ts"),
   ]);
   const title = options.title ?? `${experiment.best ? "A fix for" : "Experiment on"} ${experiment.motif}`;
-  return {
-    html: reportPage(title, experimentBlocks(experiment), { ...privacy, budget: MOST_BYTES }),
-    skipped: [],
-  };
+  const blocks = experimentBlocks(experiment);
+  return { html: reportPage(title, { blocks }, { ...privacy, budget: budgetOf(options) }) };
+}
+
+/** A page may take the place of a page, and of nothing else. */
+function checkTarget(path: string): void {
+  const found = statOf(path);
+  if (found?.isDirectory) throw new HindcastError(`${path} is a folder. Name a .html file.`);
+  if (/\.x?html?$/i.test(path)) return;
+  if (
+    found?.isFile && found.size > 0 && !readFileSync(path, "utf8").includes("<footer>Made with Hindcast.")
+  ) {
+    throw new HindcastError(`A report would overwrite ${path}. Name a .html file.`);
+  }
+  if (/\.(ipynb|jsonl?|gz|md|pdf)$/i.test(path)) {
+    throw new HindcastError(`A report is HTML, which ${path} would hide. Name a .html file.`);
+  }
+}
+
+/** The motifs that are code were named by a person, where the others may be named after what runs said. */
+function writtenMotifs({ motifs, cwd }: ReportOptions): Set<string> {
+  const files = globSync("motifs/*.{ts,js}", { cwd: storeFolder({ cwd }) }).map((file) => parse(file).name);
+  const given = [motifs].flat().map(asObject).flatMap(({ name, detect }) => detect ? String(name) : []);
+  return new Set([...files, ...given]);
 }
 
 /**
@@ -129,19 +166,16 @@ export async function writeReport(source: Runs | Experiment, options: ReportOpti
   const { cwd = ".", text } = options;
   const notebook = typeof source === "string" && source.endsWith(".ipynb") ? resolve(cwd, source) : undefined;
   const path = resolve(cwd, options.out ?? notebook?.replace(/ipynb$/, "html") ?? "hindcast-report.html");
-  if (/\.(ipynb|jsonl?|gz)$/.test(path)) {
-    throw new HindcastError(`A report would overwrite data in ${path}. Name a .html file.`);
-  }
-  if (statOf(path)?.isDirectory) throw new HindcastError(`${path} is a folder. Name a .html file.`);
-  const privacy = { redact: await projectRedactor(options), text };
+  checkTarget(path);
+  const privacy = { redact: await projectRedactor(options), text, ownNames: writtenMotifs(options) };
   const experiment = await experimentIn(source, options);
-  const { html, skipped } = experiment
+  const { html, skipped = [], warnings = [] } = experiment
     ? await pageOfExperiment(experiment, options, privacy)
     : await (notebook
       ? pageOfNotebook(notebook, options, privacy)
       : pageOfRuns(source as Runs, options, privacy));
   mkdirSync(dirname(path), { recursive: true });
   writeAtomically(path, html, 0o644);
-  const report: Report = { kind: "report", path, bytes: Buffer.byteLength(html), skipped };
+  const report: Report = { kind: "report", path, bytes: Buffer.byteLength(html), skipped, warnings };
   return displayable(report, options, () => import("./view.ts"));
 }

@@ -14,11 +14,17 @@ export interface Report {
   bytes: number;
   /** The inputs that did not load. */
   skipped: Skipped[];
+  /** What the page lacks, such as the results of a notebook that was not run. */
+  warnings: string[];
 }
 
-function reportView({ path, bytes, skipped }: Report): Block[] {
+function reportView({ path, bytes, skipped, warnings }: Report): Block[] {
   const size = toned("muted", ` (${groupDigits(bytes / 1000)} kB)`);
-  return [...skippedBlocks(skipped), block.text(["Wrote ", toned("strong", path), size])];
+  return [
+    ...skippedBlocks(skipped),
+    ...warnings.map((text) => block.callout("warn", text)),
+    block.text(["Wrote ", toned("strong", path), size]),
+  ];
 }
 
 export const views = { report: reportView };

@@ -2,7 +2,7 @@ import type { Hit, Severity } from "../../model/motif.ts";
 import { runArgument } from "../../model/run_name.ts";
 import { severities } from "../../model/severity.ts";
 import { totalTokens } from "../../model/summary.ts";
-import { count } from "../../model/text.ts";
+import { count, excerpt } from "../../model/text.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import { type MotifSummary, type ScanResult, summarizeScan } from "../../motif/summary.ts";
 import {
@@ -19,8 +19,10 @@ import * as block from "../../render/build.ts";
 import { dollars, percent, tokens } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
 import { sum } from "../../stats/mean.ts";
+import { motifAliases, motifName, motifWords } from "../common/motif_name.ts";
 
 const ERRORS_SHOWN = 10;
+const FAILURES_SHOWN = 3;
 
 export const severityTones: Record<Severity, Tone> = { error: "bad", warning: "warn", note: "muted" };
 
@@ -30,13 +32,15 @@ function reasonToStart({ goesWithFailure, cost }: MotifSummary): string {
   return cost ? `: it wasted ${dollars(cost)}` : "";
 }
 
-function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Block {
+function headline({ runs, hits, motifs, errors }: ScanResult, found: MotifSummary[]): Block {
   if (!runs.length) return block.callout("warn", "There are no runs to scan.");
   const scanned = count(runs.length, "run");
   if (!found.length) {
     const steps = count(sum(runs.map((run) => run.steps)), "step");
-    const text = `Nothing found by ${count(motifs.length, "motif")} in ${scanned} (${steps}).`;
-    return block.callout("good", text);
+    const text = `Nothing found by ${
+      count(motifs.length, errors.length ? "other motif" : "motif")
+    } in ${scanned} (${steps}).`;
+    return block.callout(errors.length ? "muted" : "good", text);
   }
   const [{ name, share }] = found;
   const runsHit = new Set(hits.map((hit) => hit.trajectory)).size;
@@ -48,6 +52,26 @@ function headline({ runs, hits, motifs }: ScanResult, found: MotifSummary[]): Bl
     : [`${amount} in ${where}. Start with `, first, `${reach}${reasonToStart(found[0])}.`];
   const gravest = severities.find((each) => found.some(({ severity }) => severity === each))!;
   return block.callout(severityTones[gravest], text);
+}
+
+/** A motif that failed has not looked, so its failure comes before anything that the others found. */
+export function scanHeadline(result: ScanResult): Block[] {
+  const found = result.motifs.filter(({ hits }) => hits > 0);
+  const byMotif = Map.groupBy(result.errors, ({ motif }) => motif);
+  const failures = [...byMotif].slice(0, FAILURES_SHOWN).map(([motif, errors]) => {
+    const [{ trajectory, message }] = errors;
+    const where = trajectory === undefined
+      ? "could not run"
+      : `failed on ${errors.length} of ${count(result.runs.length, "run")}`;
+    return block.callout("bad", [toned("strong", motif), ` ${where}`, quoted(`: ${excerpt(message, 300)}`)]);
+  });
+  const working = result.motifs.filter(({ name }) => !byMotif.has(name));
+  const hasAnswer = found.length > 0 || working.length > 0 || failures.length === 0;
+  return block.all(
+    failures,
+    hasAnswer && headline({ ...result, motifs: working }, found),
+    motifAliases([...result.motifs.map(({ name }) => name), ...byMotif.keys()]),
+  );
 }
 
 function rates(found: MotifSummary[]): Block {
@@ -131,8 +155,8 @@ function evidence(motif: MotifSummary, hits: Hit[], { runs, motifs }: ScanResult
   return block.all(
     block.heading(motif.name, [toned(severityTones[motif.severity], motif.severity), `  ${reach(motif)}`]),
     block.text([
-      motif.description.replace(/[^.]$/, "$&."),
-      toned("muted", motif.advice ? ` ${motif.advice}` : ""),
+      motifWords(motif.name, motif.description.replace(/[^.]$/, "$&.")),
+      toned("muted", motifWords(motif.name, motif.advice ? ` ${motif.advice}` : "")),
     ]),
     verdict !== "" && block.text(verdict),
     hitTable(first, several),
@@ -145,7 +169,7 @@ function errorText([{ motif, trajectory, step, message }, ...others]: MotifError
   const atStep = step === undefined ? "" : ` at step ${step}`;
   const place = trajectory === undefined ? "" : ` in ${trajectory}${atStep}`;
   const more = others.length ? ` and ${count(others.length, "more run")}` : "";
-  return [toned("bad", motif), `${place}${more}: `, quoted(message)];
+  return [toned("bad", motifName(motif)), `${place}${more}: `, quoted(message)];
 }
 
 export function motifErrorBlocks(errors: MotifError[]): Block[] {
@@ -183,7 +207,7 @@ export function scanView(result: ScanResult): Block[] {
   const example = found.at(0)?.examples[0];
   const source = result.runs.find(({ id }) => id === example?.trajectory);
   return block.all(
-    headline(result, found),
+    scanHeadline(result),
     found.length && charts(result, found),
     found.flatMap((motif) => evidence(motif, hitsOf.get(motif.name) ?? [], result)),
     judgeBlocks(result),

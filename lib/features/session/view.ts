@@ -3,6 +3,7 @@ import type { Block } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, number } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
+import { motifName } from "../common/motif_name.ts";
 import { listView } from "../list/view.ts";
 import { scanView } from "../scan/view.ts";
 import type { SessionList, SessionResult } from "./findings.ts";
@@ -31,7 +32,7 @@ function sessionListView({ sessions, skipped }: SessionList): Block[] {
       { session: "keep", started: "left", runs: "right", hits: "right", "commonest motif": "left" },
       sessions.map((
         { name, created, runs, hits, commonest },
-      ) => [name, dateTime(created), number(runs), number(hits), commonest ?? ""]),
+      ) => [name, dateTime(created), number(runs), number(hits), commonest ? motifName(commonest) : ""]),
     ),
     ...skippedBlocks(skipped),
   ];

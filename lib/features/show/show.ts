@@ -9,7 +9,7 @@ import type { ProjectOptions } from "../../store/project.ts";
 import { DISPLAY, displayOf } from "../common/display.ts";
 import { projectOptions } from "../common/load_options.ts";
 import { checkOptions } from "../common/options.ts";
-import { markRuns } from "../inspect/inspect.ts";
+import { markRuns, suspectsOf } from "../inspect/inspect.ts";
 
 /** Options of {@link show}. */
 export interface ShowOptions extends ProjectOptions {
@@ -44,7 +44,9 @@ function listed(value: unknown): unknown {
     return Object.assign(value.map(listed), "skipped" in value && { skipped: value.skipped });
   }
   const fields = isObject(value) && !("kind" in value) ? Object.values(value) : [];
-  return fields.length > 0 && fields.flat().every(isResult) ? listed(fields) : value;
+  // What `Object.groupBy` gives has no prototype, and its names matter.
+  const isNamed = fields.length > 0 && Object.getPrototypeOf(value) !== null && fields.flat().every(isResult);
+  return isNamed ? listed(fields) : value;
 }
 
 /** Copies of one run share a key, to which a scan adds `~n`, so their ids have to tell them apart. */
@@ -59,13 +61,15 @@ async function withHits(given: unknown, options: ProjectOptions): Promise<unknow
   const scans = items.filter(isScan);
   const scanned = (run: Trajectory) => scans.filter(({ runs }) => runs.some((each) => isSameRun(each, run)));
   const marked = await markRuns(items.filter(isTrajectory).filter((run) => !scanned(run).length), options);
+  const [alone, second] = items.filter(isTrajectory);
+  const suspects = alone && !second && !marked.has(alone) ? await suspectsOf(alone, options) : undefined;
   const mark = (item: unknown): unknown => {
     if (isList(item)) return Object.assign(item, item.map(mark));
     if (!isTrajectory(item) || "hits" in item) return item;
     const { id } = scanned(item)[0]?.runs.find((each) => isSameRun(each, item)) ?? item;
     const hits = scanned(item).flatMap((scan) => scan.hits)
       .filter((hit) => isSameRun({ ...hit, id: hit.trajectory }, item));
-    return marked.get(item) ?? { ...item, id, hits };
+    return marked.get(item) ?? { ...item, id, hits, suspects };
   };
   return mark(value);
 }
@@ -74,7 +78,7 @@ async function withHits(given: unknown, options: ProjectOptions): Promise<unknow
  * Makes a value show itself in a notebook. Results do so already; this serves what has lost its display through
  * a spread or a filter, such as some of a run's steps, and shows several results in one cell.
  *
- * @param value A run, a step, a result or a part of one such as its hits, flat rows, or a list of any of these.
+ * @param value A run, a step, a result or a part of one such as its hits, flat rows, or a list or a map of any of these.
  *
  * @example
  * ```ts
@@ -114,11 +118,11 @@ export function show(value: unknown, options: ShowOptions = {}): object {
  */
 export async function toHtml(results: unknown, options: HtmlOptions = {}): Promise<string> {
   options = checkOptions(options, showOptions.extend({ title: z.string().optional() }));
-  const [{ reportPage }, { pageBlocks }] = await Promise.all([
+  const [{ reportPage }, { pageContent }] = await Promise.all([
     import("../../render/html/report.ts"),
     import("./blocks.ts"),
   ]);
-  const blocks = pageBlocks(await withHits(results, options));
+  const content = await pageContent(await withHits(results, options), options);
   const privacy = { redact: await projectRedactor(options), text: options.text };
-  return reportPage(options.title ?? "Hindcast report", blocks, privacy);
+  return reportPage(options.title ?? "Hindcast report", content, privacy);
 }

@@ -1,6 +1,6 @@
 import type { RunStats, StatsRow } from "./breakdown.ts";
 import { count, groupDigits } from "../../model/text.ts";
-import { type Block, type Text, toned } from "../../render/blocks.ts";
+import { aliased, type Block, type Text, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dollars, duration, percent, tokens } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
@@ -20,7 +20,7 @@ function section(noun: string, rows: StatsRow[], total: StatsRow): Block[] {
     meter: total.cost ? (cost ?? 0) / total.cost : undefined,
   });
   const table = block.tableOf(rows, [
-    { title: noun, cell: (row) => row.name },
+    { title: noun, cell: ({ name }, at) => noun === "program" ? aliased(name, `program ${at + 1}`) : name },
     figure("calls", (row) => row.calls, (calls = 0) => groupDigits(calls)),
     figure("errors", (row) => row.errors, errorsCell),
     figure("time", (row) => row.time, duration),

@@ -63,7 +63,12 @@ function element(block: Block, sheet: Sheet): Content {
     h("div.hc-stack", h("p.hc-strong", write(title)), elements(blocks, sheet));
   switch (block.type) {
     case "heading":
-      return h("h2", h("span", write(block.text)), block.note && [" ", h("small", write(block.note))]);
+      return h(
+        "h2",
+        { id: block.of && sheet.anchor?.(block.of) },
+        h("span", write(block.text)),
+        block.note && [" ", h("small", write(block.note))],
+      );
     case "text":
       return h("p", write(block.text));
     case "callout":
@@ -85,6 +90,7 @@ function element(block: Block, sheet: Sheet): Content {
     case "code":
       return code(block.text, sheet);
     case "next":
+    case "aliases":
       return false;
     case "rule":
       return h("hr");

@@ -23,13 +23,13 @@ const WIDE = 940;
 const NARROW = 360;
 const MOST_KEYS = 12;
 
-export function plotText(options: PlotOptions): string {
+export function plotted(options: PlotOptions): ReturnType<typeof plot> {
   const { document } = parseHTML("<html></html>") as unknown as { document: never };
-  return String(plot({ document, ...options }));
+  return plot({ ...options, document });
 }
 
 function svgOf(chart: Chart, width: number, title: string): Markup {
-  const svg = plotText({ width, className: "hc-plot", ...chart.plot })
+  const svg = String(plotted({ width, className: "hc-plot", ...chart.plot }))
     .replace(/<style>[^<]*<\/style>/, "")
     .replace(/<a [^>]*href=("[^"]*")[^>]*>/g, "<a href=$1>")
     // Hundredths of a pixel are enough, and halve the size.
@@ -38,9 +38,12 @@ function svgOf(chart: Chart, width: number, title: string): Markup {
 }
 
 /** An image cannot take the page's text colour, so it has a grey that shows on light and on dark. */
-function pictureOf({ html }: Markup, alt: string): Markup {
-  const root = '<svg xmlns="http://www.w3.org/2000/svg" style="color:#777d87;font-size:11.5px"';
-  const src = `data:image/svg+xml;base64,${Buffer.from(html.replace("<svg", root)).toString("base64")}`;
+export function pictureOf({ html }: Markup, alt: string): Markup {
+  const style = "<style>svg{color:#777d87;font-size:11.5px}</style>";
+  const image = html.replace(/<svg([^>]*)>/, `<svg xmlns="http://www.w3.org/2000/svg"$1>${style}`);
+  const src = `data:image/svg+xml;base64,${
+    Buffer.from(image.replace(/<\/?a\b[^>]*>/g, "")).toString("base64")
+  }`;
   return h("div.hc-picture", h("img", { alt, src }));
 }
 
@@ -58,9 +61,9 @@ export function figureOf(block: ChartBlock, options: FigureOptions): Markup {
   const { width = WIDE, pictures, href } = options;
   let isQuoting = false;
   const label = (text: Label, length = 120) => {
-    const [span] = cleanSpans(text, options);
-    const line = span?.text ?? "…";
-    isQuoting ||= Boolean(span?.quoted);
+    const spans = cleanSpans(text, options);
+    const line = spans.map(({ text }) => text).join("");
+    isQuoting ||= spans.some(({ quoted }) => quoted);
     return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
   };
   const chartAt = (width: number) => CHARTS[block.type](block as never, { width, label, href });

@@ -8,6 +8,7 @@ body{margin:0}
 main,footer{max-width:1000px;margin:0 auto;padding:28px 20px}
 main{display:grid;grid-template-columns:minmax(0,1fr);gap:18px}
 h1{margin:0;font-size:26px;line-height:1.2;font-weight:650;letter-spacing:-.02em;overflow-wrap:anywhere}
+.runs{display:grid;grid-template-columns:minmax(0,1fr);gap:8px}
 footer{font-size:12px;opacity:.66}
 `.replaceAll("\n", "");
 
@@ -35,7 +36,9 @@ export function documentOf(title: string, head: Content, body: Content): string 
 
 /** A page that stands alone. `title` must be clean already. */
 export function pageOf(title: string, content: Content, { text }: { text?: boolean }): string {
-  const removed = text === false ? "Prompts and outputs were left out." : "Recognised secrets were removed.";
+  const removed = text === false
+    ? "Prompts and outputs were left out, and names that may quote them were replaced."
+    : "Recognised secrets were removed.";
   const policy = h("meta", { "http-equiv": "Content-Security-Policy", content: POLICY });
   return documentOf(title, policy, [h("main", content), h("footer", `Made with Hindcast. ${removed}`)]);
 }

@@ -1,15 +1,28 @@
 import { DOMParser } from "linkedom/worker";
-import { cleanLine, cleanText, type Privacy } from "../clean.ts";
-import { type Content, h } from "./markup.ts";
+import { cleanLine, cleanSpans, cleanText, type Privacy } from "../clean.ts";
+import { type Attributes, type Content, h } from "./markup.ts";
 
 /** A saved output may hold anything, so a page is rebuilt from these parts alone. */
 const ELEMENTS = new Set(
-  `a b blockquote br caption code dd del details div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img li ol p pre samp
-  small span strong sub summary sup table tbody td tfoot th thead tr ul svg g path rect circle ellipse line polygon polyline
-  text title tspan`.split(/\s+/),
+  `a b blockquote br caption code dd del details div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark
+  ol p pre s samp small span strong sub summary sup table tbody td tfoot th thead tr u ul
+  svg g path rect circle ellipse line polygon polyline text title tspan textpath defs clippath marker mask pattern symbol
+  use image lineargradient radialgradient stop
+  math semantics mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder munderover mtable mtr mtd
+  mstyle mpadded mphantom menclose`.split(/\s+/),
 );
-const ATTRIBUTES =
-  /^(class|style|open|alt|role|aria-label|(col|row)span|viewbox|width|height|transform|d|points|[cdr]?[xy][12]?|r|text-anchor|(fill|stroke|font)[a-z-]*|opacity)$/i;
+const DROPPED = new Set(["script", "style", "annotation"]);
+const ATTRIBUTES = new RegExp(
+  `^(${
+    `class style open alt title role aria-label (col|row)span start align viewbox width height transform d points
+    [cdfr]?[xy][12]? r text-anchor (fill|stroke|font|stop|clip|marker|pattern|gradient|mask)[a-z-]* opacity offset orient
+    ref[xy] paint-order dominant-baseline preserveaspectratio startoffset shape-rendering
+    display(style)? mathvariant stretchy fence separator accent(under)? linethickness scriptlevel [lr]space notation
+    (column|row)(align|spacing)`.split(/\s+/).join("|")
+  })$`,
+);
+const LOCAL_REFERENCE = /url\((["']?)#([\w-]+)\1\)/g;
+const PICTURE = /^data:image\/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=\s]*$/;
 const TEXT_NODE = 3;
 
 interface ParsedNode {
@@ -20,26 +33,68 @@ interface ParsedNode {
   childNodes: ParsedNode[];
 }
 
-function isAllowed(tag: string, name: string, value: string): boolean {
-  if (name === "href") return tag === "a" && /^(https?:\/\/|#)/.test(value);
-  if (name === "src") return /^data:image\/(png|jpeg|gif|webp);base64,/.test(value);
-  return ATTRIBUTES.test(name) && !/url\(|image|\\/i.test(value);
+export interface SanitiseOptions extends Privacy {
+  /** Starts every id, and every reference to one, so that the parts of a page do not meet. */
+  prefix: string;
+  /** The data address of an image that is named by its file. */
+  image?(name: string): string | undefined;
 }
 
-function rebuilt(node: ParsedNode, privacy: Privacy): Content {
-  if (node.nodeType === TEXT_NODE) return cleanText(node.textContent, privacy);
+/** An attribute as it may stand in the page, if it may. */
+function allowed(tag: string, name: string, value: string, options: SanitiseOptions): [string, string][] {
+  const clean = cleanLine(value, options);
+  if (name === "id" || (name === "name" && tag === "a")) return [["id", options.prefix + clean]];
+  if (/^(xlink:|data-)?href$/.test(name)) {
+    if (value.startsWith("#")) return [["href", `#${options.prefix}${clean.slice(1)}`]];
+    const isSafe = tag === "a"
+      ? /^(https?:\/\/|mailto:)/.test(value)
+      : tag === "image" && PICTURE.test(value);
+    return isSafe ? [["href", tag === "a" ? clean : value]] : [];
+  }
+  if (!ATTRIBUTES.test(name) || /url\(|image-set|\\/i.test(clean.replace(LOCAL_REFERENCE, ""))) return [];
+  return [[name, clean.replace(LOCAL_REFERENCE, `url(#${options.prefix}$2)`)]];
+}
+
+/** A picture from elsewhere would be a request, so it becomes a link. */
+function picture(
+  { src = "", alt = "" }: Record<string, string>,
+  attributes: Attributes,
+  options: SanitiseOptions,
+): Content {
+  const name = cleanLine(alt, options) || "image";
+  if (options.text === false) return h("small", "[an image was left out]");
+  if (/^https?:\/\//.test(src)) return h("a", { href: cleanLine(src, options) }, `[${name}]`);
+  const data = options.image?.(src) ?? src;
+  return PICTURE.test(data) ? h("img", { ...attributes, src: data }) : h("small", `[${name}: not found]`);
+}
+
+function rebuilt(node: ParsedNode, options: SanitiseOptions): Content {
+  if (node.nodeType === TEXT_NODE) return cleanText(node.textContent, options);
   const tag = node.localName?.toLowerCase() ?? "";
-  if (tag === "script" || tag === "style" || (tag === "samp" && privacy.text === false)) return false;
-  const children = node.childNodes.map((child) => rebuilt(child, privacy));
+  const given = Object.fromEntries(
+    [...node.attributes ?? []].map(({ name, value }) => [name.toLowerCase(), value]),
+  );
+  // A page has styles, so it needs no picture of a chart.
+  if (DROPPED.has(tag) || given.class === "hc-picture") return false;
+  if (tag === "input" && given.type === "checkbox") {
+    return h("input", { type: "checkbox", disabled: true, checked: "checked" in given });
+  }
+  if (options.text === false && "data-quoted" in given) return h("p", h("small", "A chart was left out."));
+  if (options.text === false && tag === "samp") {
+    return cleanSpans({ text: node.textContent, quoted: true, alias: given["data-alias"] }, options)[0]
+      ?.text ?? false;
+  }
+  const attributes = Object.fromEntries(
+    Object.entries(given).flatMap(([name, value]) => allowed(tag, name, value, options)),
+  );
+  if (tag === "img") return picture(given, attributes, options);
+  const children = node.childNodes.map((child) => rebuilt(child, options));
   if (!ELEMENTS.has(tag)) return children;
-  if (tag === "pre" && children.every((child) => child === false)) return false;
-  const attributes = [...node.attributes ?? []].filter(({ name, value }) => isAllowed(tag, name, value))
-    .map(({ name, value }) => [name, name === "src" ? value : cleanLine(value, privacy)]);
-  return h(tag, Object.fromEntries(attributes), children);
+  return tag === "pre" && children.every((child) => child === false) ? false : h(tag, attributes, children);
 }
 
 /** HTML from elsewhere, with no script, no secret and nothing to fetch. */
-export function sanitised(html: string, privacy: Privacy): Content {
+export function sanitised(html: string, options: SanitiseOptions): Content {
   const document = new DOMParser().parseFromString(`<html><body>${html}</body></html>`, "text/html");
-  return rebuilt(document.documentElement as unknown as ParsedNode, privacy);
+  return rebuilt(document.documentElement as unknown as ParsedNode, options);
 }

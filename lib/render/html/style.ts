@@ -94,14 +94,15 @@ background:linear-gradient(90deg,var(--tone) var(--share),var(--line) 0)}
 .hc figcaption b{font-weight:600}
 .hc figcaption i{font-style:normal;margin-right:4px}
 .hc.hc svg{display:block;max-width:100%;height:auto;overflow:visible;font-size:11.5px;font-variant-numeric:tabular-nums}
-.hc figure:not(.hc-histogram) svg{width:100%}
+.hc figure:not(.hc-histogram,.hc-own) svg{width:100%}.hc.hc .hc-ramp i{margin:0}
+.hc.hc figcaption svg{display:inline;vertical-align:middle}.hc figcaption [class$=-swatch]{margin-right:14px}
 .hc svg a[href]:hover{opacity:.6}
 .hc .hc-steps{border-top:1px solid var(--line)}
 .hc-cell .hc-long{max-height:460px;overflow:auto;padding-bottom:36px;
 mask-image:linear-gradient(#000 calc(100% - 40px),#0003)}
 .hc .hc-wide:has(svg){display:block!important}.hc.hc .hc-wide:has(svg)~.hc-picture{display:none}
 .hc .hc-step{border-bottom:1px solid var(--line);font-size:13px}
-.hc .hc-line{display:grid;grid-template-columns:3.2em 9.5em minmax(0,1fr) auto;gap:0 10px;padding:4px 8px 4px 0;
+.hc .hc-line{display:grid;grid-template-columns:3.2em 11.5em minmax(0,1fr) auto;gap:0 10px;padding:4px 8px 4px 0;
 align-items:baseline}
 .hc.hc .hc-step>summary{display:block}
 .hc a.hc-line:hover,.hc .hc-step>summary:hover,.hc .hc-step[open]>summary{background:var(--wash)}

@@ -104,8 +104,10 @@ export function aligned({ titles, rows }: AlignedBlock, sheet: Sheet, draw: Draw
     const { sides, change } = rows[at];
     const pair = (side: (entry: TranscriptEntry, sheet: Sheet, draw: DrawBody) => Content) =>
       h("div.hc-pair", sides.map((entry) => entry ? h("div", side(entry, sheet, draw)) : h("div.hc-absent")));
+    // An empty side speaks for itself, and so do other words.
+    const isLabelled = change && change.tone !== "muted" && sides.every(Boolean);
     const classes = `hc-step.hc-row${change ? `.hc-${change.tone}` : ""}`;
-    const lines = [change && h("small.hc-change", change.label), pair(linesOf)];
+    const lines = [isLabelled && h("small.hc-change", change.label), pair(linesOf)];
     if (linksOnly(sheet)) return h(`div.${classes}`, lines);
     const difference = change?.blocks && h("div.hc-stack", draw(change.blocks()));
     return h(`details.${classes}`, h("summary", lines), difference, pair(bodyOf));

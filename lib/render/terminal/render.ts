@@ -10,7 +10,7 @@ import {
   type TreeNode,
 } from "../blocks.ts";
 import { passagesOf } from "../changed_lines.ts";
-import { cleanText } from "../clean.ts";
+import { cleanText, withAliases } from "../clean.ts";
 import { chartLines } from "./charts.ts";
 import {
   beside,
@@ -139,6 +139,8 @@ function blockLines(block: Block, screen: Screen): Line[] {
       const command = lineOf(toned("code", `hindcast ${block.command}`), screen);
       return widthOf(label) + widthOf(command) <= screen.width ? [[...label, ...command]] : [label, command];
     }
+    case "aliases":
+      return [];
     case "tree":
       return tree(block.nodes, screen);
     case "fold":
@@ -190,5 +192,7 @@ function painted(line: Line): string {
 /** Blocks as text for a terminal, with no final newline. */
 export function renderText(blocks: Block[], options: Screen & { colour?: boolean }): string {
   const write = options.colour ? painted : (line: Line) => line.map(({ text }) => text).join("");
-  return linesOf(blocks, options).map((line) => write(line).trimEnd()).join("\n");
+  return linesOf(blocks, options.text === false ? withAliases(blocks, options) : options).map((line) =>
+    write(line).trimEnd()
+  ).join("\n");
 }

@@ -11,9 +11,9 @@ import { sumsChart } from "./stages.ts";
 
 const LEADS_LISTED = 10;
 
-function headline({ suspects, trajectory }: Diagnosis): Block {
+function headline({ suspects, trajectory, key }: Diagnosis): Block {
   if (!suspects.length) return block.callout("warn", "No step to suspect.");
-  const [first, ...rest] = suspects.map(({ step }) => stepLink({ trajectory, step }));
+  const [first, ...rest] = suspects.map(({ step }) => stepLink({ trajectory, key, step }));
   const isEarlier = suspects.some(({ score }) => score > suspects[0].score);
   const order = isEarlier ? " first, as the earliest strong suspect" : " first";
   const caveat = toned("muted", "These are leads, not a verdict.");

@@ -2,6 +2,7 @@ import type { ComparedSet, Measure, SetDiff } from "../types.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, named, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
+import { motifAliases } from "../../common/motif_name.ts";
 import { cellText, reasonLine } from "../../grid/wording.ts";
 import { diffFrame } from "./diff_frame.ts";
 import {
@@ -129,5 +130,11 @@ export function setDiffView(diff: SetDiff): Block[] {
     taskBlocks(diff),
     causeBlocks(diff),
     readingBlocks(diff),
+    motifAliases(diff.measures.flatMap(({ type, name }) => type === "motif" ? name : [])),
+    // A task with no id goes by the start of its text.
+    block.aliases(
+      "task",
+      diff.worseTasks.map(({ name }) => name).filter((name) => !/^[\w./:-]+$/.test(name)),
+    ),
   ]);
 }

@@ -32,7 +32,6 @@ function heading(run: Trajectory, { models, start }: RunSummary): Block[] {
   const facts = Object.entries({ "task id": taskId, ...metadata, reason: outcome?.reason })
     .flatMap(([name, value]) => value === undefined ? [] : `${name}: ${excerpt(String(value))}`);
   const about = [
-    name,
     format,
     replayKindOf(run) === "playback" && "played back",
     ...models.slice(0, 3),
@@ -43,7 +42,11 @@ function heading(run: Trajectory, { models, start }: RunSummary): Block[] {
     ? [" · forked from ", stepLink(forkedFrom, `${forkedFrom.trajectory} step ${forkedFrom.step}`)]
     : [];
   return block.all(
-    block.heading(`Run ${id}`, [about.filter(Boolean).join(" · "), ...fork]),
+    block.heading(`Run ${id}`, [
+      quoted(name ? `${name} · ` : ""),
+      about.filter(Boolean).join(" · "),
+      ...fork,
+    ]),
     task && block.text(quoted(excerpt(task, 320))),
     facts.length && block.text(quoted(facts.join(" · "), "muted")),
   );

@@ -4,7 +4,15 @@ import { citationOf } from "../../../model/run_name.ts";
 import { elapsed, resultsOf } from "../../../model/steps.ts";
 import { groupDigits } from "../../../model/text.ts";
 import type { RunCitation, Step, ToolCall, Usage } from "../../../model/trajectory.ts";
-import { type Block, quoted, type StepLink, stepLink, type Text, toned } from "../../../render/blocks.ts";
+import {
+  type Block,
+  quoted,
+  spansOf,
+  type StepLink,
+  stepLink,
+  type Text,
+  toned,
+} from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { dateTime, dollars, duration, percent } from "../../../render/format.ts";
 import { callBlock, type Reading, source } from "./call.ts";
@@ -65,6 +73,13 @@ function stepFacts(step: Step): Block {
   });
 }
 
+/** In a transcript, a step's facts should not push the next step out of sight. */
+function inOneLine(facts: Block): block.Parts {
+  const items = facts.type === "facts" ? facts.items : [];
+  const spans = items.flatMap(([label, value], at) => [`${at ? " · " : ""}${label} `, ...spansOf(value)]);
+  return items.length && block.text(spansOf(spans).map((span) => ({ ...span, tone: span.tone ?? "muted" })));
+}
+
 function section(title: Text, text: string | undefined, options: Parameters<typeof block.quote>[1]): Block[] {
   return text?.trim() ? [block.text(title), block.quote(text, options)] : [];
 }
@@ -84,7 +99,7 @@ function answerOf(step: Step, { run = { trajectory: "" } }: Setting) {
   const title = [
     status,
     toned("muted", " in "),
-    toned("muted", stepLink(at)),
+    toned("muted", run.trajectory ? stepLink(at) : `step ${at.step}`),
     toned("muted", time ? `, after ${time}` : ""),
   ];
   return { at, title, step };
@@ -114,7 +129,7 @@ export function stepBody(step: Step, setting: Setting = {}): Block[] {
         : source(text, undefined, reading),
     ],
     calls,
-    stepFacts(step),
+    setting.whole ? stepFacts(step) : inOneLine(stepFacts(step)),
   );
   return blocks.length ? blocks : [block.remark("Empty.")];
 }
@@ -156,7 +171,12 @@ export function stepView(step: Step & Remarks & Partial<StepInspection>): Block[
     return callBlock(title, call, answerOf(step, setting), { whole: true });
   };
   return block.all(
-    block.heading(`Step ${index}: ${role}${name ? ` ${name}` : ""}`, note),
+    {
+      type: "heading",
+      text: `Step ${index}: ${role}${name ? ` ${name}` : ""}`,
+      note,
+      of: answers ? undefined : { trajectory, key, step: index },
+    },
     marksOf(step).filter((mark) => mark.step === index).map(({ tone, label, note }) =>
       block.callout(tone, [toned("strong", label), quoted(note && `: ${note}`)])
     ),

@@ -7,6 +7,7 @@ import {
   type Block,
   quoted,
   type Span,
+  spansOf,
   type StepLine,
   toned,
   type TranscriptEntry,
@@ -87,18 +88,24 @@ export function entriesOf(run: Transcribed, steps: Step[]): TranscriptEntry[] {
     };
   };
   const byThread = Map.groupBy(steps, ({ thread }) => thread);
-  const agentOf = ({ thread }: Step) => [
+  const agentOf = ({ thread, role }: Step) => [
     toned("strong", nameOf(thread)),
-    quoted(thread ? ` ${excerpt(askedOf(byThread.get(thread)!), 120)}` : "", "muted"),
+    quoted(thread && role !== "user" ? ` ${excerpt(askedOf(byThread.get(thread)!), 120)}` : "", "muted"),
   ];
   const results = resultsOf(steps);
   const setting = { run: { trajectory, key }, resultOf: (call: ToolCall) => results.get(call) };
+  // Beside others, a result has to say which call it answers.
+  const resultLine = (call: ToolCall, hasOthers: boolean) => {
+    const line = results.has(call) && lineOf(results.get(call)!);
+    if (!line || !hasOthers) return line || [];
+    return { ...line, summary: [quoted(`${excerpt(argumentsLine(call), 60)} → `), ...spansOf(line.summary)] };
+  };
   const answers = new Set(results.values());
   return steps.filter((step) => !answers.has(step)).map((step, at, leads) => {
     const own = step.toolCalls.flatMap((call) => results.get(call) ?? []);
     return {
       ...lineOf(step),
-      results: own.map(lineOf),
+      results: step.toolCalls.flatMap((call) => resultLine(call, own.length > 1)),
       agent: step.thread === (leads[at - 1]?.thread ?? 0) ? undefined : agentOf(step),
       isCited: cited && [step, ...own].some(({ index }) => cited.has(index)),
       body: () => stepBody(step, setting),

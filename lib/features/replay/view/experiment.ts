@@ -23,6 +23,7 @@ import {
 import * as block from "../../../render/build.ts";
 import { dollars, interval, percent, points, pointsChange, UNKNOWN } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";
+import { motifAliases } from "../../common/motif_name.ts";
 import { estimateCallout, spentBlocks } from "./spent.ts";
 import { changeBlocks } from "./changes.ts";
 import { searchBlocks } from "./search.ts";
@@ -170,6 +171,12 @@ function nextSteps({ id, best, fixes, saved, motifSource }: Experiment): Block[]
   );
 }
 
+/** A judge may have named the motif and the edits after what it read. */
+export function experimentAliases({ motif, fixes, search }: Experiment): Block[] {
+  const written = search?.judge ? [...fixes, ...search.dropped].map(({ name }) => name) : [];
+  return [motifAliases([motif]), block.aliases("edit", written)];
+}
+
 export function answerOf(experiment: Experiment): Block {
   return experiment.estimate ? estimateCallout(experiment.estimate) : block.callout(...headline(experiment));
 }
@@ -207,6 +214,7 @@ export function experimentView(experiment: Experiment): Block[] {
     block.heading(`Experiment on ${motif}`, `${drawn} in ${count(runs, "run")}`),
     ...cause ? [block.text(["The cause: ", quoted(cause.name)])] : [],
     answerOf(experiment),
+    ...experimentAliases(experiment),
   ];
   if (search?.pending) return opening;
   return block.all(

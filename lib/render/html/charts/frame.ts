@@ -28,7 +28,7 @@ export function isNarrow({ width }: Canvas): boolean {
 
 /** Charts along one axis share their margins, so that they line up. */
 export function sharedFrame(canvas: Canvas): { marginLeft: number; marginRight: number } {
-  return { marginLeft: isNarrow(canvas) ? 56 : 88, marginRight: 12 };
+  return { marginLeft: isNarrow(canvas) ? 56 : canvas.width > 800 ? 132 : 88, marginRight: 12 };
 }
 
 export function firstOf(shown: number, total: number, noun: string): string | undefined {

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { parseHTML } from "linkedom";
+import * as hc from "../../mod.ts";
+import { display, KEY } from "./support.ts";
+
+const rows = [
+  { error: "The payment amount does not add up to the total price of the booking", calls: 499 },
+  { error: "short", calls: 195, late: 1 },
+];
+const drawn = async (draw) => parseHTML((await display(hc.chart(draw)))["text/html"]).document;
+
+Deno.test("a chart is drawn from options, a mark, marks, or either way of calling plot", async () => {
+  const bars = (Plot) => Plot.barX(rows, { y: "error", x: "calls" });
+  const ways = [
+    (Plot) => ({ marks: [bars(Plot)] }),
+    bars,
+    (Plot) => [bars(Plot), Plot.ruleX([0])],
+    (Plot) => Plot.plot({ marks: [bars(Plot)] }),
+    (Plot) => bars(Plot).plot({ grid: true }),
+  ];
+  for (const way of ways) assert.equal((await drawn(way)).querySelectorAll(".hc-wide rect").length, 2);
+});
+
+Deno.test("a legend is drawn for names, numbers and symbols", async () => {
+  const legendOf = async (scale, channel) =>
+    (await drawn((Plot) => ({
+      [scale]: { legend: true },
+      marks: [Plot.dot(rows, { x: "calls", ...channel })],
+    })))
+      .querySelector("figcaption").textContent;
+  assert.match(await legendOf("color", { fill: "error" }), /■short/);
+  assert.match(await legendOf("color", { fill: "calls" }), /195 █+ 499/);
+  assert.match(await legendOf("opacity", { opacity: "calls" }), /█+ 499/);
+  assert.match(await legendOf("symbol", { symbol: "error" }), /short/);
+});
+
+Deno.test("a mistyped field is named, also inside a transform, and a colour or a sparse field is none", async () => {
+  const mistakes = [
+    (Plot) => Plot.barX(rows, { y: "eror", x: "calls" }),
+    (Plot) => Plot.barX(rows, Plot.groupY({ x: "count" }, { y: "eror" })),
+    (Plot) => Plot.dot(rows, { x: { value: "eror" } }),
+  ];
+  for (const draw of mistakes) {
+    await assert.rejects(drawn(draw), /no field "eror"\. They have: error, calls, late\./);
+  }
+  await drawn((Plot) =>
+    Plot.dot(rows, { x: "late", y: (row) => row.absent ?? 0, fill: "red", symbol: "star" })
+  );
+  await assert.rejects(drawn(() => {}), /must return a mark/);
+});
+
+Deno.test("a secret is in no form of a chart, though its label is wrapped", async () => {
+  const page = await drawn((Plot) => Plot.barX([{ tool: KEY, calls: 1 }], { y: "tool", x: "calls" }));
+  const picture = atob(page.querySelector("img").getAttribute("src").split(",")[1]);
+  for (const form of [page.toString(), picture]) assert.doesNotMatch(form, /Zq7|Xv9K/);
+});
