@@ -9,11 +9,19 @@ import { tempFolder } from "../support/folder.ts";
 
 /** What each guide's prose says that its outputs show. */
 const lessons = {
-  "1-tour.ipynb": [/edit_file/, /Alarm/],
-  "2-why-this-run-failed.ipynb": [/Step 7: assistant[^]*blind-edit/],
-  "3-what-keeps-going-wrong.ipynb": [/hits? of blames-flakiness/, /goes? with failure/],
-  "4-prove-a-fix.ipynb": [/read-first\W+improved/, /be-careful\W+inconclusive/],
-  "5-did-behaviour-change.ipynb": [/changed materially/],
+  "1-tour.ipynb": [
+    /^▌ \d+ of 36 runs failed\. \d+ causes? explain/,
+    /Their calls first differ/,
+    /Step \d+: /,
+  ],
+  "2-why-this-run-failed.ipynb": [/Step \d+: assistant[^]*blind-edit/],
+  "3-what-keeps-going-wrong.ipynb": [/^▌ \d+ of 18 runs failed/, /hits? of blames-flakiness/],
+  "4-prove-a-fix.ipynb": [
+    /works on [^]*changed materially/,
+    /read-first\W+improved/,
+    /be-careful\W+inconclusive/,
+  ],
+  "5-did-behaviour-change.ipynb": [/changed materially/, /Their calls first differ/],
 };
 
 /** The plain text of a notebook's results, each of which must be there in HTML too. */
@@ -43,7 +51,10 @@ for (const [name, patterns] of Object.entries(lessons)) {
     for (const part of ["notebooks", "examples"]) {
       cpSync(join(root, part), folder.at(part), { recursive: true });
     }
-    folder.write("deno.json", (await configFor(folder.path)).text);
+    const config = JSON.parse((await configFor(folder.path)).text);
+    // The example agent imports it.
+    config.imports.openai = import.meta.resolve("openai");
+    folder.write("deno.json", config);
     const results = resultsOf((await runNotebook(folder.at("notebooks", name))).path);
     for (const pattern of patterns) assert.match(results, pattern);
   });

@@ -77,7 +77,7 @@ async function everyResult(cwd) {
 }
 
 Deno.test("without text, no result holds a customer's name, on a page or in a notebook's report", async () => {
-  using folder = tempFolder({ [`.hindcast/motifs/${mined.name}.json`]: mined });
+  using folder = tempFolder({ [`.hindcast/motifs/${mined.name}/motif.yaml`]: JSON.stringify(mined) });
   const cwd = folder.path;
   for (const [name, result] of Object.entries(await everyResult(cwd))) {
     folder.write("study.ipynb", await notebookOf(result));
@@ -100,8 +100,8 @@ Deno.test("without text, no result holds a customer's name, on a page or in a no
 
 Deno.test("a report without text gives a mined motif an alias, and keeps the name of one that is code", async () => {
   using folder = tempFolder({
-    [`.hindcast/motifs/${mined.name}.json`]: mined,
-    ".hindcast/motifs/says-goodbye.ts":
+    [`.hindcast/motifs/${mined.name}/motif.yaml`]: JSON.stringify(mined),
+    ".hindcast/motifs/says-goodbye/motif.ts":
       'export default { name: "says-goodbye", detect: (step) => step.text.startsWith("Goodbye") };',
   });
   const { path } = await hc.writeReport(logs, { cwd: folder.path, text: false });
@@ -119,6 +119,6 @@ Deno.test("a display that was saved before its names were marked is left out who
   const { path } = await hc.writeReport("old.ipynb", { cwd: folder.path, text: false });
   assert.match(
     Deno.readTextFileSync(path),
-    /<main>.*<\/style><pre>An output was left out\. Run its cell again[^<]*<\/pre><\/main>/,
+    /value<\/pre><pre>An output was left out\. Run its cell again[^<]*<\/pre><\/main>/,
   );
 });

@@ -127,17 +127,47 @@ testNeeding(
   },
 );
 
-Deno.test("long work shows one bar in its cell, which ends full", async () => {
-  const work = `const { notebookProgress } = await import("${new URL(
-    "../../lib/features/common/display.ts",
-    import.meta.url,
-  )}");
-    const onProgress = notebookProgress();
+Deno.test("a progress bar goes when its work ends, also short of its total, and stays if that never ends", async () => {
+  const work = (total, ending = "") =>
+    `var { notebookProgress, withView } = await import("${
+      import.meta.resolve("../../lib/features/common/display.ts")
+    }");
+    var onProgress = notebookProgress();
     for (let done = 1; done <= 4; done++) {
       await new Promise((resolve) => setTimeout(resolve, 150));
-      onProgress({ unit: "calls", done, total: 4 });
-    }`;
-  using folder = tempFolder({ "n.ipynb": notebookOf(work) });
+      onProgress({ unit: "calls", done, total: ${total} });
+    }
+    ${ending}`;
+  using folder = tempFolder({
+    "n.ipynb": notebookOf(work(4), work(8, "void withView({}, {}, () => [])"), work(8)),
+  });
   await notebook(folder, "run", "n.ipynb");
-  assert.deepEqual(codeCells(folder.at("n.ipynb")).map(textsOf), [[`${"█".repeat(24)} 4 of 4 calls`]]);
+  assert.deepEqual(codeCells(folder.at("n.ipynb")).map(textsOf), [[], [], [
+    `${"█".repeat(12).padEnd(24, "░")} 4 of 8 calls`,
+  ]]);
+});
+
+Deno.test("a cell that ends with some runs, steps or hits in any wrapping shows no raw object", async () => {
+  const cells = [
+    `import * as hc from "${
+      import.meta.resolve("../../mod.ts")
+    }"; const runs = await hc.loadTrajectories("a.json"); runs.filter(() => true)`,
+    "[...runs]",
+    "({ first: runs[0] })",
+    "runs[0].steps.slice(0, 2)",
+    "(await hc.scanMotif(runs)).hits.filter(() => true)",
+  ];
+  using folder = tempFolder({ "a.json": looping() });
+  const { path } = await notebook(folder, "a.json");
+  folder.write("hindcast.ipynb", notebookOf(...cells));
+  await notebook(folder, "run", path);
+  const texts = codeCells(path).map((cell) => textsOf(cell).join());
+  const expected = [
+    /^run 1 /,
+    /^\[ Run a \(8 steps\) \]$/,
+    /^\{ first: Run a \(8 steps\) \}$/,
+    /^0 +user/,
+    / 5 +repeated-call/,
+  ];
+  for (const [at, pattern] of expected.entries()) assert.match(texts[at], pattern);
 });

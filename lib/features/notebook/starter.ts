@@ -11,20 +11,31 @@ export function starterNotebook(loadArguments: unknown[]): Notebook {
 const runs = await hc.loadTrajectories(${loadArguments.map((value) => JSON.stringify(value)).join(", ")});
 runs;`,
     ],
-    ["markdown", "## What keeps going wrong"],
+    [
+      "markdown",
+      "## Why do they fail, and how often?\n\n`explain` sorts the failed runs into causes. It needs outcomes, which `hindcast eval` and `hindcast label` give.",
+    ],
+    ["code", "const why = await hc.explain(runs);\nwhy;"],
+    ["markdown", "## Known mistakes\n\nA scan finds these in any run, with or without an outcome."],
     ["code", "const scan = await hc.scanMotif(runs);\nscan;"],
     [
       "markdown",
-      "## One run, step by step\n\nThis is the best example of the commonest mistake, else a run that failed. Click a step to unfold it.",
+      "## One run, step by step\n\nThis is an example of the commonest cause or mistake, beside a passing run of its task if there is one. Click a step to unfold it.",
     ],
     [
       "code",
-      `const run = runs.find((run) => run.id === scan.motifs[0]?.examples[0]?.trajectory) ??
+      `const member = why.causes[0]?.runs[0];
+const example = member ?? scan.motifs[0]?.examples[0];
+const run = runs.find((run) => run.id === example?.trajectory) ??
   runs.find((run) => run.outcome?.success === false) ?? runs[0];
-run ?? "No runs yet. Record one with: hindcast run -- <command>";`,
+const shown = run && await hc.inspectRun(run, { beside: member?.passing && runs });
+shown ?? "No runs yet. Record one with: hindcast run -- <command>";`,
     ],
-    ["markdown", "## Where it went wrong"],
-    ["code", 'run && await hc.diagnose(run, { judge: "offline" });'],
+    ["markdown", "## Anything else, in SQL"],
+    [
+      "code",
+      'await hc.query(runs, "select tool, count(*) as calls, sum(failed) as failed from calls group by 1 order by 2 desc");',
+    ],
     ["markdown", "## A mistake of your own\n\nEdit `detect`. `past` holds the earlier steps of the thread."],
     [
       "code",
@@ -37,12 +48,13 @@ await hc.scanMotif(runs, mine);`,
     ],
     [
       "markdown",
-      `## Test a fix
+      `## Find a fix, and prove it
 
-This would replay the motif's steps with and without a fix. Without \`dryRun\` it calls a model, under a cap. Imported logs need a \`model\` too, as \`provider:model\`.
+This would replay the steps of the commonest cause with several edits, and then run your suite with the winner. It calls a model, under a cap; add \`dryRun: true\` to see the cost first. Imported logs need a \`model\` too, as \`provider:model\`.
 
 \`\`\`ts
-await hc.experiment(runs, mine, { fixes: [{ name: "look", hint: "Find the cause first." }], dryRun: true });
+const { best } = await hc.improve(runs, why.causes[0] ?? mine);
+await hc.diffDecisions(runs, await hc.runSuite("suite.yaml", { fix: best }));
 \`\`\``,
     ],
     [

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { globSync, mkdirSync, readFileSync } from "node:fs";
-import { basename, dirname, parse, relative, resolve } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import { statOf } from "../../load/folder.ts";
 import { projectRedactor } from "../../load/project.ts";
 import { HindcastError } from "../../model/error.ts";
@@ -140,7 +140,9 @@ function checkTarget(path: string): void {
 
 /** The motifs that are code were named by a person, where the others may be named after what runs said. */
 function writtenMotifs({ motifs, cwd }: ReportOptions): Set<string> {
-  const files = globSync("motifs/*.{ts,js}", { cwd: storeFolder({ cwd }) }).map((file) => parse(file).name);
+  const files = globSync("motifs/*/motif.ts", { cwd: storeFolder({ cwd }) }).map((file) =>
+    basename(dirname(file))
+  );
   const given = [motifs].flat().map(asObject).flatMap(({ name, detect }) => detect ? String(name) : []);
   return new Set([...files, ...given]);
 }
