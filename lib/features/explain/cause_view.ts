@@ -28,12 +28,13 @@ function prose(text: string): Span[] {
 }
 
 /** A contrast speaks only of tools and their arguments. Other causes may quote a value, a check or a judge. */
-export function wordsOf({ basis, motif }: Cause, text: string): Span[] {
+export function wordsOf({ basis, motif, name }: Cause, text: string): Span[] {
   const isOurs = basis === "motif"
     ? !motifWords(motif.name, text).quoted
     : basis === "contrast" || basis === "outside" ||
-      (basis === "rule" && motif.when?.record === undefined && !text.includes('"'));
-  return isOurs ? prose(text) : [quoted(text.replaceAll("`", ""))];
+      (basis === "rule" && motif.when?.record === undefined && !/["\d]/.test(text.replace(/`.*?`/g, "")));
+  const alias = text === name ? "(a cause that quotes its runs)" : undefined;
+  return isOurs ? prose(text) : [{ ...quoted(text.replaceAll("`", "")), alias }];
 }
 
 export function evidence(why: string, ...more: (string | undefined)[]): Span {
