@@ -138,7 +138,7 @@ Deno.test("a query's result shows itself, and is a chart's data", async () => {
       hc.chart((Plot) => ({ marks: [Plot.barX(result, { y: "tool", x: "calls" })] })),
     ]
   ) {
-    assert.equal((await html(chart)).match(/<rect/g).length, 3);
+    assert.equal((await html(chart)).split('class="hc-narrow"')[0].match(/<rect/g).length, 3);
   }
   assert.deepEqual(JSON.parse(JSON.stringify(result)), result);
 });

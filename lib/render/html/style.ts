@@ -82,6 +82,7 @@ border:0;border-bottom:1px solid var(--line)}
 .hc.hc td.hc-prose{overflow-wrap:anywhere;min-width:15em}
 .hc.hc table:has(.hc-cut){width:100%}
 .hc.hc td.hc-cut{max-width:0;width:45%;min-width:11em;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}
+.hc .hc-metered{display:inline-block;min-width:3.6em;text-align:right}
 .hc .hc-meter{display:inline-block;width:64px;height:7px;margin-left:8px;border-radius:2px;
 background:linear-gradient(90deg,var(--tone) var(--share),var(--line) 0)}
 .hc summary{cursor:pointer;display:list-item}
