@@ -11,6 +11,7 @@ import { codingRun } from "./support/run_shapes.ts";
 const PAGES = [
   "/runs",
   "/runs?q=hotel&show=failed&sort=steps",
+  "/runs/50.jsonl%23task_50500",
   "/runs/long",
   "/runs/long/steps/90000",
   "/runs/long/transcript?page=900",

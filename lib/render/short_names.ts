@@ -1,5 +1,11 @@
 import { withoutMiddle } from "./clean.ts";
 
+/** With the punctuation after it. */
+const WORD = /[\p{L}\p{N}]+[^\p{L}\p{N}]*|[^\p{L}\p{N}]+/gu;
+const MOST_WORDS = 40;
+
+const bare = (word: string) => word.replace(/[^\p{L}\p{N}]/gu, "");
+
 function sharedStart(a: string, b = ""): number {
   let length = 0;
   while (length < a.length && a[length] === b[length]) length++;
@@ -16,9 +22,31 @@ function aroundDifference(name: string, at: number, length: number): string {
   return (lead + shown).toWellFormed();
 }
 
+/** Leaves out the words that most of the names share, from the outside in. A run's own id, after `#`, stays. */
+function withoutShared(name: string, uses: Map<string, number>, length: number): string {
+  const [, place, id] = /^([^#]*)(.*)$/s.exec(name)!;
+  const words: string[] = place.match(WORD) ?? [];
+  const usesAt = words.map((word) => uses.get(bare(word))!);
+  const fromMiddle = (at: number) => Math.abs(2 * at + 1 - words.length);
+  const order = [...words.keys()].filter((at) => usesAt[at] > 1)
+    .sort((a, b) => usesAt[b] - usesAt[a] || fromMiddle(b) - fromMiddle(a));
+  let short = name;
+  for (const at of order.slice(0, MOST_WORDS)) {
+    if (short.length <= length) break;
+    words[at] = "…";
+    short = words.join("").replace(/[./_-]?…+/g, "…") + id;
+  }
+  return withoutMiddle(short, length).replace(/…+/g, "…");
+}
+
 /** Each name in about `length` characters, and unlike the others. The names must be clean already. */
 export function shortNames(names: Iterable<string>, length: number): Map<string, string> {
-  const short = new Map([...new Set(names)].sort().map((name) => [name, withoutMiddle(name, length)]));
+  const distinct = [...new Set(names)].sort();
+  const uses = new Map<string, number>();
+  for (const name of distinct) {
+    for (const word of new Set(name.split("#")[0].match(WORD)?.map(bare))) uses.set(word, (uses.get(word) ?? 0) + 1);
+  }
+  const short = new Map(distinct.map((name) => [name, withoutShared(name, uses, length)]));
   const clashes = () =>
     [...Map.groupBy(short.keys(), (name) => short.get(name)).values()].filter(({ length }) => length > 1);
   for (const alike of clashes()) {

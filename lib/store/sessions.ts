@@ -93,10 +93,14 @@ export function readSession(store: string, name: string): Session | undefined {
   return { name, created: saved.created, runs: saved.runs.map((run) => fromStored(store, run)) };
 }
 
+export function sessionNames(store: string): string[] {
+  const folder = join(store, "sessions");
+  return existsSync(folder) ? readdirSync(folder).filter((name) => NAME.test(name)).sort() : [];
+}
+
 /** Newest first. One that cannot be read is an error, unless there is a list of `skipped` to put it in. */
 export function readSessions(store: string, skipped?: Skipped[]): Session[] {
-  const folder = join(store, "sessions");
-  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
+  return sessionNames(store).flatMap((name) => {
     try {
       return readSession(store, name) ?? [];
     } catch (error) {

@@ -178,6 +178,8 @@ Deno.test("shortened names stay unlike each other", () => {
     "05-13",
     "08-06",
   ]);
+  const files = ["gpt-4o", "gpt-4.1-mini"].flatMap((model) => [7, 25].map((task) => `tau2/airline.${model}.json.gz#${task}/0`));
+  for (const [name, short] of shortNames(files, 24)) assert.ok(short.includes(/4o|4\.1-mini/.exec(name)[0]) && short.length <= 24, short);
   const name = fc.array(fc.constantFrom("a", "b/", "long-stretch-of-text"), { maxLength: 12 }).map((parts) =>
     parts.join("")
   );

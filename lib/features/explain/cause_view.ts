@@ -6,6 +6,7 @@ import {
   counted,
   named,
   quoted,
+  type RunsLink,
   type Span,
   stepLink,
   stepNumber,
@@ -13,7 +14,7 @@ import {
   toned,
 } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
-import { dollars, firstNames, interval, percent } from "../../render/format.ts";
+import { dollars, interval, percent } from "../../render/format.ts";
 import { motifWords } from "../common/motif_name.ts";
 import type { Cause, CauseGroup, CauseRun } from "./types.ts";
 
@@ -41,8 +42,13 @@ export function evidence(why: string, ...more: (string | undefined)[]): Span {
   return quoted([why.replaceAll("`", ""), ...more].filter(Boolean).join(" "));
 }
 
-function groupsText(groups: CauseGroup[]): Text {
-  return quoted(firstNames(groups.map(({ name, runs }) => `${name} (${runs})`), GROUPS_SHOWN));
+function groupsText(groups: CauseGroup[], runsOf?: (name: string) => RunsLink): Text {
+  const shown = groups.slice(0, GROUPS_SHOWN).flatMap(({ name, runs }, at) => [
+    quoted(`${at ? ", " : ""}${name} (`),
+    { ...quoted(`${runs}`), runs: runsOf?.(name) },
+    quoted(")"),
+  ]);
+  return [...shown, quoted(groups.length > GROUPS_SHOWN ? ` and ${groups.length - GROUPS_SHOWN} more` : "")];
 }
 
 function shareText({ runs, of }: RunShare, noun: string): string {
@@ -98,7 +104,7 @@ export function causeFacts(cause: Cause): Block[] {
       spend: spend && `${dollars(spend.cost)}, ${percent(spend.share)} of all`,
       "shows in": seen &&
         `${shareText(seen.failed, "failed run")}, and ${shareText(seen.passed, "passing run")}`,
-      tasks: tasks.length && groupsText(tasks),
+      tasks: tasks.length && groupsText(tasks, (task) => ({ cause: motif.name, fields: { task } })),
       agents: agents.length > 1 && groupsText(agents),
       try: advice && wordsOf(cause, advice),
       motif: cause.basis === "judge"

@@ -1,7 +1,7 @@
 import { count, groupDigits } from "../../model/text.ts";
 import { dateTime } from "../../render/format.ts";
 import { type Attributes, type Content, h, type Markup } from "../../render/html/markup.ts";
-import { readSessions } from "../../store/sessions.ts";
+import { sessionNames } from "../../store/sessions.ts";
 import { ALL_RUNS, type ServedRuns } from "./library/served_runs.ts";
 import type { PageRequest } from "./page_request.ts";
 
@@ -103,9 +103,7 @@ export function suiteStarts(runs: ServedRuns): [id: string, label: string][] {
 
 /** Chooses the runs that a page is about, where there is a choice. */
 export function scopeChoice(request: PageRequest, within = request.within): Content {
-  const sessions = readSessions(request.runs.set.project.store, []).map((
-    { name },
-  ) => [name, `session ${name}`]);
+  const sessions = sessionNames(request.runs.set.project.store).map((name) => [name, `session ${name}`]);
   const options = [[ALL_RUNS, "all runs"], ...suiteStarts(request.runs), ...sessions];
   if (within && !options.some(([name]) => name === within)) options.push([within, within]);
   return options.length > 1 &&

@@ -77,7 +77,7 @@ export class PageRequest {
   /** Call it within `part`. */
   async ask<Name extends Topic>(topic: Name, ...details: Details<Name>): Promise<Answer<Name>> {
     const answer = await this.#ask(topic, details);
-    if (answer === undefined) throw new StillWorking();
+    if (answer === undefined) throw new StillWorking("That is still being worked out. Try again soon.");
     return answer;
   }
 

@@ -50,7 +50,7 @@ function call({ title, input, result }: CallBlock, sheet: Sheet): Content {
   const asked = h("div.hc-stack", h("p", inline(title, sheet)), elements(input, sheet));
   if (!result) return h("div.hc-call", asked);
   const outer = sheet.step;
-  if (outer !== undefined) sheet.step = result.step.step;
+  if (outer !== undefined) sheet.step = result.step;
   const answer = [h("p", inline(result.title, sheet)), elements(result.blocks, sheet)];
   sheet.step = outer;
   return h("div.hc-call", asked, h("div.hc-stack", { id: sheet.anchor?.(result.step) }, answer));

@@ -43,9 +43,12 @@ function endsOf(text: string, sheet: Sheet): { start: string; cut: number; end: 
   };
 }
 
-function cutNote(cut: number, { step }: Sheet): Content {
-  const rest = step === undefined ? "" : `; inspect step ${step} to read it all`;
-  return cut > 0 && h("small.hc-cut-note", `\n… ${count(cut, "character")} left out${rest}\n`);
+function cutNote(cut: number, { step, href }: Sheet): Content {
+  if (cut <= 0) return false;
+  // An anchor leads only to this same cut.
+  const page = step && href?.(step).startsWith("/") ? href(step) : undefined;
+  const rest = step && ["; ", page ? h("a", { href: page }, "read it all") : `inspect step ${step.step} to read it all`];
+  return h("small.hc-cut-note", `\n… ${count(cut, "character")} left out`, rest, "\n");
 }
 
 export function code(text: string, sheet: Sheet): Content {

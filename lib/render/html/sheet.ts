@@ -27,7 +27,7 @@ export interface Sheet extends Privacy {
   /** The short forms of the clean names in the table that is being drawn. */
   names?: Map<string, string>;
   /** The step that is being drawn, for a cut to say where the rest is. */
-  step?: number;
+  step?: StepLink;
 }
 
 /** Text is redacted this far past a cut, so that a secret across the cut is still recognised. */

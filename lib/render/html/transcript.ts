@@ -52,7 +52,7 @@ function linesOf(entry: TranscriptEntry, sheet: Sheet): Content {
 
 /** A browser unfolds whatever hides the target of a link. */
 function bodyOf({ step, body }: TranscriptEntry, sheet: Sheet, draw: DrawBody): Content {
-  sheet.step = step.step;
+  sheet.step = step;
   const inside = h("div.hc-stack", { id: sheet.anchor?.(step) }, draw(body()));
   sheet.step = undefined;
   return inside;

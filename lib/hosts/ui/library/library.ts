@@ -116,7 +116,7 @@ export class Library implements Disposable {
       () => new Answers(ANSWERS_KEPT, () => this.announce()),
     );
     const [name, version] = [details.join("\0"), about ? runs.versionOf(about) : runs.version];
-    if (about ? about.own("length") <= LONG_RUN : !runs.isLarge) {
+    if (!runs.isLarge && (about?.own("length") ?? 0) <= LONG_RUN) {
       return { value: await answers.fresh(name, version, () => answer(runs, question)), isFresh: true };
     }
     const analyst = this.#analysts[SURVEYS.includes(topic) ? "surveys" : "others"];

@@ -3,7 +3,7 @@ import { views } from "../../../features/diff/view/views.ts";
 import { type Block, spansOf } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
-import { readSessions } from "../../../store/sessions.ts";
+import { sessionNames } from "../../../store/sessions.ts";
 import { countLink, link, suiteStarts } from "../controls.ts";
 import { addressWith, pathOf } from "../draw.ts";
 import type { Page } from "../layout.ts";
@@ -16,7 +16,7 @@ function form(request: PageRequest): Content {
   const { members, project } = request.runs.set;
   const sources = new Set(members.map(({ source }) => source));
   const names = new Set([
-    ...readSessions(project.store, []).map(({ name }) => name),
+    ...sessionNames(project.store),
     ...suiteStarts(request.runs).map(([id]) => id),
     ...sources.values().flatMap((source) => source ? [dirname(source)] : []),
     ...members.slice(0, MOST_SUGGESTIONS).map(({ id }) => id),

@@ -81,6 +81,13 @@ function tally({ verdicts, precision, recall, overallRecall }: Review): Content 
   });
 }
 
+/** The page scrolls to the step, so the panel repeats the main figures. */
+function standing({ verdicts, precision, recall, overallRecall }: Review): Content {
+  const judged = `${groupDigits(verdicts.flagged.size + verdicts.others.size)} judged`;
+  const recalled = overallRecall ? [" · recall, estimated ", rate(overallRecall)] : [" · recall so far ", rate(recall)];
+  return h("div.standing", judged, precision && [" · precision ", rate(precision)], recall && recalled);
+}
+
 function verdictForm(subject: Subject, reading: RunReading, step: number, side: Side, next: string): Content {
   const { motif, cause } = subject;
   const saved = reading.run.annotations?.find((each) => each.motif === motif && each.step === step);
@@ -101,13 +108,15 @@ function verdictForm(subject: Subject, reading: RunReading, step: number, side: 
   );
 }
 
-async function itemPanes(
-  subject: Subject,
-  item: ReviewItem,
-  at: (params: Params) => string,
-  next: string,
-  request: PageRequest,
-) {
+interface Turn {
+  item: ReviewItem;
+  review: Review;
+  /** Its address, and that of the next. */
+  at(params: Params): string;
+  next: string;
+}
+
+async function itemPanes(subject: Subject, { item, review, at, next }: Turn, request: PageRequest): Promise<Content> {
   const reading = await readRun(request, addressOf(request.runs.withKey(item.key) ?? item));
   const { run, opened } = reading;
   const marked = run.annotations?.filter(({ motif }) => motif === subject.motif) ?? [];
@@ -118,6 +127,7 @@ async function itemPanes(
     item.note &&
     request.view([block.callout("accent", [toned("strong", `Step ${item.step}: `), quoted(item.note)])]),
     verdictForm(subject, reading, item.step ?? step!.index, side, next),
+    standing(review),
   ];
   const address = (step: number, params?: Params) => at({ step, ...params });
   return await runPanes(reading, { address, step, closed: at({}), isChosen: true, verdict }, request);
@@ -159,7 +169,7 @@ async function reviewing(
     ),
     place < 0
       ? h("p.dim", queue.length ? "Each of these runs has been judged." : "There are no such runs.")
-      : await itemPanes(subject, queue[place], (params) => at(place, params), at(place + 1), request),
+      : await itemPanes(subject, { item: queue[place], review, at: (params) => at(place, params), next: at(place + 1) }, request),
   ];
 }
 
