@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { listRuns } from "../mod.ts";
 import { openBrowser, startUi } from "../tests/views/support.ts";
 import { printTable, timeCall } from "./measure.ts";
 import { writeManyRuns } from "./support/many_runs.ts";
@@ -11,7 +12,7 @@ import { codingRun } from "./support/run_shapes.ts";
 const PAGES = [
   "/runs",
   "/runs?q=hotel&show=failed&sort=steps",
-  "/runs/50.jsonl%23task_50500",
+  "/runs/<the 500th run of a file>",
   "/runs/long",
   "/runs/long/steps/90000",
   "/runs/long/transcript?page=900",
@@ -44,24 +45,29 @@ try {
     writeManyRuns(cwd);
     Deno.writeTextFileSync(join(cwd, "logs", "long.json"), codingRun(100_000));
   }
+  const { key } = (await listRuns("logs/50.jsonl", { cwd })).runs[499];
+  const pathOf = (page: string) => page.replace(/<.*>/, key);
   {
     await using indexing = await startUi(["logs"], cwd);
-    for (const page of PAGES) await completed(indexing.at(page));
+    for (const page of PAGES) await completed(indexing.at(pathOf(page)));
   }
   await using ui = await startUi(["logs"], cwd);
   await using browser = await openBrowser();
   const rows: (string | number)[][] = [];
   for (const page of PAGES) {
-    const [start, ask] = [performance.now(), () => fetch(ui.at(page)).then((response) => response.text())];
+    const [start, ask] = [
+      performance.now(),
+      () => fetch(ui.at(pathOf(page))).then((response) => response.text()),
+    ];
     const first = await timeCall(ask, 1);
-    await completed(ui.at(page));
+    await completed(ui.at(pathOf(page)));
     const whole = performance.now() - start;
     rows.push([
       `\`${page}\``,
       first,
       whole,
       await timeCall(ask),
-      await timeCall(() => browser.page.goto(ui.at(page))),
+      await timeCall(() => browser.page.goto(ui.at(pathOf(page)))),
     ]);
   }
   printTable(

@@ -41,5 +41,7 @@ function secretsAmong(variables: Variables, isSecret: (name: string, value: stri
 export function secretsOfVariables(environment: Variables, dotenv: Variables = {}): string[] {
   const mayBeSecret = (name: string, value: string) =>
     isSecretName(name) || !(SETTING_NAME.test(name) || MODEL_NAME.test(name) || /\s/.test(value));
-  return [...new Set([...secretsAmong(environment, isSecretName), ...secretsAmong(dotenv, mayBeSecret)])];
+  // A catalog is built for one set of secrets, so the UI and the other commands would keep wiping each other's.
+  const { HINDCAST_UI_TOKEN: _own, ...others } = environment;
+  return [...new Set([...secretsAmong(others, isSecretName), ...secretsAmong(dotenv, mayBeSecret)])];
 }

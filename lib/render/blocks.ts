@@ -9,6 +9,8 @@ export type StepLink = Pick<StepRef, "trajectory" | "step"> & { key?: string };
 /** Some of a result's runs, by what they have in common. */
 export interface RunsLink {
   outcome?: "failed" | "passed" | "known" | "none";
+  /** Set if any motif fires in them. */
+  hit?: true;
   /** The name of a motif that fires in them. */
   motif?: string;
   /** The name of their cause's motif, or `none` for the unexplained. */

@@ -44,7 +44,9 @@ export function shortNames(names: Iterable<string>, length: number): Map<string,
   const distinct = [...new Set(names)].sort();
   const uses = new Map<string, number>();
   for (const name of distinct) {
-    for (const word of new Set(name.split("#")[0].match(WORD)?.map(bare))) uses.set(word, (uses.get(word) ?? 0) + 1);
+    for (const word of new Set(name.split("#")[0].match(WORD)?.map(bare))) {
+      uses.set(word, (uses.get(word) ?? 0) + 1);
+    }
   }
   const short = new Map(distinct.map((name) => [name, withoutShared(name, uses, length)]));
   const clashes = () =>

@@ -48,6 +48,24 @@ Deno.test("the first page is of causes, and each count leads to just that many r
   assert.equal(await runsBehind(link), runs.filter(({ outcome }) => !outcome.success).length);
 });
 
+Deno.test("a failed run is read beside the passing run of its task that is most like it", async () => {
+  const run = (id, success, ...turns) => ({
+    id,
+    taskId: "t",
+    outcome: { success },
+    messages: conversation(...turns),
+  });
+  const runs = [
+    run("unlike", true, ["search"], ["guess"], "Done."),
+    run("alike", true, ["look"], ["refund", { amount: 40 }], "Done."),
+    run("wrong", false, ["look"], ["refund", { amount: 400 }], "Done."),
+  ];
+  using folder = tempFolder({ "logs/a.jsonl": asLines(runs) });
+  await using ui = await startUi(["logs"], folder.path);
+  assert.match(await textOf(ui, "/runs/wrong/beside"), /Run wrong beside alike.*first differ at step 3/);
+  assert.match(await textOf(ui, "/runs/wrong/beside?with=unlike"), /first differ at step 1/);
+});
+
 Deno.test("a filter finds a word late in the task, one task by its number, and takes a condition", async () => {
   const run = (taskId, task) => ({ id: `run-${taskId.replace("/", "-")}`, taskId, messages: chat(task) });
   const runs = [
@@ -72,6 +90,8 @@ Deno.test("every one of 3,000 hits and matches is on some page", async () => {
   );
   using folder = tempFolder({ ...SORRY, "logs/a.jsonl": asLines(runs) });
   await using ui = await startUi(["logs"], folder.path);
+  const links = all(await mainOf(ui, "/findings"), "a.hc-count").map((link) => link.getAttribute("href"));
+  assert.ok(links.includes("/motifs/sorry") && links.includes("/runs?show=with+hits"), String(links));
   for (let path of ["/motifs/sorry", "/search?text=sorry"]) {
     const steps = new Set();
     while (path) {
@@ -93,7 +113,7 @@ Deno.test("a motif that throws or does not load says so first", async () => {
   const headline = async (path) => (await mainOf(ui, path)).querySelector(".hc-callout");
   assert.match((await headline("/motifs/throws")).textContent, /throws threw in 2 runs: .*No luck/);
   assert.match((await headline("/motifs/torn")).textContent, /torn does not load/);
-  for (const path of ["/motifs/throws", "/motifs/torn", "/motifs"]) {
+  for (const path of ["/motifs/throws", "/motifs/torn", "/motifs", "/findings"]) {
     assert.ok((await headline(path)).matches(".hc-bad"));
   }
   assert.doesNotMatch(await textOf(ui, "/motifs/throws"), /Nothing found/);
@@ -178,8 +198,12 @@ Deno.test("shortened names stay unlike each other", () => {
     "05-13",
     "08-06",
   ]);
-  const files = ["gpt-4o", "gpt-4.1-mini"].flatMap((model) => [7, 25].map((task) => `tau2/airline.${model}.json.gz#${task}/0`));
-  for (const [name, short] of shortNames(files, 24)) assert.ok(short.includes(/4o|4\.1-mini/.exec(name)[0]) && short.length <= 24, short);
+  const files = ["gpt-4o", "gpt-4.1-mini"].flatMap((model) =>
+    [7, 25].map((task) => `tau2/airline.${model}.json.gz#${task}/0`)
+  );
+  for (const [name, short] of shortNames(files, 24)) {
+    assert.ok(short.includes(/4o|4\.1-mini/.exec(name)[0]) && short.length <= 24, short);
+  }
   const name = fc.array(fc.constantFrom("a", "b/", "long-stretch-of-text"), { maxLength: 12 }).map((parts) =>
     parts.join("")
   );

@@ -8,6 +8,7 @@ import { type MotifSummary, type ScanResult, summarizeScan } from "../../motif/s
 import {
   type Axis,
   type Block,
+  counted,
   named,
   quoted,
   stepNumber,
@@ -44,12 +45,12 @@ function headline({ runs, hits, motifs, errors }: ScanResult, found: MotifSummar
   }
   const [{ name, share }] = found;
   const runsHit = new Set(hits.map((hit) => hit.trajectory)).size;
-  const where = runs.length === 1 ? scanned : `${runsHit} of ${scanned}`;
-  const reach = runs.length === 1 ? "" : `, in ${count(share.runs, "run")}`;
+  const where = counted(runs.length === 1 ? scanned : `${runsHit} of ${scanned}`, { hit: true });
+  const reach = runs.length === 1 ? [] : [", in ", counted(count(share.runs, "run"), { motif: name })];
   const [amount, first] = [count(hits.length, "hit"), toned("strong", name)];
   const text = found.length === 1
-    ? [`${amount} of `, first, ` in ${where}.`]
-    : [`${amount} in ${where}. Start with `, first, `${reach}${reasonToStart(found[0])}.`];
+    ? [`${amount} of `, first, " in ", where, "."]
+    : [`${amount} in `, where, ". Start with ", first, ...reach, `${reasonToStart(found[0])}.`];
   const gravest = severities.find((each) => found.some(({ severity }) => severity === each))!;
   return block.callout(severityTones[gravest], text);
 }
@@ -153,7 +154,11 @@ function evidence(motif: MotifSummary, hits: Hit[], { runs, motifs }: ScanResult
   const first = motifs.length === 1 ? hits : several ? motif.examples : hits.slice(0, 5);
   const verdict = weight(motif, runs);
   return block.all(
-    block.heading(motif.name, [toned(severityTones[motif.severity], motif.severity), `  ${reach(motif)}`]),
+    block.heading(motif.name, [
+      toned(severityTones[motif.severity], motif.severity),
+      "  ",
+      counted(reach(motif), { motif: motif.name }),
+    ]),
     block.text([
       motifWords(motif.name, motif.description.replace(/[^.]$/, "$&.")),
       toned("muted", motifWords(motif.name, motif.advice ? ` ${motif.advice}` : "")),
@@ -220,8 +225,8 @@ export function scanView(result: ScanResult): Block[] {
 /** A scan whose hits or runs were filtered, with the counts and examples of what is left. */
 function recounted(scan: ScanResult): ScanResult {
   const { runs, hits, motifs, skipped, errors } = scan;
-  const counted = motifs.reduce((sum, motif) => sum + motif.hits, 0);
-  if (counted === hits.length && motifs.every(({ share }) => share.of === runs.length)) return scan;
+  const total = motifs.reduce((sum, motif) => sum + motif.hits, 0);
+  if (total === hits.length && motifs.every(({ share }) => share.of === runs.length)) return scan;
   const names = new Set(motifs.map(({ name }) => name));
   const hitsOf = Map.groupBy(hits.filter(({ motif }) => names.has(motif)), ({ trajectory }) => trajectory);
   const scans = runs.map((run) => ({ run, hits: hitsOf.get(run.id) ?? [], errors: [] }));

@@ -102,7 +102,8 @@ export async function filtersOf(request: PageRequest): Promise<Filter[]> {
       const valueOf = valueBy(field, members);
       // A cause names a task that has no id by its start.
       const start = field === "task" && value.endsWith("…") ? value.slice(0, -1) : undefined;
-      const test: Test = (run) => start ? valueOf(run)?.startsWith(start) === true : (valueOf(run) ?? NONE) === value;
+      const test: Test = (run) =>
+        start ? valueOf(run)?.startsWith(start) === true : (valueOf(run) ?? NONE) === value;
       filters.push({ param, label: `${field}: ${excerpt(value, 60)}`, test });
     } else if (Object.hasOwn(MAKERS, param)) {
       const [label, test] = await MAKERS[param](value, request);

@@ -33,7 +33,7 @@ export function stepPath(runs: ServedRuns, link: StepLink): string {
 }
 
 /** The list of the runs behind a count. A cause and a motif have pages of their own, which show the evidence too. */
-export function runsPath({ outcome, motif, cause, fields }: RunsLink, scope: Params): string {
+export function runsPath({ outcome, hit, motif, cause, fields }: RunsLink, scope: Params): string {
   if (!outcome && !fields) {
     if (cause && !motif) return addressWith(pathOf("causes", cause), { in: scope.in });
     if (motif && !cause) return addressWith(pathOf("motifs", motif), { in: scope.in });
@@ -41,7 +41,7 @@ export function runsPath({ outcome, motif, cause, fields }: RunsLink, scope: Par
   const values = Object.entries(fields ?? {}).map(([name, value]) => [FIELD + name, value]);
   return addressWith("/runs", {
     ...scope,
-    show: outcome && SHOWN[outcome],
+    show: outcome ? SHOWN[outcome] : hit && "with hits",
     motif,
     cause,
     ...Object.fromEntries(values),

@@ -47,7 +47,8 @@ function cutNote(cut: number, { step, href }: Sheet): Content {
   if (cut <= 0) return false;
   // An anchor leads only to this same cut.
   const page = step && href?.(step).startsWith("/") ? href(step) : undefined;
-  const rest = step && ["; ", page ? h("a", { href: page }, "read it all") : `inspect step ${step.step} to read it all`];
+  const rest = step &&
+    ["; ", page ? h("a", { href: page }, "read it all") : `inspect step ${step.step} to read it all`];
   return h("small.hc-cut-note", `\n… ${count(cut, "character")} left out`, rest, "\n");
 }
 

@@ -84,7 +84,10 @@ function span({ text, tone, link, runs, meter, quoted, alias, name }: Span, shee
   // A run's text is always in a `samp`, so that it can be taken out of a notebook's saved outputs.
   if (quoted) content = h("samp", { "data-alias": alias }, withCode(content));
   if (meter !== undefined) {
-    content = [h("span.hc-metered", content), h("i.hc-meter", { style: `--share:${Math.ceil(meter * 100)}%` })];
+    content = [
+      h("span.hc-metered", content),
+      h("i.hc-meter", { style: `--share:${Math.ceil(meter * 100)}%` }),
+    ];
   }
   if (link && sheet.href) content = h("a", { href: sheet.href(link) }, content);
   else if (runs && sheet.runsHref) content = h("a.hc-count", { href: sheet.runsHref(runs) }, content);

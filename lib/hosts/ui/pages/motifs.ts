@@ -145,7 +145,10 @@ async function motifHits(request: PageRequest, name: string): Promise<Content> {
       unasked,
       isClear && block.callout("good", `Nothing found in ${count(summary.share.of, "run")}.`),
       summary &&
-        block.text([summary.description.replace(/[^.]$/, "$&."), toned("muted", summary.advice ? ` ${summary.advice}` : "")]),
+        block.text([
+          summary.description.replace(/[^.]$/, "$&."),
+          toned("muted", summary.advice ? ` ${summary.advice}` : ""),
+        ]),
     )),
     summary && hits.length > 0 && reach(summary, request),
     summary && h("div.bar", h("a.button", { href: review, "data-key": "v" }, "Review a random sample")),

@@ -84,7 +84,9 @@ function tally({ verdicts, precision, recall, overallRecall }: Review): Content 
 /** The page scrolls to the step, so the panel repeats the main figures. */
 function standing({ verdicts, precision, recall, overallRecall }: Review): Content {
   const judged = `${groupDigits(verdicts.flagged.size + verdicts.others.size)} judged`;
-  const recalled = overallRecall ? [" · recall, estimated ", rate(overallRecall)] : [" · recall so far ", rate(recall)];
+  const recalled = overallRecall
+    ? [" · recall, estimated ", rate(overallRecall)]
+    : [" · recall so far ", rate(recall)];
   return h("div.standing", judged, precision && [" · precision ", rate(precision)], recall && recalled);
 }
 
@@ -116,7 +118,11 @@ interface Turn {
   next: string;
 }
 
-async function itemPanes(subject: Subject, { item, review, at, next }: Turn, request: PageRequest): Promise<Content> {
+async function itemPanes(
+  subject: Subject,
+  { item, review, at, next }: Turn,
+  request: PageRequest,
+): Promise<Content> {
   const reading = await readRun(request, addressOf(request.runs.withKey(item.key) ?? item));
   const { run, opened } = reading;
   const marked = run.annotations?.filter(({ motif }) => motif === subject.motif) ?? [];
@@ -169,7 +175,12 @@ async function reviewing(
     ),
     place < 0
       ? h("p.dim", queue.length ? "Each of these runs has been judged." : "There are no such runs.")
-      : await itemPanes(subject, { item: queue[place], review, at: (params) => at(place, params), next: at(place + 1) }, request),
+      : await itemPanes(subject, {
+        item: queue[place],
+        review,
+        at: (params) => at(place, params),
+        next: at(place + 1),
+      }, request),
   ];
 }
 
