@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { explain, improve, runSuite } from "../../mod.ts";
+import { experiment, explain, improve, runSuite } from "../../mod.ts";
 import { cleanEnv, upstream } from "../capture/support.ts";
 import { connect } from "../mcp/support.ts";
 import { hindcast } from "../support/cli.ts";
@@ -150,6 +150,8 @@ Deno.test("runs that the proxy changed are not taken for the agent's own, by a s
   assert.ok(steps.every(({ key }) => !kind.runs.some((run) => run.key === key)));
   assert.equal(best.changes[0].before, "You greet the guests of a hotel.");
   assert.match(notes.join(), /had applied a fix: 6 runs/);
+  const mixed = await experiment([...kind.runs, ...at.before.runs], "shouting", { cwd: at.cwd, fixes: best });
+  assert.deepEqual(mixed.best.changes, best.changes);
   await at.cli("run", "--fix", "experiment:last", "--", ...suite.command);
   assert.equal((await at.cli("apply", "--verify", "last")).code, 1);
 });

@@ -120,7 +120,11 @@ export class Candidate {
 
   result(steps: PreparedStep[]): FixResult {
     const { info: { name, conditional }, data: fix, source } = this.fix;
-    const changed = steps.flatMap(({ fixed }) => fixed.get(this.fix) ?? []);
+    // The changes are shown and applied to the source, so they come from a request that is the agent's own.
+    const hadFix = ({ step }: PreparedStep) => Number(Boolean(step.call?.fixes?.length));
+    const changed = steps.toSorted((a, b) => hadFix(a) - hadFix(b)).flatMap(({ fixed }) =>
+      fixed.get(this.fix) ?? []
+    );
     return withoutUndefined({
       name,
       ...this.comparison(),
