@@ -10,6 +10,7 @@ import { renderText } from "./terminal/render.ts";
 
 const WIDTH = 110;
 const MOST_LINES = 200;
+const LINE = "-line";
 
 /** On a display in which all of a run's text is marked, so that a report can take it out. */
 export const MARKED = "data-marks-quotes";
@@ -36,11 +37,13 @@ export function bundleOf(blocks: Block[], privacy: Privacy): Record<string, stri
   const rest = lines.splice(MOST_LINES);
   if (rest.length) lines.push(`… ${count(rest.length, "more line")} left out`);
   const anchor = stepNames(blocks);
-  const view = renderHtml(blocks, { ...privacy, pictures: true, anchor, href: (step) => `#${anchor(step)}` });
+  const [href, lineId] = [(step: StepLink) => `#${anchor(step)}`, (step: StepLink) => anchor(step) + LINE];
+  const view = renderHtml(blocks, { ...privacy, pictures: true, anchor, href, lineId });
   const anchors = new Set(view.html.matchAll(/ id="([^"]+)"/g).map((match) => match[1]));
-  const html = cellOf(view, MARKED).replace(
-    /<a href="#([^"]+)">/g,
-    (link, target) => anchors.has(target) ? link : `<a data-href="#${target}">`,
-  );
+  // Jupyter scrolls to a link's target without unfolding it, so a link leads to the step's line.
+  const html = cellOf(view, MARKED).replace(/<a href="#([^"]+)">/g, (_link, step: string) => {
+    const target = [step + LINE, step].find((id) => anchors.has(id));
+    return `<a ${target ? `href="#${target}" ` : ""}data-href="#${step}">`;
+  });
   return { "text/plain": lines.join("\n"), "text/html": html };
 }

@@ -10,7 +10,10 @@ import type { Sheet } from "./sheet.ts";
 export interface HtmlOptions extends
   FigureOptions,
   Partial<
-    Pick<Sheet, "anchor" | "runsHref" | "entryId" | "stretch" | "unfolded" | "highlight" | "characters">
+    Pick<
+      Sheet,
+      "anchor" | "runsHref" | "entryId" | "lineId" | "stretch" | "unfolded" | "highlight" | "characters"
+    >
   > {
   /** The most bytes to write. */
   budget?: number;

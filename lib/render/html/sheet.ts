@@ -17,6 +17,8 @@ export interface Sheet extends Privacy {
   anchor?(step: StepLink): string;
   /** An id for each entry of a transcript, for a page that changes in place. */
   entryId?(step: StepLink): string;
+  /** An id for a step's line, which is in sight while its body is folded. */
+  lineId?(step: StepLink): string;
   /** Shows a text that is asked for whole in stretches: the one at `offset`, else the first with `phrase`. */
   stretch?: { length: number; offset?: number; phrase?: string; href(offset: number): string };
   figure(block: ChartBlock): Markup;

@@ -46,7 +46,7 @@ function linesOf(entry: TranscriptEntry, sheet: Sheet): Content {
         { id: sheet.entryId?.(line.step) },
         h(`a.${classes}`, { href: sheet.href!(line.step) }, cells),
       )
-      : h(`div.${classes}`, cells);
+      : h(`div.${classes}`, { id: sheet.lineId?.(line.step) }, cells);
   });
 }
 

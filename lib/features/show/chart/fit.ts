@@ -92,6 +92,7 @@ export function fitted(
   const digits = longestOf(ends.map((end) => end.toLocaleString("en-US", { maximumSignificantDigits: 2 })));
   return {
     marginLeft: options.margin ?? Math.max(40, 16 + CHARACTER_WIDTH * digits),
+    marginBottom: options.margin ?? 38,
     ...options,
     width,
     ...x && columnsFitted(x, options, width),
