@@ -1,12 +1,18 @@
-// A scan on Spark's local-cluster beside a local one: the cost of a task, the throughput of a core, and the driver's
-// memory. It needs Linux, Java, and a Python with pyspark in HINDCAST_TEST_PYTHON. With --s3 the year of logs is read
-// from SeaweedFS, whose `weed` must be on the PATH.
+// A scan on Spark's local-cluster beside a local one. It needs Linux, Java, SeaweedFS's `weed`, and a Python with
+// pyspark in HINDCAST_TEST_PYTHON. Given `cores` or `memory`, it measures only that.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { globSync, readFileSync, rmSync } from "node:fs";
-import { headsJob } from "../lib/catalog/jobs/heads_job.ts";
-import { TASK_WORK } from "../lib/catalog/jobs/on_cluster.ts";
+import { readFileSync, rmSync } from "node:fs";
+import { relative } from "node:path";
+import { resultsOnCluster } from "../lib/catalog/jobs/on_cluster.ts";
+import { RunReader } from "../lib/catalog/jobs/reader.ts";
+import { shareFiles } from "../lib/catalog/jobs/workers.ts";
+import { scanJob } from "../lib/features/common/findings.ts";
+import { findInFolder } from "../lib/load/find.ts";
+import type { Bundle } from "../lib/load/format.ts";
+import { resolveObjects } from "../lib/load/objects/resolve_objects.ts";
+import { openMotifs } from "../lib/motif/open_motifs.ts";
 import { Cluster } from "../lib/spark/cluster.ts";
 import { awsEnvironment, startSeaweed } from "../tests/cluster/seaweed.ts";
 import { privateSpark, processesBelow, procFile, TWO_EXECUTORS } from "../tests/cluster/spark.ts";
@@ -15,127 +21,141 @@ import { cliCommand, printTable } from "./measure.ts";
 import { writeClaudeLogs, writeLongClaudeLog } from "./support/claude_logs.ts";
 
 const MB = 1e6;
-const SMALL_MB = 200;
-const LARGE_MB = Number(Deno.args.find(Number) ?? 2000);
-const EMPTY_TASKS = 200;
+const LOGS_MB = 200;
+/** The logs are read this often in one job, which gives tasks of about 128 MB. */
+const REPEATS = 10;
+const EMPTY_TASKS = 100;
 const TICK_MS = 10;
 
 using spark = privateSpark();
 using work = tempFolder({ ".hindcast/config.yaml": "" });
-await using store = Deno.args.includes("--s3") ? await startSeaweed() : undefined;
-const env = { ...Deno.env.toObject(), ...spark.env, ...store && awsEnvironment(store.endpoint) };
 
-/** Spark does not wait for all of its processes, so their CPU time is read while they run. */
-function noteCpu(pids: number[], times: Map<number, number>): number {
-  for (const pid of pids) {
-    const [user, system] = procFile(pid, "stat").split(") ")[1]?.split(" ").slice(11, 13).map(Number) ?? [];
-    if (user !== undefined) times.set(pid, (user + system) * TICK_MS);
-  }
-  return [...times.values()].reduce((sum, ms) => sum + ms, 0);
+function setVariables(variables: Record<string, string>): void {
+  for (const [name, value] of Object.entries(variables)) Deno.env.set(name, value);
+}
+
+function cpuOf(pid: number): number {
+  const [user = 0, system = 0] = procFile(pid, "stat").split(") ")[1]?.split(" ").slice(11, 13).map(Number) ??
+    [];
+  return (user + system) * TICK_MS;
+}
+
+/** CPU time is that of this process and of all that Spark has started. The store's is left out. */
+async function timed(work: () => Promise<unknown>): Promise<{ cpu: number; ms: number }> {
+  const times = () => {
+    const below = processesBelow(Deno.pid).filter(({ line }) => !line.startsWith("weed"));
+    return new Map([Deno.pid, ...below.map(({ pid }) => pid)].map((pid) => [pid, cpuOf(pid)]));
+  };
+  const [before, start] = [times(), performance.now()];
+  await work();
+  const cpu = [...times()].reduce((sum, [pid, time]) => sum + time - (before.get(pid) ?? 0), 0);
+  return { cpu, ms: performance.now() - start };
+}
+
+/** Both sides are warmed up first, as they are for nearly all of a long job. */
+async function cores(): Promise<void> {
+  await using store = await startSeaweed();
+  setVariables(awsEnvironment(store.endpoint));
+  const paths = writeClaudeLogs(work.at("year"), LOGS_MB * MB);
+  await store.put(Object.fromEntries(paths.map((path) => [relative(work.path, path), readFileSync(path)])));
+  const places: Record<string, Bundle[]> = {
+    "a disk": findInFolder(work.at("year"), []),
+    "SeaweedFS": (await resolveObjects("s3://traces/year", {}) as { bundles: Bundle[] }).bundles,
+  };
+  await using motifs = await openMotifs(undefined, { cwd: work.path });
+  const job = scanJob(motifs.detectors, {});
+  const reader = new RunReader({}, () => ({ secrets: [] }));
+  const repeated = (bundles: Bundle[], times: number) =>
+    Array.from({ length: times }, () => structuredClone(bundles)).flat();
+  const measure = async (scan: (files: Bundle[]) => Promise<unknown>, bundles: Bundle[]) => {
+    await scan(repeated(bundles, 3));
+    const files = repeated(bundles, REPEATS);
+    return await timed(() => scan(files));
+  };
+  const local = await Array.fromAsync(
+    Object.values(places),
+    (bundles) => measure((files) => shareFiles(reader, job, files, 0, () => {}), bundles),
+  );
+
+  setVariables(spark.env);
+  using cluster = new Cluster(TWO_EXECUTORS);
+  const program = {
+    entry: job.shared!.entry,
+    setup: { reading: {}, cwd: work.path, settings: job.shared!.settings },
+  };
+  const runEmpty = () => Array.fromAsync(cluster.run(program, Array(EMPTY_TASKS).fill([])));
+  await runEmpty();
+  const empty = await timed(runEmpty);
+  printTable("A task that has nothing to read", ["CPU ms", "ms of its executor"], [
+    [empty.cpu / EMPTY_TASKS, 2 * empty.ms / EMPTY_TASKS],
+  ]);
+  const rate = (ms: number) => LOGS_MB * REPEATS * 1000 / ms;
+  const rows = await Array.fromAsync(Object.entries(places), async ([name, bundles], place) => {
+    const scan = (files: Bundle[]) => Array.fromAsync(resultsOnCluster(cluster, reader, job.shared!, files));
+    const [here, away] = [local[place], await measure(scan, bundles)];
+    return [name, rate(here.cpu), rate(away.cpu), 100 * here.cpu / away.cpu, rate(here.ms), rate(away.ms)];
+  });
+  printTable(
+    `Scanning ${LOGS_MB * REPEATS} MB of Claude Code logs`,
+    [
+      "From",
+      "Local MB per CPU second",
+      "Spark's",
+      "% of local",
+      "MB/s of one local thread",
+      "Of two executors",
+    ],
+    rows,
+  );
 }
 
 function peakMb(pid: number): number {
   return Number(/VmHWM:\s+(\d+)/.exec(procFile(pid, "status"))?.[1] ?? 0) / 1024;
 }
 
-async function scan(source: string, ...flags: string[]) {
-  rmSync(work.at(".hindcast", "cache"), { recursive: true, force: true });
+async function peaksOfScan(write: (folder: string) => void): Promise<number[]> {
+  Deno.mkdirSync(work.at("logs"));
+  write(work.at("logs"));
   const start = performance.now();
-  const [program, ...args] = [...cliCommand, "scan", source, ...flags];
+  const [program, ...args] = [...cliCommand, "scan", "logs", "--spark", TWO_EXECUTORS];
+  const env = { ...Deno.env.toObject(), ...spark.env };
   const child = spawn(program, args, { cwd: work.path, env, stdio: ["ignore", "ignore", "inherit"] });
-  const times = new Map<number, number>();
-  const seen = { cpu: 0, hindcastMb: 0, sparkMb: 0 };
+  let [own, driver] = [0, 0];
   const timer = setInterval(() => {
-    const below = processesBelow(child.pid);
-    seen.cpu = noteCpu([child.pid!, ...below.map(({ pid }) => pid)], times);
-    seen.hindcastMb = Math.max(seen.hindcastMb, peakMb(child.pid!));
-    const driver = below.filter(({ line }) => line.includes("hindcast_launcher"));
-    seen.sparkMb = Math.max(seen.sparkMb, driver.reduce((sum, { pid }) => sum + peakMb(pid), 0));
-  }, flags.length ? 200 : 25);
+    const launchers = processesBelow(child.pid).filter(({ line }) => line.includes("hindcast_launcher"));
+    own = Math.max(own, peakMb(child.pid!));
+    driver = Math.max(driver, launchers.reduce((sum, { pid }) => sum + peakMb(pid), 0));
+  }, 200);
   const [code] = await once(child, "close");
   clearInterval(timer);
   if (code !== 0) throw new Error(`The scan exited with ${code}.`);
-  return { ...seen, ms: performance.now() - start };
+  for (const folder of ["logs", ".hindcast/cache"]) rmSync(work.at(folder), { recursive: true });
+  return [own, driver, (performance.now() - start) / 1000];
 }
 
-async function costOfTask() {
-  for (const [name, value] of Object.entries(spark.env)) Deno.env.set(name, String(value));
-  using cluster = new Cluster(TWO_EXECUTORS);
-  const program = { entry: headsJob().shared!.entry, setup: { reading: {}, cwd: work.path } };
-  const round = () => Array.fromAsync(cluster.run(program, Array(EMPTY_TASKS).fill([])));
-  const times = new Map<number, number>();
-  const cpu = () =>
-    noteCpu([
-      Deno.pid,
-      ...processesBelow(Deno.pid).filter(({ line }) => !line.startsWith("weed")).map(({ pid }) => pid),
-    ], times);
-  await round();
-  const [before, start] = [cpu(), performance.now()];
-  await round();
-  return { cpu: (cpu() - before) / EMPTY_TASKS, ms: 2 * (performance.now() - start) / EMPTY_TASKS };
-}
-
-const rows: (string | number | undefined)[][] = [];
-
-async function compare(name: string, write: (folder: string) => void, isYear = false) {
-  const folder = `logs-${rows.length}`;
-  Deno.mkdirSync(work.at(folder));
-  write(work.at(folder));
-  for (const key of store && isYear ? globSync(`${folder}/**/*.jsonl`, { cwd: work.path }) : []) {
-    await store!.put({ [key]: readFileSync(work.at(key)) });
+function writeLongLogs(folder: string, bytes: number): void {
+  for (let log = 0; log < 100; log++) {
+    const path = `${folder}/${log}.jsonl`;
+    writeLongClaudeLog(path, bytes);
+    // With the same replies, they would all count as resumed from one.
+    const mark = `"msg_${String(log).padStart(2, "0")}`;
+    Deno.writeTextFileSync(path, readFileSync(path, "utf8").replaceAll(/"msg_../g, mark));
   }
-  const source = store && isYear ? `s3://traces/${folder}` : folder;
-  const [local, cluster] = [
-    isYear ? await scan(source) : undefined,
-    await scan(source, "--spark", TWO_EXECUTORS),
+}
+
+async function memory(): Promise<void> {
+  const inputs: [string, (folder: string) => void][] = [
+    ["100 logs of 1 MB", (folder) => writeLongLogs(folder, MB)],
+    ["100 logs of 10 MB", (folder) => writeLongLogs(folder, 10 * MB)],
+    ["200 MB of logs of usual sizes", (folder) => writeClaudeLogs(folder, 200 * MB)],
+    ["1,400 MB of them", (folder) => writeClaudeLogs(folder, 1400 * MB)],
   ];
-  rmSync(work.at(folder), { recursive: true });
-  rows.push([name, local?.ms, local?.cpu, cluster.ms, cluster.cpu, cluster.hindcastMb, cluster.sparkMb]);
-  console.error(rows.at(-1)!.join(" "));
-  return { local: local!, cluster };
+  const rows = await Array.fromAsync(inputs, async ([name, write]) => [name, ...await peaksOfScan(write)]);
+  printTable(
+    "The driver in a first scan",
+    ["Input", "Hindcast's peak MB", "Spark's peak MB", "Seconds"],
+    rows,
+  );
 }
 
-const [small, large] = await Array.fromAsync(
-  [SMALL_MB, LARGE_MB],
-  (size) => compare(`${size} MB of Claude Code logs`, (folder) => writeClaudeLogs(folder, size * MB), true),
-);
-for (const size of [1, 10]) {
-  await compare(`100 logs of ${size} MB`, (folder) => {
-    for (let log = 0; log < 100; log++) {
-      const path = `${folder}/${log}.jsonl`;
-      writeLongClaudeLog(path, size * MB);
-      // With the same replies, they would all count as resumed from one.
-      Deno.writeTextFileSync(
-        path,
-        readFileSync(path, "utf8").replaceAll(/"msg_../g, `"msg_${String(log).padStart(2, "0")}`),
-      );
-    }
-  });
-}
-const task = await costOfTask();
-printTable(
-  "A first scan, locally and on two executors of one core",
-  [
-    "Input",
-    "Local ms",
-    "Local CPU ms",
-    "Spark ms",
-    "Spark CPU ms",
-    "Hindcast's peak MB",
-    "Spark driver's peak MB",
-  ],
-  rows,
-);
-
-/** The difference between the two sizes leaves out the start. They have as many tasks, so a task's cost is added. */
-function rates(measure: "ms" | "cpu", cores: number): number[] {
-  const perMb = (side: "local" | "cluster") =>
-    cores * (large[side][measure] - small[side][measure]) / (LARGE_MB - SMALL_MB);
-  const [local, cluster] = [perMb("local"), perMb("cluster") + task[measure] / (TASK_WORK / MB)];
-  return [task[measure], 1000 / local, 1000 / cluster, 100 * local / cluster];
-}
-printTable(
-  "One core",
-  ["Measured by", "ms for an empty task", "Local MB/s", "Spark MB/s", "Spark as % of local"],
-  [["CPU time", ...rates("cpu", 1)], ["the clock, on two cores", ...rates("ms", 2)]],
-);
+for (const part of [cores, memory]) if (Deno.args.length === 0 || Deno.args.includes(part.name)) await part();

@@ -4,6 +4,7 @@ import process from "node:process";
 import { pathToFileURL } from "node:url";
 import { digestOf } from "../model/digest.ts";
 import { HindcastError } from "../model/error.ts";
+import { installation } from "../model/release.ts";
 import { TemporaryFolder } from "../store/temporary_folder.ts";
 import type { UserFile } from "../store/user_files.ts";
 import { archiveOf, pathInArchive } from "./archive.ts";
@@ -33,7 +34,12 @@ export class Cluster implements Disposable {
   readonly #shipped = new Set<string>();
   #started?: { folder: string; launcher: Promise<Launcher> };
 
-  constructor(readonly master: string) {}
+  constructor(readonly master: string) {
+    // `deno info` does not look inside an npm package.
+    if (installation().kind === "packed") {
+      throw new HindcastError("--spark needs Hindcast from JSR or from a clone, not from the npm tarball.");
+    }
+  }
 
   /** Gives each task's answer once, in the order in which they finish. */
   async *run<Answer>(
