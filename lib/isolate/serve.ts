@@ -2,6 +2,7 @@
 // the read permission, and it imports no package.
 
 import { messageOf } from "../model/error.ts";
+import { jsonLine } from "../model/json_line.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 // A module that is already loaded needs no read permission, so the user's file can import this one.
 import "../signals/mod.ts";
@@ -47,8 +48,7 @@ async function* inputLines(): AsyncGenerator<string> {
 
 /** The process's one argument marks a line as a reply, and tells it from what the user's code prints. */
 function send(reply: unknown): void {
-  // JSON does not escape the Unicode line separators, and the parent's `readline` would split at them.
-  const json = JSON.stringify(reply).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+  const json = jsonLine(reply);
   const bytes = new TextEncoder().encode(`\n${Deno.args[0]}${json}\n`);
   for (let done = 0; done < bytes.length;) done += Deno.stdout.writeSync(bytes.subarray(done));
 }

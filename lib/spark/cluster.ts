@@ -4,6 +4,7 @@ import process from "node:process";
 import { pathToFileURL } from "node:url";
 import { digestOf } from "../model/digest.ts";
 import { HindcastError } from "../model/error.ts";
+import { jsonLine } from "../model/json_line.ts";
 import { installation } from "../model/release.ts";
 import { TemporaryFolder } from "../store/temporary_folder.ts";
 import type { UserFile } from "../store/user_files.ts";
@@ -57,9 +58,9 @@ export class Cluster implements Disposable {
     const [{ send, receive }] = await Promise.all([launcher, packing]);
 
     const command = ["deno", "run", "-A", "--quiet", "--cached-only", `${name}/${pathInArchive(entry)}`];
-    await send(JSON.stringify({ command, files, archives, tasks: tasks.length }));
-    await send(JSON.stringify(setup));
-    for (const [place, task] of tasks.entries()) await send(JSON.stringify({ place, task }));
+    await send(jsonLine({ command, files, archives, tasks: tasks.length }));
+    await send(jsonLine(setup));
+    for (const [place, task] of tasks.entries()) await send(jsonLine({ place, task }));
     const open = new Set(tasks.keys());
     for (;;) {
       const { place, answer, failure, done } = JSON.parse(await receive());

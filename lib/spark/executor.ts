@@ -5,6 +5,7 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { messageOf } from "../model/error.ts";
+import { jsonLine } from "../model/json_line.ts";
 import { installation } from "../model/release.ts";
 import type { UserFile } from "../store/user_files.ts";
 
@@ -35,7 +36,7 @@ export async function serveTasks<Setup, Task, Answer>(
     }
     try {
       const { place, task } = JSON.parse(line);
-      await print(JSON.stringify({ place, answer: await (await opened)(task) }));
+      await print(jsonLine({ place, answer: await (await opened)(task) }));
     } catch (error) {
       return void await print(`! ${messageOf(error).replaceAll("\n", " ")}`);
     }

@@ -10,8 +10,10 @@ def deno(command, setup):
     path = os.environ["PATH"] + os.pathsep + root
     env = dict(os.environ, PATH=path, DENO_DIR=root + "/cache", TMPDIR=root, DENO_NO_UPDATE_CHECK="1")
     child = subprocess.Popen(command, cwd=root, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    child.stdin.write(setup)
-    return child.stdin, child.stdout
+    # Python keeps a running Popen, which must not keep the input open.
+    tasks, child.stdin = child.stdin, None
+    tasks.write(setup)
+    return tasks, child.stdout
 
 
 def work(command, setup, answers, task):

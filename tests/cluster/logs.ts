@@ -11,7 +11,12 @@ function refund(number) {
     { role: "assistant", tool_calls: [{ id: "1", type: "function", function: call }] },
     { role: "tool", tool_call_id: "1", content: "Done" },
   ];
-  return { id: `refund-${number}`, messages, outcome: { success: number % 2 === 0 } };
+  return {
+    id: `refund-${number}`,
+    metadata: { team: "One\u2028line" },
+    messages,
+    outcome: { success: number % 2 === 0 },
+  };
 }
 
 function resumed(parent) {
