@@ -1,5 +1,5 @@
 // A scan on Spark's local-cluster beside a local one. It needs Linux, Java, SeaweedFS's `weed`, and a Python with
-// pyspark in HINDCAST_TEST_PYTHON. Given `cores` or `memory`, it measures only that.
+// pyspark in HINDCAST_TEST_PYTHON. Given `cores` or `memory`, it measures only that. A number after `cores` is `REPEATS`.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -22,9 +22,9 @@ import { writeClaudeLogs, writeLongClaudeLog } from "./support/claude_logs.ts";
 
 const MB = 1e6;
 const LOGS_MB = 200;
-/** The logs are read this often in one job, which gives tasks of about 128 MB. */
-const REPEATS = 10;
-const EMPTY_TASKS = 100;
+/** The logs are read this often in one job, which has about 16 tasks. A long job's tasks are those of 20 repeats. */
+const REPEATS = Number(Deno.args.find(Number) ?? 20);
+const EMPTY_TASKS = 50;
 const TICK_MS = 10;
 
 using spark = privateSpark();
@@ -68,7 +68,7 @@ async function cores(): Promise<void> {
   const repeated = (bundles: Bundle[], times: number) =>
     Array.from({ length: times }, () => structuredClone(bundles)).flat();
   const measure = async (scan: (files: Bundle[]) => Promise<unknown>, bundles: Bundle[]) => {
-    await scan(repeated(bundles, 3));
+    await scan(repeated(bundles, 2));
     const files = repeated(bundles, REPEATS);
     return await timed(() => scan(files));
   };
