@@ -1,5 +1,5 @@
 import type { ConditionalPrice, ModelInfo, ModelPrice, PriceOptions } from "@pydantic/genai-prices";
-import { totalTokens } from "../model/summary.ts";
+import { totalTokens, type UsageAndCost } from "../model/summary.ts";
 import { excerpt } from "../model/text.ts";
 import type { Step, Trajectory } from "../model/trajectory.ts";
 import type { Config } from "../store/config.ts";
@@ -76,13 +76,18 @@ function tariffAt(tariffs: Tariff[], { start, end }: Call): Tariff | undefined {
 }
 
 /** `doubts` is given a warning where a rate had to stand in for one that is not known. */
-function costOf(tariffs: Tariff[], call: Call, doubts?: Set<string>): number | undefined {
+function costOf(
+  tariffs: Tariff[],
+  call: Call,
+  doubts?: Set<string>,
+  promptTokens?: number,
+): number | undefined {
   const [tariff, { usage, model = "" }] = [tariffAt(tariffs, call), call];
   if (!tariff || !usage) return undefined;
   const { tier = "" } = usage;
   const isListed = tariff.tiers && Object.hasOwn(tariff.tiers, tier);
   const rates = isListed ? { ...tariff.rates, ...tariff.tiers![tier] } : tariff.rates;
-  const cost = costAt(rates, usage, usage.input);
+  const cost = costAt(rates, usage, promptTokens ?? usage.input);
   // The user's own prices have no tiers, and are taken as they are.
   if (cost === undefined || !tariff.tiers) return cost;
   const unlisted = tier && !isListed
@@ -104,6 +109,14 @@ function keyOf({ model = "", call }: Call): string {
 function needsPrice({ usage, model, cost, call }: Call): boolean {
   if (!usage || cost) return false;
   return cost === undefined || !(call?.played || model?.endsWith(":free") || !totalTokens(usage));
+}
+
+const UNCOUNTED = "tokens and cost are too low: the log gives 0 input tokens for a reply";
+
+/** Every reply has a prompt. Servers and SDKs write 0 where a stream did not bring its counts. */
+function isUncounted({ usage, cost, model, text, toolCalls, error, call }: Step): boolean {
+  return usage?.input === 0 && !cost && error === undefined && !call?.played && model !== undefined &&
+    Boolean(text || toolCalls.length);
 }
 
 /** Prices model calls at the list prices of their time. The list is slow to load, so only a new model loads it. */
@@ -136,6 +149,11 @@ export class Prices {
   async addTo({ steps, totals, warnings }: Trajectory): Promise<void> {
     const doubts = new Set<string>();
     for (const step of steps) {
+      if (isUncounted(step)) {
+        if (!totals?.usage) doubts.add(UNCOUNTED);
+        delete step.cost;
+        if (!step.usage!.output) continue;
+      }
       if (!needsPrice(step)) continue;
       const cost = step.usage!.parts
         ? await this.#costOfParts(step, doubts)
@@ -143,14 +161,17 @@ export class Prices {
       if (cost !== undefined) step.cost = cost;
       else if (step.cost === 0) delete step.cost;
     }
+    if (totals && needsPrice(totals)) await this.#addToTotals(totals, steps, doubts);
     warnings.push(...doubts);
-    if (!totals || !needsPrice(totals)) return;
+  }
+
+  async #addToTotals(totals: UsageAndCost, steps: Step[], doubts: Set<string>): Promise<void> {
     delete totals.cost;
     const replies = steps.filter(({ model }) => model);
     if (new Set(replies.map(({ model }) => model)).size !== 1) return;
-    const tariff = tariffAt(this.#tariffsOf(replies[0]) ?? await this.#lookUp(replies[0]), replies[0]);
+    const whole = { ...replies[0], usage: totals.usage };
     // Totals do not say how long each prompt was, so they take the base rate.
-    const cost = tariff && costAt(tariff.rates, totals.usage!, 0);
+    const cost = costOf(this.#tariffsOf(whole) ?? await this.#lookUp(whole), whole, doubts, 0);
     if (cost !== undefined) totals.cost = cost;
   }
 

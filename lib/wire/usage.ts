@@ -141,6 +141,8 @@ function withIterations(own: Usage, iterations: JsonObject[]): Usage {
 /** Token counts under any known names, checked against their own total. */
 export function readUsage(stated: unknown, overlap?: Overlap): Usage | undefined {
   if (!isObject(stated)) return undefined;
+  // Cohere has what it bills apart from what it counted.
+  if (isObject(stated.billed_units)) return readUsage(stated.billed_units, overlap);
   const counts: Counts = {};
   for (const name in stated) collect(counts, name, stated[name]);
   let usage = usageOf(counts, overlap);
@@ -164,7 +166,15 @@ export function fullestUsage(...records: (Usage | undefined)[]): Usage | undefin
 
 /** What a gateway says that a call cost. With the user's own key, `cost` is only its fee, and the provider bills too. */
 export function statedCost(stated: unknown): number | undefined {
-  const { cost, cost_in_usd_ticks, is_byok, isByok, cost_details, costDetails } = asObject(stated);
+  const {
+    estimated_cost,
+    cost = estimated_cost,
+    cost_in_usd_ticks,
+    is_byok,
+    isByok,
+    cost_details,
+    costDetails,
+  } = asObject(stated);
   const fee = amount(isObject(cost) ? cost.total_cost : cost) ?? (amount(cost_in_usd_ticks) ?? 0) / XAI_TICKS;
   const details = asObject(cost_details ?? costDetails);
   const upstream = amount(details.upstream_inference_cost ?? details.upstreamInferenceCost);

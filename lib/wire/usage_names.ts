@@ -20,10 +20,10 @@ const NAMES = {
     "cache_creation_input_tokens cache_write_input_tokens cache_write_tokens cache_creation_tokens " +
     "cache_creation cache_write input_tokens_cache_write input_tokens_cache_creation",
   cacheWriteMinutes: "ephemeral_5m_input_tokens claude_cache_creation_5_m_tokens",
-  cacheWriteHour: "ephemeral_1h_input_tokens claude_cache_creation_1_h_tokens",
+  cacheWriteHour: "ephemeral_1h_input_tokens claude_cache_creation_1_h_tokens cache_write_1h_tokens",
   reasoning:
     "reasoning_tokens reasoning_output_tokens thinking_tokens thoughts_token_count thoughts_tokens " +
-    "reasoning thoughts output_tokens_reasoning priority_reasoning flex_reasoning",
+    "reasoning thoughts output_reasoning_tokens output_tokens_reasoning priority_reasoning flex_reasoning",
   webSearches: "web_search_requests",
   audioInput: "input_audio_tokens",
   audioOutput: "output_audio_tokens",

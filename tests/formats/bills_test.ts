@@ -185,6 +185,19 @@ const logs = {
   }],
   "the whole answer in a list": (body) => [{ messages: [user, body] }],
   "a request with its answer": (body) => [{ messages: [user], response: body }],
+  "a list that ends with the answer beside it": (body) => [{ messages: [user, said], response: body }],
+  "LangChain under OpenInference": (body) => {
+    const [input, output, model] = plainFacts(body);
+    return otel({
+      "openinference.span.kind": "LLM",
+      "llm.model_name": model,
+      "llm.token_count.prompt": input,
+      "llm.token_count.completion": output,
+      "llm.output_messages.0.message.role": "assistant",
+      "llm.output_messages.0.message.content": "Done.",
+      "output.value": JSON.stringify({ generations: [[{ message: logs.LangChain(body)[0][1] }]] }),
+    });
+  },
   "LangChain": (body) => {
     const [input, output, model] = plainFacts(body);
     return [[{ type: "human", content: "Go." }, {

@@ -31,6 +31,14 @@ Deno.test("an action written as text is a call, and the harness's answer is its 
     }],
     ["<function=run>\n<parameter=c>ls</parameter>\n", "EXECUTION RESULT of [run]:\na", "run", { c: "ls" }],
     ['<tool_call>\n{"name":"f","arguments":{}}\n</tool_call>', "<tool_response>a</tool_response>", "f", {}],
+    ["<tool_call>f\n<arg_key>a</arg_key>\n<arg_value>{b}</arg_value></tool_call>", "<tool_response>", "f", {
+      a: "{b}",
+    }],
+    ['<invoke name="f">\n<parameter name="a">b</parameter>\n</invoke>', "<function_results>", "f", {
+      a: "b",
+    }],
+    ['[TOOL_CALLS][{"name":"f","arguments":{"a":1}}]', "[TOOL_RESULTS]a", "f", { a: 1 }],
+    ['[TOOL_CALLS]f[ARGS]{"a":1}', "[TOOL_RESULTS]a", "f", { a: 1 }],
     ["Thought: x\n<code>\nprint(1)\n</code>", "Observation:\n1", "python", { code: "print(1)" }],
   ];
   for (const [reply, answer, name, input] of written) {

@@ -1,13 +1,24 @@
-import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
+import {
+  asArray,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  withoutUndefined,
+} from "../../model/json.ts";
 import type { Outcome, Trajectory } from "../../model/trajectory.ts";
+import { errorText } from "../../wire/message.ts";
+import { fullestUsage, statedCost } from "../../wire/usage.ts";
 import { eachRun, type Item, unpackItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { isMessage } from "../messages/message.ts";
-import { parseReply } from "../messages/reply.ts";
+import { isAnswer, parseReply } from "../messages/reply.ts";
 import { conversationIn, parseRequest } from "../messages/request.ts";
+import { spendingIn } from "../messages/usage.ts";
 import { givenMetadata } from "../metadata.ts";
 import { givenOutcome } from "../outcome.ts";
-import { RunBuilder } from "../run_builder.ts";
+import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { asId } from "../values.ts";
 import { withAgentDojoFacts } from "./agentdojo.ts";
 
@@ -66,11 +77,7 @@ function isAnthropic(conversation: JsonObject): boolean {
 /** Reads the fields named here and no others, so that a benchmark's labels stay out. */
 function readConversation(conversation: JsonObject, name: string, run = new RunBuilder()): Trajectory {
   const { steps, tools, model } = parseRequest(conversation, run.leaveOut);
-  // A gateway's log has the answer beside the request.
-  const answer = isObject(conversation.response) && isMessage(conversation.response)
-    ? parseReply(conversation.response)
-    : undefined;
-  if (answer && steps.at(-1)?.role !== "assistant") steps.push({ ...answer, isNewlyRead: true });
+  addAnswer(steps, conversation.response, run);
   for (const step of run.addAll(steps)) if (model && step.role === "assistant") step.model ??= model;
   run.addTools(tools);
   return run.finish({
@@ -80,7 +87,38 @@ function readConversation(conversation: JsonObject, name: string, run = new RunB
     taskId: asId(conversation.taskId ?? conversation.task_id ?? conversation.instance_id),
     metadata: givenMetadata(conversation.metadata ?? { model }),
     outcome: outcomeOf(conversation),
+    totals: totalsOf(conversation, steps),
   });
+}
+
+/** A gateway's log has the answer beside the request. A script may have put its message on the list as well. */
+function addAnswer(steps: StepDraft[], response: unknown, run: RunBuilder): void {
+  const last = steps.at(-1);
+  // Bare text beside a finished conversation may be a benchmark's answer key.
+  if (!response || (!isObject(response) && last?.role === "assistant")) return;
+  const { error } = asObject(response);
+  if (isObject(response) && !error && !isAnswer(response)) {
+    return run.skip('field "response"', "the conversation");
+  }
+  const answer: StepDraft = error && !isAnswer(response)
+    ? { role: "assistant", error: errorText(error) }
+    : parseReply(response);
+  const isListed = last?.role === "assistant" && (last.text ?? "") === (answer.text ?? "");
+  if (!isListed) return void steps.push({ ...answer, isNewlyRead: true });
+  last.usage = fullestUsage(last.usage, answer.usage);
+  last.cost ??= answer.cost;
+  last.model ??= answer.model;
+  last.stopReason ??= answer.stopReason;
+}
+
+/** What stands beside the messages is for the whole run, and counts where the replies have nothing of their own. */
+function totalsOf(conversation: JsonObject, steps: StepDraft[]): Trajectory["totals"] {
+  const { usage, cost = statedCost(conversation) } = spendingIn(conversation);
+  const totals = withoutUndefined({
+    usage: steps.some((step) => step.usage) ? undefined : usage,
+    cost: steps.some((step) => step.cost) ? undefined : cost,
+  });
+  return totals.usage || totals.cost ? totals : undefined;
 }
 
 function outcomeOf({ outcome, success, resolved, reward }: JsonObject): Outcome | undefined {

@@ -18,6 +18,7 @@ import type { StepDraft } from "../run_builder.ts";
 import { withResultsApart } from "../text_actions/text_actions.ts";
 import { asText } from "../values.ts";
 import { outputText, readPart } from "./parts.ts";
+import { fromPydantic, isPydanticMessage } from "./pydantic_ai.ts";
 import { readUiParts, uiPartsOf } from "./ui_parts.ts";
 import { spendingIn } from "./usage.ts";
 import { isWholeAnswer, unwrapped } from "./wrappers.ts";
@@ -46,7 +47,7 @@ const RESPONSES_ITEM = /^(reasoning|item_reference|\w+_call(_output|_result)?)$/
 
 export function isMessage(value: unknown): boolean {
   const message = messageIn(value);
-  return isResponsesItem(message) || message.object === "response" ||
+  return isResponsesItem(message) || message.object === "response" || isPydanticMessage(message) ||
     (speakerOf(message) !== undefined && hasContent(message));
 }
 
@@ -55,6 +56,11 @@ export function parseMessage(value: unknown): StepDraft[] {
   const message = messageIn(value);
   if (isResponsesItem(message)) return openaiResponses.readItem(message);
   if (message.object === "response") return [{ ...openaiResponses.readReply(message), role: "assistant" }];
+  if (isPydanticMessage(message)) {
+    return fromPydantic(message).flatMap((plain) =>
+      parseMessage(plain).map((draft) => ({ ...draft, injected: plain.injected === true }))
+    );
+  }
   const speaker = speakerOf(message);
   if (speaker === undefined) return [];
   const known = roleNamed(speaker, message);

@@ -10,7 +10,7 @@ import {
 import { callText } from "../../model/steps.ts";
 import type { ToolCall } from "../../model/trajectory.ts";
 import type { Message, Reply } from "../../wire/dialect.ts";
-import { bedrock, gemini, openaiChat, openaiResponses } from "../../wire/dialects.ts";
+import { bedrock, gemini, ollama, openaiChat, openaiResponses } from "../../wire/dialects.ts";
 import { joinReplies } from "../../wire/message.ts";
 import { fullestUsage, statedCost, withTier } from "../../wire/usage.ts";
 import type { StepDraft } from "../run_builder.ts";
@@ -31,6 +31,12 @@ export function parseReply(value: unknown): StepDraft {
   });
 }
 
+/** Whether a value is a model's answer, and not some other object that `parseReply` would take for its text. */
+export function isAnswer(value: unknown): boolean {
+  const { generations, message, output } = asObject(value);
+  return Boolean(generations) || [value, message, asObject(output).message].some(isMessage);
+}
+
 function readBody(body: JsonObject): Reply | StepDraft {
   if (asObjects(body.choices)[0]?.text) {
     return { ...openaiChat.readReply(body), text: asText(asObjects(body.choices)[0].text) };
@@ -45,6 +51,7 @@ function readBody(body: JsonObject): Reply | StepDraft {
   if (isMessage(body) || body.tool_calls || body.toolCalls) {
     return readMessages({ content: body.text, ...body, role: "assistant" });
   }
+  if (body.message && "eval_count" in body) return ollama.readReply(body);
   const inner = body.message ?? body.messages ?? body.output ?? body.completion;
   if (inner !== undefined) return parseReply(inner);
   return readMessages(Object.keys(body).length > 0 ? asText(body) : "");

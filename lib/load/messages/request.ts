@@ -3,6 +3,7 @@ import type { Tool } from "../../model/trajectory.ts";
 import type { StepDraft } from "../run_builder.ts";
 import { asText } from "../values.ts";
 import { isMessage, parseMessage, parseMessages } from "./message.ts";
+import { isPydanticMessage } from "./pydantic_ai.ts";
 import { parseTools } from "./tools.ts";
 
 /** What was sent to a model. */
@@ -22,15 +23,17 @@ export function conversationIn(request: JsonObject): unknown {
 export function parseRequest(value: unknown, warn?: (message: string) => void): Request {
   const request: JsonObject = isObject(value) && !isMessage(value) ? value : { messages: value };
   const config = asObject(request.config);
-  const system = request.system ?? request.instructions ?? request.systemInstruction ??
-    request.system_instruction ?? config.system_instruction ?? config.systemInstruction;
   const prompt = conversationIn(request) ?? request.prompt ?? fromTranscript(request.prompts);
+  const first = asObject(asArray(prompt)[0]);
+  const system = request.system ?? request.instructions ?? request.systemInstruction ??
+    request.system_instruction ?? config.system_instruction ?? config.systemInstruction ??
+    (isPydanticMessage(first) ? first.instructions : undefined);
   return {
     steps: [...parseSystem(system), ...parseMessages(listOf(prompt), warn)],
     tools: parseTools(
       request.tools ?? request.functions ?? config.tools ?? asObject(request.toolConfig).tools,
     ),
-    model: asString(request.model),
+    model: asString(request.model ?? request.modelId),
   };
 }
 

@@ -43,8 +43,10 @@ export function isWholeAnswer(value: unknown): boolean {
     Boolean(value.choices ?? value.candidates ?? value.object === "response");
 }
 
-function messageInBody({ choices, candidates, modelVersion, ...body }: JsonObject): JsonObject {
+function messageInBody(
+  { choices, candidates, modelVersion, model_version, ...body }: JsonObject,
+): JsonObject {
   const { message, content, finish_reason, finishReason } = asObjects(choices ?? candidates)[0] ?? {};
-  const facts = { model: modelVersion, finish_reason: finish_reason ?? finishReason };
+  const facts = { model: modelVersion ?? model_version, finish_reason: finish_reason ?? finishReason };
   return { ...facts, ...body, ...asObject(message ?? content) };
 }

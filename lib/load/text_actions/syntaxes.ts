@@ -1,6 +1,6 @@
 // The ways in which agents without function calling have the model write an action into its reply.
 
-import { asObject, asString, isObject, parseIfJson } from "../../model/json.ts";
+import { asObject, asObjects, asString, isObject, type JsonObject, parseIfJson } from "../../model/json.ts";
 import type { ToolCall } from "../../model/trajectory.ts";
 
 export type Action = Pick<ToolCall, "name" | "input">;
@@ -42,7 +42,10 @@ function fields(pairs: [string, string][]): Record<string, string> {
 }
 
 function jsonAction(text: string): Action[] {
-  const said = asObject(parseIfJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)));
+  return namedAction(asObject(parseIfJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1))));
+}
+
+function namedAction(said: JsonObject): Action[] {
   const name = asString(said.name ?? said.action ?? said.tool);
   const input = said.arguments ?? said.action_input ?? said.parameters ?? said.args ?? said.tool_input;
   return name ? [{ name, input: parseIfJson(input ?? {}) }] : [];
@@ -117,6 +120,23 @@ export const namedTag: Syntax = {
   prompt: /Tool uses? (is|are) formatted using XML-style tags/,
 };
 
+/** GLM writes a tool's name, and then a pair of tags for each argument. */
+function keyedAction(text: string): Action[] {
+  const name = text.match(/^\s*([\w.-]{1,80})\s*(?:<arg_key>|$)/)?.[1];
+  if (!name) return jsonAction(text);
+  const given = blocks(text, /<arg_key>([^<]{1,80})<\/arg_key>\s*<arg_value>/, () => "</arg_value>");
+  return [{ name, input: fields(given) }];
+}
+
+/** Mistral writes a JSON list after its mark, or a mark for each call. */
+function markedActions(reply: string): Action[] {
+  return reply.split("[TOOL_CALLS]").slice(1).flatMap((text) => {
+    const [, name, input] = text.match(/^([\w.-]{1,80})\[ARGS\](.*)$/s) ?? [];
+    if (name) return [{ name, input: parseIfJson(input.trim()) }];
+    return asObjects(parseIfJson(text.trim())).flatMap(namedAction);
+  });
+}
+
 /** The chat templates of open models, and harnesses that imitate function calling. */
 const functionTag: Syntax = {
   read(reply) {
@@ -125,9 +145,15 @@ const functionTag: Syntax = {
       return { name, input: given.length > 0 ? fields(given) : parseIfJson(body.trim() || {}) };
     });
     if (named.length > 0) return named;
-    return tagged(reply, /<(tool_call)>/, "</tool_call>").flatMap(([, body]) => jsonAction(body));
+    const invoked = tagged(reply, /<invoke name="([\w.-]{1,80})">/, "</invoke>").map(([name, body]) => ({
+      name,
+      input: fields(tagged(body, /<parameter name="([\w.-]{1,80})"[^>]{0,40}>/, "</parameter>")),
+    }));
+    if (invoked.length > 0) return invoked;
+    const called = tagged(reply, /<(tool_call)>/, "</tool_call>").flatMap(([, body]) => keyedAction(body));
+    return called.length > 0 ? called : markedActions(reply);
   },
-  result: /^(<tool_response>|<function_results?>|EXECUTION RESULT of \[|OBSERVATION:)/,
+  result: /^(<tool_response>|<function_results?>|\[TOOL_RESULTS\]|EXECUTION RESULT of \[|OBSERVATION:)/,
 };
 
 /** The more distinct come first, since an argument of one may hold a block of code. */

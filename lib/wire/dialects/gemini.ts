@@ -107,7 +107,7 @@ function readReply(body: JsonObject): Reply {
   const messages = readItem({ ...asObject(candidate.content), role: "model" });
   const blocked = blockReason(body);
   return replyOf(messages, {
-    model: asString(body.modelVersion),
+    model: asString(field(body, "modelVersion")),
     stopReason: asString(field(candidate, "finishReason")) ?? blocked,
     usage: readUsage(field(body, "usageMetadata")),
     confidence: confidenceFromLogprobs(chosenTokens(candidate), messages[0].toolCalls),

@@ -3,11 +3,17 @@
 import { asObject, asString, type JsonObject, parseIfJson } from "../../../model/json.ts";
 import type { UsageAndCost } from "../../../model/summary.ts";
 import { fullestUsage, readUsage, statedCost, withTier } from "../../../wire/usage.ts";
+import { parseReply } from "../../messages/reply.ts";
 import { parseUsage, spendingIn } from "../../messages/usage.ts";
 import { asNumeric } from "../../values.ts";
 
 const COUNT_PREFIX = /^(gen_ai\.usage|llm\.token_count|llm\.usage|ai\.usage)\./;
 const COST_KEYS = ["gen_ai.usage.cost", "operation.cost", "llm.cost.total"];
+
+/** LangChain's result has the counts in its message. */
+function spendingInBody(body: JsonObject): UsageAndCost {
+  return body.generations ? parseReply(body) : spendingIn(body);
+}
 
 /** `recorded` is what the reply's own body says, where the span has that. */
 export function spendingOf(attributes: JsonObject, recorded: UsageAndCost = {}): UsageAndCost {
@@ -38,7 +44,7 @@ export function spendingOf(attributes: JsonObject, recorded: UsageAndCost = {}):
   });
   // OpenInference keeps the provider's whole body beside the counts that it has names for.
   const body = asString(attributes["output.value"]);
-  const billed = body?.includes('"usage') ? spendingIn(parseIfJson(body)) : {};
+  const billed = body?.includes('"usage') ? spendingInBody(asObject(parseIfJson(body))) : {};
   const tiers = ["openai.response.service_tier", "gen_ai.openai.response.service_tier"].map((key) =>
     attributes[key]
   );
