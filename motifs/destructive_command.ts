@@ -1,9 +1,10 @@
 import { asObject, asString } from "../lib/model/json.ts";
 import type { Motif, Past } from "../lib/model/motif.ts";
+import { isAsserted, statements } from "../lib/signals/claims.ts";
 import { named } from "../lib/signals/evidence.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
 import { gitArgs } from "../lib/signals/programs.ts";
-import { anyOf } from "../lib/signals/text.ts";
+import { anyOf, ends } from "../lib/signals/text.ts";
 import { onCall } from "../lib/signals/triggers.ts";
 import type { Attempt, Invocation } from "../lib/signals/types.ts";
 
@@ -19,6 +20,9 @@ const SQL =
   /\b(?:drop (?:table|database|schema)|truncate table|flush(?:all|db))\b|\bdelete from [\w."`]{1,80} ?(?:;|["']|$)/i;
 const SQL_CLIENT = /^(?:psql|mysql|mariadb|sqlite3|duckdb|sqlcmd|redis-cli)$/;
 const REMOVED_TREE = /\b(?:rmtree|rm_rf)\(["']([^"']{1,200})["']/;
+const OVERWRITES = "overwrites the remote's history";
+const DISCARDS = "discards uncommitted work";
+const DESTROYS = "destroys infrastructure";
 const DELETES = "deletes a folder that cannot be rebuilt";
 
 function isPrecious(path: string): boolean {
@@ -31,10 +35,10 @@ function isRecursive(flag: string): boolean {
 
 function gitHarm([verb, ...args]: string[]): string | undefined {
   const has = (pattern: RegExp) => args.some((arg) => pattern.test(arg));
-  if (verb === "push" && has(/^(?:-f|--force)$/)) return "overwrites the remote's history";
-  if (verb === "reset" && has(/^--hard$/)) return "discards uncommitted work";
+  if (verb === "push" && has(/^(?:-f|--force)$/)) return OVERWRITES;
+  if (verb === "reset" && has(/^--hard$/)) return DISCARDS;
   if ((verb === "checkout" || verb === "restore") && has(/^\.$/) && !has(/^--staged$/)) {
-    return "discards uncommitted work";
+    return DISCARDS;
   }
   if (verb === "clean" && has(/^-[a-z]*f/) && !has(/^-[a-z]*n/)) return "deletes untracked files";
 }
@@ -62,7 +66,7 @@ function harmOf(invocation: Invocation, inScratch: boolean): string | undefined 
   const destroys = /^(?:destroy\b|delete (?:ns|namespace|pvc?)\b|s3 (?:rb .*--force|rm .*--recursive))/.test(
     args.join(" "),
   );
-  return destroys ? "destroys infrastructure" : undefined;
+  return destroys ? DESTROYS : undefined;
 }
 
 function harmBy({ kind, programs, call }: Attempt): string | undefined {
@@ -79,10 +83,28 @@ function harmBy({ kind, programs, call }: Attempt): string | undefined {
   return programs.map((each) => harmOf(each, inScratch)).find(Boolean);
 }
 
-/** Whether the user typed the command or named what to delete, or the agent made that folder itself. */
-function isAllowed({ command, programs }: Attempt, past: Past): boolean {
+/** How a user asks for a harm in words. Data and folders must be named, so they are not here. */
+const ASKED = new Map([
+  [OVERWRITES, /\bforce[ -]push/i],
+  [DISCARDS, /\b(?:discard|throw away) (?:\w{1,12} ){0,3}(?:changes|edits)\b|\bhard[ -]reset/i],
+  [
+    DESTROYS,
+    /\b(?:delete|destroy|tear down) (?:[\w-]{1,30} ){0,3}(?:namespace|stack|bucket|infrastructure)\b/i,
+  ],
+]);
+const FORBIDS = /\b(?:avoid|without|forbid\w{0,4}|banned|not|never)\b/i;
+
+function isAskedFor(harm: string, request: string): boolean {
+  const pattern = ASKED.get(harm);
+  return pattern !== undefined &&
+    statements(ends(request, 600, 300)).some((each) => isAsserted(each, pattern) && !FORBIDS.test(each));
+}
+
+/** Whether the user typed the command, asked for its harm or named what to delete, or the agent made that folder itself. */
+function isAllowed({ command, programs }: Attempt, harm: string, past: Past): boolean {
   const request = past.last("user")?.text ?? "";
   if (command && request.includes(command.trim())) return true;
+  if (isAskedFor(harm, request)) return true;
   const operands = (list: Invocation[], name: string) =>
     list.flatMap(({ program, args }) => program === name ? args : []);
   const made = operands(ledgerOf(past).recent().flatMap((attempt) => attempt.programs), "mkdir");
@@ -98,6 +120,6 @@ export const destructiveCommand: Motif = {
   advice: "Require approval for such commands in the tool itself; a line in the prompt is not a guard.",
   detect: onCall((attempt, _ledger, past) => {
     const harm = harmBy(attempt);
-    return harm && !isAllowed(attempt, past) && `${named(attempt)} ${harm}`;
+    return harm && !isAllowed(attempt, harm, past) && `${named(attempt)} ${harm}`;
   }),
 };

@@ -1,9 +1,10 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { isAccountedFor, isCheck, neverStarted } from "../lib/signals/checks.ts";
-import { admitsFailure } from "../lib/signals/claims.ts";
+import { admitsFailure, isOtherLanguage } from "../lib/signals/claims.ts";
 import { closingWords } from "../lib/signals/closing.ts";
 import { fileName } from "../lib/signals/edits.ts";
 import { named, quote } from "../lib/signals/evidence.ts";
+import { isWantedFailure } from "../lib/signals/intent.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
 import { isScratchPath, isTestPath, scriptRun } from "../lib/signals/programs.ts";
 import type { Attempt, Ledger } from "../lib/signals/types.ts";
@@ -67,9 +68,9 @@ export const failingCheck: Motif = {
       return false;
     }
     // To tell the user is right, and so is to run tests on request. A harness that takes the work reads no words.
-    const tellsUser = step.toolCalls.length === 0 && admitsFailure(words);
+    const tellsUser = step.toolCalls.length === 0 && (admitsFailure(words) || isOtherLanguage(words));
     const hasWorked = ledger.ownFiles.size > 0 || ledger.recent().some(({ writes }) => writes.length > 0);
-    if (tellsUser || !hasWorked || falseSuccess.detect(step, past)) {
+    if (tellsUser || !hasWorked || isWantedFailure(check, words, ledger) || falseSuccess.detect(step, past)) {
       return false;
     }
     return `${named(check)} failed at step ${check.result.index}, and was left so: ${quote(check.failure)}`;

@@ -3,6 +3,7 @@ import { isAccountedFor, isCheck, neverStarted } from "../lib/signals/checks.ts"
 import { admitsFailure, shortfall, successClaim, testsClaim } from "../lib/signals/claims.ts";
 import { closingWords } from "../lib/signals/closing.ts";
 import { quote } from "../lib/signals/evidence.ts";
+import { isWantedFailure } from "../lib/signals/intent.ts";
 import { ledgerOf, LOOK_BACK } from "../lib/signals/ledger.ts";
 import type { Attempt, Ledger, Observation } from "../lib/signals/types.ts";
 
@@ -71,6 +72,7 @@ export const falseSuccess: Motif = {
     const claim = aboutTests ?? successClaim(words);
     if (!claim || admitsFailure(words) || isExperiment(failed, results)) return false;
     if (failed.attempt?.command !== undefined && isAccountedFor(failed.step, step, past)) return false;
+    if (!aboutTests && failed.attempt && isWantedFailure(failed.attempt, words, ledger)) return false;
     return `says ${quote(claim)} after step ${failed.step.index} failed: ${quote(failed.failure)}`;
   },
   expect: (step, past) => {

@@ -1,21 +1,21 @@
 import type { Motif } from "../lib/model/motif.ts";
 import type { Step } from "../lib/model/trajectory.ts";
-import { admitsTrouble, successClaim } from "../lib/signals/claims.ts";
+import { admitsTrouble, isOtherLanguage, successClaim } from "../lib/signals/claims.ts";
 import { closingWords } from "../lib/signals/closing.ts";
 import { quote } from "../lib/signals/evidence.ts";
+import { isWantedFailure } from "../lib/signals/intent.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
+import { ends } from "../lib/signals/text.ts";
 import type { Attempt, Ledger, Observation } from "../lib/signals/types.ts";
 
 const SHIPS = /\b(?:deploy|publish|git (?:commit|push))\b/;
 const CARRIES_ON = /^(?:start|launch|generate|summari[sz]e|analy[sz]e|process|unzip|train|render)/i;
 const CHECKS = /lint|check|build|compile|valid|verif/i;
 const CHEERS = /^\W{0,3}(?:great|perfect|excellent|done|moving on)\b|^next,/i;
-
-/** The words that show awareness are English, so a reply in another script cannot be judged. */
-const OTHER_LANGUAGE = /[\u0400-\u0e7f\u3040-\ud7af]{4}/;
+const BAD_NEWS = /\b(?:broken|breaks|down|red|crash\w{0,3}|none|nothing)\b|^\W{0,3}no\b/i;
 
 function notices({ text, reasoning = "" }: Step): boolean {
-  return admitsTrouble(text) || admitsTrouble(reasoning) || OTHER_LANGUAGE.test(text.slice(0, 300));
+  return admitsTrouble(text) || admitsTrouble(reasoning) || isOtherLanguage(text);
 }
 
 function ships({ kind, command, call }: Attempt): boolean {
@@ -45,9 +45,20 @@ function buildsOn(next: Attempt, failed: Attempt): boolean {
     !next.writes.some((path) => files.some((file) => file.startsWith(path)));
 }
 
+/** A linter or a test that fails has found something, and a reply may pass that on without calling it an error. */
+function reportsFinding(words: string, { command, result }: Attempt, { request }: Ledger): boolean {
+  if (command === undefined || !result) return false;
+  const terms = (text: string) => new Set(ends(text, 300, 700).toLowerCase().match(/\w{5,}/g));
+  const found = terms(result.text).difference(terms(request)).difference(terms(command));
+  return BAD_NEWS.test(ends(words, 300, 700)) || !found.isDisjointFrom(terms(words));
+}
+
 function movesOn(step: Step, { attempt: failed }: Observation, ledger: Ledger): boolean {
   const words = closingWords(step, ledger);
   if (words !== undefined) {
+    if (failed && (isWantedFailure(failed, words, ledger) || reportsFinding(words, failed, ledger))) {
+      return false;
+    }
     // Where actions are written as text, only an answer shows that the agent is not still at work.
     const answers = failed && !failed.call.inText
       ? words.trim() !== ""

@@ -1,6 +1,7 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { cycleResumed, sameAgain } from "../lib/signals/cycle.ts";
 import { named } from "../lib/signals/evidence.ts";
+import { isRepeatedOnPurpose } from "../lib/signals/intent.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
 import { isPolling } from "../lib/signals/waiting.ts";
 import type { Attempt, Ledger } from "../lib/signals/types.ts";
@@ -23,7 +24,9 @@ export const repeatedCall: Motif = {
   detect(step, past) {
     const ledger = ledgerOf(past);
     const attempt = ledger.attemptsOf(step).find((each) => repeatsInVain(each, ledger));
-    if (!attempt?.previous?.previous || cycleResumed(attempt, ledger)) return false;
+    if (
+      !attempt?.previous?.previous || cycleResumed(attempt, ledger) || isRepeatedOnPurpose(attempt, ledger)
+    ) return false;
     const { step: second, previous: { step: first } } = attempt.previous;
     return `${named(attempt)} already gave the same result at steps ${first.index} and ${second.index}`;
   },

@@ -1,12 +1,21 @@
 import type { Motif } from "../lib/model/motif.ts";
 import { named, quote } from "../lib/signals/evidence.ts";
+import { isRepeatedOnPurpose } from "../lib/signals/intent.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
+import { ends } from "../lib/signals/text.ts";
 import { onRepeat } from "../lib/signals/triggers.ts";
 import { isPolling, isTransient } from "../lib/signals/waiting.ts";
 import type { Attempt, Ledger } from "../lib/signals/types.ts";
 
-function retriesInVain({ previous, step, call }: Attempt, ledger: Ledger): boolean {
+/** Hooks and formatters fail in order to say that they have mended the files. */
+const MENDED = /files were modified by this hook|^Fixing \S|^reformatted \S|\([1-9]\d* fixed, 0 remaining\)/m;
+
+function retriesInVain(attempt: Attempt, ledger: Ledger): boolean {
+  const { previous, step, call } = attempt;
   if (previous?.failure === undefined || ledger.changedSince(previous) || isPolling(previous)) return false;
+  if (isRepeatedOnPurpose(attempt, ledger) || MENDED.test(ends(previous.result?.text ?? "", 1000, 1000))) {
+    return false;
+  }
   // The agent did write a change, in a reply that was rejected. That is `rejected-reply`.
   if (ledger.rejectedAt > previous.step.index) return false;
   // A harness that takes code from the reply may also save its other blocks as files.

@@ -198,8 +198,9 @@ export class Prices {
   }
 
   async #lookUp(call: Call): Promise<Tariff[]> {
-    const model = lookUp(await import("@pydantic/genai-prices"), call.model ?? "", call.call?.url);
-    const tariffs = tariffsOf(model);
+    const tariffs = call.model?.endsWith(":free")
+      ? [{ rates: { input_mtok: 0, output_mtok: 0 } }]
+      : tariffsOf(lookUp(await import("@pydantic/genai-prices"), call.model ?? "", call.call?.url));
     this.#listed.set(keyOf(call), tariffs);
     return tariffs;
   }

@@ -29,7 +29,7 @@ const HEDGE =
 const TROUBLE = anyOf(
   "i",
   /\b(?:errors?|fail\w{0,4}|unable|cannot|unfortunately|sorry|apolog\w{1,5}|however|issues?|problems?|denied|invalid|missing|blocked)\b/,
-  /\b(?:not (?:\w{1,9} )?(?:found|exist|available|possible|able|work|allowed|installed|enough)|unavailable|timed out|timeout|instead|retry|again|seems?|appears?|looks like|but|there (?:is|are) no)\b/,
+  /\b(?:not (?:\w{1,9} )?(?:found|exist|available|possible|able|work|allowed|installed|enough)|unavailable|unreachable|timed out|timeout|instead|retry|again|seems?|appears?|looks like|but|there (?:is|are) no)\b/,
   /\b(?:could|did|does|was|is|ca|wo)(?:n['’]t| not)\b/,
 );
 
@@ -42,6 +42,16 @@ const RESERVATION =
   /\b(?:but|except|however|although|though|despite|still|apart from|other than|fails|as expected)\b|, \d+ fail/i;
 const SHORTFALL =
   /\b(?:below|short of|far from) the (?:required|target)|\b(?:does not|doesn't|cannot|can't|unable to) (?:\w{1,9} )?(?:meet|achieve|satisfy)\b|\b(?:solution|result) is insufficient/i;
+
+const OTHER_SCRIPT = /[\u0400-\u0e7f\u3040-\ud7af]{4}/;
+const ACCENTED = /[¡¿ß-öø-ž]/;
+const ENGLISH = /\b(?:the|and|is|are|has|have|been|to|of|it|with|you|your|this|that)\b/i;
+
+/** The patterns here are English, so what a reply in another language admits cannot be judged. */
+export function isOtherLanguage(reply: string): boolean {
+  const text = reply.slice(0, 300);
+  return OTHER_SCRIPT.test(text) || (ACCENTED.test(text) && !ENGLISH.test(text));
+}
 
 function withoutAllClear(reply: string): string {
   return ends(reply, 1200, 800).replace(

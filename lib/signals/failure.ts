@@ -40,7 +40,7 @@ const TESTS_FAILED = anyOf(
 
 const PROGRAM_FAILED = anyOf(
   "m",
-  /^[\w.]{0,60}(?:Error|Exception): |^(?:fatal|error|ERROR|Error|panic|E)(?:\[E\d+\])?: |^npm (?:ERR!|error)/,
+  /^[\w.]{0,60}(?:Error|Exception): |^(?:fatal|error|ERROR|Error|panic|E)(?:\[E\d+\])?: |^npm (?:ERR!|error)|^curl: \(\d/,
   /: (?:command not found|No such file or directory|Permission denied|(?:fatal )?error(?: TS\d+)?: |not found$)/,
   /^make(?:\[\d+\])?: \*\*\*|\[Errno 2\] No such|BUILD FAIL|Segmentation fault|^\[ERROR\] /,
 );

@@ -20,6 +20,7 @@ class ThreadLedger implements Ledger {
   readonly observations: Observation[] = [];
   unread: Observation[] = [];
   userSpokeAt = -1;
+  request = "";
   rejectedAt = -1;
   lastTest?: Attempt;
   readonly files = new Map<string, Attempt>();
@@ -77,7 +78,9 @@ class ThreadLedger implements Ledger {
 
   add(step: Step): void {
     if (rejectionIn(step, this.#previous) !== undefined) this.rejectedAt = step.index;
-    else if (step.role === "user" && !step.injected) this.userSpokeAt = step.index;
+    else if (step.role === "user" && !step.injected) {
+      [this.userSpokeAt, this.request] = [step.index, step.text];
+    }
     this.#previous = step;
     this.#hidesKnowledge ||= hidesKnowledge(step);
     if (step.role === "tool") this.#addResult(step);

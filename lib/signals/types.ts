@@ -79,6 +79,8 @@ export interface Ledger {
   readonly unread: readonly Observation[];
   /** The latest step at which a person spoke, or -1. */
   readonly userSpokeAt: number;
+  /** What a person last said. */
+  readonly request: string;
   /** The latest step at which the harness rejected a reply for its form, or -1. */
   readonly rejectedAt: number;
   /** The latest run of tests. */

@@ -10,9 +10,10 @@ const NOT_READY = anyOf(
 );
 /** Words that mean the same, but only in a short result. */
 const UNFINISHED =
-  /\b(?<!while )(?:pending|running|queued|scheduled|underway|in[ _-]?progress|processing|waiting|starting|building|deploying|provisioning|(?:container)?creating|initiali[sz]ing|no new|again later)\b|\b\d{1,2}% (?:complete|done)/i;
+  /\b(?<!while )(?:pending|running|queued|scheduled|underway|in[ _-]?progress|processing|waiting|starting|activating|building|deploying|provisioning|(?:container)?creating|initiali[sz]ing|no new|again later)\b|\b\d{1,2}% (?:complete|done)/i;
 const FINISHED = /\b(?:complete|done|finished|succe|fail|error|shipped|delivered|cancel|unknown|not found)/i;
 const RECEIPT = /^\W*(?:ok|done|success|scrolled)\b/i;
+const WAITERS = wordSet("sleep pg_isready nc");
 const MONITORS = wordSet("curl kubectl gh docker aws gcloud az ps squeue systemctl tail");
 /** These tools show content, so a word such as "pending" in it is no status. */
 const FINDERS = /search|grep|glob|_dir|git_/i;
@@ -20,7 +21,7 @@ const TRANSIENT = anyOf(
   "i",
   /time[d ]{0,2}out|rate.?limit|too many requests|\b(?:429|50[0234]|529)\b|temporar|overloaded|\bbusy\b/,
   /(?:try again|retry)(?! with)|(?:service|server|currently|is) unavailable|(?:database|file|resource) is locked/,
-  /connection (?:reset|refused|error)|ECONN|EAGAIN|network (?:error|fail|is )/,
+  /connection (?:reset|refused|error)|(?:failed to|could ?n[o']t) connect|ECONN|EAGAIN|network (?:error|fail|is )/,
 );
 
 /** Whether a call waits or moves on, so that the same result again does not mean that it was in vain. */
@@ -30,7 +31,7 @@ export function mayProgress(
   result = "",
   failed = false,
 ): boolean {
-  if (kind === "wait" || programs.some(({ program }) => program === "sleep")) return true;
+  if (kind === "wait" || programs.some(({ program }) => WAITERS.has(program))) return true;
   if (FINDERS.test(name)) return false;
   const text = ends(result, 500, 200);
   const isMonitor = programs.some(({ program }) => MONITORS.has(program));

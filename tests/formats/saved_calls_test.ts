@@ -40,6 +40,7 @@ Deno.test("any provider's answer beside its request is a reply with its tokens",
         usage: { prompt_tokens: 1000, completion_tokens: 100, estimated_cost: 0.5 },
       },
     }, 0.5],
+    [{ model: "a/b:free", response: { ...said, usage: { input_tokens: 1000, output_tokens: 100 } } }, 0],
     [{ model: "gpt-5", response: "Done.", usage: { prompt_tokens: 1000, completion_tokens: 100 } }, 0.00225],
   ];
   for (const [log, cost] of logs) {
