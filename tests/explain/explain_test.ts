@@ -91,6 +91,7 @@ Deno.test("a rule explains tasks that never passed, and holds on tasks that it h
     20,
   ]);
   assert.doesNotMatch(JSON.stringify(cause.motif), /final.sale/);
+  assert.equal(cause.motif.name, "calls-issue-refund-when-status-rules-out");
   const unseen = shopRuns({ tasks: 40, repeat: 1, failing: 0, always }).slice(20);
   const { hits } = await hc.scanMotif(withoutOutcomes(unseen), cause.motif);
   assert.deepEqual(hits.map(({ trajectory }) => trajectory), [
@@ -197,4 +198,54 @@ Deno.test("a difference too rare to tell from chance is a lead, and no cause", a
     step: 1,
     why: "It passes 50 as `amount` to `pay`; passing runs pass 5.",
   });
+});
+
+Deno.test("a run that was cut short is not blamed for what it had yet to do", async () => {
+  const lookUp = ["get_bill", {}, "5"];
+  const loaded = await hc.loadTrajectories([
+    ...repeated(9, true, () => ({ messages: conversation(lookUp, paying(5), "Paid.") })),
+    ...repeated(6, false, () => ({ messages: conversation(lookUp, "That is for another day.") })),
+    {
+      id: "slow",
+      messages: conversation(lookUp),
+      metadata: { ended: "timeout" },
+      outcome: { success: false },
+    },
+    { id: "outage", messages: conversation(lookUp, ""), outcome: { success: false } },
+  ]);
+  loaded.at(-1).steps.at(-1).error = "503 overloaded";
+  const { causes } = await hc.explain(loaded);
+  assert.deepEqual(causes.map(({ name, runs }) => [name, runs.length]).sort(), [
+    ["Stops without calling `pay`", 6],
+    ["The model's provider gave an error", 1],
+    ["The run timed out", 1],
+  ]);
+  assert.equal((await hc.scanMotif(withoutOutcomes(loaded), causes[0].motif)).hits.length, 6);
+});
+
+Deno.test("a wrong value that comes of a skipped look-up is named with it", async () => {
+  const { causes: [cause] } = await hc.explain([
+    ...repeated(
+      6,
+      true,
+      () => ({ messages: conversation(["get_bill", {}, "5"], ["renew", { days: 5 }, "ok"], "Done.") }),
+    ),
+    ...repeated(6, false, () => ({ messages: conversation(["renew", { days: 90 }, "ok"], "Done.") })),
+  ]);
+  assert.equal(cause.name, "Passes the wrong `days` to `renew`, having skipped `get_bill`");
+  assert.equal(cause.motif.advice, "Get the facts with `get_bill` before you act or answer.");
+});
+
+Deno.test("rare cases of one mistake are named by their tools", async () => {
+  const { causes } = await hc.explain(
+    ["book", "cancel", "renew"].flatMap((tool) =>
+      Array.from({ length: 9 }, (_, n) => ({
+        id: `${tool}-${n}`,
+        taskId: tool,
+        messages: conversation(...Array(n ? 1 : 2).fill([tool, { id: 7 }, "ok"]), "Done."),
+        outcome: { success: n > 0 },
+      }))
+    ),
+  );
+  assert.deepEqual(causes.map(({ name }) => name), ["Calls `book` or `cancel` or `renew` too many times"]);
 });

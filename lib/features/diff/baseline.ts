@@ -5,7 +5,7 @@ import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
 import { checkOptions, flag } from "../common/options.ts";
 import { baselinePath, writeBaseline } from "./baseline_file.ts";
-import { savedCausesOf } from "./causes.ts";
+import { pastOf } from "./causes.ts";
 import { withoutText } from "./runs/course.ts";
 import {
   type Baseline,
@@ -47,13 +47,14 @@ export async function saveBaseline(runs: Runs, options: BaselineOptions = {}): P
   const { sides: [side] } = await readSides([runs], options);
   const { errors, skipped } = side;
   if (side.runs.length === 0) throw new HindcastError("There are no runs to save as a baseline.");
-  const causes = await savedCausesOf(side);
+  const { causes, precedent } = await pastOf(side);
   const baseline = redactValue<Baseline>({
     format: BASELINE_FORMAT,
     version: BASELINE_VERSION,
     motifs: trustedMotifs(side),
     runs: side.runs.map(({ profile }) => profile),
     ...causes && { causes },
+    ...precedent && { precedent },
     ...side.course && { course: withoutText(side.course) },
   }, await projectRedactor(options));
   const path = baselinePath(options);

@@ -57,12 +57,22 @@ export function baselinePath(
   return join(ensureFolder(storeFolder({ cwd }), "baselines"), `${name}.json`);
 }
 
-/** Each run is one line, so that the file reads well in a pull request. */
-export function writeBaseline(path: string, baseline: Baseline): void {
-  const fields = Object.entries(baseline).map(([key, value]) => {
-    const lines = Array.isArray(value) && value.map((item) => `    ${JSON.stringify(item)}`).join(",\n");
-    return `  "${key}": ${lines ? `[\n${lines}\n  ]` : JSON.stringify(value)}`;
+/** Each item of a list is one line, so that the file reads well in a pull request. */
+function linesOf(fields: object, indent = ""): string {
+  const lines = Object.entries(fields).map(([key, value]) => {
+    const items = Array.isArray(value) &&
+      value.map((item) => `${indent}    ${JSON.stringify(item)}`).join(",\n");
+    const text = items
+      ? `[\n${items}\n${indent}  ]`
+      : key === "precedent"
+      ? linesOf(value, "  ")
+      : JSON.stringify(value);
+    return `${indent}  "${key}": ${text}`;
   });
+  return `{\n${lines.join(",\n")}\n${indent}}`;
+}
+
+export function writeBaseline(path: string, baseline: Baseline): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeAtomically(path, `{\n${fields.join(",\n")}\n}\n`, 0o644);
+  writeAtomically(path, `${linesOf(baseline)}\n`, 0o644);
 }

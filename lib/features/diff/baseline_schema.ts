@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { severities } from "../../model/severity.ts";
+import { contrast } from "../../motif/declarative/schema.ts";
 import { type Baseline, BASELINE_FORMAT } from "./side.ts";
 
 const amount = z.number().nonnegative();
@@ -41,6 +42,7 @@ export const baselineSchema: z.ZodType<Baseline> = z.object({
   ),
   runs: z.array(profile),
   causes: z.array(z.object({ name: z.string(), motif: z.string(), runs: amount })).optional(),
+  precedent: z.object({ norms: z.array(contrast), failures: amounts }).optional(),
   course: z.object({
     digested: z.literal(true),
     task: z.string(),

@@ -4,7 +4,7 @@ import { withoutUndefined } from "../../model/json.ts";
 import type { Cause } from "../explain/types.ts";
 import { digest } from "./profile.ts";
 import type { SavedCause, Side } from "./side.ts";
-import type { ComparedCause } from "./types.ts";
+import type { ComparedCause, SetDiff } from "./types.ts";
 
 function savedCause({ name, basis, motif, runs }: Cause): SavedCause {
   const { name: motifName, description: _description, advice: _advice, ...pattern } = motif;
@@ -14,31 +14,53 @@ function savedCause({ name, basis, motif, runs }: Cause): SavedCause {
   return { name: digest(name.replace(/\d+/g, "0")), motif: digest(JSON.stringify(test)), runs: runs.length };
 }
 
-/** A side's causes, without their text. Undefined if they cannot be known. */
-export async function savedCausesOf(
-  { runs, savedCauses, findCauses }: Side,
-): Promise<SavedCause[] | undefined> {
-  if (runs.every(({ profile }) => profile.success !== false)) return [];
-  return savedCauses ?? (await findCauses?.())?.map(savedCause);
+/** What a side leaves for later runs to be compared with, without its text. A part that cannot be known is absent. */
+export async function pastOf(side: Side): Promise<NonNullable<Side["past"]>> {
+  const found = side.past ? undefined : await side.explain?.();
+  side.past ??= found ? { causes: found.causes.map(savedCause), precedent: found.precedent() } : {};
+  const hasFailures = side.runs.some(({ profile }) => profile.success === false);
+  return hasFailures ? side.past : { ...side.past, causes: [] };
 }
 
-export async function compareCauses(old: Side, causes: Cause[]): Promise<ComparedCause[]> {
-  const earlier = causes.length ? await savedCausesOf(old) : [];
+async function compareCauses(old: Side, causes: Cause[]): Promise<ComparedCause[]> {
+  const [{ causes: earlier, precedent }, { failuresWith }] = [
+    await pastOf(old),
+    await import("../explain/precedent.ts"),
+  ];
   const failed = old.runs.filter(({ profile }) => profile.success === false);
+  const failedTasks = new Set(failed.map(({ profile }) => profile.taskId));
   return causes.map((cause) => {
     const [{ name, motif }, { use }] = [savedCause(cause), cause.motif];
     const same = earlier?.find((each) => each.name === name || each.motif === motif);
-    // A known mistake may have been there without standing out as a cause.
-    const hit = use === undefined
-      ? 0
-      : failed.filter(({ profile }) => Object.hasOwn(profile.hits, use)).length;
-    const before = same?.runs ?? (hit || (earlier && 0));
+    // A mistake may have been there without standing out as a cause.
+    const shown = use !== undefined
+      ? failed.filter(({ profile }) => Object.hasOwn(profile.hits, use)).length
+      : precedent && failuresWith(precedent, cause);
+    // No count is kept of a rule that did not stand out, so it is new only to tasks that never failed.
+    const isCounted = cause.basis === "rule"
+      ? !cause.tasks.some(({ name }) => failedTasks.has(digest(name))) && !failedTasks.has(undefined)
+      : shown !== undefined || failed.length === 0;
     const [{ trajectory, step, why }] = cause.runs;
     return withoutUndefined({
       name: cause.name,
       runs: cause.runs.length,
-      before,
+      before: same?.runs ?? (shown || (earlier && isCounted ? 0 : undefined)),
       example: { trajectory, step, why },
     });
   });
+}
+
+/** Adds the causes of the new runs' failures to a diff, and to each task that fell. */
+export async function withCauses(diff: SetDiff, old: Side, causes: Cause[]): Promise<SetDiff> {
+  // A task has the check's reason already.
+  const causeOf = new Map(
+    causes.filter(({ basis }) => basis !== "check").flatMap(({ name, runs }) =>
+      runs.map(({ trajectory }) => [trajectory, name])
+    ),
+  );
+  const worseTasks = diff.worseTasks.map((task) => {
+    const cause = causeOf.get(task.trajectory);
+    return cause === undefined ? task : { ...task, cause };
+  });
+  return { ...diff, worseTasks, causes: await compareCauses(old, causes) };
 }

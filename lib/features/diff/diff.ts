@@ -3,7 +3,7 @@ import { HindcastError } from "../../model/error.ts";
 import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
 import { checkOptions, flag, toggle } from "../common/options.ts";
-import { compareCauses } from "./causes.ts";
+import { pastOf, withCauses } from "./causes.ts";
 import { diffSides } from "./diff_sides.ts";
 import type { Baseline } from "./side.ts";
 import { readSides, type SummaryOptions, summaryOptions } from "./sides.ts";
@@ -62,10 +62,11 @@ export async function diffDecisions(
 ): Promise<Diff> {
   options = checkOptions(options, diffOptions);
   const { sides: [old, now], limits } = await readSides([before, after], options);
-  const diff = diffSides(old, now, limits, options.budget);
+  let diff = diffSides(old, now, limits, options.budget);
   const hasFailures = now.runs.some(({ profile }) => profile.success === false);
-  if (diff.kind === "set-diff" && hasFailures && now.findCauses && (options.causes ?? diff.regression)) {
-    diff.causes = await compareCauses(old, await now.findCauses());
+  if (diff.kind === "set-diff" && hasFailures && now.explain && (options.causes ?? diff.regression)) {
+    const { causes } = await now.explain((await pastOf(old)).precedent);
+    diff = await withCauses(diff, old, causes);
   }
   return displayable(diff, options, () => import("./view/views.ts"));
 }

@@ -1,6 +1,6 @@
 import { count } from "../../model/text.ts";
 import { type Case, type CiReport, gateReport, type Section, warningsOf } from "../gate/report.ts";
-import { cellText, reasonLine } from "../grid/wording.ts";
+import { cellText } from "../grid/wording.ts";
 import type { DecisionChange, Diff, RunChange, RunDiff, SetDiff } from "./types.ts";
 import {
   diffVerdict,
@@ -11,6 +11,8 @@ import {
   oldRunsText,
   placeOf,
   shownCauses,
+  unmarked,
+  whyText,
   worseTaskText,
 } from "./view/wording.ts";
 
@@ -65,7 +67,7 @@ function taskSection({ byTask, worseTasks }: SetDiff): Section {
   const rows = ordered.slice(0, MOST_ROWS).map((task) => {
     const fall = worse.get(task.name);
     const verdict = !fall ? "" : fall.regression ? "regression" : "lower, within noise";
-    return [task.name, cellText(task.old), cellText(task.new), verdict, reasonLine(fall?.reason)];
+    return [task.name, cellText(task.old), cellText(task.new), verdict, whyText(fall)];
   });
   const more = ordered.length - rows.length;
   return {
@@ -78,7 +80,12 @@ function taskSection({ byTask, worseTasks }: SetDiff): Section {
 function causeSection({ causes }: SetDiff): Section {
   const rows = shownCauses(causes).map((cause) => {
     const { trajectory, step, why } = cause.example;
-    return [cause.name, String(cause.runs), oldRunsText(cause), `${trajectory}, step ${step}: ${why}`];
+    return [
+      unmarked(cause.name),
+      String(cause.runs),
+      oldRunsText(cause),
+      `${trajectory}, step ${step}: ${unmarked(why)}`,
+    ];
   });
   return {
     title: "Causes",

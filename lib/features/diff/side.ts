@@ -1,7 +1,7 @@
 import type { Hit, Severity } from "../../model/motif.ts";
 import type { Skipped } from "../../model/result.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
-import type { Cause } from "../explain/types.ts";
+import type { Cause, Precedent } from "../explain/types.ts";
 import type { RunProfile } from "./profile.ts";
 import type { Course } from "./runs/course.ts";
 import type { DiffBase } from "./types.ts";
@@ -31,6 +31,8 @@ export interface Baseline {
   runs: RunProfile[];
   /** The causes of their failures, as `explain` finds them with no judge. */
   causes?: SavedCause[];
+  /** What explains a task that later stops passing. */
+  precedent?: Precedent;
   /** For a single run, its decisions in order. */
   course?: Course;
 }
@@ -68,9 +70,9 @@ export interface Side extends Pick<DiffBase, "warnings" | "errors" | "skipped"> 
   scannedWith: Baseline["motifs"];
   /** What must be said of how it was read. */
   notes?: string[];
-  savedCauses?: SavedCause[];
+  past?: Pick<Baseline, "causes" | "precedent">;
   /** Absent for a baseline, and for runs that cannot be read twice. */
-  findCauses?: () => Promise<Cause[]>;
+  explain?: (earlier?: Precedent) => Promise<{ causes: Cause[]; precedent(): Precedent }>;
   /** Set when the side is a single run, which can be compared step by step. */
   course?: Course;
 }

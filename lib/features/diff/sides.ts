@@ -2,7 +2,7 @@
 
 import { type Limits, limitsOf } from "../../../motifs/decisions/thresholds.ts";
 import { asFirstRelease, formerTaskId } from "../../load/first_release.ts";
-import { asObject, withoutUndefined } from "../../model/json.ts";
+import { withoutUndefined } from "../../model/json.ts";
 import { summarizeRun } from "../../model/summary.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
@@ -14,7 +14,6 @@ import { type LoadOptions, loadOptions, type Runs } from "../common/load_options
 import { motifs } from "../common/motif_options.ts";
 import { optionsFor } from "../common/options.ts";
 import { setsOf } from "../common/runs.ts";
-import type { Cause } from "../explain/types.ts";
 import { scanOptions } from "../scan/scan.ts";
 import { thresholds } from "../trace/checks.ts";
 import { findBaseline, isBaseline } from "./baseline_file.ts";
@@ -34,12 +33,12 @@ export interface SummaryOptions extends LoadOptions, MotifOptions {
 
 export const summaryOptions = scanOptions.extend({ motifs, thresholds });
 
-function baselineSide({ motifs: scannedWith, runs: profiles, course, causes: savedCauses }: Baseline): Side {
+function baselineSide({ motifs: scannedWith, runs: profiles, course, causes, precedent }: Baseline): Side {
   const runs = profiles.map((profile) => ({ profile, examples: [] }));
   return {
     runs,
     scannedWith,
-    savedCauses,
+    past: { causes, precedent },
     course,
     warnings: [],
     errors: [],
@@ -53,14 +52,13 @@ function isReadOnce(runs: unknown): boolean {
     "next" in Object(runs);
 }
 
-/** No judge is asked, so that a gate never spends on it. A suite's result has its causes already. */
-async function causesIn(runs: Runs, options: SummaryOptions): Promise<Cause[]> {
-  const { kind, causes } = asObject(runs);
-  if (kind === "suite" && Array.isArray(causes)) return causes;
-  const { explain } = await import("../explain/explain.ts");
-  const loading = optionsFor(loadOptions, options);
-  return (await explain(runs, Object.assign(loading, { motifs: options.judge ? undefined : options.motifs })))
-    .causes;
+/** No judge is asked, so that a gate never spends on it. */
+function explainerOf(runs: Runs, options: SummaryOptions): Side["explain"] {
+  return async (earlier) => {
+    const { explainInSeries } = await import("../explain/explain.ts");
+    const motifs = options.judge ? undefined : options.motifs;
+    return await explainInSeries(runs, Object.assign(optionsFor(loadOptions, options), { motifs }), earlier);
+  };
 }
 
 const OLD_BASELINE =
@@ -119,7 +117,7 @@ async function scanSide(
     if (side.runs.length !== 1) side.course = undefined;
     else for await (const run of set) side.course = courseOf(asCompared(run));
   }
-  if (isRereadable) side.findCauses = () => causesIn(runs, options);
+  if (isRereadable) side.explain = explainerOf(runs, options);
   return side;
 }
 

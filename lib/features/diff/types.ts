@@ -185,6 +185,8 @@ export interface WorseTask extends ComparedTask {
   p: number;
   /** Why `trajectory` failed. */
   reason?: string;
+  /** The cause that `trajectory` is in, where causes were looked for. */
+  cause?: string;
   /** Its id, where it has one. */
   taskId?: string;
   /** A new run of it that failed. */

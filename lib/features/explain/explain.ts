@@ -11,7 +11,7 @@ import { aJudge, LLM_NAMES, motifOptions, motifs } from "../common/motif_options
 import { checkOptions, flag, grouped, positiveInteger } from "../common/options.ts";
 import { mapRuns, openRuns } from "../common/runs.ts";
 import type { Observed } from "./observe.ts";
-import type { Explanation } from "./types.ts";
+import type { Cause, Explanation, Precedent } from "./types.ts";
 
 /** Options of {@link explain}. */
 export interface ExplainOptions extends LoadOptions, MotifOptions, ClusterOptions {
@@ -38,7 +38,12 @@ export const explainOptions = loadOptions.extend({
 });
 
 /** With `keepsAll`, `observed` has the runs with no outcome too. */
-async function explainWithNoModel(runs: Runs, opened: MotifSet, options: ExplainOptions, keepsAll = false) {
+async function explainWithNoModel(
+  runs: Runs,
+  opened: MotifSet,
+  options: ExplainOptions,
+  { keepsAll = false, norms }: { keepsAll?: boolean; norms?: Precedent["norms"] } = {},
+) {
   const [{ observedRun, observeJob }, { findCauses }] = await Promise.all([
     import("./observe.ts"),
     import("./find_causes.ts"),
@@ -60,7 +65,7 @@ async function explainWithNoModel(runs: Runs, opened: MotifSet, options: Explain
   const problems = opened.summarize([], skipped);
   const explanation: Explanation = {
     kind: "explanation",
-    ...findCauses(labelled, opened.detectors),
+    ...findCauses(labelled, opened.detectors, norms),
     unlabelled,
     errors: problems.errors.concat(errors),
     skipped: problems.skipped,
@@ -73,8 +78,21 @@ async function explainWithJudge(runs: Runs, opened: MotifSet, judge: OpenedJudge
   const { onProgress = notebookProgress() } = options;
   // The set stays open, since the judge reads its runs again.
   using set = await openRuns(runs, options, { forRates: true });
-  const { explanation, observed } = await explainWithNoModel(set, opened, options, true);
+  const { explanation, observed } = await explainWithNoModel(set, opened, options, { keepsAll: true });
   return await withJudge(explanation, observed, set, judge, { sample: options.sample, onProgress });
+}
+
+/** For a gate, so no judge is asked. `earlier` explains the tasks that no longer pass; `precedent` is for later runs. */
+export async function explainInSeries(
+  runs: Runs,
+  options: Omit<ExplainOptions, "judge">,
+  earlier?: Precedent,
+): Promise<{ causes: Cause[]; precedent(): Precedent }> {
+  await using opened = await openMotifs(options.motifs, options);
+  const { explanation: { causes }, observed } = await explainWithNoModel(runs, opened, options, earlier);
+  for (const cause of causes) displayable(cause, options, () => import("./view.ts"));
+  const { precedentIn } = await import("./precedent.ts");
+  return { causes, precedent: () => precedentIn(observed) };
 }
 
 /**

@@ -2,10 +2,12 @@
 
 import { withoutUndefined } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
+import type { Contrast } from "../../motif/declarative/types.ts";
 import type { Detector } from "../../motif/detector.ts";
 import { assign, type Candidate, populationOf } from "./candidate.ts";
 import { causeMaker } from "./cause.ts";
 import type { Observed } from "./observe.ts";
+import { withPrecedent } from "./precedent.ts";
 import { Contrasts } from "./sources/contrasts.ts";
 import { reasonCandidates } from "./sources/reasons.ts";
 import { ruleCandidates } from "./sources/rules.ts";
@@ -35,10 +37,11 @@ function unexplainedOf(left: Observed[], leads: Candidate[]): Unexplained[] {
   });
 }
 
-/** Every run in `runs` has an outcome. */
+/** Every run in `runs` has an outcome. `norms` are those of earlier runs. */
 export function findCauses(
   runs: readonly Observed[],
   detectors: readonly Detector[],
+  norms: readonly Contrast[] = [],
 ): Pick<Explanation, "failed" | "passed" | "contrasted" | "causes" | "unexplained"> {
   const contrasts = new Contrasts(runs);
   const kinds = contrasts.trusted();
@@ -46,7 +49,8 @@ export function findCauses(
   const mistakes = detectors.filter((detector) => !claims.includes(detector));
   const signs = [...endingCandidates(runs), ...motifCandidates(runs, mistakes, kinds)];
   const others = [...signs, ...ruleCandidates(runs, [...kinds, ...signs])];
-  const found = failedOf(assign([...contrasts.pooled(kinds, assign([...kinds, ...others])), ...others]));
+  const own = failedOf(assign([...contrasts.pooled(kinds, assign([...kinds, ...others])), ...others]));
+  const found = withPrecedent(own, runs, norms);
   const leftBy = (causes: [Candidate, Observed[]][]) => {
     const explained = new Set(causes.flatMap(([, members]) => members));
     return runs.filter((run) => !run.passed && !explained.has(run));

@@ -41,7 +41,7 @@ export interface Observed extends Observation, ComparedRun {
 
 function observe(run: Trajectory, { hits, errors }: Findings): Observation {
   const steps = focusedSteps(run);
-  const conduct = conductOf(steps);
+  const conduct = conductOf(steps, run.metadata);
   const patterns = new Map<string, number>();
   forEachAction(run, (call, context, step) => {
     patterns.getOrInsert(keyOf(["calls", call.name]), step);

@@ -1,6 +1,6 @@
 import type { Interval, Skipped } from "../../model/result.ts";
 import type { RunCitation, StepRef } from "../../model/trajectory.ts";
-import type { DeclarativeMotif } from "../../motif/declarative/types.ts";
+import type { Contrast, DeclarativeMotif } from "../../motif/declarative/types.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import type { RunShare } from "../../motif/summary.ts";
 import type { JudgedReport, PatternCheck } from "./judged/types.ts";
@@ -79,6 +79,14 @@ export interface Unexplained extends RunCitation {
   reason?: string;
   /** How it differs from passing runs, in a way too rare to be told from chance; or the mistake that a judge found. */
   lead?: Pick<CauseRun, "step" | "why" | "passing">;
+}
+
+/** What a set of runs leaves for explaining later ones. It has digests in place of the runs' values. */
+export interface Precedent {
+  /** What the passing runs of each repeated task steadily did. */
+  norms: Contrast[];
+  /** How many failed runs had each difference from those, and each reason from the check, by its digest. */
+  failures: Record<string, number>;
 }
 
 /** The result of {@link explain}. */

@@ -10,6 +10,7 @@ import type { Explanation, Unexplained } from "./types.ts";
 
 /** Later causes are folded. */
 const MOST_OPEN = 3;
+const MOST_LEADS = 5;
 const MOST_UNEXPLAINED = 200;
 
 /** Where no run failed, only a judge has anything to say. */
@@ -123,7 +124,9 @@ function unexplainedBlocks(result: Explanation): Block[] {
   if (!unexplained.length) return [];
   const hasLead = ({ lead, reason }: Unexplained) => Number(Boolean(lead ?? reason));
   const listed = unexplained.toSorted((a, b) => hasLead(b) - hasLead(a)).slice(0, MOST_UNEXPLAINED);
-  const shown = causes.length ? [] : listed.filter(hasLead).slice(0, 5);
+  const shown = causes.length && listed.length > MOST_LEADS
+    ? []
+    : listed.filter(hasLead).slice(0, MOST_LEADS);
   return block.all(
     block.heading("Unexplained", count(unexplained.length, "run")),
     unexplainedRemarks(result),

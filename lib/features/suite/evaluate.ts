@@ -150,8 +150,10 @@ export async function evaluate(source: unknown, given: SuiteOptions): Promise<Su
   });
   if (result.runs.length === 0 || stopped === "aborted") return result;
   if (result.runs.some(({ outcome }) => !outcome?.success)) {
-    const { explain } = await import("../explain/explain.ts");
-    result.causes = (await explain(result.runs, inCall({ cwd: options.cwd }, options))).causes;
+    const { explainInSeries } = await import("../explain/explain.ts");
+    const earlier = comparison?.old.past?.precedent;
+    result.causes =
+      (await explainInSeries(result.runs, inCall({ cwd: options.cwd }, options), earlier)).causes;
   }
   if (comparison) result.diff = await comparison.diff(result, prepared.repeat);
   return result;

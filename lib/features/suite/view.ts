@@ -44,9 +44,14 @@ function estimateBlocks({ grid, resumed }: SuiteResult, estimate: SuiteEstimate)
 
 function causeBlocks({ causes, runs, id, stopped }: SuiteResult): block.Parts {
   if (runs.every(({ outcome }) => outcome?.success)) return [];
+  const more = causes.length - MOST_CAUSES;
   return [
     causes.length
-      ? [block.heading("Why they fail"), causeTable({ causes: causes.slice(0, MOST_CAUSES) })]
+      ? [
+        block.heading("Why they fail"),
+        causeTable({ causes: causes.slice(0, MOST_CAUSES) }),
+        more > 0 && block.remark(`… and ${count(more, "more cause")}`),
+      ]
       // Ctrl-C does not wait for the search.
       : stopped !== "aborted" && block.remark("No cause of the failures stands out from chance."),
     block.next("The evidence", `explain --where eval=${id}`),

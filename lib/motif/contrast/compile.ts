@@ -6,7 +6,7 @@ import { valueDigest } from "../context/values.ts";
 import type { Contrast } from "../declarative/types.ts";
 import type { ReplyScore } from "../score_reply.ts";
 import { type Conduct, conductOf, topicOf } from "./conduct.ts";
-import { deviationOf, rules, topicFor } from "./differences.ts";
+import { type Deviation, deviationOf, type Kind, rules, topicFor } from "./differences.ts";
 import { wordsFor } from "./wording.ts";
 
 type Task = Pick<Trajectory, "task" | "taskId">;
@@ -18,11 +18,23 @@ export function taskDigests({ taskId, task }: Task): string[] {
   );
 }
 
+/** What a run with these `taskDigests` is held to, if the contrast knows its task. */
+export function expectedIn({ tasks }: Contrast, digests: string[]): Set<string> | undefined {
+  const expected = digests.map((digest) => tasks[digest]).find(Boolean);
+  return expected && new Set(expected);
+}
+
+/** Says what a run does, where only the digests of what passing runs did are known. */
+export function noteOn(kind: Kind, { found }: Deviation, whose = "passing runs"): string {
+  const [{ name, passing }, shown] = [wordsFor(kind), found?.[2]];
+  return `${name}${shown ? ` (${shown})` : ""}; ${whose} ${passing}.`;
+}
+
 function applying(contrasts: Contrast[], task: Task): [Contrast, Set<string>][] {
   const digests = taskDigests(task);
   return contrasts.flatMap((contrast) => {
-    const expected = digests.map((digest) => contrast.tasks[digest]).find(Boolean);
-    return expected ? [[contrast, new Set(expected)]] : [];
+    const expected = expectedIn(contrast, digests);
+    return expected ? [[contrast, expected]] : [];
   });
 }
 
@@ -36,11 +48,9 @@ const conductSoFar = {
 export function contrastHits(contrasts: Contrast[], { run, steps }: Past): { step: number; note: string }[] {
   const isFirstThread = steps[0] === run.steps[0];
   const hits = (isFirstThread ? applying(contrasts, run) : []).flatMap(([kind, expected]) => {
-    const conduct = run.track(conductSoFar).conduct ??= conductOf(run.steps);
+    const conduct = run.track(conductSoFar).conduct ??= conductOf(run.steps, run.metadata);
     const deviation = deviationOf(conduct, kind, expected);
-    if (!deviation) return [];
-    const [{ name, passing }, shown] = [wordsFor(kind), deviation.found?.[2]];
-    return { step: deviation.step, note: `${name}${shown ? ` (${shown})` : ""}; passing runs ${passing}.` };
+    return deviation ? { step: deviation.step, note: noteOn(kind, deviation) } : [];
   });
   return [...new Map(hits.map((hit) => [hit.step, hit])).values()];
 }

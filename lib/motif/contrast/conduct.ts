@@ -4,10 +4,11 @@ import { argumentsLine } from "../../model/arguments.ts";
 import { asObject } from "../../model/json.ts";
 import { resultsOf } from "../../model/steps.ts";
 import { excerpt } from "../../model/text.ts";
-import type { Step, ToolCall } from "../../model/trajectory.ts";
+import type { Metadata, Step, ToolCall } from "../../model/trajectory.ts";
 import { ActionReader } from "../../signals/action.ts";
 import type { Action } from "../../signals/types.ts";
 import { agrees, asksSomething } from "../context/consent.ts";
+import { abruptEnding } from "../context/ending.ts";
 import { leavesOf, plainValue, valueDigest } from "../context/values.ts";
 import { Details } from "./details.ts";
 
@@ -33,7 +34,7 @@ export interface Conduct {
   facts: Record<string, Fact[]>;
   /** The first reply that changed something. */
   firstChange?: number;
-  /** The reply at which the agent stopped working, and its last answer. */
+  /** The reply at which the agent stopped working, and its last answer. A run that was cut short has neither. */
   stop?: number;
   answer?: number;
   /** Set if the agent stopped with a question. */
@@ -141,13 +142,17 @@ class ConductReader {
 }
 
 /** A call that failed did nothing, so it is no fact. One with no result yet is taken to go through. */
-export function conductOf(steps: readonly Step[]): Conduct {
+export function conductOf(steps: readonly Step[], metadata?: Readonly<Metadata>): Conduct {
   const [reader, results] = [new ConductReader(), resultsOf(steps)];
   for (const step of steps) {
     if (step.injected || step.error !== undefined) continue;
     if (step.role === "tool") reader.details.addResult(step.text);
     if (step.role === "user" && step.thread === 0) reader.addMessage(step);
     if (step.role === "assistant") reader.addReply(step, results);
+  }
+  if (abruptEnding(steps, metadata)) {
+    delete reader.conduct.stop;
+    delete reader.conduct.answer;
   }
   return { ...reader.conduct, about: reader.details.usersIds().map(valueDigest) };
 }

@@ -72,6 +72,8 @@ const WORDS: Record<Difference, (tool: string, argument: string) => Words> = {
   }),
 };
 
-export function wordsFor({ difference, tool, argument }: Kind): Words {
-  return WORDS[difference](tool ? `\`${tool}\`` : ANY_TOOL, argument ? `\`${argument}\`` : "argument");
+/** With several `tools`, the words are about any one of them. */
+export function wordsFor({ difference, tool, argument }: Kind, tools = tool ? [tool] : []): Words {
+  const named = tools.map((each) => `\`${each}\``).join(" or ");
+  return WORDS[difference](named || ANY_TOOL, argument ? `\`${argument}\`` : "argument");
 }

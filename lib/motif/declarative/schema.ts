@@ -49,7 +49,7 @@ const circumstances = z.strictObject({
   userSaid: expression,
 }).partial();
 
-const contrast = z.strictObject({
+export const contrast = z.strictObject({
   difference: z.enum(differences),
   tool: z.string().optional(),
   argument: z.string().optional(),

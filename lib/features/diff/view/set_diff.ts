@@ -3,7 +3,7 @@ import { count } from "../../../model/text.ts";
 import { type Block, named, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { motifAliases } from "../../common/motif_name.ts";
-import { cellText, reasonLine } from "../../grid/wording.ts";
+import { cellText } from "../../grid/wording.ts";
 import { diffFrame } from "./diff_frame.ts";
 import {
   hundredths,
@@ -15,7 +15,9 @@ import {
   measureLabel,
   oldRunsText,
   shownCauses,
+  unmarked,
   verdictOf,
+  whyText,
   worseTasksTitle,
 } from "./wording.ts";
 
@@ -72,8 +74,8 @@ function taskBlocks(diff: SetDiff): block.Parts {
       cell: (task) =>
         task.trajectory && { ...named(task.trajectory), link: { trajectory: task.trajectory, step: 0 } },
     },
-    shown.some(({ reason }) => reason) &&
-    { title: "why it failed", fit: "cut", cell: ({ reason }) => quoted(reasonLine(reason), "muted") },
+    shown.some(whyText) &&
+    { title: "why it failed", fit: "cut", cell: (task) => quoted(whyText(task), "muted") },
   ]);
   const more = worseTasks.length - shown.length;
   return shown.length > 0 &&
@@ -88,7 +90,7 @@ function causeBlocks({ causes }: SetDiff): block.Parts {
   return causes?.length && [
     block.heading("Why the new runs fail"),
     block.tableOf(shownCauses(causes), [
-      { title: "cause", fit: "wrap", cell: ({ name }) => quoted(name) },
+      { title: "cause", fit: "wrap", cell: ({ name }) => quoted(unmarked(name)) },
       { title: "new runs", align: "right", fit: "keep", cell: ({ runs }) => String(runs) },
       {
         title: "old runs",

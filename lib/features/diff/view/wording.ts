@@ -70,9 +70,19 @@ export function worseTasksTitle({ changes }: SetDiff): string {
   return isReal ? "Tasks that got worse" : "Tasks that got worse, within noise";
 }
 
+/** A cause's name has its tools in backticks, which quoted text would show. */
+export function unmarked(name: string): string {
+  return name.replaceAll("`", "");
+}
+
+export function whyText({ cause, reason }: Pick<WorseTask, "cause" | "reason"> = {}): string {
+  const said = reasonLine(reason);
+  return cause ? `${unmarked(cause)}${said && `. The check says: ${said}`}` : said;
+}
+
 export function worseTaskText(task: WorseTask): string {
-  const { name, regression, trajectory, reason } = task;
-  const example = trajectory && ` See ${trajectory}${reason ? `: ${reasonLine(reason)}` : "."}`;
+  const [{ name, regression, trajectory }, why] = [task, whyText(task)];
+  const example = trajectory && ` See ${trajectory}${why ? `: ${why}` : "."}`;
   return `${name} fell ${fallText(task)}${regression ? ", a regression by itself" : ""}.${example}`;
 }
 

@@ -44,7 +44,7 @@ function sentence(
         conduct.firstChange === undefined ? "answers" : "acts"
       } without ${tool}, which passing runs all call${lacked === "first" ? " first" : ""}.`;
     case "wrong-lookup":
-      return `It never calls ${tool} with ${argument} ${wanted}, as passing runs do${
+      return `It never calls ${tool} with ${argument} ${wanted}, which passing runs all do${
         own.length ? `; it passes ${listed(own)}` : ""
       }.`;
     case "unconfirmed":
@@ -66,7 +66,7 @@ function sentence(
       const instead = novel.length
         ? `; it says ${listed(novel).replaceAll(" or ", ", ")}, which none of them does`
         : "";
-      return `It never says ${wanted}, as passing runs do${instead}.`;
+      return `It never says ${wanted}, which passing runs all do${instead}.`;
     }
   }
 }

@@ -100,6 +100,11 @@ export class Norms<Run extends ComparedRun> {
     )).filter(({ noise }) => noise <= MOST_NOISE);
   }
 
+  /** Every kind that the runs so far have given occasion for. */
+  kinds(): Kind[] {
+    return [...this.#kinds.values()].flat();
+  }
+
   /** The kind's comparison in each task where passing runs are steady enough. */
   comparisonsOf(kind: Kind): Comparison[] {
     return [...this.#tasks.values()].flatMap((norm) => norm.comparisonOf(kind) ?? []).filter((comparison) =>

@@ -2,6 +2,7 @@
 
 import { differences, type Kind } from "../../../motif/contrast/differences.ts";
 import { wordsFor } from "../../../motif/contrast/wording.ts";
+import type { Contrast, Difference } from "../../../motif/declarative/types.ts";
 import { holm } from "../../../stats/holm.ts";
 import { sum } from "../../../stats/mean.ts";
 import { evidenceOf } from "../contrast/evidence.ts";
@@ -17,6 +18,10 @@ const LEAST_PRECISION = 0.7;
 const [STEADY_NOISE, LEAD_NOISE] = [0.1, 0.3];
 /** Further kinds are put together by their difference, so that the list stays short. */
 const MOST_NAMED = 10;
+const MOST_TOOLS_NAMED = 3;
+const FROM_LOOKUPS = new Set<Difference>(["wrong-argument", "wrong-figure"]);
+/** With fewer passing runs, what they share may be chance, and the task cannot be seen to fall by itself. */
+const LEAST_FOR_A_NORM = 3;
 
 export interface ContrastCandidate extends Candidate {
   /** They all have one difference. */
@@ -26,20 +31,32 @@ export interface ContrastCandidate extends Candidate {
 }
 
 function wordsOf(kinds: Kind[], isRest: boolean): { name: string; description: string; advice: string } {
-  const [{ difference, tool, argument }] = kinds;
-  const { name, passing, advice } = wordsFor({
-    difference,
-    tool: kinds.every((kind) => kind.tool === tool) ? tool : undefined,
-    argument: kinds.length === 1 ? argument?.split(".").at(-1) : undefined,
-  });
+  const [{ difference, argument }] = kinds;
+  const tools = [...new Set(kinds.flatMap(({ tool }) => tool ?? []))].sort();
+  const areNamed = tools.length <= MOST_TOOLS_NAMED;
+  const { name, passing, advice } = wordsFor(
+    { difference, argument: kinds.length === 1 ? argument?.split(".").at(-1) : undefined },
+    areNamed ? tools : [],
+  );
   const description = `Passing runs of the same task ${passing}.`;
-  if (kinds.length === 1) return { name, description, advice };
+  if (kinds.length === 1 || (areNamed && !argument)) return { name, description, advice };
   const parts = kinds.map(({ tool, argument }) => `\`${[tool, argument].filter(Boolean).join(".")}\``);
   return {
     name: isRest ? `${name} (other cases)` : name,
     description: `${description} It covers ${parts.join(", ")}.`,
     advice,
   };
+}
+
+export function describeContrasts(unlike: Contrast[], isRest = false): ReturnType<Candidate["describe"]> {
+  const words = wordsOf(unlike, isRest);
+  const { name, advice } = words;
+  return { ...words, motif: { name: nameFrom(name), description: name, severity: "error", advice, unlike } };
+}
+
+/** Passing runs vary more in what they look up and say than in what they do. */
+function mostNoiseOf({ difference }: Kind): number {
+  return /lookup|figure|question/.test(difference) ? STEADY_NOISE : LEAD_NOISE;
 }
 
 export class Contrasts {
@@ -62,10 +79,19 @@ export class Contrasts {
   /** One candidate for each kind that a run shows, however rarely, where passing runs seldom do. */
   leads(): ContrastCandidate[] {
     return Array.from(this.#findings, ([kind, found]) => {
-      // Passing runs vary more in what they look up and say than in what they do.
-      const most = /lookup|figure|question/.test(kind.difference) ? STEADY_NOISE : LEAD_NOISE;
+      const most = mostNoiseOf(kind);
       const steady = found.values().filter(({ noise }) => noise <= most).map(({ comparison }) => comparison);
       return this.#candidateOf([kind], new Set(steady));
+    });
+  }
+
+  /** All that the passing runs of a task steadily do, whether or not any run has yet done otherwise. */
+  steady(): Contrast[] {
+    return this.#norms.kinds().flatMap((kind) => {
+      const steady = this.#norms.comparisonsOf(kind).filter((comparison) =>
+        comparison.passing.runs >= LEAST_FOR_A_NORM && this.#norms.noiseOf(comparison) <= mostNoiseOf(kind)
+      );
+      return steady.length ? this.#norms.contrastFor(kind, new Set(steady)) : [];
     });
   }
 
@@ -140,14 +166,30 @@ export class Contrasts {
         return beside ? { why, passing: { ...beside[0].citation, step: beside[1] } } : { why };
       },
       describe: () => {
-        const words = wordsOf(kinds, isRest);
-        const unlike = kinds.map((kind) => this.#norms.contrastFor(kind, comparisons));
-        const { name, advice } = words;
+        const described = describeContrasts(
+          kinds.map((kind) => this.#norms.contrastFor(kind, comparisons)),
+          isRest,
+        );
+        const tool = this.#skippedBefore(firsts);
+        if (!tool) return described;
+        const { advice } = wordsFor({ difference: "skipped-lookup", tool });
         return {
-          ...words,
-          motif: { name: nameFrom(name), description: name, severity: "error", advice, unlike },
+          ...described,
+          name: `${described.name}, having skipped \`${tool}\``,
+          description: `${described.description} They all call \`${tool}\` first, and these runs do not.`,
+          advice,
+          motif: { ...described.motif, advice },
         };
       },
     };
+  }
+
+  /** The look-up that all these failed runs skipped. The wrong value is the surer sign, but the look-up is what to mend. */
+  #skippedBefore(firsts: Map<Observed, Finding>): string | undefined {
+    const failed = [...firsts].filter(([{ passed }]) => !passed);
+    if (failed.length < 2 || !failed.every(([, { kind }]) => FROM_LOOKUPS.has(kind.difference))) return;
+    return this.#findings.entries().find(([{ difference }, found]) =>
+      difference === "skipped-lookup" && failed.every(([run]) => (found.get(run)?.noise ?? 1) <= STEADY_NOISE)
+    )?.[0].tool;
   }
 }

@@ -24,6 +24,11 @@ function patternOfReason(reason: string): string {
   );
 }
 
+/** The name of the motif of the cause that this reason would be in. */
+export function reasonName(reason: string): string {
+  return `check-${digestOf(patternOfReason(reason), 6)}`;
+}
+
 function saysWhy(pattern: string): boolean {
   return (pattern.toLowerCase().match(/\p{L}+/gu) ?? []).some((word) => !EMPTY_WORDS.has(word));
 }
@@ -63,7 +68,7 @@ export function reasonCandidates(
         name: `The check says: ${other === undefined ? excerpt(line, 100) : pattern}`,
         description: `The check gives these runs the same reason.${blind}`,
         motif: {
-          name: `check-${digestOf(pattern, 6)}`,
+          name: reasonName(members[0].reason!),
           description: "Differs as did runs that failed their check for one reason",
           unlike,
         },

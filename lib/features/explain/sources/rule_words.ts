@@ -1,7 +1,7 @@
 // What a cause says of a rule, and of each run that breaks it.
 
 import { plainValue, valueDigest } from "../../../motif/context/values.ts";
-import { declare } from "../../mine/declare.ts";
+import { declare, nameFrom } from "../../mine/declare.ts";
 import type { Pattern } from "../../mine/pattern.ts";
 import type { Candidate } from "../candidate.ts";
 import type { Observed } from "../observe.ts";
@@ -33,12 +33,23 @@ export function describeRule(pattern: Pattern): ReturnType<Candidate["describe"]
     return { ...words, name: `Fails wherever it calls \`${pattern[1]}\``, description, motif };
   }
   const description = "Runs that do this nearly always fail, whatever their task.";
-  const hidden: Pattern = pattern[0] === "record"
-    ? ["record", pattern[1], pattern[2], "that of the failed runs"]
-    : pattern;
-  const { name, advice } = wordsOf(hidden);
-  const motif = { ...declare(hidden), description: name, severity: "error" as const, advice };
-  if (pattern[0] === "record") motif.when = { record: { [pattern[2]]: valueDigest(plainValue(pattern[3])) } };
+  const motif = {
+    ...declare(pattern),
+    description: words.name,
+    severity: "error" as const,
+    advice: words.advice,
+  };
+  if (pattern[0] === "record") {
+    const [, tool, field, value] = pattern;
+    motif.when = { record: { [field]: valueDigest(plainValue(value)) } };
+    // A saved motif holds no value of a run, but a flag tells nothing of one.
+    if (!/^(?:true|false)$/.test(plainValue(value))) {
+      motif.description = `Calls \`${tool}\` when \`${field}\` rules it out`;
+      motif.name = nameFrom(motif.description);
+      motif.advice =
+        `Before you call \`${tool}\`, read \`${field}\` and check that the rules allow the call.`;
+    }
+  }
   return { ...words, description, motif };
 }
 

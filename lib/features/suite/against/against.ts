@@ -3,7 +3,7 @@
 import { HindcastError } from "../../../model/error.ts";
 import { count } from "../../../model/text.ts";
 import { inCall } from "../../../store/project.ts";
-import { compareCauses, savedCausesOf } from "../../diff/causes.ts";
+import { pastOf, withCauses } from "../../diff/causes.ts";
 import { diffSets } from "../../diff/diff_sides.ts";
 import { labelled } from "../../diff/profile.ts";
 import { sharedTasks } from "../../diff/sets/pairing.ts";
@@ -48,7 +48,7 @@ export class Comparison {
     }));
     const groups = sharedTasks(old.runs.filter(({ profile }) => profile.success !== undefined), planned);
     // Where the baseline is a folder of runs, the new ones may be saved among them.
-    old.savedCauses = await savedCausesOf(old);
+    await pastOf(old);
     if (groups.length === 0) {
       throw new HindcastError("The baseline has no outcome for any task of this suite.");
     }
@@ -87,7 +87,7 @@ export class Comparison {
   }
 
   async diff(result: SuiteResult, repeat: number): Promise<SetDiff> {
-    return { ...await this.#compare(result, repeat), causes: await compareCauses(this.old, result.causes) };
+    return await withCauses(await this.#compare(result, repeat), this.old, result.causes);
   }
 
   async #compare(result: SuiteResult, repeat: number): Promise<SetDiff> {
