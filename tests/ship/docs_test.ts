@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { load } from "js-yaml";
+import { commandsPage } from "../../scripts/commands_page.ts";
 import { root } from "../support/cli.ts";
 import { commandLinesIn, commands, faultsOf, helpOf, isFlag } from "./commands.ts";
 import { pages, skillNames } from "./pages.ts";
@@ -42,6 +43,10 @@ Deno.test("every flag that a page names alone is one of the CLI's, Deno's or a s
       .filter((flag) => !isFlag(flag) && !known.has(flag)).map((flag) => `${page.path}: ${flag}`)
   );
   assert.deepEqual(faults, []);
+});
+
+Deno.test("the page of commands is what `deno task docs` writes", async () => {
+  assert.equal(readFileSync(`${root}docs/commands.md`, "utf8"), await commandsPage());
 });
 
 Deno.test("every relative link leads to a file, and to a heading of it", () => {
