@@ -1,4 +1,7 @@
 // How often mining finds a pattern planted in real runs, and how often it proposes one that is not there.
+//
+// A pattern is planted in 20 failed runs. It counts as found if a candidate hits at least 15 of them and at
+// most 5 others. Of the 200 runs that are drawn from, 58% failed.
 
 import { type Random, seededRandom, shuffled } from "../lib/stats/random.ts";
 import { mineMotifs, scanMotif, type Step, type Trajectory } from "../mod.ts";

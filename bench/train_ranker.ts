@@ -2,6 +2,19 @@
 //
 //   deno run -A bench/train_ranker.ts           prints the figures
 //   deno run -A bench/train_ranker.ts --write   also replaces lib/features/diagnose/offline/weights.json
+//
+// The runs are in $HINDCAST_TEST_DATA/root-cause. Five-fold figures are the mean of ten random splits that
+// keep the runs of one task together. "Its set left out" also leaves out every other run of that set's tasks.
+// One set's figures have a 95% margin of 11 to 22 points. `diagnose --labels` scores higher on these runs, as
+// the bundled weights were trained on them.
+//
+// The features were designed by reading these runs and their misses, over about 45 cross-validated trials.
+// Boosted trees, weights for single words and a model of the first step to go wrong did no better. The
+// weights of signs that these runs seldom hold, such as an objection, are set by judgement, as are the
+// alarm's constants.
+//
+// AgentProcessBench labels the first wrong step, not a judged cause. The Terminal-Bench labels were drafted
+// by a model and reviewed by a person.
 
 import {
   type Accuracy,

@@ -1,5 +1,9 @@
 // A run's key. Where the log has a globally unique id, the key comes from that alone. Any other key is
 // `<opening>-<place>`: the first part survives a move, and the second tells equal runs apart.
+//
+// A list item that holds a whole run and states no id goes by all its steps and its metadata, so an edit
+// makes it another run. Two cases cannot be told apart: runs of one file that are equal in steps and metadata
+// and have no ids, and a new run in the same file that begins with every step of the one that it replaced.
 
 import { digestOf } from "../model/digest.ts";
 import { canonicalJson } from "../model/json.ts";

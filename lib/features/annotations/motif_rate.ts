@@ -75,6 +75,11 @@ function sheetPath(motif: string, options: MotifRateOptions): string {
  * Gives the share of runs that have a mistake, when the motif that finds it may be wrong, as a judge often is. It draws
  * a random sample of the runs for you to label, and corrects the motif's rate with your labels.
  *
+ * Labels count in the order of the draw up to the first gap, and ten are needed. The sheet does not show the
+ * motif's verdict, which would sway you. When the set grows, some of the new runs are added to the sample. If
+ * the cap stops a judge, the runs that it has read are a random sample too, so the rate stands with a wider
+ * interval.
+ *
  * @example
  * ```ts
  * import { motifRate } from "@hindcast/toolkit";

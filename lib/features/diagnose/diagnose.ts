@@ -100,6 +100,20 @@ export async function runStages(
  * Names the three steps to read first in a run that went wrong, with the run's health and its alarm. Unless a
  * judge is named it works offline, at any length, and costs nothing.
  *
+ * The offline judge reads the steps and the task, never the run's name, format or outcome. Its weights differ
+ * among five shapes of run: shell and file work, customer service, research, a team of peers and a managed
+ * team. In a coding session, each request is ranked as its own piece of work. Of the motifs, it uses only the
+ * bundled ones, on which it was trained.
+ *
+ * An LLM lists up to five rival steps, and its suspects also have `quote` and `causedBy`. It reads a run by
+ * chapter if the run has over 60,000 tokens, if `tokens` is given, if the judge is `local:` or `ollama:`, or
+ * if the whole run gets no valid answer. If it finds no mistake, a note says so and the offline order stands.
+ * Health is rated offline; {@link rateChapters} has the model rate it.
+ *
+ * The approval of a config's judge is for the address that it has then, and is kept in
+ * `hindcast/judges.jsonl` in your own settings. If a judge on loopback takes a key, the config cannot raise
+ * its cap until you approve it.
+ *
  * @example
  * ```ts
  * import { diagnose } from "@hindcast/toolkit";

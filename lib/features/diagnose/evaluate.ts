@@ -42,6 +42,15 @@ async function* labelledRuns(
  * a file or folder of `{ task, messages, label: { step } }` lines or of TrajErrBench, LongRCA, AgentRx or
  * AgenTracer; or runs of your own, each with its cause; or a list of these.
  *
+ * In a line, `id` and `set` are optional, and `label: null` marks a success. TrajErrBench is JSON files with
+ * `messages` and `metadata.annotation.critical_error_step`. LongRCA and AgenTracer are rows with `history`
+ * and `mistake_step`; convert Parquet to JSONL first. AgentRx is its file of labels, with its
+ * `_dataset.jsonl` beside it. These four readers follow the fields that agent-alibi 0.1.4 reads, and are
+ * tested on rows written to match.
+ *
+ * Rates have 95% Wilson intervals. One cap covers all runs, and a run that it cuts short is not scored. A
+ * judge sees only a run's task and messages.
+ *
  * @example
  * ```ts
  * import { evaluateJudge, loadTrajectory } from "@hindcast/toolkit";

@@ -27,6 +27,8 @@ const lookBackOptions = rateOptions.extend({ alarm: z.number().nullish() });
  * The forward filter: rates each chapter's health and four warning signs, knowing only the chapter and the
  * memory card of the one before.
  *
+ * The signs are `unfixedError`, `misreadTask`, `drift` and `unverified`.
+ *
  * @example
  * ```ts
  * import { cusum, rateChapters } from "@hindcast/toolkit";
@@ -48,6 +50,11 @@ export async function rateChapters(run: Runs, options: RateOptions = {}): Promis
 
 /**
  * The look-back: scores the agent's steps as causes, knowing the task and how the run ended.
+ *
+ * With `typesafe`, a step's score is the chance that the cause is in its chapter, times the mean of two
+ * chances: that the step is the cause, and that it has the likeliest of four faults. Chapters after the alarm
+ * count 0.7 times, so a late cause can still come first. Under a cap too low for both passes, `diagnose`
+ * keeps up to half of it for this one, which reads the likeliest chapters first.
  *
  * @example
  * ```ts

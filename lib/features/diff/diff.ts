@@ -42,6 +42,16 @@ export const diffOptions = summaryOptions.extend({
  * success, mistakes, choices, steps, tokens, cost and time, with tests that tell a change from noise.
  * A side can be a baseline, or its path or name.
  *
+ * Between sets, runs of a task id that one side lacks are left out and counted in a note, and sets of
+ * different domains that share no task are not compared. The permutation test is exact where that is quick,
+ * and otherwise sampled with a fixed seed or approximated by the normal curve. Holm's correction has three
+ * families: success; mistakes, crashes and budgets; and the rest. They share a 4% risk as 2 : 1 : 1, with at
+ * most 2.5% each. Leads have a Benjamini-Hochberg `q` of 0.05 or less. Rates have Wilson intervals, and
+ * effects have t intervals within tasks. Steps, tokens, cost and time are compared as ratios. Only the 150
+ * commonest tools and choices are compared.
+ *
+ * Single tasks are tested by Boschloo's test with Bonferroni's correction, which brings the risk in all to 5%.
+ *
  * @example
  * ```ts
  * import { diffDecisions, loadTrajectory } from "@hindcast/toolkit";

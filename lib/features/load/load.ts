@@ -41,6 +41,15 @@ export async function loadTrajectory(source: Runs, options: LoadOptions = {}): P
  * Loads every run of a file, folder, glob or other source. A file in a folder that does not load is listed in
  * `skipped`, and the rest go on.
  *
+ * For a name such as `claude:`, the project is the current folder, or the nearest one above it in the same
+ * repository that the agent has logs of. `:last` passes over a session in which the model never replied. A
+ * run that is spread over several files loads as one, from its main file or its folder.
+ *
+ * In a message list, a step's `origin` is its position in the list. In a trace, a model call that was
+ * recorded twice counts once. A step with an unknown role becomes a `span`, or a named agent's reply if the
+ * log has no assistant. Actions written as text are not looked for in ATIF or in a log that records calls,
+ * and replays and exported messages keep their text.
+ *
  * @example
  * ```ts
  * import { loadTrajectories } from "@hindcast/toolkit";

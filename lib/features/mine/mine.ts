@@ -14,6 +14,16 @@ import type { MinedMotif, MineResult } from "./types.ts";
  * failure, among runs of like length and within tasks. It calls no model. When outcomes have nothing to do
  * with any pattern, it proposes something in at most one search of fifty.
  *
+ * A pattern must be in four runs, and in one run of a hundred. Words come from the first and last few hundred
+ * characters of a text, and ids and secrets are never patterns.
+ *
+ * Runs are compared within bands of like length, so nothing can be found if every failed run is much longer
+ * than every successful one. Outcomes are shuffled within the bands up to 1,499 times, with a fixed seed, and
+ * a pattern must beat the best of its family in the shuffles (Westfall and Young's max-T). It must then hold
+ * at 5% within tasks, after Holm's correction, and from 300 runs on in a quarter of the tasks that is kept
+ * out of the search. Patterns that fail those two tests are counted in `unconfirmed`. Tasks are told by
+ * `taskId`, else by `task`.
+ *
  * @param runs Runs with outcomes, some failed and some successful.
  *
  * @example

@@ -61,6 +61,10 @@ async function givenRows(set: RunSet, needs: Needs, options: QueryOptions): Prom
  * Runs one read-only SQLite statement over some runs. The tables are `runs`, `steps`, `calls` and `hits`, as in an
  * export, and `threads`, `labels`, `metadata` and `search`. Secrets are removed.
  *
+ * `search` covers a step's text, reasoning, error and calls. `regexp` takes JavaScript's syntax, where a
+ * leading `(?i)` ignores case. `sqrt`, `exp`, `ln`, `log10`, `pow`, `floor` and `ceil` are there too. A NUL
+ * character becomes U+FFFD.
+ *
  * @example
  * ```ts
  * import { query } from "@hindcast/toolkit";

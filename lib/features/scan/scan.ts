@@ -36,6 +36,18 @@ function scannedRun(member: Member): ScannedRun {
  * Finds the steps where motifs fire, and ranks the motifs: first what goes with failure or costs most. A motif that
  * throws becomes a row in `errors`, and the scan goes on.
  *
+ * Motifs are listed in this order:
+ *
+ * 1. Those that hit more failed runs than successful ones, by Fisher's exact test at a false discovery rate
+ *    of 5%. Their `goesWithFailure` is true. That shows no cause, since a longer run has both more hits and
+ *    more failures.
+ * 2. By what is at stake: the share of all spending that their hits wasted, or for an error the share of runs
+ *    hit.
+ * 3. The rest, by severity and then by runs hit.
+ *
+ * `goesWithFailure` is false for a motif that hits two or more successful runs, at 80% or more of its rate in
+ * failed ones. Only its cost can then put it ahead of another.
+ *
  * @param runs One run, many, a source to load, or an async iterable.
  * @param motifs One or many. Defaults to those of {@link projectMotifs}.
  *

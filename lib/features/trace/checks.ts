@@ -25,6 +25,10 @@ export const thresholds = thresholdOptions.optional();
 /**
  * The checks of `trace --analyze` as motifs: loops, oscillation, low confidence and falling confidence.
  *
+ * Repeats are counted for each decision's name. Threads, and spans that overlap in time, are checked apart. A
+ * call that waits, polls or prints nothing takes three times the rounds to be a loop. A fall takes two
+ * decisions of one name, or three of any names.
+ *
  * @example
  * ```ts
  * import { decisionChecks, scanMotif } from "@hindcast/toolkit";

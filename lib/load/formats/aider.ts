@@ -1,5 +1,8 @@
 // Aider's `.aider.chat.history.md`. Prompts are headings, Aider's own output is quoted, and the rest is the model's.
 // Aider ends its own lines with two spaces, which tells them from a heading or a quote in a reply.
+//
+// Counts are rounded, commands have no output, and the local start time is read as UTC. Edits other than
+// SEARCH/REPLACE blocks keep only the name of their file.
 
 import type { Trajectory } from "../../model/trajectory.ts";
 import { toolCall, toolResult } from "../../wire/message.ts";

@@ -1,4 +1,6 @@
 // GitHub Copilot CLI's events: a session's `events.jsonl`, or what `--output-format json` prints.
+//
+// `history-session-state/` is not read. Version 1.0.34 writes tokens only as it exits.
 
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { totalSpending } from "../../model/summary.ts";

@@ -1,3 +1,6 @@
+// Where LangSmith has only its second API, a fetch reaches back 400 days, and finds a single trace only in
+// `LANGSMITH_PROJECT`.
+
 import { z } from "zod";
 import { HindcastError } from "../../model/error.ts";
 import type { JsonObject } from "../../model/json.ts";

@@ -115,6 +115,13 @@ function switchedOn(send: typeof fetch, options: RecorderOptions, tell: (message
  * and numbers; prompts and replies are recorded only if a client is given `fetch`. A misspelt option throws at
  * once. Nothing else that goes wrong in the recorder reaches the agent.
  *
+ * Records are written as they happen, so a killed agent leaves the span that it was in. Only a burst of more
+ * than 64 is batched, for up to 50 ms, and an exit or a crash writes that batch too.
+ *
+ * The recorder loads no package, unless the config has `secretPatterns`. Its first records then wait in
+ * memory for a YAML parser. If the patterns are invalid, or the process exits before they load, it warns and
+ * stores the run without any text. The option `secretPatterns` needs no wait.
+ *
  * @example
  * ```ts
  * import { openRecorder } from "@hindcast/toolkit/record";

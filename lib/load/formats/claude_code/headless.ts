@@ -1,5 +1,8 @@
 // What `claude -p` prints as JSON, which is also what the Agent SDKs yield and the GitHub Action saves.
 // Qwen Code and Cursor print the same envelope.
+//
+// Tokens are totals, which after a resume cover the whole session. Plain JSON output has only the final
+// answer.
 
 import { asObject, asString, isObject, type JsonObject } from "../../../model/json.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
