@@ -1,9 +1,10 @@
 // The catalog's file. It is only a cache: whatever is wrong with it costs time and nothing else.
 
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { codeOf } from "../model/error.ts";
+import { ensurePrivateFile } from "../store/files.ts";
 import { mayReadEnvironment, mayWrite } from "../store/places.ts";
 import { ensureFolder } from "../store/project.ts";
 import { partDefinitions, partRemovals } from "./tables/layout.ts";
@@ -94,9 +95,7 @@ export function isDamage(error: unknown): boolean {
 function openFile(path: string, store: string): DatabaseSync | undefined {
   if (path.startsWith(store)) ensureFolder(store);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // A cloned project's link could lead to any file.
-  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) return undefined;
-  closeSync(openSync(path, "a", 0o600));
+  if (!ensurePrivateFile(path)) return undefined;
   let database;
   try {
     if (hasSchema(database = connect(path))) return database;

@@ -1,12 +1,13 @@
 // Binds all references of format version 1 to their runs, once, before any of their files can change further.
 
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { HindcastError } from "../model/error.ts";
 import { ownId } from "../model/run_name.ts";
 import type { StepRef } from "../model/trajectory.ts";
 import { readAnnotations } from "../store/annotations.ts";
 import { readResult, resultIds } from "../store/experiments.ts";
+import { namesInFolder } from "../store/files.ts";
 import { LABELS_FILE, readLabels } from "../store/labels.ts";
 import { fromStored, type RunRef } from "../store/run_refs.ts";
 import { readSession } from "../store/sessions.ts";
@@ -22,10 +23,6 @@ function tolerating(read: () => RunRef[]): RunRef[] {
   }
 }
 
-function namesIn(store: string, folder: string): string[] {
-  return existsSync(join(store, folder)) ? readdirSync(join(store, folder)) : [];
-}
-
 function storedRefs(store: string): RunRef[] {
   const testedSteps = (id: string) => readResult(store, "experiment", id).steps as StepRef[];
   const refOf = ({ trajectory: id, key, source }: StepRef) =>
@@ -37,8 +34,8 @@ function storedRefs(store: string): RunRef[] {
   };
   return [
     () => readLabels(store),
-    ...namesIn(store, "sessions").map((name) => () => readSession(store, name)?.runs ?? []),
-    ...namesIn(store, "motifs").map((name) => () => readAnnotations(store, name).annotations),
+    ...namesInFolder(join(store, "sessions")).map((name) => () => readSession(store, name)?.runs ?? []),
+    ...namesInFolder(join(store, "motifs")).map((name) => () => readAnnotations(store, name).annotations),
     ...resultIds(store, "experiment").map((id) => () => testedSteps(id).map(refOf)),
     ...resultIds(store, "replay").map((id) => () => [replayedRun(id)]),
   ].flatMap(tolerating);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import type { DatabaseSync } from "node:sqlite";
 import { asObject, type JsonObject, parseIfJson } from "../model/json.ts";
+import { isGranted } from "../store/places.ts";
 import { statOf } from "./folder.ts";
 import type { Input } from "./format.ts";
 
@@ -18,7 +19,7 @@ function connect(path: string): DatabaseSync {
   const { DatabaseSync } = process.getBuiltinModule("node:sqlite");
   const isAtRest = !statOf(`${path}-wal`) && !statOf(`${path}-journal`);
   // Deno opens a URI only with permission to read everything.
-  const takesUris = Deno.permissions.querySync({ name: "read" }).state === "granted";
+  const takesUris = isGranted({ name: "read" });
   const url = process.getBuiltinModule("node:url").pathToFileURL(path);
   return new DatabaseSync(isAtRest && takesUris ? `${url}?immutable=1` : path, { readOnly: true });
 }

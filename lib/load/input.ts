@@ -1,3 +1,4 @@
+import { digestOf } from "../model/digest.ts";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { isTooDeep, MAX_NESTING } from "../model/json.ts";
 import type { Content } from "./content.ts";
@@ -63,16 +64,14 @@ export function inputOfValues(name: string, values: unknown[], stem = stemOf(nam
 }
 
 /** A caller's own data. It is named by its content, so that the same data always has the same id. */
-export async function inputOfData(data: unknown): Promise<Input> {
-  const { hash } = await import("node:crypto");
+export function inputOfData(data: unknown): Input {
   const name = "the data";
   if (isTooDeep(data)) {
     throw new HindcastError(`${name}: circular, or nested deeper than ${MAX_NESTING} levels.`);
   }
   try {
     const text = JSON.stringify(data);
-    const digest = hash("sha256", text);
-    return inputOfValues(name, [JSON.parse(text)], digest.slice(0, 12));
+    return inputOfValues(name, [JSON.parse(text)], digestOf(text, 12));
   } catch (error) {
     throw new HindcastError(`${name}: not JSON (${messageOf(error)}).`);
   }

@@ -1,6 +1,6 @@
 // What the readers of coding agents' sessions share.
 
-import { asNumber, asObject, type JsonObject, withoutUndefined } from "../model/json.ts";
+import { asObject, type JsonObject, withoutUndefined } from "../model/json.ts";
 import { totalSpending } from "../model/summary.ts";
 import type { Thread, ToolCall, Trajectory } from "../model/trajectory.ts";
 import { allItems, type Item, withWarnings } from "./each_run.ts";
@@ -119,11 +119,6 @@ export function familiesOf<Session extends JsonObject>(
     }
     return [family];
   });
-}
-
-/** Agents write a cost of 0 for a model whose price they do not know. */
-export function knownCost(cost: unknown): number | undefined {
-  return asNumber(cost) || undefined;
 }
 
 /** A compaction: the call that made the summary, where its tokens are known, and the summary as the model saw it. */

@@ -53,3 +53,8 @@ export function between(text: string, opening: string, closing: string): string 
   const end = start < 0 ? -1 : text.indexOf(closing, start + opening.length);
   return end < 0 ? undefined : text.slice(start + opening.length, end).trim();
 }
+
+/** Logs write a cost of 0 for a model whose price they do not know. */
+export function knownCost(cost: unknown): number | undefined {
+  return asNumber(cost) || undefined;
+}

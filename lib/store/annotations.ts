@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { asObject, parseIfJson, withoutUndefined } from "../model/json.ts";
 import type { StepRef } from "../model/trajectory.ts";
-import { appendRecords, readTextIfExists } from "./files.ts";
+import { appendRecords, namesInFolder, readTextIfExists } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 import { fromStored, isRemote, isRunRef, type RunRef } from "./run_refs.ts";
 import { isName, userFolder } from "./user_files.ts";
@@ -92,6 +92,6 @@ export function readAnnotations(
 /** The names that have annotations, whether or not they name a motif. */
 export function annotatedNames(store: string): string[] {
   const parent = join(store, "motifs");
-  return (existsSync(parent) ? readdirSync(parent) : [])
+  return namesInFolder(parent)
     .filter((name) => isName(name) && existsSync(join(parent, name, ANNOTATIONS_FILE))).sort();
 }

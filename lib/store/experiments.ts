@@ -1,11 +1,11 @@
 // What replays paid for: `samples/<id>.jsonl` as the samples arrive, and at the end the result, in
 // `replays/<id>.json` or `experiments/<id>.json`.
 
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { HindcastError } from "../model/error.ts";
 import { asObject, type JsonObject, parseIfJson } from "../model/json.ts";
-import { appendRecords, readTextIfExists, writeAtomically } from "./files.ts";
+import { appendRecords, namesInFolder, readTextIfExists, writeAtomically } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 import { checkVersion } from "./versioned.ts";
 
@@ -50,7 +50,7 @@ export function writeResult(store: string, id: string, result: { kind: SavedKind
 /** The newest first. */
 export function resultIds(store: string, kind: SavedKind): string[] {
   const folder = join(store, `${kind}s`);
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+  const names = namesInFolder(folder).filter((name) => name.endsWith(".json"));
   return names.map((name) => ({ name, time: statSync(join(folder, name)).mtimeMs }))
     .sort((a, b) => b.time - a.time).map(({ name }) => name.slice(0, -".json".length));
 }

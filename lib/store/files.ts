@@ -1,6 +1,10 @@
 import {
   appendFileSync,
+  closeSync,
   existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -52,4 +56,17 @@ export function readTextIfExists(path: string): string | undefined {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
     throw error;
   }
+}
+
+/** The names in a folder, or none if it does not exist. */
+export function namesInFolder(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+/** Makes an empty file that only this user can read, unless there is one. False if the path is a link or a folder. */
+export function ensurePrivateFile(path: string): boolean {
+  // A cloned project's link could lead to any file.
+  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) return false;
+  closeSync(openSync(path, "a", 0o600));
+  return true;
 }

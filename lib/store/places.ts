@@ -3,8 +3,8 @@
 import { dirname, join, resolve } from "node:path";
 import process from "node:process";
 
-/** Node, where the recorder runs too, has no such permission. */
-function isGranted(permission: Parameters<typeof globalThis.Deno.permissions.querySync>[0]): boolean {
+/** Always true on Node, where the recorder runs too, as it has no such permissions. */
+export function isGranted(permission: Parameters<typeof globalThis.Deno.permissions.querySync>[0]): boolean {
   return (globalThis.Deno?.permissions.querySync(permission).state ?? "granted") === "granted";
 }
 

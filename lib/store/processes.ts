@@ -1,10 +1,11 @@
 import process from "node:process";
 import { codeOf } from "../model/error.ts";
+import { isGranted } from "./places.ts";
 
 /** Whether a process exists. Undefined where Deno has no permission to ask. */
 export function isRunning(pid: number): boolean | undefined {
   if (pid === process.pid) return true;
-  if ((globalThis.Deno?.permissions.querySync({ name: "run" }).state ?? "granted") !== "granted") return;
+  if (!isGranted({ name: "run" })) return;
   try {
     return process.kill(pid, 0);
   } catch (error) {

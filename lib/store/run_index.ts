@@ -1,10 +1,10 @@
 // `.hindcast/received.sqlite`: what a proxy that stays up must remember of more runs than memory should hold.
 
-import { closeSync, lstatSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { digestOf } from "../model/digest.ts";
 import { HindcastError, messageOf } from "../model/error.ts";
+import { ensurePrivateFile } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 
 export const INDEX_FILE = "received.sqlite";
@@ -38,9 +38,7 @@ export interface Holding {
 
 function openFile(store: string): DatabaseSync {
   const path = join(ensureFolder(store), INDEX_FILE);
-  // A cloned project's link could lead to any file.
-  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) throw new Error("it is no plain file");
-  closeSync(openSync(path, "a", 0o600));
+  if (!ensurePrivateFile(path)) throw new Error("it is no plain file");
   return new DatabaseSync(path, { timeout: BUSY_MS });
 }
 

@@ -1,11 +1,11 @@
 // `.hindcast/sessions/<name>/session.json`: a saved list of runs. Other files of a session lie beside it.
 
-import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { HindcastError, messageOf } from "../model/error.ts";
 import { asObject, parseIfJson } from "../model/json.ts";
 import type { Skipped } from "../model/result.ts";
-import { readTextIfExists, writeAtomically } from "./files.ts";
+import { namesInFolder, readTextIfExists, writeAtomically } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 import { fromStored, isRunRef, refTo, type RunRef, toStored } from "./run_refs.ts";
 import { checkVersion } from "./versioned.ts";
@@ -95,7 +95,7 @@ export function readSession(store: string, name: string): Session | undefined {
 
 export function sessionNames(store: string): string[] {
   const folder = join(store, "sessions");
-  return existsSync(folder) ? readdirSync(folder).filter((name) => NAME.test(name)).sort() : [];
+  return namesInFolder(folder).filter((name) => NAME.test(name)).sort();
 }
 
 /** Newest first. One that cannot be read is an error, unless there is a list of `skipped` to put it in. */

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { HindcastError } from "../model/error.ts";
-import { writeAtomically } from "./files.ts";
+import { namesInFolder, writeAtomically } from "./files.ts";
 import { ensureFolder } from "./project.ts";
 
 export type UserKind = "motif" | "hint" | "fix";
@@ -86,7 +86,7 @@ function looseFile(path: string): UserFile {
 /** The names in the store, whether as `<name>/<kind>.ts` or as `<name>.ts`. */
 export function userNames(store: string, kind: UserKind): string[] {
   const parent = join(store, FOLDERS[kind]);
-  const names = (existsSync(parent) ? readdirSync(parent) : []).flatMap((entry) => {
+  const names = namesInFolder(parent).flatMap((entry) => {
     if (entriesIn(join(parent, entry), kind).length) return [entry];
     const isLoose = EXTENSIONS.includes(extname(entry)) && !entry.endsWith(".d.ts");
     return isLoose ? [basename(entry, extname(entry))] : [];

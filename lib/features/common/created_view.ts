@@ -5,6 +5,6 @@ import * as block from "../../render/build.ts";
 export function createdView({ path, next }: Created): Block[] {
   return [
     block.text(["Wrote ", toned("code", path)]),
-    block.next("Edit it, then try it", `${next}`),
+    block.next("Edit it, then try it", next),
   ];
 }

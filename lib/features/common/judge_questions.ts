@@ -1,20 +1,9 @@
 import type { ProgressOptions } from "../../model/result.ts";
-import type { Usage } from "../../model/trajectory.ts";
 import { AnswerPending, type Checked, type OpenedJudge, type Spending } from "../../send/judge/judge.ts";
 import { SendingStopped } from "../../send/sender.ts";
 
 /** What asking a judge took. All of it is 0 offline. */
-export interface JudgeAccount {
-  /** The requests sent, retries included. */
-  calls: number;
-  /** The answers that came from the cache, at no cost. */
-  cached: number;
-  /** The tokens of those requests. */
-  usage: Usage;
-  /** US dollars; absent when the model's price is unknown. */
-  cost?: number;
-  /** The requests that wait in a `batch:` folder. While there are any, the result is incomplete. */
-  pending?: number;
+export interface JudgeAccount extends Spending {
   /** In a dry run, what the judge would take, and the cap. The rest of the result is then what needs no judge. */
   plan?: Spending & { maxCalls: number };
   /** Each answer that was faulty twice, and each call that failed or was not made. None counts as a score. */

@@ -6,7 +6,6 @@ import {
   createReadStream,
   existsSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -14,7 +13,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { addressOf, isS3, parseAddress, Refusal } from "../../s3/address.ts";
 import type { OpenStore } from "../../s3/open_store.ts";
-import { writeAtomically, writing } from "../../store/files.ts";
+import { namesInFolder, writeAtomically, writing } from "../../store/files.ts";
 
 /** Whatever is written appears only when it is whole. */
 export interface Destination {
@@ -42,7 +41,7 @@ function onDisk(root: string): Destination {
       })
     );
   return {
-    list: (folder) => Promise.try(() => existsSync(at(folder)) ? readdirSync(at(folder)) : []),
+    list: (folder) => Promise.try(() => namesInFolder(at(folder))),
     read: (name) => Promise.try(() => existsSync(at(name)) ? readFileSync(at(name)) : undefined),
     write: (name, text) => create(name, (path) => writeAtomically(path, text)),
     copyIn: (name, file) =>

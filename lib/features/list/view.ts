@@ -1,3 +1,4 @@
+import { win32 } from "node:path";
 import type { ListTotals, RunGroup, RunList, RunRow } from "../../model/listing.ts";
 import { ownId, runArgument } from "../../model/run_name.ts";
 import { totalTokens } from "../../model/summary.ts";
@@ -32,10 +33,6 @@ function shortIds(rows: RunRow[]): Map<RunRow, string> {
   return ids;
 }
 
-function fileName({ source = "" }: RunRow): string {
-  return source.split(/[\\/]/).at(-1) ?? "";
-}
-
 function columnsFor(rows: RunRow[]): RowColumn[] {
   const ids = shortIds(rows);
   const sharesIds = rows.some((row) => ownId(row) !== row.id);
@@ -50,7 +47,7 @@ function columnsFor(rows: RunRow[]): RowColumn[] {
       cell: (row) => ({ ...named(ids.get(row) ?? row.id), link: { trajectory: row.id, step: 0 } }),
     },
     { title: "name", has: (row) => row.name, cell: (row) => ({ ...named(row.name ?? ""), quoted: true }) },
-    { title: "file", has: () => sharesIds, cell: (row) => named(fileName(row)) },
+    { title: "file", has: () => sharesIds, cell: (row) => named(win32.basename(row.source ?? "")) },
     {
       title: "replay",
       fit: "keep",

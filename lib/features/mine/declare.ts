@@ -1,3 +1,4 @@
+import { escapePattern } from "../../model/text.ts";
 import type { Circumstances, DeclarativeMotif, StepPattern } from "../../motif/declarative/types.ts";
 import { wordSet } from "../../signals/text.ts";
 import type { Pattern } from "./pattern.ts";
@@ -13,17 +14,13 @@ const SOURCES = {
   nowhere: "no one gave it",
 };
 
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
-
 /** RE2's `\b` knows only ASCII. */
 function wholeWords(words: string): string {
   return `${/^\w/.test(words) ? "\\b" : ""}${words}${/\w$/.test(words) ? "\\b" : ""}`;
 }
 
 function callOf(tool: string): StepPattern {
-  return tool ? { tool: literal(tool) } : {};
+  return tool ? { tool: escapePattern(tool) } : {};
 }
 
 function callWhen(tool: string, circumstance: string, when: Circumstances): Body {

@@ -1,9 +1,10 @@
-import { existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { Catalog } from "../../catalog/catalog.ts";
 import { isBeingRecorded } from "../../load/being_recorded.ts";
 import { messageOf } from "../../model/error.ts";
+import { namesInFolder } from "../../store/files.ts";
 import { INDEX_FILE, RunIndex } from "../../store/run_index.ts";
 import type { Limits } from "./limits.ts";
 import { sparedIds } from "./spared.ts";
@@ -20,7 +21,7 @@ type RunFile = Omit<PrunedRun, "reason">;
 async function runFiles(store: string): Promise<RunFile[]> {
   const folder = join(store, "runs");
   const files: RunFile[] = [];
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+  for (const name of namesInFolder(folder)) {
     const [id, path] = [RUN_FILE.exec(name)?.[1], join(folder, name)];
     const stats = id ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
     if (!stats?.isFile()) continue;

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isBeingRecorded, recorderOf } from "../../load/being_recorded.ts";
 import type { Outcome } from "../../model/trajectory.ts";
+import { namesInFolder } from "../../store/files.ts";
 import { appendTo, compress, currentFile } from "../../store/run_file/compress.ts";
 import { plainPath } from "../../store/run_file/writer.ts";
 import { RunIndex, type Shelf } from "../../store/run_index.ts";
@@ -83,7 +83,7 @@ export class RunKeeper {
   /** The runs whose recorders were killed. Those of older releases name no recorder, and are left alone. */
   abandoned(): string[] {
     const folder = join(this.store, "runs");
-    const ids = (existsSync(folder) ? readdirSync(folder) : []).map((name) => name.replace(/\.jsonl$/, ""));
+    const ids = namesInFolder(folder).map((name) => name.replace(/\.jsonl$/, ""));
     return ids.filter((id) => RUN_ID.test(id)).filter((id) => {
       const path = plainPath(this.store, id);
       return recorderOf(path)?.pid !== undefined && !isBeingRecorded(path);

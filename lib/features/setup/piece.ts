@@ -1,6 +1,6 @@
-import { hash } from "node:crypto";
 import { lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { digestOf } from "../../model/digest.ts";
 import { readTextIfExists, writeUserFile } from "../../store/files.ts";
 
 /** `outdated` is as an earlier `init` left it, and so safe to replace; `edited` is the user's. */
@@ -28,7 +28,7 @@ export interface FileChange {
 const SEAL = /^(?:#|<!--) Written by hindcast init, [^\n]* ([0-9a-f]{12})(?: -->)?\n?$/m;
 
 function hashOf(text: string): string {
-  return hash("sha256", text.replaceAll("\r\n", "\n").trim()).slice(0, 12);
+  return digestOf(text.replaceAll("\r\n", "\n").trim(), 12);
 }
 
 /** Ends a file with a hash of itself, so that anyone's copy of it shows whether it was edited. */

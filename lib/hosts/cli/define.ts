@@ -1,6 +1,7 @@
 import type { Command as Parser } from "commander";
 import type { Command } from "../../features/common/command.ts";
 import { toggle } from "../../features/common/options.ts";
+import { onSignals } from "../../features/common/stop_signals.ts";
 import { print, printNote, terminalProgress } from "../../features/common/terminal.ts";
 import { argumentOf, type BoundFlag, flagsOf, valuesOf } from "./flags.ts";
 
@@ -8,11 +9,7 @@ import { argumentOf, type BoundFlag, flagsOf, valuesOf } from "./flags.ts";
 function interruption(): { signal: AbortSignal } & Disposable {
   const controller = new AbortController();
   const interrupt = () => controller.signal.aborted ? Deno.exit(130) : controller.abort();
-  Deno.addSignalListener("SIGINT", interrupt);
-  return {
-    signal: controller.signal,
-    [Symbol.dispose]: () => Deno.removeSignalListener("SIGINT", interrupt),
-  };
+  return { signal: controller.signal, ...onSignals(["SIGINT"], interrupt) };
 }
 
 /** Runs the command with the terminal's own values for whichever of these options it has. */

@@ -4,6 +4,7 @@ import { AGENT_SCHEME } from "../../load/sources/schemes.ts";
 import { HindcastError } from "../../model/error.ts";
 import { runName } from "../../model/run_name.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
+import { isRemote } from "../../store/run_refs.ts";
 
 /** A log that was written this lately, and still awaits an answer, is a conversation under way. */
 const UNDER_WAY_MS = 120_000;
@@ -52,7 +53,7 @@ async function lastBeforeAsker(tool: string, asker: Asker): Promise<string> {
 
 /** Text in a run could talk the agent into naming a URL, and stdin is the protocol's own. */
 export function localSource(name: string, asker: Asker): Promise<string> {
-  if (/^(https?:|s3a?:|langsmith:|langfuse:|-(#|$))/i.test(name)) {
+  if (isRemote(name) || /^-(#|$)/.test(name)) {
     throw new HindcastError("This server reads only local runs. Save the log to a file, and name that.");
   }
   const [, tool = ""] = /^(\w+):last$/.exec(name) ?? [];

@@ -9,8 +9,8 @@ import { toolCall, toolResult } from "../../wire/message.ts";
 import { usageOf } from "../../wire/usage.ts";
 import type { Format } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
-import { knownCost, runOfSession } from "../sessions.ts";
-import { asTime } from "../values.ts";
+import { runOfSession } from "../sessions.ts";
+import { asTime, knownCost } from "../values.ts";
 
 const HEADER = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/m;
 const REPORT = /^(Tokens: .* received\.|Cost: \$).*\n?/gm;

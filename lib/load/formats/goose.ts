@@ -16,8 +16,8 @@ import { Database, hasTables, isDatabase, objectIn, parseCell } from "../databas
 import type { Format, Input } from "../format.ts";
 import { readPart } from "../messages/parts.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
-import { eachSession, familiesOf, type Family, knownCost, runOfSession } from "../sessions.ts";
-import { asText, asTime } from "../values.ts";
+import { eachSession, familiesOf, type Family, runOfSession } from "../sessions.ts";
+import { asText, asTime, knownCost } from "../values.ts";
 
 /** Blocks that are for the person at the screen, and that no model sees. */
 const FOR_THE_SCREEN =

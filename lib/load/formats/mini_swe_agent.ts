@@ -10,7 +10,7 @@ import { givenOutcome } from "../outcome.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
 import { addStamped } from "../stamped.ts";
 import { shellBlock } from "../text_actions/syntaxes.ts";
-import { asId, asText, asTime, between, exitError } from "../values.ts";
+import { asId, asText, asTime, between, exitError, knownCost } from "../values.ts";
 
 export const miniSweAgent: Format = {
   detect: ({ head }) => head.some(isTraj),
@@ -91,7 +91,7 @@ function draftOf(
     model,
     provider,
     stopReason,
-    cost: cost ?? (asNumber(extra.cost) || undefined),
+    cost: cost ?? knownCost(extra.cost),
   };
   const text = draft.text ?? "";
   if (draft.role === "assistant") {

@@ -21,12 +21,12 @@ import { parseToolInput, parseToolOutput } from "../messages/tool_io.ts";
 import { parseTools } from "../messages/tools.ts";
 import { metadataOf } from "../metadata.ts";
 import type { Score } from "../outcome.ts";
-import { eachSession, knownCost } from "../sessions.ts";
+import { eachSession } from "../sessions.ts";
 import type { Span } from "../spans/span.ts";
 import { runOfSpans } from "../spans/trace.ts";
 import { tracesOf } from "../spans/traces.ts";
 import { fromRandomId } from "../unique_id.ts";
-import { asText } from "../values.ts";
+import { asText, knownCost } from "../values.ts";
 import { type RawSpan, spansIn } from "./otel/raw_spans.ts";
 
 /** The traces in a value: one, a search's answer, or a row of `search_traces`. */

@@ -8,8 +8,8 @@ import type { Format } from "../format.ts";
 import { outputText, readPart } from "../messages/parts.ts";
 import { parseTools } from "../messages/tools.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
-import { compaction, knownCost, runOfSession, threadsOfTree, type TreeEntry } from "../sessions.ts";
-import { asText, asTime, exitError } from "../values.ts";
+import { compaction, runOfSession, threadsOfTree, type TreeEntry } from "../sessions.ts";
+import { asText, asTime, exitError, knownCost } from "../values.ts";
 
 const BOOKKEEPING =
   /^(session(_info)?|(model|thinking_level)_change|label|custom|context_edit|(agent|turn|tool_execution|compaction|auto_\w+|queue)_\w+|message_(start|update))$/;

@@ -1,5 +1,4 @@
 import {
-  asNumber,
   asObject,
   asObjects,
   asString,
@@ -15,7 +14,7 @@ import type { Format } from "../format.ts";
 import { parseMessages } from "../messages/message.ts";
 import { metadataOf } from "../metadata.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
-import { asText, between } from "../values.ts";
+import { asText, between, knownCost } from "../values.ts";
 
 export const sweAgent: Format = formatOfValues(isTraj, readRun);
 
@@ -71,5 +70,5 @@ function stepsOfAction({ action, response, thought, observation }: JsonObject): 
 function totalsOf({ tokens_sent, tokens_received, instance_cost }: JsonObject): Trajectory["totals"] {
   if (!tokens_sent && !instance_cost) return;
   const usage = usageOf({ input: tokens_sent, output: tokens_received });
-  return withoutUndefined({ usage, cost: asNumber(instance_cost) || undefined });
+  return withoutUndefined({ usage, cost: knownCost(instance_cost) });
 }

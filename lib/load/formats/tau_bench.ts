@@ -1,12 +1,4 @@
-import {
-  asArray,
-  asNumber,
-  asObject,
-  asObjects,
-  asString,
-  isObject,
-  type JsonObject,
-} from "../../model/json.ts";
+import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../model/json.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { eachRun, firstItems } from "../each_run.ts";
 import type { Format } from "../format.ts";
@@ -18,7 +10,7 @@ import { metadataOf } from "../metadata.ts";
 import { outcomeOfReward } from "../outcome.ts";
 import { RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
 import { fromRandomId } from "../unique_id.ts";
-import { asId, asTime } from "../values.ts";
+import { asId, asTime, knownCost } from "../values.ts";
 
 export const tauBench: Format = {
   detect: (input) => firstItems(input).some((item) => isTrial(item) || isResults(item) || isSimulation(item)),
@@ -129,12 +121,11 @@ function stepsOf(message: JsonObject, model: string | undefined, isFirst: boolea
   if (draft.role !== "assistant" || isCanned) return [{ ...draft, injected: draft.role === "assistant" }];
   const { usage, cost } = spendingIn(message.raw_data, message);
   const stopReason = asString(asObject(message.raw_data).finish_reason);
-  // A model without a known price is written as costing nothing.
   return [{
     ...draft,
     model,
     stopReason,
     usage,
-    cost: cost ?? (asNumber(message.cost) || undefined),
+    cost: cost ?? knownCost(message.cost),
   }];
 }

@@ -15,7 +15,7 @@ import { type FileSelection, type Selection, singleInput, type SourceOptions } f
 export { RECORDED } from "./schemes.ts";
 
 /** Before a session's name, it keeps a file or folder of that name from being taken instead. */
-export const SESSION = "session:";
+const SESSION = "session:";
 
 async function resolvePlace(
   name: string,

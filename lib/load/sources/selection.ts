@@ -50,7 +50,7 @@ export interface InputSelection {
   reopens: boolean;
 }
 
-export function singleInput(name: string, reopens: boolean, open: () => Promise<Input>): Selection {
+export function singleInput(name: string, reopens: boolean, open: () => Input | Promise<Input>): Selection {
   return {
     name,
     reopens,

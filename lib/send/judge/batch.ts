@@ -1,6 +1,6 @@
-import { hash } from "node:crypto";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { digestOf } from "../../model/digest.ts";
 import { HindcastError } from "../../model/error.ts";
 import { estimateTokens, excerpt } from "../../model/text.ts";
 import { errorMessageIn } from "../../wire/reply.ts";
@@ -33,7 +33,7 @@ export class BatchBackEnd extends LlmBackEnd {
   }
 
   override async post(request: string): Promise<Answer> {
-    const id = `hindcast-${hash("sha256", request).slice(0, 16)}`;
+    const id = `hindcast-${digestOf(request, 16)}`;
     const answer = this.#folder.answerTo(id);
     if (!answer) {
       if (!this.#pending.has(id)) {

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HindcastError } from "../../model/error.ts";
 import { asNumber, asObject, asString, isObject, type JsonObject, parseIfJson } from "../../model/json.ts";
-import { readTextIfExists, writeAtomically, writing } from "../../store/files.ts";
+import { namesInFolder, readTextIfExists, writeAtomically, writing } from "../../store/files.ts";
 import { retryDelay } from "../../wire/backoff.ts";
 
 const REQUESTS = "requests.jsonl";
@@ -83,7 +83,7 @@ export class BatchFolder {
 
   /** Oldest first, so that of two answers to one request the later stands. */
   #files(): string[] {
-    const names = existsSync(this.path) ? readdirSync(this.path) : [];
+    const names = namesInFolder(this.path);
     const files = names.filter((name) => /^[^.].*\.jsonl$/i.test(name)).map((name) => join(this.path, name));
     return [join(this.path, RECEIVED), ...files.sort((a, b) => statSync(a).mtimeMs - statSync(b).mtimeMs)];
   }

@@ -4,7 +4,7 @@ import { asNumber, asObject, asObjects, isObject, type JsonObject } from "../../
 import { totalSpending, totalTokens } from "../../../model/summary.ts";
 import type { Trajectory, Usage } from "../../../model/trajectory.ts";
 import { readUsage } from "../../../wire/usage.ts";
-import { knownCost } from "../../sessions.ts";
+import { knownCost } from "../../values.ts";
 
 type Spending = NonNullable<Trajectory["totals"]>;
 

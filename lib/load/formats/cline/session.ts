@@ -15,8 +15,8 @@ import { warnIn } from "../../beside.ts";
 import type { Format, Input } from "../../format.ts";
 import { outputText } from "../../messages/parts.ts";
 import { RunBuilder, type StepDraft } from "../../run_builder.ts";
-import { knownCost, runOfSession } from "../../sessions.ts";
-import { asText, asTime } from "../../values.ts";
+import { runOfSession } from "../../sessions.ts";
+import { asText, asTime, knownCost } from "../../values.ts";
 
 const TYPED = /^<user_(?:input|command)\b[^>]*>(.*)<\/user_(?:input|command)>$/s;
 

@@ -15,8 +15,8 @@ import { usageOf } from "../../../wire/usage.ts";
 import { allItems } from "../../each_run.ts";
 import type { Format } from "../../format.ts";
 import { RunBuilder, type StepDraft } from "../../run_builder.ts";
-import { knownCost, runOfSession } from "../../sessions.ts";
-import { asText, asTime, between, exitError } from "../../values.ts";
+import { runOfSession } from "../../sessions.ts";
+import { asText, asTime, between, exitError, knownCost } from "../../values.ts";
 
 /** What Cline adds to every message of the user's. */
 const CONTEXT = /^\s*(<environment_details>|# (task_progress|TODO LIST)\b)/;

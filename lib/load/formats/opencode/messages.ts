@@ -13,8 +13,8 @@ import {
 import { usageOf } from "../../../wire/usage.ts";
 import { outputText } from "../../messages/parts.ts";
 import type { StepDraft } from "../../run_builder.ts";
-import { compaction, knownCost } from "../../sessions.ts";
-import { asText, asTime, exitError } from "../../values.ts";
+import { compaction } from "../../sessions.ts";
+import { asText, asTime, exitError, knownCost } from "../../values.ts";
 
 const BOOKKEEPING = /^(step-start|step-finish|snapshot|patch|agent|retry|compaction|idle|[\w-]+-switched)$/;
 /** Without a total, these versions' output counts include the reasoning of all models but Gemini. */

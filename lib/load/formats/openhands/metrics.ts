@@ -12,6 +12,7 @@ import type { Trajectory } from "../../../model/trajectory.ts";
 import { sum } from "../../../stats/mean.ts";
 import { readUsage } from "../../../wire/usage.ts";
 import type { StepDraft } from "../../run_builder.ts";
+import { knownCost } from "../../values.ts";
 
 function metricsOf(stats: unknown): JsonObject[] {
   const { usage_to_metrics, service_to_metrics } = asObject(stats);
@@ -24,7 +25,7 @@ export function paidByResponse(stats: unknown): Map<unknown, Partial<StepDraft>>
       const [usages, prices] = [asObjects(token_usages), asObjects(costs)];
       // Costs have no id, and a free call has no entry, so they can be told apart only if none is missing.
       const costAt = (index: number) =>
-        prices.length === usages.length ? asNumber(prices[index].cost) || undefined : undefined;
+        prices.length === usages.length ? knownCost(prices[index].cost) : undefined;
       return usages.map((tokens, index) => [
         tokens.response_id,
         withoutUndefined({ usage: readUsage(tokens), model: asString(tokens.model), cost: costAt(index) }),
