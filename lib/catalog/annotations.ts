@@ -69,9 +69,9 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
   const { found, lost } = await set.finder.locate(annotations, annotations.length ? set.members : []);
   const byKey = Map.groupBy(annotations, (annotation) => found.get(annotation)?.key);
   const isOld = ({ key, source }: Saved) => !key && !(source && statOf(source));
-  const adrift = Map.groupBy([...byKey.get(undefined)?.filter(isOld) ?? [], ...lost], ({ id }) => id);
-  const others = adrift.size ? set.members.filter((member) => adrift.has(ownId(member))) : [];
-  // An id that only counts the runs of a file passes from one to another.
+  const unlocated = Map.groupBy([...byKey.get(undefined)?.filter(isOld) ?? [], ...lost], ({ id }) => id);
+  const others = unlocated.size ? set.members.filter((member) => unlocated.has(ownId(member))) : [];
+  // An id made from a run's position in its file can pass to another run, so it proves nothing.
   const keptIds = new Set(
     others.filter((run) => run.log.heads.length === 1 || statedId(ownId(run), stemOf(run.source ?? ""))).map((
       { key },
@@ -100,8 +100,8 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
         const index = (digests ??= run.steps.map(stepDigest)).indexOf(digest);
         return index >= 0 && index === digests.lastIndexOf(digest) ? { annotation, index } : { annotation };
       };
-      // One of format version 1 whose file is gone belongs to a run with its id and its very step. A run that was
-      // edited keeps one whose step has moved. With that step in place and others changed, it is another try.
+      // An annotation of format version 1 whose file is gone needs the same run id, and the same step at its index.
+      // Any other follows an edited run only if its step has moved: if not, the file now holds another try.
       const belongs = ({ annotation, index }: PlacedAnnotation<Saved>) =>
         isOld(annotation)
           ? index === (run.formerSteps?.[annotation.step] ?? annotation.step)
@@ -109,7 +109,7 @@ export async function annotatedRuns<Saved extends SavedAnnotation>(
             keptIds.has(run.key) && annotation.task === taskDigest(run) &&
             placeName(annotation.source!) === placeName(run.source ?? "");
       return [
-        ...adrift.get(ownId(run))?.map(placed).filter(belongs) ?? [],
+        ...unlocated.get(ownId(run))?.map(placed).filter(belongs) ?? [],
         ...byKey.get(run.key)?.map(placed) ?? [],
       ];
     },

@@ -28,7 +28,7 @@ export class RunFinder {
     this.upgrades = new UpgradedRefs(lister.project.store);
   }
 
-  /** Spares listing a file again. */
+  /** Remembers a log that is already listed, so that its file is not listed again. */
   know(log: Log): void {
     this.#logs.push(log);
   }

@@ -59,7 +59,7 @@ const QUICK = {
   replyIds: replyIdsOf,
 } as const;
 
-/** These tie a run to others and to the store, so they stay as they are. */
+/** These tie a run to others and to the store, so they are never redacted. */
 const LINKS = [
   "id",
   "key",

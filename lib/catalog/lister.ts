@@ -23,7 +23,7 @@ const SHARED_WORK = 32 * MB;
 const WORK_PER_WORKER = 128 * MB;
 const WARM_UP_FILES = 300;
 
-type Stamped = EntryName & { files: LogFiles; work: number; result?: Partial<FileResult> };
+type StampedLog = EntryName & { files: LogFiles; work: number; result?: Partial<FileResult> };
 
 /** A file that could not be read to its end still gives the runs before the fault. */
 export interface Listing {
@@ -35,7 +35,7 @@ export interface Listing {
  * The largest go early, so that no thread is left alone with one at the end. But a sample of the smaller goes
  * first: V8 learns from the first files how long objects live, and after a large one it would keep them all.
  */
-function inWorkingOrder(files: Stamped[]): Stamped[] {
+function inWorkingOrder(files: StampedLog[]): StampedLog[] {
   const ascending = files.sort((a, b) => a.work - b.work);
   const stride = Math.ceil(files.length / 2 / WARM_UP_FILES);
   const warmsUp = (place: number) => place < files.length / 2 && place % stride === 0;
@@ -45,7 +45,7 @@ function inWorkingOrder(files: Stamped[]): Stamped[] {
   return sample.concat(rest.reverse());
 }
 
-function workersFor(files: Stamped[], { shared }: Job<unknown>): number {
+function workersFor(files: StampedLog[], { shared }: Job<unknown>): number {
   const work = files.reduce((sum, { work }) => sum + work, 0);
   // A worker that needs a process of its own takes twice as long to start.
   const least = shared?.userFiles?.length ? 2 * SHARED_WORK : SHARED_WORK;
@@ -129,7 +129,7 @@ export class Lister implements Disposable {
     });
   }
 
-  async #read(changed: Stamped[], job: Job<unknown>, save: (results: [number, FileResult][]) => void) {
+  async #read(changed: StampedLog[], job: Job<unknown>, save: (results: [number, FileResult][]) => void) {
     const { catalog, project } = this;
     const { code, secrets } = this.#context!;
     const reader = this.reader.unpriced
@@ -164,7 +164,7 @@ export class Lister implements Disposable {
     catalog.setNote("prices", JSON.stringify([code, Object.fromEntries(known)]));
   }
 
-  #stamped({ main, parts, objects, copied, withReplyIds }: LogFiles): Stamped {
+  #stamped({ main, parts, objects, copied, withReplyIds }: LogFiles): StampedLog {
     const { score, turn, from, to, prices } = this.reader.reading;
     const { code, secrets } = this.#context ??= {
       code: codeStamp() + JSON.stringify(prices ?? ""),

@@ -116,21 +116,17 @@ export class Member {
     return Object.assign(row as unknown as RunRow, this.label, warnings && { warnings });
   }
 
-  get standing(): Standing {
+  get setFields(): SetFields {
     const { id, key, label, warning } = this;
     return { id, key, label, warning };
-  }
-
-  dress(run: Trajectory): Trajectory {
-    return dressed(run, this);
   }
 }
 
 /** What a set gives one of its runs. */
-export type Standing = Pick<Member, "id" | "key" | "label" | "warning">;
+export type SetFields = Pick<Member, "id" | "key" | "label" | "warning">;
 
 /** The run as it is in the set. A caller's own run is never changed, and is copied only if it must be. */
-export function dressed(run: Trajectory, { id, key, label, warning }: Standing): Trajectory {
+export function withSetFields(run: Trajectory, { id, key, label, warning }: SetFields): Trajectory {
   if (id === run.id && key === run.key && !label && !warning) return run;
   return { ...run, id, key, ...label, ...warning && { warnings: [...run.warnings, warning] } };
 }

@@ -11,16 +11,16 @@ import { isTrajectory } from "../model/steps.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import type { SavedLabel } from "../store/labels.ts";
 import { Catalog } from "./catalog.ts";
-import { withoutCopies } from "./copies.ts";
 import { RunFinder } from "./finder.ts";
 import { narrowed } from "./heads.ts";
 import { type Job, valueOf } from "./jobs/job.ts";
 import { applyLabels } from "./labels.ts";
 import { Lister } from "./lister.ts";
-import type { Log, LogFiles, Member } from "./member.ts";
+import { type Log, type Member, withSetFields } from "./member.ts";
 import { objectNotes } from "./object_notes.ts";
+import { countRepliesOnce } from "./resumed_runs.ts";
 import { type Purpose, Selector } from "./select.ts";
-import { copiedReplies, giveIds, relatedRuns, type Uses, withoutDoubles } from "./tell_apart.ts";
+import { giveIds, type Uses, withoutDoubles } from "./tell_apart.ts";
 import { upgradeStore } from "./upgrade.ts";
 
 export interface SetOptions
@@ -111,7 +111,7 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
       const [{ log, place }] = group;
       const runs = log.origin.runs ? [[group[0], log.origin.runs[place]] as const] : this.#read(log, group);
       for await (const [member, run] of runs) {
-        yield [member, member.dress(narrowed(run, lister.reader.reading).run)];
+        yield [member, withSetFields(narrowed(run, lister.reader.reading).run, member)];
       }
       if (!log.origin.runs) lister.report(++done, byLog.size);
     }
@@ -187,49 +187,6 @@ export class RunSet implements AsyncIterable<Trajectory>, Disposable {
       if (!(error instanceof UnreadableInput)) throw error;
     }
     for (const member of wanted.values()) this.miss(member);
-  }
-}
-
-/** Lists some logs again in another way. Their runs move to the new listings, unless a file has changed meanwhile. */
-async function listAgain(
-  logs: [Log, Member[]][],
-  change: (own: Member[]) => Partial<LogFiles>,
-  lister: Lister,
-  job?: Job<unknown>,
-): Promise<void> {
-  const files = logs.map(([{ origin }, own]) => ({ ...origin.files!, ...change(own) }));
-  for (const [at, { log }] of (await lister.list(files, job)).entries()) {
-    for (const member of logs[at][1]) {
-      if (log.members[member.place]?.key === member.own("key")) member.log = log;
-    }
-  }
-}
-
-/** A resumed log is listed again without the replies that it copied, so that every answer leaves them out. */
-async function countRepliesOnce(members: Member[], lister: Lister, job?: Job<unknown>): Promise<void> {
-  const related = relatedRuns(members);
-  if (related.length === 0) return;
-  // A database can hold many forks, and is listed again once for them all.
-  const logsOf = (some: Iterable<Member>) => {
-    const logs = new Set([...some].map(({ log }) => log));
-    return [...Map.groupBy(members.filter(({ log }) => logs.has(log)), ({ log }) => log)];
-  };
-  const fromCluster = related.filter((member) => !member.own("replyIds"));
-  await listAgain(logsOf(fromCluster), () => ({ withReplyIds: true }), lister, job);
-
-  const copies = copiedReplies(related);
-  const copiedIn = (own: Member[]) =>
-    Object.fromEntries(
-      own.filter((member) => copies.has(member)).map((member) => [member.own("key"), copies.get(member)!]),
-    );
-  const logs = logsOf(copies.keys());
-  const listed = logs.filter(([{ origin }]) => !origin.runs);
-  await listAgain(listed, (own) => ({ copied: copiedIn(own), withReplyIds: false }), lister, job);
-  for (const [{ origin }, own] of logs) {
-    if (!origin.runs) continue;
-    const copied = copiedIn(own);
-    const log = lister.logOf(origin.runs.map((run) => withoutCopies(run, copied[run.key])), origin);
-    for (const member of own) member.log = log;
   }
 }
 

@@ -1,11 +1,10 @@
-// Makes a set of some runs: each run once, each paid reply once, and each id once. None of it depends on their order.
+// Keeps each run once in a set, and gives each its own id. Neither depends on the order of the runs.
 
 import { fingerprintOf } from "../load/identity.ts";
 import type { Skipped } from "../model/result.ts";
 import { ownId } from "../model/run_name.ts";
 import type { Trajectory } from "../model/trajectory.ts";
 import { placeName } from "../store/run_refs.ts";
-import type { CopiedReplies } from "./copies.ts";
 import type { Member } from "./member.ts";
 
 /** How often each id and key has been given out. The batches of one stream share it. */
@@ -47,7 +46,7 @@ function sharing(members: Member[], name: "id" | "key"): Member[] {
   return shared.size ? members.filter((_, place) => shared.has(codes[place])) : [];
 }
 
-/** Within files the ids and keys differ already. */
+/** Only such runs may need a number after their id or key: those of a file already differ. */
 function isFromMemory({ log: { origin } }: Member): boolean {
   return origin.isLoaded || origin.source === undefined;
 }
@@ -82,33 +81,4 @@ export function giveIds(members: Member[], ids: Uses): void {
     member.sharesId ||= ids.has(member.id);
     member.givenId = numbered(member.id, ids);
   }
-}
-
-function endOf(member: Member): number {
-  return (member.own("start") ?? 0) + (member.own("duration") ?? 0);
-}
-
-/** The runs that start with a reply which another has too. */
-export function relatedRuns(members: Member[]): Member[] {
-  const holders = new Map<string, Member>();
-  const related = new Set<Member>();
-  for (const member of members) {
-    for (const anchor of member.own("anchors") ?? []) {
-      const holder = holders.getOrInsert(anchor, member);
-      if (ownId(holder) !== ownId(member)) related.add(holder).add(member);
-    }
-  }
-  return [...related];
-}
-
-/** A reply counts in the run that ended first, which is the one that was resumed. */
-export function copiedReplies(related: Member[]): Map<Member, CopiedReplies> {
-  const owners = new Map<string, string>();
-  const copies = new Map<Member, CopiedReplies>();
-  for (const member of related.toSorted((a, b) => endOf(a) - endOf(b) || a.key.localeCompare(b.key))) {
-    const id = ownId(member);
-    const ids = (member.own("replyIds") ?? []).filter((reply) => owners.getOrInsert(reply, id) !== id);
-    if (ids.length) copies.set(member, { ids, owner: owners.get(ids[0])! });
-  }
-  return copies;
 }

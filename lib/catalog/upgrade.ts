@@ -14,7 +14,7 @@ import { readSession } from "../store/sessions.ts";
 import type { RunFinder } from "./finder.ts";
 
 /** A file that is damaged is reported when it is asked for. */
-function tolerating(read: () => RunRef[]): RunRef[] {
+function unlessDamaged(read: () => RunRef[]): RunRef[] {
   try {
     return read();
   } catch (error) {
@@ -38,7 +38,7 @@ function storedRefs(store: string): RunRef[] {
     ...namesInFolder(join(store, "motifs")).map((name) => () => readAnnotations(store, name).annotations),
     ...resultIds(store, "experiment").map((id) => () => testedSteps(id).map(refOf)),
     ...resultIds(store, "replay").map((id) => () => [replayedRun(id)]),
-  ].flatMap(tolerating);
+  ].flatMap(unlessDamaged);
 }
 
 export async function upgradeStore(finder: RunFinder): Promise<void> {

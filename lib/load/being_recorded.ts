@@ -20,7 +20,7 @@ export function isBeingRecorded(path = ""): boolean {
   const file = /[\\/]runs[\\/][\da-f]{12,32}\.jsonl$/.test(path) ? statOf(path) : undefined;
   const { start, pid } = (file && recorderOf(path)) ?? {};
   if (!start) return false;
-  // In a container, each start of a program has the same id.
+  // In a container each start has the same process id, so the run must have begun after this process did.
   if (pid === process.pid) return start >= Math.floor(performance.timeOrigin);
   const running = pid ? isRunning(pid) : undefined;
   const silence = Date.now() - (file?.mtime?.getTime() ?? 0);

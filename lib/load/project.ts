@@ -26,7 +26,7 @@ export class Project {
     };
   }
 
-  /** Without those of a known shape, which are removed whoever asks. */
+  /** The secrets that have no known shape. The others are removed by their shape in every project. */
   get shapelessSecrets(): ProjectSecrets {
     const { secrets, patterns } = this.secrets;
     const byShape = createRedactor();
@@ -49,6 +49,7 @@ export function projectOf(options: ProjectOptions = {}): Promise<Project> {
 
 /** For text that is printed or saved. Without permission to read the environment it fails, rather than leak. */
 export async function projectRedactor(options: ProjectOptions = {}): Promise<Redactor> {
+  // This makes Deno ask for the permission, or throw an error that names it.
   if (!mayReadEnvironment()) Deno.env.toObject();
   return (await projectOf(options)).redact;
 }

@@ -6,7 +6,7 @@ import type { Thread, ToolCall, Trajectory } from "../model/trajectory.ts";
 import { allItems, type Item, withWarnings } from "./each_run.ts";
 import type { Input } from "./format.ts";
 import { metadataOf } from "./metadata.ts";
-import { rewoundThread, type RunBuilder, type RunFacts, type StepDraft } from "./run_builder.ts";
+import type { RunBuilder, RunFacts, StepDraft } from "./run_builder.ts";
 import { addStamped } from "./stamped.ts";
 import { fromSession } from "./unique_id.ts";
 import { NotUnderstood } from "./unread.ts";
@@ -19,15 +19,15 @@ export interface SessionThread extends Thread {
 interface SessionFacts extends Omit<RunFacts, "metadata"> {
   /** The metadata, but for `agent`, which is the format's name unless it is given. */
   stated?: JsonObject;
-  /** Set if `id` is the agent's own, so that copies of the log are one run. It names the kind of log. */
-  idOf?: string;
+  /** The kind of log within which `id` is unique. Set it if the agent made the id, so that copies of the log are one run. */
+  idScope?: string;
 }
 
 /** The run of a session whose first thread is the main one. A session in which nothing happened has none. */
 export function runOfSession(
   run: RunBuilder,
   threads: readonly SessionThread[],
-  { stated, idOf, totals, ...facts }: SessionFacts,
+  { stated, idScope, totals, ...facts }: SessionFacts,
 ): Trajectory[] {
   for (const { label, parent = 0, rewound } of threads.slice(1)) run.addThread({ label, parent, rewound });
   addStamped(run, threads.map(({ steps }) => steps));
@@ -37,7 +37,7 @@ export function runOfSession(
   const totalsAreMore = totals?.usage && totals.usage.input + totals.usage.output > input + output;
   const finished = run.finish({
     ...facts,
-    uniqueId: idOf && fromSession(idOf, facts.id, first && { time: first.end, text: first.text }),
+    uniqueId: idScope && fromSession(idScope, facts.id, first && { time: first.end, text: first.text }),
     metadata: metadataOf({ agent: facts.format, ...stated }),
     totals: totalsAreMore || totals?.cost !== undefined ? withoutUndefined(totals!) : undefined,
   });
@@ -94,64 +94,8 @@ export function openReply(steps: StepDraft[]): StepDraft & { toolCalls: ToolCall
   return Object.assign(reply, { toolCalls: reply.toolCalls ?? [] });
 }
 
-/** A session, then the sessions of its sub-agents, each with its parent's place in the list. */
-export type Family<Session> = { session: Session; parent?: number }[];
-
-/** Groups sessions by the one that a person began. A session whose parent is gone stands alone. */
-export function familiesOf<Session extends JsonObject>(
-  sessions: readonly Session[],
-  parentOf: (session: Session) => unknown,
-): Family<Session>[] {
-  const ids = new Set<unknown>(sessions.flatMap(({ id }) => id ?? []));
-  const children = Map.groupBy(sessions, parentOf);
-  const placed = new Set<Session>();
-  const roots = sessions.filter((session) => !ids.has(parentOf(session)));
-  // After the roots, only sessions whose parents form a circle are left.
-  return [...roots, ...sessions].flatMap((root) => {
-    if (placed.has(root)) return [];
-    placed.add(root);
-    const family: Family<Session> = [{ session: root }];
-    for (const [parent, { session }] of family.entries()) {
-      for (const child of ids.has(session.id) && children.get(session.id) || []) {
-        if (!placed.has(child)) family.push({ session: child, parent });
-        placed.add(child);
-      }
-    }
-    return [family];
-  });
-}
-
 /** A compaction: the call that made the summary, where its tokens are known, and the summary as the model saw it. */
 export function compaction(summary: string | undefined, call: Omit<StepDraft, "role">): StepDraft[] {
   const span: StepDraft[] = call.usage || call.error ? [{ ...call, role: "span", name: "compaction" }] : [];
   return summary ? [...span, { role: "user", text: summary, injected: true, end: call.end }] : span;
-}
-
-/** An entry of a log that is a tree, with the steps that it holds. */
-export interface TreeEntry {
-  id: unknown;
-  parent: unknown;
-  steps: StepDraft[];
-}
-
-/** The steps on the way to the last entry, then a thread for each branch that was left. */
-export function threadsOfTree(entries: readonly TreeEntry[]): SessionThread[] {
-  const places = new Map<unknown, number>();
-  const parents = entries.map(({ id, parent }, place) => {
-    // An entry whose parent is lost, as with a torn line, follows the one before it.
-    const found = parent === null ? -1 : places.get(parent) ?? place - 1;
-    if (id !== undefined) places.set(id, place);
-    return found;
-  });
-  const threads: SessionThread[] = [];
-  const threadAt: (SessionThread | undefined)[] = Array(entries.length);
-  for (let leaf = entries.length - 1; leaf >= 0; leaf--) {
-    if (threadAt[leaf]) continue;
-    const thread = { ...threads.length > 0 && rewoundThread(0), steps: [] };
-    threads.push(thread);
-    for (let place = leaf; place >= 0 && !threadAt[place]; place = parents[place]) threadAt[place] = thread;
-  }
-  entries.forEach(({ steps }, place) => threadAt[place]!.steps.push(...steps));
-  const [main = { steps: [] }, ...left] = threads;
-  return [main, ...left.filter(({ steps }) => steps.length > 0).reverse()];
 }

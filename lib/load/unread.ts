@@ -68,7 +68,7 @@ export class UnreadParts {
     ];
   }
 
-  /** Logs of several agents put each one's name where the role belongs. Beside a real assistant, that is a guess too far. */
+  /** An unknown role is read as an agent's name. If the log has an assistant too, a step with no call or tokens is a span. */
   #settleRoles(steps: readonly Step[]): string[] {
     if (this.#speakers.size === 0) return [];
     const hasAssistant = steps.some((step) => step.role === "assistant" && !this.#speakers.has(step));

@@ -77,7 +77,7 @@ async function resolveMotif(
   return declared.use ? resolveMotif(declared.use, options) : declared;
 }
 
-/** The config's judge is not followed: a cloned project could otherwise make a plain scan spend money. */
+/** The config's judge is not used: a cloned project could otherwise make a plain scan spend money. */
 async function givenJudge(options: MotifOptions, beside?: Sender): Promise<OpenedJudge | undefined> {
   return options.judge ? (await import("./open_judge.ts")).namedJudge(options, beside) : undefined;
 }

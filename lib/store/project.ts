@@ -34,7 +34,7 @@ export function ensureFolder(store: string, ...names: string[]): string {
   const folder = join(store, ...names);
   mkdirSync(folder, { recursive: true });
   const ignore = join(store, ".gitignore");
-  // Left empty by a full disk or a kill, it would let git take the runs from then on.
+  // Written atomically: if a full disk or a kill left it empty, git would take the runs from then on.
   if (!existsSync(ignore)) writeAtomically(ignore, GITIGNORE, 0o644);
   return folder;
 }

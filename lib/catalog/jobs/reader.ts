@@ -48,7 +48,7 @@ export class RunReader {
   #scratch?: Scratch;
   #redact?: Redactor;
 
-  /** To leave runs `unpriced` spares loading the prices. */
+  /** With `unpriced`, runs get no costs, and the price list is not loaded. */
   constructor(
     readonly reading: Reading,
     readonly secrets: () => ProjectSecrets,

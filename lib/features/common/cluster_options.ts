@@ -15,7 +15,7 @@ export const spark = flag(
   z.string().min(1),
 );
 
-/** To do such a motif's work here instead would bring every log to this machine. */
+/** Refuses a motif that cannot be sent to a cluster. Running it here instead would download every log. */
 export function checkPortable(detectors: readonly Detector[], { spark }: ClusterOptions): void {
   const bound = spark === undefined ? undefined : detectors.find(({ recipe }) => !recipe);
   if (!bound) return;

@@ -4,7 +4,7 @@ import { aliased, type Block, type Span } from "../../render/blocks.ts";
 
 const bundled = new Set(builtinMotifs.map(({ name }) => name));
 
-/** A motif that was mined or drafted is named after what runs said, so only a bundled name is known to be no quote. */
+/** The name of a mined or drafted motif may quote a run, so any that is not bundled gets an alias for `--no-text`. */
 export function motifName(name: string, before = ""): Span {
   return bundled.has(name) || /^cause \d+$/.test(name)
     ? { text: before + name }

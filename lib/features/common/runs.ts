@@ -29,7 +29,7 @@ type Plan = Pick<SetOptions, "job" | "whole" | "unpriced" | "taken" | "catalog">
   forMany?: string;
 };
 
-/** Whoever names only forks and playbacks has asked for them. */
+/** Leaves out forks and playbacks, unless the caller asked for them or named nothing else. */
 function countedInRates(
   members: Member[],
   { withReplays }: LoadOptions,
@@ -165,7 +165,7 @@ export async function openOneRun(
     : new HindcastError(`${name} holds no run${isFiltered ? " that matches" : ""}.`);
 }
 
-/** To leave the run `unpriced` spares loading the prices. */
+/** A source's only run. With `plan.unpriced` it has no costs, and the price list is not loaded. */
 export async function oneRun(
   run: GivenRuns,
   options: LoadOptions = {},

@@ -48,13 +48,13 @@ export function warningsOf(runs: { id: string; warnings?: string[] }[]): string[
 type Gated = Pick<ScanResult, "errors" | "skipped">;
 
 /** What a gate found, and why a pass would prove nothing, if that is so. */
-interface Findings extends Omit<CiReport, "status"> {
+interface GateFindings extends Omit<CiReport, "status"> {
   fails: boolean;
   unchecked?: string | false;
 }
 
 /** Why a gate can neither pass nor fail. */
-function obstacleOf({ errors, skipped }: Gated, { fails, unchecked }: Findings): string | undefined {
+function obstacleOf({ errors, skipped }: Gated, { fails, unchecked }: GateFindings): string | undefined {
   const unread = skipped.filter(({ format }) => format);
   if (unread.length) {
     return `The gate could not read ${count(unread.length, "log")}: ${unread[0].source}: ${unread[0].reason}`;
@@ -68,7 +68,7 @@ function obstacleOf({ errors, skipped }: Gated, { fails, unchecked }: Findings):
 }
 
 /** The one rule of every gate, so that files, exit statuses and assertions never disagree. */
-export function gateReport(result: Gated, findings: Findings): CiReport {
+export function gateReport(result: Gated, findings: GateFindings): CiReport {
   const notes = [
     ...result.errors.map(({ motif, message }) => `Motif ${motif} failed: ${message}`),
     ...result.skipped.map(({ source, reason }) => `Skipped ${source}: ${reason}`),

@@ -106,7 +106,7 @@ function variantTable(grid: Grid): Block {
   ]);
 }
 
-/** With one try of each task, a failure tells neither. */
+/** Names the flaky and the always failing tasks. With one try of each task, the two cannot be told apart. */
 function namedTasks({ variants }: Grid): block.Parts {
   if (variants.length > MOST_NAMING_VARIANTS) return [];
   return block.facts(

@@ -14,11 +14,11 @@ import { openRuns } from "../common/runs.ts";
 import type { SheetRow } from "./sheet.ts";
 
 /** A run that a label can find again. */
-export type LabelledRun = RunRef & { key: string; source: string };
+export type LabelTarget = RunRef & { key: string; source: string };
 
-export function labelTargetsIn({ members }: RunSet): LabelledRun[] {
+export function labelTargetsIn({ members }: RunSet): LabelTarget[] {
   return members.map((run) => {
-    if (run.source !== undefined) return refTo(run) as LabelledRun;
+    if (run.source !== undefined) return refTo(run) as LabelTarget;
     throw new HindcastError(
       `Run ${run.id} has no file, so a label could not find it again; save it to one first.`,
     );
@@ -29,7 +29,7 @@ export async function findLabelTargets(
   given: Runs,
   options: LoadOptions,
   skipped: Skipped[],
-): Promise<LabelledRun[]> {
+): Promise<LabelTarget[]> {
   using set = await openRuns(given, options);
   for (const row of set.skipped) skipped.push(row);
   return labelTargetsIn(set);
@@ -39,7 +39,7 @@ export async function findLabelTargets(
 const START = 6;
 
 /** Looks runs up by key, by id, by file name, or by the start of an id. */
-function lookUpIn(runs: LabelledRun[]): (name: string) => LabelledRun[] {
+function lookUpIn(runs: LabelTarget[]): (name: string) => LabelTarget[] {
   const byId = Map.groupBy(runs, (run) => ownId(run).normalize());
   const byKey = Map.groupBy(runs, ({ key }) => key);
   // An accent can be typed in one way and stored in another.
@@ -57,7 +57,7 @@ function lookUpIn(runs: LabelledRun[]): (name: string) => LabelledRun[] {
 }
 
 /** Runs by their files' paths, and recorded ones by id. One at a time, each would read the whole store again. */
-async function readTogether(names: string[], options: LoadOptions): Promise<Map<string, LabelledRun[]>> {
+async function readTogether(names: string[], options: LoadOptions): Promise<Map<string, LabelTarget[]>> {
   const wanted = new Set(names);
   const recorded = recordedBundles({ cwd: options.cwd }).map(({ main }) => main)
     .filter((path) => wanted.has(basename(path).split(".")[0]));
@@ -73,12 +73,12 @@ async function readTogether(names: string[], options: LoadOptions): Promise<Map<
 export async function resolveSheet(
   rows: SheetRow[],
   path: string,
-  among: LabelledRun[],
+  among: LabelTarget[],
   options: LoadOptions,
   skipped: Skipped[],
 ): Promise<SavedLabel[]> {
   const inScope = lookUpIn(among);
-  const places = new Map<string, (name: string) => LabelledRun[]>();
+  const places = new Map<string, (name: string) => LabelTarget[]>();
   const pathOf = (name: string) =>
     [".", dirname(path)].map((folder) => resolve(options.cwd ?? ".", folder, name))
       .flatMap((place) => [place, place.normalize(), place.normalize("NFD")]).find(statOf);
@@ -99,7 +99,7 @@ export async function resolveSheet(
     throw new HindcastError(`${place} has no run "${id}".`);
   };
 
-  const labelled = new Map<string, { line: number; run: LabelledRun; label: Label }>();
+  const labelled = new Map<string, { line: number; run: LabelTarget; label: Label }>();
   for (const { run: name, label, line } of rows.filter(({ label }) => label.outcome || label.taskId)) {
     const runs = await find(name).catch((error) => {
       throw new HindcastError(`${path}:${line}: ${messageOf(error)}`);

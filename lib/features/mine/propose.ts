@@ -6,7 +6,7 @@ import { seededRandom, shuffled } from "../../stats/random.ts";
 import { declare } from "./declare.ts";
 import { patternsIn } from "./patterns.ts";
 import { Sample } from "./sample.ts";
-import { type Lead, LEVEL, search } from "./search.ts";
+import { LEVEL, type PatternGroup, search } from "./search.ts";
 import { taskOf } from "./strata.ts";
 import type { MinedMotif } from "./types.ts";
 
@@ -27,8 +27,8 @@ function split(runs: Trajectory[]): [searched: Trajectory[], heldOut: Trajectory
 }
 
 /** Groups leads, each under the best one that marks most of its runs. */
-function clusters(leads: Lead[]): Lead[][] {
-  const groups: { runs: Set<number>; leads: Lead[] }[] = [];
+function clusters(leads: PatternGroup[]): PatternGroup[][] {
+  const groups: { runs: Set<number>; leads: PatternGroup[] }[] = [];
   for (const lead of leads) {
     const group = groups.find(({ runs }) =>
       lead.members.filter((run) => runs.has(run)).length > 0.7 * Math.min(lead.members.length, runs.size)
@@ -40,7 +40,7 @@ function clusters(leads: Lead[]): Lead[][] {
 }
 
 /** The search reads only the ends of long texts, so the evidence comes from running the motif itself. */
-function candidateOf(cluster: Lead[], searched: Sample): MinedMotif | undefined {
+function candidateOf(cluster: PatternGroup[], searched: Sample): MinedMotif | undefined {
   for (const lead of cluster.slice(0, 5)) {
     const motif = declare(lead.patterns[0]);
     const { members, examples, ...rates } = searched.measure(motif);

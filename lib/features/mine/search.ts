@@ -15,7 +15,7 @@ const FAMILIES: Pattern[0][][] = [
 ];
 
 /** Patterns that occur in exactly the same runs, simplest first. */
-export interface Lead {
+export interface PatternGroup {
   patterns: Pattern[];
   members: number[];
   score: number;
@@ -39,7 +39,7 @@ function bestByChance(exposures: Exposure[], test: StratifiedTest, toBeat: numbe
   return best;
 }
 
-function searchFamily(entries: [Pattern, number[]][], test: StratifiedTest): Lead[] {
+function searchFamily(entries: [Pattern, number[]][], test: StratifiedTest): PatternGroup[] {
   const groups = [...Map.groupBy(entries, ([, members]) => members.join()).values()].map((same) => {
     const [[, members]] = same;
     const exposure = test.exposure(members);
@@ -60,9 +60,9 @@ function searchFamily(entries: [Pattern, number[]][], test: StratifiedTest): Lea
 }
 
 /** The patterns that go with failure more than any would by chance, best first. */
-export function search(patterns: [key: string, members: number[]][], test: StratifiedTest): Lead[] {
+export function search(patterns: [key: string, members: number[]][], test: StratifiedTest): PatternGroup[] {
   const entries = patterns.map(([key, members]): [Pattern, number[]] => [patternOf(key), members]);
-  const merit = ({ score, patterns: [simplest] }: Lead) => score - complexityOf(simplest) / 20;
+  const merit = ({ score, patterns: [simplest] }: PatternGroup) => score - complexityOf(simplest) / 20;
   return FAMILIES
     .flatMap((shapes) => searchFamily(entries.filter(([[shape]]) => shapes.includes(shape)), test))
     .sort((a, b) => merit(b) - merit(a));

@@ -7,7 +7,7 @@ import type { Database } from "../../catalog/sqlite_types.ts";
 import { HindcastError } from "../../model/error.ts";
 import { denoCommand } from "../../store/places.ts";
 
-export interface Question {
+export interface ChildQuery {
   /** The catalog's file. Without one, the catalog's bytes follow the question. */
   path?: string;
   /** Gives `whole`: whether the catalog still has the rows. */
@@ -47,7 +47,7 @@ export function addFunctions(database: DatabaseSync): Error[] {
 }
 
 function answer(
-  { path, check, setup, sql }: Question,
+  { path, check, setup, sql }: ChildQuery,
   image: Uint8Array,
   prepare: typeof addFunctions,
 ): string {
@@ -122,7 +122,7 @@ function programUrl(source: string): string {
 
 /** The child can read the catalog's folder and nothing else. With less than all permissions, Deno attaches no file. */
 export async function askChild(
-  question: Question,
+  question: ChildQuery,
   image?: Uint8Array,
   signal?: AbortSignal,
 ): Promise<Answer["table"]> {

@@ -10,7 +10,7 @@ import { type LoadOptions, loadOptions, type Runs } from "../common/load_options
 import { motifOptions, motifs } from "../common/motif_options.ts";
 import { checkOptions, flag } from "../common/options.ts";
 import { openRuns } from "../common/runs.ts";
-import { askChild, type Question } from "./child.ts";
+import { askChild, type ChildQuery } from "./child.ts";
 import { checkStatement, type Needs } from "./statement.ts";
 import type { QueryResult } from "./types.ts";
 import { GIVEN_TABLES, partsFor, viewsFor } from "./views.ts";
@@ -36,7 +36,7 @@ export const queryOptions = loadOptions.extend({
 });
 
 /** The rows that come from the set rather than from the catalog. */
-async function givenRows(set: RunSet, needs: Needs, options: QueryOptions): Promise<Question["setup"]> {
+async function givenRows(set: RunSet, needs: Needs, options: QueryOptions): Promise<ChildQuery["setup"]> {
   const { redact } = set.project;
   const labels = (needs.has("labels") ? set.members : []).flatMap(({ id, key, label }) =>
     label

@@ -14,7 +14,7 @@ const NOTHING = /^(?:\s|;|--.*|\/\*[^]*?\*\/)*$/;
 /** The tables that a statement may read, each with whether it may read their text. */
 export type Needs = Map<SqlTable, boolean>;
 
-/** By the statement's words, since SQLite does not report the columns of `using` and `natural`. */
+/** Goes by the statement's words, since SQLite does not report the columns of `using` and `natural`. */
 function needsOf(sql: string): Needs {
   const words = new Set(sql.toLowerCase().match(/\w+/g));
   const takesAll = words.has("natural") || /(?:select|distinct|all|[.,]|\*\/|\n)\s*\*/i.test(sql);

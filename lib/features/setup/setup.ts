@@ -13,7 +13,7 @@ import { planDeleting, type StoredData, tidyStore } from "./stored_data.ts";
 
 const views = () => import("./view.ts");
 
-type Changing = ProjectOptions & { dryRun?: boolean };
+type SetupOptions = ProjectOptions & { dryRun?: boolean };
 
 /** All that `init` puts in a project. */
 function piecesOf(agents: readonly CodingAgent[], settings: Settings): Piece[] {
@@ -29,7 +29,7 @@ function resultOf(done: Omit<SetupResult, "kind">, options: ProjectOptions): Set
  * Writes the config, and installs the skills and the MCP entry for some coding agents. It can be repeated, and
  * keeps the user's own entries and edits. Naming a `judge` here approves it for this project.
  */
-export function init(options: Changing & Settings & { agents?: string[] }): SetupResult {
+export function init(options: SetupOptions & Settings & { agents?: string[] }): SetupResult {
   const { agents, dryRun, cwd: _cwd, ...settings } = options;
   const store = storeFolder(options);
   const project = dirname(store);
@@ -46,7 +46,7 @@ export function init(options: Changing & Settings & { agents?: string[] }): Setu
  * Removes what `init` added, unless it has been edited. Runs, motifs and annotations stay, unless `remove`
  * names them.
  */
-export function uninstall(options: Changing & { remove?: StoredData[] }): SetupResult {
+export function uninstall(options: SetupOptions & { remove?: StoredData[] }): SetupResult {
   const project = dirname(storeFolder(options));
   const plan = [
     ...planRemoving(project, piecesOf(codingAgents, {})),

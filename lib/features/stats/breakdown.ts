@@ -60,10 +60,9 @@ function plus(a: number | undefined, b: number | undefined): number | undefined 
   return a === undefined ? b : a + (b ?? 0);
 }
 
-/** Rows by their names. */
-type Tally = Map<string, StatsRow>;
+type RowsByName = Map<string, StatsRow>;
 
-function add(tally: Tally, name: string, share: Share): void {
+function add(tally: RowsByName, name: string, share: Share): void {
   const row = tally.get(name) ?? { name, calls: 0, errors: 0 };
   tally.set(name, {
     name,
@@ -107,7 +106,7 @@ function shareOfCall({ toolCalls, usage, cost }: Step): Share {
 }
 
 function breakDown(run: Trajectory): Tables<StatsRow[]> {
-  const tallies = eachTable((): Tally => new Map());
+  const tallies = eachTable((): RowsByName => new Map());
   const { total, byTool, byProgram, byThread, byModel } = tallies;
   const { replies, errors, duration, usage, cost } = summarizeRun(run);
   add(total, "total", { calls: replies, errors, time: duration, usage, cost });
@@ -148,7 +147,7 @@ export const statsJob = sharedJob(import.meta, () => ({ names: ["stats"], map: b
 /** Adds up the breakdowns of some runs. */
 export function sumOf(breakdowns: Tables<StatsRow[]>[]): Pick<RunStats, typeof TABLES[number]> {
   const { total, ...tables } = eachTable((table) => {
-    const tally: Tally = new Map();
+    const tally: RowsByName = new Map();
     for (const breakdown of breakdowns) for (const row of breakdown[table]) add(tally, row.name, row);
     return [...tally.values()].map(finished).sort(dearestFirst);
   });

@@ -20,7 +20,7 @@ function unwrapped(schema: z.ZodType): z.ZodType {
 }
 
 /** Commander adds the flag or argument that an error of its own class is about. */
-function naming(parse: NonNullable<Flag["parse"]>): NonNullable<Flag["parse"]> {
+function withCommanderErrors(parse: NonNullable<Flag["parse"]>): NonNullable<Flag["parse"]> {
   return (text, earlier) => {
     try {
       return parse(text, earlier);
@@ -35,7 +35,7 @@ export function argumentOf([name, schema]: [string, z.ZodType]): Argument {
   const label = inner instanceof z.ZodArray ? `${name}...` : name;
   const argument = new Argument(inner === schema ? `<${label}>` : `[${label}]`, inner.description);
   if (schema instanceof z.ZodDefault) argument.default(schema.def.defaultValue, `${schema.def.defaultValue}`);
-  return argument.variadic ? argument : argument.argParser(naming(textParser(inner)));
+  return argument.variadic ? argument : argument.argParser(withCommanderErrors(textParser(inner)));
 }
 
 function optionOf(name: string, schema: z.ZodType): Option | undefined {
@@ -50,7 +50,7 @@ function optionOf(name: string, schema: z.ZodType): Option | undefined {
   const inner = unwrapped(schema);
   if (inner instanceof z.ZodEnum) return option.choices(inner.options.map(String));
   if (option.isBoolean() || option.negate || option.variadic) return option;
-  return option.argParser(naming(parse));
+  return option.argParser(withCommanderErrors(parse));
 }
 
 /** The flags of some options. One that has none of its own, but is an object, gives those of its fields. */

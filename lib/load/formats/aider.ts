@@ -83,7 +83,7 @@ function readChat(started: string, chat: string): Trajectory[] {
   const version = chat.match(/^> Aider v(\S+)/m)?.[1];
   return runOfSession(run, [{ steps }], {
     id: started.replace(" ", "T"),
-    idOf: "aider",
+    idScope: "aider",
     format: "aider",
     stated: { version },
   });

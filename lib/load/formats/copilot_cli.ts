@@ -40,7 +40,7 @@ export const copilotCli: Format = {
     const { cwd, branch } = asObject(context);
     return runOfSession(run, session.threads, {
       id: asString(sessionId) ?? session.printedId ?? input.stem,
-      idOf: asString(sessionId) && "copilot-cli",
+      idScope: asString(sessionId) && "copilot-cli",
       format: "copilot-cli",
       stated: { version, branch, cwd },
       totals: totalSpending(session.shutdowns),

@@ -32,7 +32,7 @@ export const geminiOutput: Format = {
       if (!status) warnOfEarlyEnd(run);
       return runOfSession(run, [{ steps }], {
         id,
-        idOf: "gemini-cli-output",
+        idScope: "gemini-cli-output",
         format: "gemini-cli",
         statesCalls: true,
         stated: { ended: status },

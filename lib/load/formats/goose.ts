@@ -16,7 +16,8 @@ import { Database, hasTables, isDatabase, objectIn, parseCell } from "../databas
 import type { Format, Input } from "../format.ts";
 import { readPart } from "../messages/parts.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
-import { eachSession, familiesOf, type Family, runOfSession } from "../sessions.ts";
+import { familiesOf, type Family } from "../session_trees.ts";
+import { eachSession, runOfSession } from "../sessions.ts";
 import { asText, asTime, knownCost } from "../values.ts";
 
 /** Blocks that are for the person at the screen, and that no model sees. */
@@ -76,7 +77,7 @@ function runOf(
     });
   return runOfSession(run, threads, {
     id: asText(session.id),
-    idOf: "goose",
+    idScope: "goose",
     format: "goose",
     stated: { cwd: session.working_dir },
     // A session's totals are its own, so with sub-agents the replies' counts say more.

@@ -8,7 +8,8 @@ import type { Format } from "../format.ts";
 import { outputText, readPart } from "../messages/parts.ts";
 import { parseTools } from "../messages/tools.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
-import { compaction, runOfSession, threadsOfTree, type TreeEntry } from "../sessions.ts";
+import { threadsOfTree, type TreeEntry } from "../session_trees.ts";
+import { compaction, runOfSession } from "../sessions.ts";
 import { asText, asTime, exitError, knownCost } from "../values.ts";
 
 const BOOKKEEPING =
@@ -40,7 +41,7 @@ export const pi: Format = {
     }
     return runOfSession(run, threadsOfTree(entries), {
       id: String(header.id),
-      idOf: isOutput ? "pi-output" : "pi",
+      idScope: isOutput ? "pi-output" : "pi",
       format: "pi",
       stated: { cwd: header.cwd },
     });

@@ -8,7 +8,8 @@ import { warnIn } from "../beside.ts";
 import { allItems, firstItems } from "../each_run.ts";
 import type { Format, Input } from "../format.ts";
 import { RunBuilder, type StepDraft } from "../run_builder.ts";
-import { compaction, runOfSession, type SessionThread, threadsOfTree, type TreeEntry } from "../sessions.ts";
+import { threadsOfTree, type TreeEntry } from "../session_trees.ts";
+import { compaction, runOfSession, type SessionThread } from "../sessions.ts";
 import { asText, asTime, exitError } from "../values.ts";
 
 function isLogLine(value: unknown): boolean {
@@ -34,7 +35,7 @@ export const qwenCode: Format = {
     const id = asString(agentId ?? sessionId);
     return runOfSession(run, [...own, ...subAgents], {
       id: id ?? input.stem,
-      idOf: id && "qwen-code",
+      idScope: id && "qwen-code",
       format: "qwen-code",
       stated: { version, branch, cwd },
     });

@@ -57,19 +57,21 @@ async function resolveToolLogs(
   options: SourceOptions,
   skipped: Skipped[],
 ): Promise<Selection> {
-  const { findToolLogs, toolLogs } = await import("./tool_logs.ts");
+  const { toolLogs } = await import("./tool_logs.ts");
+  const { findToolLogs } = await import("./find_tool_logs.ts");
   const cwd = resolve(options.cwd ?? ".");
   const tool = toolLogs[scheme];
   const tools = tool ? [tool] : Object.values(toolLogs);
-  const found = tools.map((each) =>
-    findToolLogs(each, cwd).catch((error) => {
+  const bundles = tools.flatMap((each) => {
+    try {
+      return findToolLogs(each, cwd);
+    } catch (error) {
       // One agent's damaged store must not hide the logs of the others.
       if (tool || !(error instanceof HindcastError)) throw error;
       skipped.push({ source: `${each.title}'s logs`, reason: error.message, format: "sqlite" });
       return [];
-    })
-  );
-  const bundles = (await Promise.all(found)).flat();
+    }
+  });
   if (bundles.length) return amongLogs(`${scheme}:`, bundles, which);
   if (!tool) {
     const titles = tools.map(({ title }) => title).join(", ");

@@ -10,11 +10,11 @@ export interface ToolLogs {
   title: string;
   /** The folders that may hold its logs of the project. Most hold those of all projects. */
   roots(project: string): string[];
-  logsOf(project: string, root: string): Bundle[] | Promise<Bundle[]>;
+  logsOf(project: string, root: string): Bundle[];
 }
 
 export const variable = (name: string): string | undefined => Deno.env.get(name)?.trim() || undefined;
-export const listed = (name: string): string[] | undefined =>
+export const listInVariable = (name: string): string[] | undefined =>
   variable(name)?.split(",").map((path) => path.trim());
 
 function pathsIn(folder: string, kind: "files" | "folders", pattern: RegExp): string[] {

@@ -1,6 +1,7 @@
 import type { Step, Trajectory } from "../../model/trajectory.ts";
 import { saidAndCalled } from "../messages/reply.ts";
-import { madeUpCallId, RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
+import { madeUpCallId } from "../pair_results.ts";
+import { RunBuilder, type RunFacts, type StepDraft } from "../run_builder.ts";
 import { NotUnderstood } from "../unread.ts";
 import { type AskedCall, AskedCalls, settleCalls } from "./asked_calls.ts";
 import { keepOneSpanPerCall } from "./model_calls.ts";

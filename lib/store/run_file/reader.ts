@@ -79,7 +79,7 @@ function readHeader(value: unknown): RunHeader {
   return value;
 }
 
-class RunReader implements RunFile {
+class RunFileReader implements RunFile {
   entries: RunFile["entries"] = [];
   telemetry: JsonObject[] = [];
   outcome?: Outcome;
@@ -128,9 +128,9 @@ export function readRunFile(
   records: Iterable<{ value: unknown; line: number }>,
   warn: (message: string) => void,
 ): RunFile {
-  let run: RunReader | undefined;
+  let run: RunFileReader | undefined;
   for (const { value, line } of records) {
-    if (!run) run = new RunReader(readHeader(value));
+    if (!run) run = new RunFileReader(readHeader(value));
     else if (isRunFile(value)) {
       throw new HindcastError(`line ${line}: a second run starts here; keep each run in a file of its own.`);
     } else {

@@ -42,7 +42,7 @@ const candidate = z.object({
 type Candidate = z.infer<typeof candidate>;
 
 /** The mistakes found in one chapter, and the steps that the judge cleared as repaired. */
-export interface Listing {
+export interface ChapterLeads {
   leads: Lead[];
   repaired: number[];
 }
@@ -63,7 +63,7 @@ function leadOf({ step, confidence, why, quote, causedBy }: Candidate): Lead {
   return { step, score: confidence, why: excerpt(why, 400), quote: excerpt(quote, 200), ...traced };
 }
 
-function checkCandidates(candidates: Candidate[], steps: QuotedStep[]): Checked<Listing> {
+function checkCandidates(candidates: Candidate[], steps: QuotedStep[]): Checked<ChapterLeads> {
   const verdicts = candidates.map((each) => faultOf(each, steps));
   const faults = verdicts.filter((fault) => fault !== undefined);
   const sound = candidates.filter((_, at) => !verdicts[at]);
@@ -76,7 +76,7 @@ function checkCandidates(candidates: Candidate[], steps: QuotedStep[]): Checked<
 export function listCandidates(
   session: JudgeSession,
   chapter: Chapter,
-): Promise<Listing | undefined> {
+): Promise<ChapterLeads | undefined> {
   const steps = session.steps(chapter);
   const { ending, ...known } = session.hindsight();
   const unseen = ending.filter(({ step }) => step > chapter.last);

@@ -2,7 +2,7 @@
 
 import { narrowed } from "../../../catalog/heads.ts";
 import { ExecutorReader, type ReaderSetup } from "../../../catalog/jobs/executor.ts";
-import { dressed, type LogFiles, type Standing } from "../../../catalog/member.ts";
+import { type LogFiles, type SetFields, withSetFields } from "../../../catalog/member.ts";
 import { statOf } from "../../../load/folder.ts";
 import type { ProjectSecrets } from "../../../load/project.ts";
 import { UnreadableInput } from "../../../load/read.ts";
@@ -30,14 +30,14 @@ export interface ExportSetup extends ReaderSetup {
 }
 
 /** Some logs, each with the runs that are wanted of it, by the keys that it gives them. */
-export type ExportTask = { files: LogFiles; runs: Record<string, Standing & { part: Part }> }[];
+export type ExportTask = { files: LogFiles; runs: Record<string, SetFields & { part: Part }> }[];
 
 async function* runsOf(task: ExportTask, reader: ExecutorReader): AsyncGenerator<[Part, Trajectory]> {
   for (const { files, runs } of reader.inTurn(task, ({ files }) => files)) {
     try {
       for await (const run of reader.readFiles(files)) {
         const wanted = runs[run.key];
-        if (wanted) yield [wanted.part, dressed(narrowed(run, reader.reading).run, wanted)];
+        if (wanted) yield [wanted.part, withSetFields(narrowed(run, reader.reading).run, wanted)];
       }
     } catch (error) {
       // The driver reports each run that does not come back.

@@ -53,7 +53,7 @@ async function* runsOf(task: Task, set: RunSet): AsyncGenerator<[Part, Trajector
 function forExecutor(task: Task): ExportTask {
   return [...Map.groupBy(task, ([{ log }]) => log)].map(([{ origin }, own]) => ({
     files: { ...origin.files!, stamp: undefined },
-    runs: Object.fromEntries(own.map(([member, part]) => [member.own("key"), { ...member.standing, part }])),
+    runs: Object.fromEntries(own.map(([member, part]) => [member.own("key"), { ...member.setFields, part }])),
   }));
 }
 

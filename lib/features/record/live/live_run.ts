@@ -2,7 +2,7 @@
 
 import { failureMarker } from "../../../load/failures.ts";
 import { CapturedRunBuilder } from "../../../load/formats/hindcast/captured_run.ts";
-import { pairResults } from "../../../load/run_builder.ts";
+import { pairResults } from "../../../load/pair_results.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
 import type { Place } from "../../../fix/fix_runner.ts";
 import { readReply, type WireResponse } from "../../../wire/reply.ts";

@@ -73,7 +73,7 @@ function readSession(id: string, lines: Line[]): Trajectory[] {
   if (!last) warnOfEarlyEnd(run);
   return runOfSession(run, output.threads, {
     id,
-    idOf: `${agent}-output-${lines[0].line.uuid}`,
+    idScope: `${agent}-output-${lines[0].line.uuid}`,
     format: agent === "claude-code" ? "claude-code-headless" : agent,
     outcome: failure === undefined ? undefined : { success: false, reason: failure },
     totals: totalsOf(results),

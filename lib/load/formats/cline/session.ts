@@ -48,7 +48,7 @@ export const clineSession: Format = {
     const { branch } = asObject(asObject(manifest.metadata).git);
     return runOfSession(run, threads, {
       id: String(session.sessionId),
-      idOf: "cline",
+      idScope: "cline",
       format: "cline",
       stated: { version: asObject(session.origin).version, branch, cwd: manifest.cwd },
     });

@@ -54,7 +54,7 @@ export const clineTask: Format = {
     const task = between(steps[0]?.text ?? "", "<task>", "</task>");
     return runOfSession(run, [{ steps }], {
       id: id ?? input.stem,
-      idOf: id && "cline",
+      idScope: id && "cline",
       format: "cline",
       task,
     });

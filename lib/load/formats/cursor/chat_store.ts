@@ -54,7 +54,11 @@ export const cursorChat: Format = {
     });
     if (steps[0]) steps[0].end = asTime(meta.createdAt);
     const id = asString(meta.agentId);
-    return runOfSession(run, [{ steps }], { id: id ?? input.stem, idOf: id && "cursor", format: "cursor" });
+    return runOfSession(run, [{ steps }], {
+      id: id ?? input.stem,
+      idScope: id && "cursor",
+      format: "cursor",
+    });
   },
 };
 

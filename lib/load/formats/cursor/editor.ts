@@ -54,7 +54,7 @@ function readChat(id: string, valueOf: (key: string) => JsonObject): Trajectory[
     } else run.skip("bubble", `bubble ${place}`);
   }
   const cwd = asObject(asObject(chat.workspaceIdentifier).uri).fsPath;
-  return runOfSession(run, [{ steps }], { id, idOf: "cursor", format: "cursor", stated: { cwd } });
+  return runOfSession(run, [{ steps }], { id, idScope: "cursor", format: "cursor", stated: { cwd } });
 }
 
 function addToReply(steps: StepDraft[], bubble: JsonObject, facts: Pick<StepDraft, "model" | "end">): void {

@@ -32,10 +32,10 @@ export const cursorTranscript: Format = {
     if (threads.some(({ steps }) => steps.some(({ toolCalls }) => toolCalls?.length))) {
       run.warn("Cursor's transcripts have no tool results, so no failed call shows");
     }
-    const idOf = fromRandomId("cursor", input.stem) && "cursor-transcript";
+    const idScope = fromRandomId("cursor", input.stem) && "cursor-transcript";
     return runOfSession(run, threads, {
       id: input.stem,
-      idOf,
+      idScope,
       format: "cursor-transcript",
       stated: { agent: "cursor" },
     });

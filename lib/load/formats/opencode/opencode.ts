@@ -15,7 +15,8 @@ import { Database, hasTables, isDatabase, objectIn } from "../../database.ts";
 import { allItems } from "../../each_run.ts";
 import type { Format, Input } from "../../format.ts";
 import { rewoundThread, RunBuilder } from "../../run_builder.ts";
-import { eachSession, familiesOf, runOfSession, type SessionThread } from "../../sessions.ts";
+import { familiesOf } from "../../session_trees.ts";
+import { eachSession, runOfSession, type SessionThread } from "../../sessions.ts";
 import { stepsOf, type StoredMessage } from "./messages.ts";
 
 interface Session extends JsonObject {
@@ -63,10 +64,10 @@ export const openCode: Format = {
         return { label: asString(session.agent ?? messages[0]?.info.agent), parent, steps: byMessage.flat() };
       });
       const { id, version, location, directory = asObject(location).directory } = family[0].session;
-      const idOf = isOutput ? "opencode-output" : "opencode";
+      const idScope = isOutput ? "opencode-output" : "opencode";
       return runOfSession(run, [...threads, ...undone], {
         id: String(id),
-        idOf,
+        idScope,
         format: "opencode",
         stated: { version, cwd: directory },
       });
