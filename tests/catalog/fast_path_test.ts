@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readdirSync, statSync } from "node:fs";
+import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { builtinMotifs, listRuns, loadTrajectories, scanMotif } from "../../mod.ts";
-import { hindcast } from "../support/cli.ts";
+import { hindcast, root } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { shared, testNeeding } from "../support/needs.ts";
 import { ClaudeLog, smallSession } from "./claude_log.ts";
@@ -171,4 +172,15 @@ Deno.test("two lists at once agree, and leave nothing among the logs", async () 
 
   env.XDG_CACHE_HOME = folder.at("logs/notes.txt");
   assert.deepEqual(await list(), first, "a cache that cannot be written costs only time");
+});
+
+Deno.test("in a checkout, a change to the reader of run files or to the sandbox outdates the index", async () => {
+  using copy = tempFolder();
+  for (const name of ["lib", "motifs"]) cpSync(`${root}/${name}`, copy.at(name), { recursive: true });
+  const { codeStamp } = await import(pathToFileURL(copy.at("lib/catalog/jobs/code_stamp.ts")).href);
+  for (const [at, file] of ["lib/store/run_file/reader.ts", "lib/isolate/sandbox.ts"].entries()) {
+    const [before, later] = [codeStamp(), new Date(Date.now() + (at + 1) * 60_000)];
+    Deno.utimeSync(copy.at(file), later, later);
+    assert.notEqual(codeStamp(), before, file);
+  }
 });

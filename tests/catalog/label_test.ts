@@ -89,3 +89,15 @@ Deno.test("a CSV with a wrong row names its line and saves nothing", async () =>
   assert.equal((await hindcast(["label", "labels.csv"], { cwd: folder.path })).code, 2);
   assert.equal((await labelsIn(folder))[0][0], undefined);
 });
+
+Deno.test("a task id of 0 is kept, with an outcome or alone", async () => {
+  using folder = tempFolder(files);
+  const options = { cwd: folder.path };
+  await labelRuns("logs/a.json", { success: true, taskId: 0 }, options);
+  await labelRuns("logs#x1", { taskId: 0 }, options);
+  assert.deepEqual((await loadTrajectories("logs", options)).map(({ taskId }) => taskId), [
+    "0",
+    "0",
+    undefined,
+  ]);
+});

@@ -84,6 +84,7 @@ Deno.test("threads, labels, metadata and full-text search are tables too", async
     await ask("select count(*), sqrt(count(*)) from calls where tool regexp '^s' -- four\n;"),
     [[4, 2]],
   );
+  assert.deepEqual(await ask("select pow(2, 3), pow(2, null), sqrt(null)"), [[8, null, null]]);
   assert.deepEqual(await ask("select trajectory from runs", { where: "agent=new" }), [["fine"]]);
   assert.deepEqual((await hc.query("logs", "select 1 as a, 2 as a", options)).rows, [{ a: 1, "a:2": 2 }]);
 });

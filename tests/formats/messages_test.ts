@@ -217,3 +217,20 @@ Deno.test("a run that was saved as JSON loads as it was, and a damaged one says 
   );
   assert.equal(await loadTrajectory(Object.freeze(again)), again);
 });
+
+Deno.test("a fork that was saved as JSON stays a fork, and its played replies still cost nothing", async () => {
+  const run = await loadTrajectory([{ role: "user", content: "Hello" }, {
+    role: "assistant",
+    content: "Hi.",
+  }]);
+  const call = { dialect: "openai-chat", url: "https://api.openai.com/v1/chat/completions", status: 200 };
+  Object.assign(run.steps[1], {
+    model: "gpt-4o",
+    usage: { input: 1000, output: 10 },
+    cost: 0,
+    call: { ...call, connection: 1, fixes: ["firm"], played: true },
+  });
+  const forkedFrom = { trajectory: "original", key: "0123456789abcdef0123", step: 1 };
+  const [saved] = await loadLines([{ ...run, forkedFrom }]);
+  assert.deepEqual([saved.steps, saved.forkedFrom], [run.steps, forkedFrom]);
+});

@@ -63,3 +63,16 @@ testNeeding("mounts", "sessions may lie on a disk of their own", async () => {
   const { code, stderr } = await new Deno.Command("unshare", { args, cwd: folder.path }).output();
   assert.equal(code, 0, new TextDecoder().decode(stderr));
 });
+
+Deno.test("a session's commonest motif is the one that hit the most runs, whatever ranks first", async () => {
+  const motif = (severity, text) => JSON.stringify({ description: text, severity, match: { text } });
+  using folder = tempFolder({
+    ".hindcast/motifs/rare/motif.yaml": motif("error", "Oops"),
+    ".hindcast/motifs/usual/motif.yaml": motif("note", "Hi"),
+    "logs/a.json": conversation("Hi. Oops."),
+    "logs/b.json": conversation("Hi."),
+  });
+  const options = { cwd: folder.path };
+  assert.equal((await startSession("logs", options)).scan.motifs[0].name, "rare");
+  assert.equal(listSessions(options).sessions[0].commonest, "usual");
+});

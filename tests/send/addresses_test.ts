@@ -190,6 +190,7 @@ Deno.test("LangSmith and Langfuse at an address from .env need the approval too"
     for (const command of ["ls", "scan", "inspect"]) {
       assert.ok(await at.sent([command, source, "--approve-address", GATEWAY]) > 0, command);
     }
+    assert.ok(await at.sent(["diagnose", "log.json", "--beside", source, "--approve-address", GATEWAY]) > 0);
     assert.ok(await at.sent(["ls", source], { LANGSMITH_ENDPOINT: GATEWAY, LANGFUSE_HOST: GATEWAY }) > 0);
     await at.cli(["auth", "approve", GATEWAY]);
     assert.ok(await at.sent(["ls", source]) > 0);

@@ -36,9 +36,9 @@ async function observed(set: RunSet): Promise<Observed[]> {
 /** Null if the run has neighbours and nothing stands out; undefined if it has none. */
 export async function leadFromNeighbours(
   run: Trajectory,
-  { beside, cwd, score }: LoadOptions & { beside?: Runs },
+  { beside, cwd, score, approveAddress }: LoadOptions & { beside?: Runs },
 ): Promise<Pick<Lead, "step" | "why"> | null | undefined> {
-  const options = { cwd, score, onProgress() {} };
+  const options = { cwd, score, approveAddress, onProgress() {} };
   using near = await openRuns(beside ?? filesNear(run.source ?? "", cwd), options, { forRates: true });
   using alone = await openRuns(run, options);
   const taskOf = (member: Member) => member.taskId ?? member.own("task");

@@ -66,12 +66,13 @@ export async function labelRuns(
   options: LoadOptions = {},
 ): Promise<LabelResult> {
   options = checkOptions(options, loadOptions);
-  const { success, reward, taskId } = checkOptions(label ?? {}, runLabel);
+  const { success, reward, taskId: given = "" } = checkOptions(label ?? {}, runLabel);
+  const taskId = String(given) || undefined;
   if (label !== null && success === undefined && (!taskId || reward !== undefined)) {
     throw new HindcastError("A label needs an outcome (success: true or false), a task id, or both.");
   }
   const outcome = success === undefined ? undefined : withoutUndefined({ success, reward });
-  const fields = withoutUndefined({ outcome, taskId: taskId ? String(taskId) : undefined });
+  const fields = withoutUndefined({ outcome, taskId });
   using set = await openRuns(runs, options);
   // Clearing a file's labels also clears those whose runs it has lost.
   const targets = [...labelTargetsIn(set), ...label === null ? set.lostLabels : []];

@@ -29,7 +29,11 @@ interface Answer {
 export function addFunctions(database: DatabaseSync): Error[] {
   const { sqrt, exp, log, log10, pow, floor, ceil } = Math;
   for (const [name, work] of Object.entries({ sqrt, exp, ln: log, log10, pow, floor, ceil })) {
-    database.function(name, { varargs: true }, (a, b) => a === null ? null : work(Number(a), Number(b)));
+    database.function(
+      name,
+      { varargs: true },
+      (a, b) => a === null || b === null ? null : work(Number(a), Number(b)),
+    );
   }
   const faults: Error[] = [];
   database.function("regexp", (pattern, text) => {

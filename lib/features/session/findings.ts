@@ -113,7 +113,8 @@ export async function saveArtefacts(session: string, runs: RunSet): Promise<void
 
 export function sessionRow(store: string, { name, created, runs }: Session): SessionRow {
   const scan = readFindings(store, name)?.scan;
-  const commonest = scan?.motifs.find(({ hits }) => hits)?.name;
+  const found = scan?.motifs.filter(({ hits }) => hits);
+  const commonest = found?.sort((a, b) => b.share.runs - a.share.runs)[0]?.name;
   return {
     name,
     created,

@@ -15,7 +15,8 @@ const step = z.object({
   decision: z.object({ name: text, options: z.array(text), chosen: text, confidence: amount.optional() }),
   confidence: amount,
   usage,
-  call: z.object({ dialect: text, url: text, status: amount.optional() }),
+  call: z.object({ status: amount, connection: amount, fixes: z.array(text), played: z.boolean() }).partial()
+    .extend({ dialect: text, url: text }),
   messageId: text,
   model: text,
   provider: text,
@@ -45,6 +46,7 @@ const run = z.object({
     .extend({ success: z.boolean() }).optional(),
   metadata: z.record(text, z.union([text, amount, z.boolean()])).optional(),
   totals: z.object({ usage, cost: amount }).partial().optional(),
+  forkedFrom: z.object({ trajectory: text, key: text.optional(), step: position }).optional(),
   formerSteps: z.array(z.int()).optional(),
   steps: z.array(step),
   threads: z.array(z.object({ label: text, parent: position, rewound: z.boolean() }).partial()),
