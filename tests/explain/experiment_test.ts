@@ -54,3 +54,22 @@ for (
     assert.equal(verdicts.right, "improved");
   });
 }
+
+Deno.test("a reply that makes the look-up that a wrong value came without is right", async () => {
+  using folder = tempFolder({});
+  await using server = scripted(["pay", 50]);
+  const runs = [
+    ...runsOf(true, ["look", {}, "5"], ["pay", { amount: 5 }], "Paid."),
+    ...runsOf(false, ["pay", { amount: 50 }], "Paid."),
+  ];
+  const { causes: [{ motif }] } = await hc.explain(runs, { cwd: folder.path });
+  const { fixes } = await hc.experiment(runs.slice(8), motif, {
+    cwd: folder.path,
+    model: "openai:scripted",
+    baseUrl: `http://127.0.0.1:${server.addr.port}/v1`,
+    apiKey: "none",
+    seed: 1,
+    fixes: [{ name: "looks", appendSystem: "Do: look 1" }, { name: "guesses", appendSystem: "Do: pay 7" }],
+  });
+  assert.deepEqual(fixes.filter(({ verdict }) => verdict === "improved").map(({ name }) => name), ["looks"]);
+});

@@ -1,3 +1,4 @@
+import type { ToolCall } from "../../model/trajectory.ts";
 import { scoreAgainstPassing } from "../contrast/compile.ts";
 import { type Detector, localDetector } from "../detector.ts";
 import { scoreReply } from "../score_reply.ts";
@@ -14,9 +15,15 @@ export function declaredDetector(declared: DeclarativeMotif): Detector {
     score: (run, index, sample) =>
       Promise.try(() => {
         const reply = { ...sample, index, thread: run.steps[index].thread };
-        const score = scoreAgainstPassing(unlike, run, run.steps.slice(0, index), reply);
+        const before = run.steps.slice(0, index);
+        const score = scoreAgainstPassing(unlike, run, before, reply);
         const byRule = scoreReply(run, index, sample, rule);
-        return byRule.mistake ? byRule : { ...byRule, ...score };
+        if (byRule.mistake) return byRule;
+        // What `expect` names is right too, unless the run has done it already.
+        const isNew = ({ name }: ToolCall) =>
+          !before.some(({ toolCalls }) => toolCalls.some((call) => call.name === name));
+        const prepares = byRule.expected && !score.mistake && reply.toolCalls.some(isNew);
+        return { ...byRule, ...score, ...prepares && { expected: true } };
       }),
   };
 }

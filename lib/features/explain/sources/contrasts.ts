@@ -1,5 +1,6 @@
 // Causes from the contrast of each failed run with the passing runs of its task.
 
+import { escapePattern } from "../../../model/text.ts";
 import { differences, type Kind } from "../../../motif/contrast/differences.ts";
 import { wordsFor } from "../../../motif/contrast/wording.ts";
 import type { Contrast, Difference } from "../../../motif/declarative/types.ts";
@@ -22,6 +23,8 @@ const MOST_TOOLS_NAMED = 3;
 const FROM_LOOKUPS = new Set<Difference>(["wrong-argument", "wrong-figure"]);
 /** With fewer passing runs, what they share may be chance, and the task cannot be seen to fall by itself. */
 const LEAST_FOR_A_NORM = 3;
+
+type CauseWords = ReturnType<Candidate["describe"]>;
 
 export interface ContrastCandidate extends Candidate {
   /** They all have one difference. */
@@ -48,10 +51,33 @@ function wordsOf(kinds: Kind[], isRest: boolean): { name: string; description: s
   };
 }
 
-export function describeContrasts(unlike: Contrast[], isRest = false): ReturnType<Candidate["describe"]> {
+export function describeContrasts(unlike: Contrast[], isRest = false): CauseWords {
   const words = wordsOf(unlike, isRest);
   const { name, advice } = words;
   return { ...words, motif: { name: nameFrom(name), description: name, severity: "error", advice, unlike } };
+}
+
+interface Skipped {
+  tool: string;
+  byAll: boolean;
+}
+
+/** A wrong value is the surer sign, but a skipped look-up is what to mend. So a replay that makes it is right. */
+function withSkipped(words: CauseWords, skipped: Skipped[], kinds: Kind[]): CauseWords {
+  if (skipped.length === 0 || kinds[0].difference === "skipped-lookup") return words;
+  const motif = {
+    ...words.motif,
+    expect: { tool: skipped.map(({ tool }) => escapePattern(tool)).join("|") },
+  };
+  const tool = FROM_LOOKUPS.has(kinds[0].difference) && skipped.find(({ byAll }) => byAll)?.tool;
+  if (!tool) return { ...words, motif };
+  const { advice } = wordsFor({ difference: "skipped-lookup", tool });
+  return {
+    name: `${words.name}, having skipped \`${tool}\``,
+    description: `${words.description} They all call \`${tool}\` first, and these runs do not.`,
+    advice,
+    motif: { ...motif, advice },
+  };
 }
 
 /** Passing runs vary more in what they look up and say than in what they do. */
@@ -170,26 +196,18 @@ export class Contrasts {
           kinds.map((kind) => this.#norms.contrastFor(kind, comparisons)),
           isRest,
         );
-        const tool = this.#skippedBefore(firsts);
-        if (!tool) return described;
-        const { advice } = wordsFor({ difference: "skipped-lookup", tool });
-        return {
-          ...described,
-          name: `${described.name}, having skipped \`${tool}\``,
-          description: `${described.description} They all call \`${tool}\` first, and these runs do not.`,
-          advice,
-          motif: { ...described.motif, advice },
-        };
+        return withSkipped(described, this.#skippedBy(firsts), kinds);
       },
     };
   }
 
-  /** The look-up that all these failed runs skipped. The wrong value is the surer sign, but the look-up is what to mend. */
-  #skippedBefore(firsts: Map<Observed, Finding>): string | undefined {
-    const failed = [...firsts].filter(([{ passed }]) => !passed);
-    if (failed.length < 2 || !failed.every(([, { kind }]) => FROM_LOOKUPS.has(kind.difference))) return;
-    return this.#findings.entries().find(([{ difference }, found]) =>
-      difference === "skipped-lookup" && failed.every(([run]) => (found.get(run)?.noise ?? 1) <= STEADY_NOISE)
-    )?.[0].tool;
+  /** The look-ups that passing runs steadily make, and that some of these failed runs skipped. */
+  #skippedBy(firsts: Map<Observed, Finding>): Skipped[] {
+    const failed = [...firsts.keys()].filter(({ passed }) => !passed);
+    return [...this.#findings].flatMap(([{ difference, tool }, found]) => {
+      if (difference !== "skipped-lookup") return [];
+      const { length } = failed.filter((run) => (found.get(run)?.noise ?? 1) <= STEADY_NOISE);
+      return length ? { tool: tool!, byAll: length > 1 && length === failed.length } : [];
+    });
   }
 }
