@@ -48,3 +48,8 @@ export function spelledOut(unit: string): string {
 export function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
+
+/** Output without the lines of a JavaScript or Java stack, which come last and say nothing of what went wrong. */
+export function withoutFrames(output: string): string {
+  return output.replace(/\n[ \t]+at [^\n]*:\d+\)?(?=\s*$)/gm, "");
+}

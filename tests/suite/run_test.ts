@@ -149,6 +149,20 @@ test("a crash fails a try that no command checks, and calls that were never seen
   ]);
 });
 
+test("an agent that crashes before any call is shown by its own error, without the stack", async () => {
+  await using at = await project({
+    "broken.js": 'throw new TypeError("The client has no key")',
+    "suite.yaml": {
+      command: [Deno.execPath(), "run", "--no-config", "broken.js"],
+      check: "echo No refund was made; false",
+      tasks: ["a", "b", "c"],
+    },
+  });
+  const { stdout } = await at.cli("eval", "suite.yaml");
+  assert.match(stdout, /The client has no key/);
+  assert.doesNotMatch(stdout, /No refund|at file:|endpoints/);
+});
+
 test("a check or an agent that cannot start is an error with no outcome, in run too", async () => {
   await using at = await project({ "check.sh": "exit 0\n" });
   for (const check of ["./chek.sh", "./check.sh", "sh chek.sh", "if true", ["no-such-program"]]) {

@@ -1,6 +1,6 @@
 // The cells that the view and the CI reports share.
 
-import { excerpt } from "../../model/text.ts";
+import { excerpt, withoutFrames } from "../../model/text.ts";
 import { dollars, interval, number, percent, pointsChange, UNKNOWN } from "../../render/format.ts";
 import { totalsOf } from "./tabulate.ts";
 import type { Grid, GridCell, GridTask, GridVariant, PairedDifference } from "./types.ts";
@@ -17,7 +17,7 @@ export function cellText(
 
 /** A reason on one line. One that is too long keeps its last lines, where a check gives its verdict. */
 export function reasonLine(reason = "", limit = 160): string {
-  const lines = reason.split("\n").map((line) => line.trim()).filter(Boolean);
+  const lines = withoutFrames(reason).split("\n").map((line) => line.trim()).filter(Boolean);
   while (lines.length > 1 && lines.join(" · ").length > limit) lines.shift();
   return excerpt(lines.join(" · "), limit);
 }

@@ -36,7 +36,8 @@ export function notesOn(made: MadeTry[], variants: OpenVariant[]): string[] {
   return variants.flatMap(({ name, fixes, applied }) => {
     const own = made.filter(({ variant }) => variant === name);
     const under = variants.length > 1 ? ` under ${name}` : "";
-    if (own.length === 0) return [];
+    // An agent that always crashed has its own reason for making no call.
+    if (own.every(({ calls, exitCode }) => calls === 0 && exitCode)) return [];
     if (own.some(({ calls }) => calls > 0)) {
       return fixes.filter(({ info }) => !applied.has(info.name) && info.model !== info.name)
         .map(({ info }) => `${info.name} changed no call${under}.`);

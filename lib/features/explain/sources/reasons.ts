@@ -1,7 +1,7 @@
 // Causes from what the check said of the failed runs that nothing else explains.
 
 import { digestOf } from "../../../model/digest.ts";
-import { excerpt } from "../../../model/text.ts";
+import { excerpt, withoutFrames } from "../../../model/text.ts";
 import { lineMatching, wordSet } from "../../../signals/text.ts";
 import { assign, type Candidate, populationOf } from "../candidate.ts";
 import type { Observed } from "../observe.ts";
@@ -13,7 +13,8 @@ const EMPTY_WORDS = wordSet(`
 const MOST_REASONS = 6;
 
 function mainLine(reason: string): string {
-  return lineMatching(reason, /^\W*(?:\w*(?:Error|Exception)\b|FAIL)/m) ?? reason.trim().split("\n").at(-1)!;
+  return lineMatching(reason, /^\W*(?:\w*(?:Error|Exception)\b|FAIL|error: )/m) ??
+    withoutFrames(reason).trim().split("\n").at(-1)!;
 }
 
 /** The reason's main line, without the values that differ from run to run. */

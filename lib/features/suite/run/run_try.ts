@@ -181,7 +181,8 @@ class Try {
         redact,
         runCommand,
       });
-      if (outcome.success || outcome.reason) return outcome;
+      // An agent that crashed before its first call gave the check nothing to find fault with.
+      if (outcome.success || (outcome.reason && (status === 0 || files.length > 0))) return outcome;
       return { ...outcome, reason: status ? crash.reason : "The check failed, and printed nothing." };
     } catch (error) {
       if (!(error instanceof Undecided || error instanceof SendingStopped)) throw error;
