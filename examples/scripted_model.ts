@@ -2,7 +2,7 @@
 // habits are written below, and nothing measured on it says anything about real models.
 // Usage: scripted_model.ts [port]
 
-import { createHash } from "node:crypto";
+import { type Message, type Move, serveScript } from "./script_server.ts";
 import { release, releaseRequest, type Task, tasks } from "./tasks.ts";
 
 /** How often each scripted model edits a file that it has not read. */
@@ -10,16 +10,6 @@ const HASTE: Record<string, number> = { "scripted-1": 0.85, "scripted-2": 0.15 }
 const HASTE_WHEN_TOLD_TO_READ = 0.02;
 /** After a failed test, how often it reads the code at last, and how often it only runs the test again. */
 const [RECOVERY, DENIAL] = [0.2, 0.3];
-/** Made-up dollars for a million tokens, so that the examples have a cost to show. */
-const PRICE = { input: 3, output: 15 };
-
-interface Message {
-  role: string;
-  content: string | null;
-  tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
-}
-
-type Move = [text: string, tool?: string, input?: object];
 
 /** As the lead of a team, it hands out each bug in turn and believes what it is told. */
 function leadMove(messages: Message[]): Move {
@@ -62,52 +52,12 @@ function nextMove(messages: Message[], task: Task, model: string, chance: number
   }
 }
 
-/** Starts the script. The nth time that it sees one request it gives the same reply, so examples repeat. */
 export function startScriptedModel(port = 0): { baseUrl: string } & AsyncDisposable {
-  const seen = new Map<string, number>();
-  const server = Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
-    if (request.method === "GET") {
-      return Response.json({ object: "list", data: Object.keys(HASTE).map((id) => ({ id })) });
-    }
-    const body = await request.text();
-    const { model, messages }: { model: string; messages: Message[] } = JSON.parse(body);
+  return serveScript(Object.keys(HASTE), ({ model, messages }, chance) => {
     const task = tasks.find(({ request }) => messages.some(({ content }) => content?.includes(request)));
-    if (!task && !messages.some(({ content }) => content === releaseRequest)) {
-      return Response.json({ error: { message: "The script knows only the example tasks." } }, {
-        status: 400,
-      });
-    }
-
-    seen.set(body, (seen.get(body) ?? 0) + 1);
-    const hash = createHash("sha256").update(`${seen.get(body)} ${body}`).digest();
-    const id = hash.toString("hex", 4, 10);
-    const [content, name, input] = task
-      ? nextMove(messages, task, model, hash.readUInt32BE() / 2 ** 32)
-      : leadMove(messages);
-    const message: Message = { role: "assistant", content };
-    if (name) {
-      message.tool_calls = [{
-        id: `call_${id}`,
-        type: "function",
-        function: { name, arguments: JSON.stringify(input) },
-      }];
-    }
-    const [prompt_tokens, completion_tokens] = [body, JSON.stringify(message)].map(({ length }) =>
-      Math.ceil(length / 4)
-    );
-    const cost = (prompt_tokens * PRICE.input + completion_tokens * PRICE.output) / 1e6;
-    return Response.json({
-      id: `chatcmpl-${id}`,
-      object: "chat.completion",
-      model,
-      choices: [{ index: 0, message, finish_reason: name ? "tool_calls" : "stop" }],
-      usage: { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens, cost },
-    });
-  });
-  return {
-    baseUrl: `http://127.0.0.1:${server.addr.port}/v1`,
-    [Symbol.asyncDispose]: () => server.shutdown(),
-  };
+    if (task) return nextMove(messages, task, model, chance);
+    return messages.some(({ content }) => content === releaseRequest) ? leadMove(messages) : undefined;
+  }, port);
 }
 
 if (import.meta.main) {
