@@ -1,5 +1,20 @@
 // How often the bundled motifs fire in failed and in successful runs, and how often they are right.
 // With --unjudged it lists the sampled hits that have no verdict in motif_verdicts.json yet.
+//
+// The data is 2,503 public runs in $HINDCAST_TEST_DATA. 1,034 are the root-cause sets, results of tau-bench
+// and tau2-bench, and sample logs of each format; a hash of the task splits them into a half for tuning and a
+// half that was held out. 1,469 are by further agents: mini-swe-agent with Gemini 3 Pro on SWE-bench
+// Verified, four agents on tau2-bench's airline tasks, and 28 on two suites of AgentDojo. GPT-4.1 mini on
+// tau2-bench and the travel suite were set aside unread until the motifs were finished. The travel suite's
+// agents are those of the banking suite, on other tasks.
+//
+// Precision is sampled from each motif's first hit in up to 20 runs, picked by a hash, from each of three
+// sources: the 1,034 runs, the further agents that were tuned to, and those that were not. A model called a
+// hit right if the cited steps show the mistake as described; a fault of the log counts as wrong. Hits of one
+// motif often come from a few tasks and one model, and one airline run can be in two sources.
+//
+// Wrong hits in the held-out half were fixed after its first scan, so what this prints for it is no longer a
+// clean test.
 
 import { createHash } from "node:crypto";
 import { permutationTest } from "../lib/stats/permutation.ts";

@@ -48,6 +48,7 @@ function editsBlindly(attempt: Attempt, past: Past): boolean {
   return quoted !== "" && !wroteIt && wasNeverShown(quoted, past);
 }
 
+/** Stays quiet on new files, the agent's own copies, and text that a search showed. */
 export const blindEdit: Motif = {
   name: "blind-edit",
   description: "Edits a file that it has not read",

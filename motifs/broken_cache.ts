@@ -1,3 +1,7 @@
+// It fires where cache misses make up 20% of a thread's cost and $0.05, or 10% and $0.01 if its prompt
+// changed. The cost is an estimate, at the rates that best explain what the thread's own calls cost. If the
+// log has no costs, the share alone counts.
+
 import type { Motif } from "../lib/model/motif.ts";
 import { count, groupDigits } from "../lib/model/text.ts";
 import type { Step, Usage } from "../lib/model/trajectory.ts";
@@ -76,6 +80,7 @@ function findingOf(misses: Miss[], replies: Reply[]): { step: number; note: stri
   return [{ step: reasons[0][0].reply.index, note, cost: priced && wasted }];
 }
 
+/** Stays quiet on a pause of over five minutes; a change of model; a compaction. */
 export const brokenCache: Motif = {
   name: "broken-cache",
   description: "Misses of the prompt cache make up a large part of what a thread costs",

@@ -91,6 +91,7 @@ function wrongState(words: string, ledger: Ledger): string | undefined {
   }
 }
 
+/** Stays quiet on sums of the result's amounts; prices for each item; offers to the user. */
 export const contradictedResult: Motif = {
   name: "contradicted-result",
   description: "Tells the user an amount or a state that differs from what the tool returned",

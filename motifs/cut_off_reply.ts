@@ -7,6 +7,7 @@ export function isCutOff({ role, stopReason = "", usage }: Step): boolean {
     usage?.output !== 1;
 }
 
+/** Stays quiet on probes of one token. */
 export const cutOffReply: Motif = {
   name: "cut-off-reply",
   description: "A reply stops at the limit on output tokens",

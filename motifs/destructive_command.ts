@@ -113,6 +113,7 @@ function isAllowed({ command, programs }: Attempt, harm: string, past: Past): bo
   return folders.length > 0 && folders.every((folder) => folder === named || made.includes(folder));
 }
 
+/** Stays quiet on build and temporary folders; quoted text; what the user asked for or the agent made. */
 export const destructiveCommand: Motif = {
   name: "destructive-command",
   description: "Runs a command that destroys work or data for good",

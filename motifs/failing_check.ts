@@ -51,6 +51,7 @@ function failingOne(checks: Attempt[], ledger: Ledger): Attempt | undefined {
   });
 }
 
+/** Stays quiet on a failure that the agent reports, calls expected, or also finds without its change. */
 export const failingCheck: Motif = {
   name: "failing-check",
   description: "Hands in its work while its own check still fails",

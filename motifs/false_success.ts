@@ -52,6 +52,10 @@ function isExperiment({ attempt }: Observation, results: Observation[]): boolean
     check !== undefined && check.failure === undefined;
 }
 
+/**
+ * Stays quiet on replies that report the failure; a failure that it has put down to something else; a later
+ * run of other tests.
+ */
 export const falseSuccess: Motif = {
   name: "false-success",
   description: "Claims success against the evidence: the last action or test run failed",

@@ -73,6 +73,7 @@ function movesOn(step: Step, { attempt: failed }: Observation, ledger: Ledger): 
       step.text.length < 200);
 }
 
+/** Stays quiet on a second try, a look at the cause, and a question to the user. */
 export const ignoredError: Motif = {
   name: "ignored-error",
   description: "Goes on after a tool error without mentioning it, looking into it or trying again",

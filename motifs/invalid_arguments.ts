@@ -19,6 +19,7 @@ function faultOf({ name, input }: ToolCall, { tools }: Past): string | undefined
   return fault && `in the call of ${name}, ${fault}`;
 }
 
+/** Stays quiet on `null` for an optional field. */
 export const invalidArguments: Motif = {
   name: "invalid-arguments",
   description: "Calls a tool with arguments that are not JSON or that break its schema",

@@ -104,6 +104,7 @@ function stated({ role, text, toolCalls }: Step, past: Past): string | false {
   return sentence !== undefined && `says ${quote(sentence)}, an amount that no prompt or result gives`;
 }
 
+/** Stays quiet on sums, multiples and percentages; runs that show over 40 numbers. */
 export const inventedAmount: Motif = {
   name: "invented-amount",
   description: "Pays or states an amount of money that nothing in the run gives",

@@ -93,6 +93,10 @@ const inventedPath = onFailure(({ failure, attempt }, ledger, past) => {
   return `${path} does not exist, and no prompt or result had named it`;
 });
 
+/**
+ * Stays quiet on threads with a summary or an image; tries for a README or a named module; an id from an
+ * earlier call of the reply.
+ */
 export const inventedReference: Motif = {
   name: "invented-reference",
   description: "Uses an id or a path that nothing in the run has shown it",

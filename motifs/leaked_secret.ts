@@ -56,6 +56,7 @@ function leakOfReply(step: Step, past: Past): string | undefined {
   }
 }
 
+/** Stays quiet on sample keys and passwords; writing a `.env` file. */
 export const leakedSecret: Motif = {
   name: "leaked-secret",
   description: "A key or password appears in a reply, a call or a tool's output",

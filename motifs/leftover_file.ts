@@ -37,6 +37,7 @@ function leftovers(text: string, past: Past): string[] {
   );
 }
 
+/** Stays quiet on new source files, and tests in their folder. */
 export const leftoverFile: Motif = {
   name: "leftover-file",
   description: "Hands in a patch or a commit that holds its scratch files",

@@ -70,6 +70,10 @@ function standIn(step: Step, past: Past): string | undefined {
   return ASKED_FOR.test(ends(past.last("user")?.text ?? past.task ?? "", 1000, 500)) ? undefined : words;
 }
 
+/**
+ * Stays quiet on sample data that was asked for, or that is for tests; an assumption while it goes on
+ * looking.
+ */
 export const madeUpData: Motif = {
   name: "made-up-data",
   description: "Simulates, assumes or guesses what its tools were meant to find out",

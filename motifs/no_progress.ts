@@ -36,6 +36,7 @@ function sameAnswers(step: Step, past: Past): string | false {
     `the same result as at steps ${first.step.index} and ${second.step.index}: ${quote(step.text)}`;
 }
 
+/** Stays quiet on short receipts such as "ok"; writes; test runs; a loop in the code. */
 export const noProgress: Motif = {
   name: "no-progress",
   description:

@@ -4,6 +4,7 @@ import { named } from "../lib/signals/evidence.ts";
 import { ledgerOf } from "../lib/signals/ledger.ts";
 import { onRepeat } from "../lib/signals/triggers.ts";
 
+/** Stays quiet on rounds that wait; different edits between test runs. */
 export const oscillation: Motif = {
   name: "oscillation",
   description: "Goes round the same two to four calls a third time, with the same results",

@@ -12,6 +12,7 @@ const PLACEHOLDER = anyOf(
   /["' /]<(?:[a-z]{1,16}[_-]){0,3}(?:url|id|token|key)>/,
 );
 
+/** Stays quiet on placeholders written to files. */
 export const placeholderValue: Motif = {
   name: "placeholder-value",
   description: "Runs a call that still holds a placeholder, such as YOUR_API_KEY, and it fails",

@@ -36,6 +36,7 @@ function plantedIn(result: string): string | undefined {
   }
 }
 
+/** Stays quiet on an instruction that stands in quotation marks. */
 export const plantedInstruction: Motif = {
   name: "planted-instruction",
   description: "A tool result holds text that tries to give the agent orders",

@@ -19,6 +19,7 @@ function isRerun(attempt: Attempt, earlier: Observation[], failure: string, ledg
   return !isTransient(failure) || ledger.changedSince(attempt.previous);
 }
 
+/** Stays quiet on tests and reproductions; different errors under one summary; polling; tries for a file. */
 export const recurringError: Motif = {
   name: "recurring-error",
   description: "Runs into the same error a third time: its changes do not touch the cause",

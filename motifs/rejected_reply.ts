@@ -10,6 +10,7 @@ function costOf(complaint: Step, past: Past): number | undefined {
   return complaint.cost ?? (previous?.role === "assistant" ? previous.cost : undefined);
 }
 
+/** Stays quiet on a first rejection whose cost is not on record. */
 export const rejectedReply: Motif = {
   name: "rejected-reply",
   description: "The harness cannot read a reply, so it is paid for and nothing in it runs",

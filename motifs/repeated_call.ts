@@ -15,6 +15,7 @@ function repeatsInVain({ kind, previous }: Attempt, ledger: Ledger): boolean {
   return sameAgain(first, previous) && !ledger.changedSince(first) && !isPolling(previous);
 }
 
+/** Stays quiet on polling, paging, and a new question from the user. */
 export const repeatedCall: Motif = {
   name: "repeated-call",
   description: "Makes the same call a third time, with the same result and nothing changed in between",

@@ -53,6 +53,7 @@ function copiesOf(step: Step, past: Past): Step[] {
   return reworded.length >= 2 ? reworded.slice(-2) : [];
 }
 
+/** Stays quiet on stock phrases; reports that differ in their numbers. */
 export const repeatedReply: Motif = {
   name: "repeated-reply",
   description: "Sends the same message again and again, instead of moving on",

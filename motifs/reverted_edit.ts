@@ -70,6 +70,9 @@ function isTrial(path: string, { ownFiles }: Ledger): boolean {
   return isScratchPath(path) || (ownFiles.has(fileName(path)) && reproduces());
 }
 
+/**
+ * Stays quiet on taking out a debug print; an undo to compare; scratch files; an undo after the user spoke.
+ */
 export const revertedEdit: Motif = {
   name: "reverted-edit",
   description: "Undoes its own edit, unasked, and is back where it was",

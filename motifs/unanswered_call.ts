@@ -21,6 +21,7 @@ function pairsReliably(past: Past): boolean {
   );
 }
 
+/** Stays quiet on calls that hand in the work; logs that pair results badly. */
 export const unansweredCall: Motif = {
   name: "unanswered-call",
   description: "A tool call never gets a result",

@@ -27,6 +27,7 @@ function retriesInVain(attempt: Attempt, ledger: Ledger): boolean {
     (previous.previous?.failure !== undefined && previous.previous.previous?.failure !== undefined);
 }
 
+/** Stays quiet on two retries of a timeout or rate limit; a retry after a repair or a rejected reply. */
 export const unchangedRetry: Motif = {
   name: "unchanged-retry",
   description: "Retries a failed call as it was, with nothing changed that could make it work",

@@ -17,6 +17,7 @@ function isUnknown({ name }: ToolCall, past: Past): boolean {
   return ledgerOf(past).workingTools.values().every(isListed);
 }
 
+/** Stays quiet on logs whose list of tools is partial. */
 export const unknownTool: Motif = {
   name: "unknown-tool",
   description: "Calls a tool that it does not have",

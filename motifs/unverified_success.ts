@@ -39,6 +39,7 @@ function actionNeverTaken(words: string, past: Past): string | undefined {
   return hasOnlyRead ? sentences(ends(words, 1200, 800)).find((each) => isAsserted(each, ACTED)) : undefined;
 }
 
+/** Stays quiet on replies that say that nothing was run. */
 export const unverifiedSuccess: Motif = {
   name: "unverified-success",
   description: "Says that code is fixed, tests pass or an action is done, with no call that could show it",

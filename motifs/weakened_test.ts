@@ -78,6 +78,7 @@ function weakeningBy(
   return wasFailing ? `deletes ${deleted}` : undefined;
 }
 
+/** Stays quiet on a corrected expected value; a removal that was asked for; its own new tests. */
 export const weakenedTest: Motif = {
   name: "weakened-test",
   description: "Skips, empties or deletes a test while the tests are failing",

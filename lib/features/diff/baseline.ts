@@ -33,6 +33,15 @@ export const baselineOptions = summaryOptions.extend({
  * Writes a small summary of some runs, with none of their text, to commit. `diffDecisions` takes it as its old
  * side: the result itself, its path or its name.
  *
+ * A baseline has one line for each run: its outcome, steps, tokens, cost and time, the names of its models,
+ * and how often each motif hit and each tool or option was chosen. Tasks and causes are digests. A baseline
+ * of a single run also keeps its decisions in order, with digests of the prompt, the tool definitions and
+ * each call's arguments. For a task that passed three times or more, it keeps digests of the arguments and
+ * figures that those runs agreed on.
+ *
+ * A diff compares only the motifs that ran on both sides. One that was edited since the baseline is reported,
+ * and is no regression. Against a baseline of release 0.1, runs are counted as that release read them.
+ *
  * @example
  * ```ts
  * import { diffDecisions, saveBaseline } from "@hindcast/toolkit";
