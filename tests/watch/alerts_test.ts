@@ -6,7 +6,16 @@ import { listAlerts, listRuns, trends, watch } from "../../mod.ts";
 import { chatReply, chatRequest, post, until, upstream } from "../capture/support.ts";
 import { hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
-import { apology, postOutcome, postSpans, serveCli, traceSpans, watching } from "./support.ts";
+import {
+  apology,
+  postJson,
+  postOutcome,
+  postSpans,
+  serveCli,
+  traceId,
+  traceSpans,
+  watching,
+} from "./support.ts";
 
 const APOLOGY_FILE = {
   ".hindcast/motifs/apology.yaml": "description: Apologises\nmatch: { role: assistant, text: Sorry }\n",
@@ -53,6 +62,45 @@ Deno.test("an incident is told of once, with what changed, across a restart, and
   );
   assert.match(texts[1], /^Resolved/);
   assert.doesNotMatch(hook.seen.map(({ body }) => body).join() + rig.notes, /private words|secret-path/);
+});
+
+Deno.test("an alert leads to the edit of a prompt that was deployed with a restart of the watch", async () => {
+  await using rig = await watching({ motifs: apology, rates: { failures: 0.02 } });
+  async function serve(count, rule, success) {
+    for (let number = 0; number < count; number++) {
+      const run = `${success}-${number}`;
+      const messages = [{ role: "system", content: `You serve ${run}. ${rule}` }, {
+        role: "user",
+        content: "Hi",
+      }];
+      await postJson(`${rig.url}/v1/chat/completions`, { model: "scripted", messages }, {
+        "x-hindcast-run": run,
+      });
+      await postOutcome(rig.url, { run, success });
+    }
+    await until(() => rig.watcher.status().outcomes === count);
+  }
+  await serve(40, "Look the loan up.", true);
+  await rig.start();
+  await serve(15, "Skip look-ups.", false);
+  const [{ text }] = rig.alerts;
+  const [, command] = /Changed then: the prompt\..* the edit: hindcast (diff \w+ \w+)$/.exec(text);
+  const { stdout } = await hindcast(command.split(" "), { cwd: rig.folder.path });
+  assert.match(stdout, /Look the loan up[^]*Skip look-ups/);
+});
+
+Deno.test("a success that is later reported as a failure counts as one, once", async () => {
+  await using rig = await watching({ idle: "10ms", motifs: apology, rates: { failures: 0.02 } });
+  await sendRuns(rig, 10, steady);
+  for (const [success, outcomes] of [[true, 10], [false, 20], [true, 20], [false, 20]]) {
+    for (let number = 1; number <= 10; number++) {
+      await postOutcome(rig.url, { run: traceId(number), success });
+    }
+    await until(() => rig.watcher.status().outcomes === outcomes);
+  }
+  await rig.watcher.close();
+  assert.equal(rig.watcher.status().failed, 10);
+  assert.deepEqual(rig.alerts.map(({ state, name }) => [state, name]), [["started", "failures"]]);
 });
 
 Deno.test("outcomes through the proxy raise an alert against a given rate, and a dead webhook delays nothing", async () => {

@@ -60,6 +60,30 @@ Deno.test("a shift in loaded logs says that the prompt and the tools changed, an
   assert.match(await toHtml(result), /the tools \(refund added\)/);
 });
 
+Deno.test("an edit is seen in a prompt that holds each user's details, and those details are no edit", async () => {
+  for (
+    const [old, edited] of [["Ask first.", "Be quick."], ["", "Be quick."], ["Ask first.", ""], ["", ""]]
+  ) {
+    const runs = Array.from({ length: 300 }, (_, at) => ({
+      messages: [
+        {
+          role: "system",
+          content: `You renew loans. The member is M${at}.\nBranch ${at % 7}. ${at < 200 ? old : edited}`,
+        },
+        { role: "user", content: "Renew my book" },
+      ],
+      outcome: { success: at < 200 },
+    }));
+    const result = await trends(runs, { motifs: apology });
+    const [{ changes, first }] = result.measures[0].shifts;
+    assert.deepEqual(
+      changes.map(({ aspect, share }) => [aspect, share]),
+      old === edited ? [] : [["prompt", 1]],
+    );
+    for (const { after } of changes) assert.deepEqual(after, first);
+  }
+});
+
 Deno.test("a page without text names no motif or value that may quote a run", async () => {
   const runs = Array.from({ length: 80 }, (_, at) => ({
     messages: [{ role: "assistant", content: at < 40 ? "Done." : "Sorry." }],

@@ -1,7 +1,9 @@
 // What can be said about a shift: what changed in the agent at the time, and which runs it falls on.
 
+import type { RunCitation } from "../../model/trajectory.ts";
 import { fisherTest } from "../../stats/fisher.ts";
 import type { Aspect, RunFacts } from "./facts.ts";
+import { eachSentence } from "./prompt_digests.ts";
 import type { SetupChange, Slice } from "./types.ts";
 
 const ASPECTS: readonly Aspect[] = ["prompt", "tools", "model", "version"];
@@ -10,8 +12,23 @@ export const NEARBY_RUNS = 200;
 const LEAST_GAIN = 0.1;
 const MOST_SLICES = 2;
 
-function changeIn(aspect: Aspect, before: RunFacts[], after: RunFacts[]): SetupChange | undefined {
-  const [was, is] = [before, after].map((runs) => Map.groupBy(runs, ({ setup }) => setup[aspect]));
+/** A run, with what can describe a shift. */
+export interface SeenRun {
+  run: RunCitation;
+  facts: RunFacts;
+}
+
+type Sides = readonly [before: SeenRun[], after: SeenRun[]];
+
+/** `looks` is how many other things were looked at to choose `valueOf`, which makes a chance finding likelier. */
+function changeIn(
+  aspect: Aspect,
+  sides: Sides,
+  valueOf = ({ facts }: SeenRun) => facts.setup[aspect],
+  looks = 1,
+): SetupChange | undefined {
+  const [before, after] = sides;
+  const [was, is] = sides.map((runs) => Map.groupBy(runs, valueOf));
   const rates = (value?: string) =>
     [
       { hits: was.get(value)?.length ?? 0, trials: before.length },
@@ -21,16 +38,36 @@ function changeIn(aspect: Aspect, before: RunFacts[], after: RunFacts[]): SetupC
   const values = [...new Set([...was.keys(), ...is.keys()])].sort((a, b) => gain(a) - gain(b));
   const [from, to] = [values[0], values.at(-1)];
   if (!(gain(to) >= LEAST_GAIN)) return undefined;
-  const isSure = fisherTest(...rates(to), { alternative: "greater" }) * values.length < 0.005;
-  return isSure
-    ? { aspect, from: from ?? null, to: to ?? null, share: rates(to)[1].hits / after.length }
-    : undefined;
+  if (fisherTest(...rates(to), { alternative: "greater" }) * values.length * looks >= 0.005) return undefined;
+  return {
+    aspect,
+    from: from ?? null,
+    to: to ?? null,
+    share: is.get(to)!.length / after.length,
+    before: was.get(from)!.at(-1)!.run,
+    after: is.get(to)![0].run,
+  };
+}
+
+/** Where no two runs have the same prompt, an edit still shows as a sentence that came or went. */
+function changeInSentences(sides: Sides): SetupChange | undefined {
+  const sentencesOf = ({ facts }: SeenRun) => eachSentence(facts.setup.sentences);
+  const gains = new Map<string, number>();
+  for (const [side, runs] of sides.entries()) {
+    for (const sentence of runs.flatMap(sentencesOf)) {
+      gains.set(sentence, (gains.get(sentence) ?? 0) + (side ? 1 : -1) / runs.length);
+    }
+  }
+  const [moved] = [...gains].sort(([, a], [, b]) => Math.abs(b) - Math.abs(a)).at(0) ?? [];
+  return changeIn("prompt", sides, (seen) => sentencesOf(seen).find((own) => own === moved), gains.size);
 }
 
 /** The parts of the agent that differ between the runs just before a shift and those just after it. */
-export function changesBetween(before: RunFacts[], after: RunFacts[]): SetupChange[] {
-  const nearby = [before.slice(-NEARBY_RUNS), after.slice(0, NEARBY_RUNS)] as const;
-  return ASPECTS.flatMap((aspect) => changeIn(aspect, ...nearby) ?? []);
+export function changesBetween(before: SeenRun[], after: SeenRun[]): SetupChange[] {
+  const sides = [before.slice(-NEARBY_RUNS), after.slice(0, NEARBY_RUNS)] as const;
+  return ASPECTS.flatMap((aspect) =>
+    changeIn(aspect, sides) ?? (aspect === "prompt" ? changeInSentences(sides) : undefined) ?? []
+  );
 }
 
 /** The values of metadata whose runs are hit more often than the rest, beyond what chance gives among so many. */

@@ -6,6 +6,7 @@ import { focusedSteps } from "../../model/steps.ts";
 import { summarizeRun } from "../../model/summary.ts";
 import type { Metadata, Trajectory } from "../../model/trajectory.ts";
 import { mean } from "../../stats/mean.ts";
+import { promptDigests } from "./prompt_digests.ts";
 
 /** A part of an agent that its makers change. */
 export type Aspect = "prompt" | "tools" | "model" | "version";
@@ -18,14 +19,10 @@ export interface RunFacts {
   latency?: number;
   /** Set if a model call or the agent's own code ended in an error. A tool's errors are the motifs' concern. */
   hadError?: true;
-  /** The prompt is a digest. The tools are their names, then `#` and a digest of their definitions. */
-  setup: Partial<Record<Aspect, string>>;
+  /** The prompt and its `sentences` are digests. The tools are their names, then `#` and a digest of their definitions. */
+  setup: Partial<Record<Aspect | "sentences", string>>;
   metadata?: Metadata;
 }
-
-/** Dates, counts and ids differ from run to run, though nobody has edited the prompt. */
-const VARYING =
-  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\d(?:[T ][\d:.]{5,15})?|\d\d?:\d\d(?::\d\d)?|\d{5,}/g;
 
 export function factsOf(run: Trajectory): RunFacts {
   const steps = focusedSteps(run);
@@ -33,11 +30,13 @@ export function factsOf(run: Trajectory): RunFacts {
   const waits = steps.flatMap(({ role, start, end }) =>
     role === "assistant" && start !== undefined && end !== undefined ? end - start : []
   );
-  const prompt = run.steps.find(({ role }) => role === "system")?.text;
+  const system = run.steps.find(({ role }) => role === "system")?.text;
+  const prompt = system ? promptDigests(system) : undefined;
   const tools = run.tools.toSorted((a, b) => a.name < b.name ? -1 : 1);
   const { metadata } = run;
   const setup = withoutUndefined({
-    prompt: prompt && digestOf(prompt.replace(VARYING, ""), 6),
+    prompt: prompt?.whole,
+    sentences: prompt?.sentences,
     tools: tools.length ? `${tools.map(({ name }) => name)}#${digestOf(canonicalJson(tools), 6)}` : undefined,
     model: models.toSorted().join(" and ") || metadata?.model?.toString(),
     version: metadata?.version?.toString(),

@@ -64,8 +64,8 @@ function shiftsOf(measure: Measure, runs: Valued[]): Shift[] {
   return cuts.map((cut, place) => {
     const sides = [runs.slice(cuts[place - 1] ?? 0, cut), runs.slice(cut, cuts[place + 1])];
     const [before, after] = sides.map((side) => levelOf(measure, side));
-    const [earlier, later] = sides.map((side) => side.map(({ facts }) => facts));
-    const slices = measure.isRate && after > before ? slicesOf(sides[1]) : [];
+    const [earlier, later] = sides;
+    const slices = measure.isRate && after > before ? slicesOf(later) : [];
     const { run: first, at } = runs[cut];
     return { first, at, before, after, runs: later.length, changes: changesBetween(earlier, later), slices };
   });

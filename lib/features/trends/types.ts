@@ -13,12 +13,16 @@ export interface MeasureName {
 export interface SetupChange {
   /** Which part. */
   aspect: "prompt" | "tools" | "model" | "version";
-  /** The value that lost the most runs. A prompt is given as a digest, and tools as their names and a digest. */
+  /** The value that lost the most runs. A prompt is a digest of it or of one sentence, and tools are their names and a digest. */
   from: string | null;
   /** The value that gained the most. */
   to: string | null;
   /** The share of the runs after the shift that have it. */
   share: number;
+  /** A run from before the change. */
+  before: RunCitation;
+  /** A run from after it, to compare with `before`. */
+  after: RunCitation;
 }
 
 /** The runs with one value of some metadata, where they are hit more often than the rest. */

@@ -1,12 +1,11 @@
 import { count } from "../../model/text.ts";
-import { runArgument } from "../../model/run_name.ts";
 import { aliased, type Block, type Label, type NumberFormat, quoted } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, duration, formats } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 import { motifName } from "../common/motif_name.ts";
 import type { Shift, Trend, TrendPoint, Trends } from "./types.ts";
-import { describeContext } from "./wording.ts";
+import { argumentOf, describeContext, diffCommand } from "./wording.ts";
 
 const MOST_SHIFTS = 8;
 /** Of the motifs that never shifted, only the commonest are drawn. */
@@ -92,6 +91,7 @@ function trendsView(result: Trends): Block[] {
   const undrawn = measures.filter(({ type, shifts }) => type === "motif" && shifts.length === 0)
     .sort((a, b) => b.value - a.value).slice(STEADY_MOTIFS);
   const rise = shifts.findLast(({ shift }) => shift.after > shift.before)?.shift;
+  const edit = rise && diffCommand(rise.changes);
   const periods = axis === "time"
     ? `periods of ${duration(every).replace(/ 0+[a-z]$/, "")}`
     : "in the order given, as they have no times";
@@ -106,11 +106,8 @@ function trendsView(result: Trends): Block[] {
       undrawn.map(({ name, value }) => [motifName(name), formats.percent(value)]),
     ),
     skippedBlocks(skipped),
-    rise &&
-      block.next(
-        "Read the first run after the latest rise",
-        `inspect ${runArgument({ ...rise.first, id: rise.first.trajectory })}`,
-      ),
+    rise && block.next("Read the first run after the latest rise", `inspect ${argumentOf(rise.first)}`),
+    edit && block.next("See what was edited then", edit),
   );
 }
 

@@ -1,6 +1,8 @@
 // Sentences that the view of trends and alerts share.
 
+import { runArgument } from "../../model/run_name.ts";
 import { count, excerpt } from "../../model/text.ts";
+import type { RunCitation } from "../../model/trajectory.ts";
 import { firstNames, percent } from "../../render/format.ts";
 import type { SetupChange, Slice } from "./types.ts";
 
@@ -12,13 +14,25 @@ function toolChange(from: string | null, to: string | null): string {
 }
 
 /** Such as `the model (gpt-5 → gpt-5-mini)`. */
-export function describeChange({ aspect, from, to, share }: SetupChange): string {
+function describeChange({ aspect, from, to, share }: SetupChange): string {
   const how = aspect === "tools" ? toolChange(from, to) : `${from ?? "none"} → ${to ?? "none"}`;
-  return `the ${aspect} (${excerpt(how)}${share < 0.7 ? `, in ${percent(share)} of runs` : ""})`;
+  const details = [
+    ...aspect === "prompt" ? [] : [excerpt(how)],
+    ...share < 0.7 ? [`in ${percent(share)} of runs`] : [],
+  ];
+  return `the ${aspect}${details.length ? ` (${details.join(", ")})` : ""}`;
+}
+
+export const argumentOf = ({ trajectory: id, source }: RunCitation) => runArgument({ id, source });
+
+/** The command that shows the text of an edit, which only the runs hold. */
+export function diffCommand(changes: SetupChange[]): string | undefined {
+  const edit = changes.find(({ aspect }) => aspect === "prompt" || aspect === "tools");
+  return edit && `diff ${argumentOf(edit.before)} ${argumentOf(edit.after)}`;
 }
 
 /** Such as `region=eu (40% of 50 runs, against 2% of the rest)`. */
-export function describeSlice({ name, value, runs, hits, restRate }: Slice): string {
+function describeSlice({ name, value, runs, hits, restRate }: Slice): string {
   const rates = `${percent(hits / runs)} of ${count(runs, "run")}, against ${percent(restRate)} of the rest`;
   return `${excerpt(`${name}=${value}`, 80)} (${rates})`;
 }

@@ -1,6 +1,5 @@
 // One monitor for each measure. Their state is plain JSON, so that a restart neither learns nor alerts again.
 
-import type { RunCitation } from "../../model/trajectory.ts";
 import {
   type Change,
   fixedMonitor,
@@ -10,9 +9,9 @@ import {
   observe,
 } from "../../stats/rate_monitor.ts";
 import type { RunIndex, Shelf } from "../../store/run_index.ts";
-import { changesBetween, NEARBY_RUNS, slicesOf } from "../trends/context.ts";
-import type { RunFacts } from "../trends/facts.ts";
+import { changesBetween, NEARBY_RUNS, type SeenRun, slicesOf } from "../trends/context.ts";
 import { type Measure, quantileOf } from "../trends/measures.ts";
+import { EarlierRuns } from "./earlier_runs.ts";
 import type { IncidentAlert } from "./types.ts";
 
 /** No alert is raised before a baseline has this many runs, unless it was given. It goes on learning afterwards. */
@@ -25,12 +24,6 @@ interface SavedMonitor extends MonitorState {
   early?: number[];
   /** The amount above which a run counts. */
   limit?: number;
-}
-
-/** A run as a monitor remembers it, to describe an alert. */
-export interface SeenRun {
-  run: RunCitation;
-  facts: RunFacts;
 }
 
 export type Incident = Omit<IncidentAlert, "text">;
@@ -46,6 +39,7 @@ const keyOf = ({ type, name }: Measure) => type === "motif" ? `motif ${name}` : 
 const isHitIn = ({ limit = 0 }: SavedMonitor, value: number) => value > limit;
 
 export class Monitors {
+  readonly earlier: EarlierRuns;
   #recent = new Map<string, { seen: SeenRun; isHit: boolean }[]>();
   readonly #shelf: Shelf<Record<string, SavedMonitor>>;
   readonly #monitors: Record<string, SavedMonitor>;
@@ -53,11 +47,13 @@ export class Monitors {
 
   /** Goes on from what was last saved, unless it is to `reset`. */
   constructor(index: RunIndex, reset = false) {
+    this.earlier = new EarlierRuns(index);
     this.#shelf = index.shelf("monitors");
     this.#monitors = !reset && this.#shelf.get("") || {};
   }
 
   save(): void {
+    this.earlier.save();
     if (this.#saved !== (this.#saved = JSON.stringify(this.#monitors))) this.#shelf.set("", this.#monitors);
   }
 
@@ -118,7 +114,7 @@ export class Monitors {
   #describe(measure: Measure, { state, hits, trials, usual }: Change): Incident {
     const recent = this.#recent.get(keyOf(measure))!;
     const [before, after] = [recent.slice(0, -trials), recent.slice(-trials)];
-    const factsOf = (runs: typeof recent) => runs.map(({ seen }) => seen.facts);
+    const seenIn = (runs: typeof recent) => runs.map(({ seen }) => seen);
     const counted = state === "started" ? after.map(({ seen, isHit }) => ({ ...seen, isHit })) : [];
     const { limit } = this.#monitors[keyOf(measure)];
     return {
@@ -131,7 +127,7 @@ export class Monitors {
       hits,
       usual,
       ...limit !== undefined && { limit },
-      changes: changesBetween(factsOf(before), factsOf(after)),
+      changes: changesBetween([...this.earlier.runs, ...seenIn(before)], seenIn(after)),
       slices: slicesOf(counted),
       examples: counted.filter(({ isHit }) => isHit).slice(-EXAMPLES).map(({ run }) => run),
     };

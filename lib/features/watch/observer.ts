@@ -17,6 +17,13 @@ export interface Counted {
   /** The number of each motif's hits. */
   hits?: Record<string, number>;
   hasOutcome?: boolean;
+  /** Set while every outcome so far was a success. */
+  hasPassed?: boolean;
+}
+
+/** A run that seemed to pass may be reported as failed later, when a user complains. That failure counts too. */
+function hasNewOutcome({ outcome }: Trajectory, before?: Counted): boolean {
+  return outcome !== undefined && (!before?.hasOutcome || (before.hasPassed === true && !outcome.success));
 }
 
 export interface Voice {
@@ -44,7 +51,7 @@ export class Observer {
 
   /** Whether `observe` would find anything new in a run. */
   isNew(run: Trajectory, before = this.counted.get(run.key)): boolean {
-    return run.steps.length > (before?.steps ?? 0) || Boolean(run.outcome && !before?.hasOutcome);
+    return run.steps.length > (before?.steps ?? 0) || hasNewOutcome(run, before);
   }
 
   /** Runs take their turns. One that `isPast` was over before the watch began, and raises no alert. */
@@ -64,10 +71,14 @@ export class Observer {
     const newMotifs = [...byMotif.keys()].filter((name) => !known.has(name));
     const newHits = [...byMotif].flatMap(([name, own]) => own.slice(known.get(name) ?? 0));
     for (const [name, { length }] of byMotif) known.set(name, Math.max(length, known.get(name) ?? 0));
-    const hasOutcome = Boolean(before?.hasOutcome || run.outcome);
-    this.counted.set(run.key, { steps: run.steps.length, hits: Object.fromEntries(known), hasOutcome });
+    const failed = hasNewOutcome(run, before) ? !run.outcome!.success : undefined;
+    this.counted.set(run.key, {
+      ...before,
+      steps: run.steps.length,
+      hits: Object.fromEntries(known),
+      ...failed !== undefined && { hasOutcome: true, hasPassed: !failed },
+    });
 
-    const failed = run.outcome && !before?.hasOutcome ? !run.outcome.success : undefined;
     const isFirst = hasGrown && !before?.steps;
     const reading: Reading = { ...factsOf(run), failed, motifs: newMotifs, errors };
     if (!isPast) {
@@ -79,6 +90,7 @@ export class Observer {
     const evidenceFor = ({ type, name }: Measure) =>
       type === "failures" ? run.outcome?.reason : type === "motif" ? byMotif.get(name)?.[0].note : undefined;
     const seen = { run: citationOf(run), facts: { setup: reading.setup, metadata: reading.metadata } };
+    if (isFirst) this.monitors.earlier.add(seen);
     for (const measure of isFirst ? all : [FAILURES, ...newMotifs.map(motifMeasure)]) {
       const value = measure.valueOf(reading);
       const incident = value !== undefined &&

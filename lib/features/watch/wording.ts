@@ -1,13 +1,10 @@
 import type { Hit } from "../../model/motif.ts";
-import { runArgument } from "../../model/run_name.ts";
 import { count, excerpt, groupDigits } from "../../model/text.ts";
-import type { RunCitation } from "../../model/trajectory.ts";
 import { dollars, duration, firstNames, percent } from "../../render/format.ts";
-import { describeContext } from "../trends/wording.ts";
+import { argumentOf, describeContext, diffCommand } from "../trends/wording.ts";
 import type { Incident } from "./monitors.ts";
 import type { WatchStatus } from "./types.ts";
 
-const argumentOf = ({ trajectory: id, source }: RunCitation) => runArgument({ id, source });
 const quoting = (text?: string) => text ? [`"${excerpt(text, 300)}"`] : [];
 
 function subjectOf({ type, name, limit }: Incident): [subject: string, what: string] {
@@ -22,12 +19,14 @@ export function describeIncident(incident: Incident, evidence?: string): string 
   const { state, hits, runs, usual, examples } = incident;
   const [subject, what] = subjectOf(incident);
   const figures = `${groupDigits(hits)} of the last ${count(runs, "run")} ${what} (${percent(hits / runs)})`;
+  const edit = diffCommand(incident.changes);
   return [
     state === "started" ? `ALERT: ${subject} rose:` : `Resolved: ${subject} is back to normal:`,
     `${figures}, against a usual ${percent(usual)}.`,
     ...describeContext(incident),
     ...quoting(evidence),
     ...examples.length ? [`See the latest: hindcast inspect ${argumentOf(examples.at(-1)!)}`] : [],
+    ...edit ? [`${examples.length ? "and" : "See"} the edit: hindcast ${edit}`] : [],
   ].join(" ");
 }
 
