@@ -1,5 +1,8 @@
 // Calls from a cause to a fix, for `improve` and for the gepa package, with one scripted agent and one scripted
 // proposer; and how often a search among useless edits claims a fix. Usage: improve.ts [searches for each cause]
+//
+// The agent takes ten calls a task. `improve` starts from 40 recorded runs, and runs no suite. gepa has its defaults,
+// scores whole tasks, and is stopped the moment that its best candidate has the cure, which no user could know.
 
 import { improve, loadTrajectories } from "../mod.ts";
 import { seededRandom } from "../lib/stats/random.ts";

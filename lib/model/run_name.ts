@@ -1,3 +1,4 @@
+import { shellWord } from "./text.ts";
 import type { RunCitation, StepRef } from "./trajectory.ts";
 
 interface Named {
@@ -28,6 +29,5 @@ export function runName(run: Named): string {
 
 /** `runName` as one word of a shell command. */
 export function runArgument(run: Named): string {
-  const name = runName(run);
-  return /^[\w./:][\w./:#@%+=~,-]*$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+  return shellWord(runName(run));
 }

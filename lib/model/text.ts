@@ -53,3 +53,8 @@ export function escapePattern(text: string): string {
 export function withoutFrames(output: string): string {
   return output.replace(/\n[ \t]+at [^\n]*:\d+\)?(?=\s*$)/gm, "");
 }
+
+/** The text as one word of a POSIX shell's command. */
+export function shellWord(text: string): string {
+  return /^[\w./:][\w./:#@%+=~,-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -233,3 +233,21 @@ testNeeding(
     assert.equal((await hindcast(["apply", "--verify", after], { cwd })).code, 0);
   },
 );
+
+Deno.test("a fix other than the best is piped as a plain patch, and the next command names it again", async () => {
+  const source = `PROMPT = ${json(PROMPT)}\n`;
+  using folder = tempFolder({ "my src/agent.py": source, "copy.py": source });
+  const cwd = folder.path;
+  await writeRun(cwd, [chat([system(PROMPT), user("Hi")], says("HELLO"))]);
+  const fetch = scripted((text) => says(text.includes("softly") ? "Hello" : "HELLO"));
+  const fixes = [{ name: "soft", appendSystem: "Speak softly." }, { name: "kind", appendSystem: "Be kind." }];
+  const motif = { name: "shouting", description: "Shouts", match: { text: "HELLO" } };
+  const proof = await experiment("last", motif, { cwd, fetch, fixes });
+  const { stdout, stderr } = await hindcast(["apply", "--fix", "kind", "--in", "my src"], { cwd });
+  assert.match(stdout, /^--- .*agent.py[^]*Be kind."\n$/);
+  assert.match(stderr, /kind was not shown to work/);
+  const { isBest, in: scope } = await applyFix(proof, { cwd, fix: "kind", in: "my src" });
+  assert.deepEqual([isBest, scope], [false, ["my src"]]);
+  const written = await hindcast(["apply", "--fix", "kind", "--in", "my src", "--write"], { cwd });
+  assert.match(written.stdout, /--fix kind --verify last/);
+});

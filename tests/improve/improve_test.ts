@@ -48,7 +48,8 @@ Deno.test("the edit that works wins the race, and is confirmed on tasks that the
   assert.ok(judge.shown[0].examples.every(({ failingReply }) => /refund/.test(failingReply.text)));
   assert.ok(judge.shown[0].examples.some(({ passing }) => /open_ticket/.test(passing.reply.text)));
   assert.deepEqual(JSON.parse(JSON.stringify(result)), result);
-  assert.match(await toHtml(result), /cure works on[^]*\+ Do not refund a final sale[^]*useless-0/);
+  const shown = (await toHtml(result)).replace(/<[^>]*>/g, "");
+  assert.match(shown, /cure works on[^]*\+ ?Do not refund a final sale[^]*useless-0/);
 });
 
 Deno.test("the judge revises from the replies that still fail", async () => {

@@ -36,7 +36,7 @@ export async function applyFix(
   options: ApplyOptions = {},
 ): Promise<SourcePatch> {
   options = checkOptions(options, applyOptions);
-  const { id, fix } = chosenFix(experiment, options);
+  const chosen = chosenFix(experiment, options);
   const { patchSource } = await import("./patch_source.ts");
-  return displayable(await patchSource(id, fix, options), options, () => import("./view.ts"));
+  return displayable(await patchSource(chosen, options), options, () => import("./view.ts"));
 }

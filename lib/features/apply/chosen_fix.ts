@@ -3,11 +3,18 @@ import type { ProjectOptions } from "../../store/project.ts";
 import { loadExperiment } from "../replay/saved.ts";
 import type { Experiment, FixResult } from "../replay/types.ts";
 
+export interface ChosenFix {
+  /** The experiment's id. */
+  id: string;
+  fix: FixResult;
+  isBest: boolean;
+}
+
 /** The fix of that name, or else the experiment's best. */
 export function chosenFix(
   given: Experiment | string,
   { fix: name, cwd }: ProjectOptions & { fix?: string },
-): { id: string; fix: FixResult } {
+): ChosenFix {
   const { id, fixes, best } = typeof given === "string" ? loadExperiment(given, { cwd }) : given;
   if (!Array.isArray(fixes)) {
     throw new HindcastError("Give an experiment, the start of a saved one's id, or last.");
@@ -18,7 +25,7 @@ export function chosenFix(
     const problem = name === undefined ? "has no fix that was shown to work" : `has no fix named ${name}`;
     throw new HindcastError(`The experiment ${id} ${problem}.${known}`);
   }
-  if (fix.changes.length) return { id, fix };
+  if (fix.changes.length) return { id, fix, isBest: fix.name === best?.name };
   throw new HindcastError(
     `The experiment ${id} is from before fixes were saved with their text. Run it again.`,
   );

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { command } from "../common/command.ts";
 import { flag } from "../common/options.ts";
-import { isPiped, printPatch } from "../common/terminal.ts";
+import { isPiped, printNote, printPatch } from "../common/terminal.ts";
 import { applyFix } from "./apply.ts";
 import { applyOptions } from "./options.ts";
 import { verifyFix } from "./verify.ts";
@@ -18,9 +18,11 @@ export const commands = {
     async run({ experiment, verify, json }, options) {
       if (verify) return await verifyFix(experiment, verify, options);
       const result = await applyFix(experiment, options);
-      const isPlain = result.changes.every(({ status }) => status === "found") && !result.notes.length;
+      const isPlain = result.changes.every(({ status }) => status === "found");
       // What reads a pipe, such as `git apply`, gets the patch alone.
-      return json || options.write || !isPlain || !isPiped() ? result : await printPatch(result.patch);
+      if (json || options.write || !isPlain || !isPiped()) return result;
+      for (const note of result.notes) await printNote(note);
+      await printPatch(result.patch);
     },
     finish: (result) =>
       Number(

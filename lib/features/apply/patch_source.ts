@@ -5,7 +5,7 @@ import { HindcastError } from "../../model/error.ts";
 import { firstNames } from "../../render/format.ts";
 import { writeUserFile } from "../../store/files.ts";
 import { storeFolder } from "../../store/project.ts";
-import type { FixResult } from "../replay/types.ts";
+import type { ChosenFix } from "./chosen_fix.ts";
 import type { ApplyOptions } from "./options.ts";
 import { ChangeFinder } from "./find_change.ts";
 import { sourceFiles } from "./source/files.ts";
@@ -30,7 +30,10 @@ function scopeOf(root: string, { cwd = ".", in: given = [] }: ApplyOptions) {
     );
 }
 
-export async function patchSource(id: string, fix: FixResult, options: ApplyOptions): Promise<SourcePatch> {
+export async function patchSource(
+  { id, fix, isBest }: ChosenFix,
+  options: ApplyOptions,
+): Promise<SourcePatch> {
   const root = dirname(storeFolder(options));
   const isInScope = scopeOf(root, options);
   const always = fix.conditional
@@ -57,6 +60,8 @@ export async function patchSource(id: string, fix: FixResult, options: ApplyOpti
     kind: "patch",
     experiment: id,
     fix: fix.name,
+    isBest,
+    in: [options.in ?? []].flat(),
     changes: results.map(({ placed }) => placed),
     patch: files.map(({ path, text, edited }) =>
       createTwoFilesPatch(`a/${path}`, `b/${path}`, text, edited, undefined, undefined, patchOptions)

@@ -19,6 +19,10 @@ export interface SourcePatch {
   experiment: string;
   /** The fix's name. */
   fix: string;
+  /** Whether it is the experiment's best fix, which is the one that is taken when none is named. */
+  isBest: boolean;
+  /** The files, folders and lines that the search kept to, as they were given. */
+  in: string[];
   /** What the fix changes. */
   changes: PlacedChange[];
   /** A unified diff from the project's root, as `git apply` takes it. Empty if there is nothing to change. */

@@ -1,3 +1,4 @@
+import { shellWord } from "../../model/text.ts";
 import { type Block, quoted, stepLink, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { changeBlocks, partName } from "../replay/view/changes.ts";
@@ -11,7 +12,11 @@ function manualBlocks(change: PlacedChange): Block[] {
   );
 }
 
-function patchView({ experiment, fix, changes, patch, written, notes }: SourcePatch): Block[] {
+function patchView(
+  { experiment, fix, isBest, in: scope, changes, patch, written, notes }: SourcePatch,
+): Block[] {
+  const apply = `apply ${experiment}${isBest ? "" : ` --fix ${shellWord(fix)}`}`;
+  const where = scope.map((place) => ` --in ${shellWord(place)}`).join("");
   const { manual = [], present = [] } = Object.groupBy(changes, ({ status }) => status);
   const isDone = written.length > 0 || present.length === changes.length;
   return block.all(
@@ -22,11 +27,11 @@ function patchView({ experiment, fix, changes, patch, written, notes }: SourcePa
     manual.map(manualBlocks),
     block.list(notes.map((note) => toned("warn", note))),
     written.length > 0 && block.callout("good", `Wrote ${fix} to ${written.join(", ")}.`),
-    manual.some(({ part }) => part === "hint") &&
+    isBest && manual.some(({ part }) => part === "hint") &&
       block.next("Or have Hindcast add it", `run --fix experiment:${experiment} -- <command>`),
     isDone &&
-      block.next("Record the agent once, then check what it sends", `apply ${experiment} --verify last`),
-    !isDone && !manual.length && block.next("Make this change", `apply ${experiment} --write`),
+      block.next("Record the agent once, then check what it sends", `${apply} --verify last`),
+    !isDone && !manual.length && block.next("Make this change", `${apply}${where} --write`),
   );
 }
 

@@ -1,4 +1,5 @@
-// Grades a replayed last reply by its task's own checks, for a cause that only the check shows.
+// Grades a replayed last reply by its task's own checks, for a cause that only the check shows. The checks are
+// not saved with the experiment, so such a search cannot be continued.
 
 import { HindcastError } from "../../model/error.ts";
 import { stepRefOf } from "../../model/run_name.ts";

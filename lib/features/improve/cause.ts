@@ -1,8 +1,10 @@
 // Which mistake a search takes up: a motif, a cause, or the top cause of the runs.
 
 import { HindcastError } from "../../model/error.ts";
-import { asObject } from "../../model/json.ts";
+import { asObject, withoutUndefined } from "../../model/json.ts";
+import { wordsFor } from "../../motif/contrast/wording.ts";
 import type { MotifSource } from "../../motif/open_motifs.ts";
+import type { MotifInfo } from "../../motif/scan_run.ts";
 import type { Runs } from "../common/load_options.ts";
 import { optionsFor } from "../common/options.ts";
 import { explain, explainOptions } from "../explain/explain.ts";
@@ -17,6 +19,13 @@ export function isCause(mistake: Cause | MotifSource): mistake is Cause {
 
 /** Nothing in the steps of such a cause's runs sets them apart, so its motif cannot grade a reply. */
 export const needsCheck = ({ basis, motif }: Cause): boolean => basis === "check" && !motif.unlike?.length;
+
+/** What edits are written against. A cause that is named after a check's message says nothing that an agent could act on. */
+export function mistakeInWords({ basis, name, advice, motif }: Cause): Partial<MotifInfo> {
+  if (basis !== "check") return withoutUndefined({ description: name, advice });
+  const words = motif.unlike?.map(wordsFor).at(0);
+  return words ? { description: words.name, advice: words.advice } : {};
+}
 
 /** Why no replay could test an edit against this cause. */
 function whyUntestable(cause: Cause, { suite }: ImproveOptions): string | undefined {

@@ -33,7 +33,7 @@ export const improveOptions = experimentOptions.omit({ fixes: true, samples: tru
   grouped("Paid calls", {
     judge: flag(
       "<name>",
-      "write the edits with provider:model (default: make them from the motif's advice)",
+      "write the edits with provider:model, claude-code, codex, gemini-cli or batch:<folder> (default: make them from the motif's advice)",
       aJudge,
     ),
     maxCalls: flag(

@@ -22,9 +22,10 @@ import { prepareFaulty, subjectOf, untested } from "../replay/run_experiment.ts"
 import type { Sampler } from "../replay/sampler.ts";
 import { type AnnotatedRun, selectSteps } from "../replay/select.ts";
 import type { Estimate, Experiment } from "../replay/types.ts";
-import { causeIn, checkTestable, isCause, needsCheck } from "./cause.ts";
+import { causeIn, checkTestable, isCause, mistakeInWords, needsCheck } from "./cause.ts";
+import { missedTool, whereCallWasDue } from "./missed_call.ts";
 import type { ImproveOptions } from "./options.ts";
-import { contrastsOf, PassingRuns } from "./propose/contrast.ts";
+import { contrastsOf, PassingRuns, whereSameCallIsDue } from "./propose/contrast.ts";
 import { leakFinder } from "./propose/leaks.ts";
 import { Proposer } from "./propose/proposer.ts";
 import { FixSearch } from "./search.ts";
@@ -69,13 +70,12 @@ async function gather(
     skipped,
   });
   const own = withoutLiveFixes(selection.faulty, selection.healthy, sampler.setting.notes);
-  const faulty = await prepareFaulty(own.faulty, { fixes: [], skipped }, sampler);
+  const due = cause ? whereSameCallIsDue(own.faulty, cause, passing) : own.faulty;
+  const faulty = await prepareFaulty(due, { fixes: [], skipped }, sampler);
   const split = splitByTask(faulty);
   const contrasts = contrastsOf(split.seen, passing, split.heldOut);
   const { request } = (contrasts[0].failing as PreparedStep).control;
-  const motif = cause && !needsCheck(cause)
-    ? { ...detector.info, description: cause.name, advice: cause.advice ?? detector.info.advice }
-    : detector.info;
+  const motif = { ...detector.info, ...cause && mistakeInWords(cause) };
   const evidence = { motif, contrasts, system: systemOf(request), tools: toolsOf(request) };
   const quotable = [
     ...faulty.map(([{ run }]) => run),
@@ -174,9 +174,18 @@ export async function runImprovement(
   options: ImproveOptions,
 ): Promise<Experiment> {
   if (mistake && options.cause !== undefined) throw new HindcastError("Name a cause or a motif, not both.");
-  if (mistake) return await searchFor(mistake, runs, options, []);
+  if (mistake && !(isCause(mistake) && missedTool(mistake))) {
+    return await searchFor(mistake, runs, options, []);
+  }
   // The runs are read twice, which a stream would not allow.
   using set = await openRuns(runs, options, { whole: "each" });
   const notes: string[] = [];
-  return await searchFor(await causeIn(set, options, notes), set, options, notes);
+  const cause = mistake && isCause(mistake) ? mistake : await causeIn(set, options, notes);
+  const missed = missedTool(cause);
+  return await searchFor(
+    missed ? await whereCallWasDue(cause, missed, set, notes) : cause,
+    set,
+    options,
+    notes,
+  );
 }

@@ -77,6 +77,20 @@ export function isOfOneTask({ failing, passing }: Contrast): boolean {
   return passing !== undefined && taskOf(passing.run) === taskOf(failing.run);
 }
 
+/**
+ * For a wrong argument, leaves out the steps where a passing run called another tool, unless that leaves none. The
+ * run had gone astray before, and a reply that gets back on track would count against every edit.
+ */
+export function whereSameCallIsDue(faulty: Site[][], { motif }: Cause, runs: PassingRuns): Site[][] {
+  if (!motif.unlike?.every(({ argument }) => argument)) return faulty;
+  const isDue = (site: Site) => {
+    const contrast = runs.contrastOf(site, new Set());
+    return !isOfOneTask(contrast) || toolsCalled(contrast.passing!.step) === toolsCalled(site.step);
+  };
+  const due = faulty.map((sites) => sites.filter(isDue)).filter(({ length }) => length);
+  return due.length ? due : faulty;
+}
+
 /** A few failing steps, of different tasks where there are several. Those whose own task once passed go first. */
 export function contrastsOf(seen: Site[][], passing: PassingRuns, heldOut: Set<string>): Contrast[] {
   const byTask = [...Map.groupBy(seen, ([{ run }]) => taskOf(run)).values()];

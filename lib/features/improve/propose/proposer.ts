@@ -58,7 +58,8 @@ export class Proposer {
   }
 
   #admit({ name: wanted, fix, fault }: Proposal): DeclarativeFix[] {
-    const edits = canonicalJson({ ...fix, name: "", description: "" });
+    // Two edits that differ only in backticks are not worth racing against each other.
+    const edits = canonicalJson({ ...fix, name: "", description: "" }).replaceAll("`", "");
     if (fix && this.#edits.has(edits)) return [];
     this.#edits.add(edits);
     let name = wanted;

@@ -158,7 +158,7 @@ function exampleBlocks(arms: NamedArm[]): Block[] {
   );
 }
 
-function nextSteps({ id, best, fixes, saved, motifSource }: Experiment): Block[] {
+function nextSteps({ id, best, fixes, saved, motifSource, search }: Experiment): Block[] {
   const isOpen = fixes.some(({ verdict, history, pairs }) => verdict === "inconclusive" && history && pairs);
   return block.all(
     saved && best?.changes.length && [
@@ -168,6 +168,10 @@ function nextSteps({ id, best, fixes, saved, motifSource }: Experiment): Block[]
       block.next("Share the proof", `report ${id}`),
     ],
     saved && !best && isOpen && motifSource && block.next("Add samples", `experiment --continue ${id}`),
+    saved && !best && search && !search.judge &&
+      block.text(
+        "A model can write better edits than these. Add --judge, or --judge batch:<folder> if you have no key.",
+      ),
   );
 }
 
