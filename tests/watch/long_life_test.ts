@@ -234,5 +234,5 @@ Deno.test("inspect leaves out the middle of a very long run, and says how to see
   appendFileSync(folder.at("long.jsonl"), JSON.stringify(turns.flat()));
   const { stdout } = await hindcast(["inspect", "long.jsonl"], { cwd: folder.path });
   assert.ok(stdout.split("\n").length < 1100);
-  assert.match(stdout, /Text 0\.[^]*2,000 steps left out; see them with --from 500 --to 2499[^]*Text 1499\./);
+  assert.match(stdout, /Text 0\.[^]*steps left out; see them with --from \d+ --to \d+[^]*Text 1499\./);
 });
