@@ -185,12 +185,26 @@ Deno.test("with two places, or a part that has no place, nothing is written", as
   ]);
   assert.deepEqual((await applied(files, change, { in: "docs" })).written, ["docs/b.md"]);
   assert.match((await applied(files, change, { in: "a.py:2" })).texts[0], /short."\nB = .*Ask first."\n$/);
-  assert.match((await applied({ "a.md": "Another prompt." }, change)).reason, /no file holds/);
+  assert.match((await applied({ "a.md": "Another prompt." }, change)).reason, /is in no text, Python/);
   using folder = tempFolder({ "a.md": PROMPT });
   const half = proofOf({ before: PROMPT, ...change }, { part: "hint", before: "", after: "Careful." });
   const result = await applyFix(half, { cwd: folder.path, write: true });
   assert.deepEqual([result.written, Deno.readTextFileSync(folder.at("a.md"))], [[], PROMPT]);
   await assert.rejects(applyFix({ ...half, best: undefined }), /no fix that was shown to work/);
+});
+
+Deno.test("a template is found past its placeholders, and gets no text that its engine would read", async () => {
+  const cases = [
+    [`Template(${json(PROMPT.replace("shop", "$place"))})`, "Ask for $5."],
+    [`ChatPromptTemplate.from_messages([("system", ${json(PROMPT)})])`, 'Answer as {"ok": true}.'],
+    [`${json(PROMPT.replace("shop", "{place}"))}.format(place=p)`, "Give {id}."],
+    [`${json(PROMPT.replace("shop", "%s"))} % place`, "Be 100% sure."],
+  ];
+  for (const [code, clashing] of cases) {
+    const adding = (line) => applied({ "a.py": `P = ${code}\n` }, { after: `${PROMPT}\n${line}` });
+    assert.match((await adding("Ask first.")).texts[0], /short\.\\nAsk first\."/, code);
+    assert.match((await adding(clashing)).reason, /it is a template/, code);
+  }
 });
 
 Deno.test("a recording shows whether each kind of edit is sent", async () => {

@@ -6,7 +6,7 @@ import { PLACEHOLDER } from "../../redact/redact.ts";
 import { sum } from "../../stats/mean.ts";
 import { type Hunk, hunksOf } from "./hunks.ts";
 import { lineOf, mayHold, type Place, placesOf } from "./places.ts";
-import type { SourceFile } from "./source/files.ts";
+import { KINDS_READ, type SourceFile } from "./source/files.ts";
 import { FlatText } from "./source/flat_text.ts";
 import { type SourceEdit, sourceEditOf } from "./source_edit.ts";
 import type { PlacedChange } from "./types.ts";
@@ -77,7 +77,9 @@ export class ChangeFinder {
     for (const sought of this.#forward) {
       const [{ leading, old, fresh }, places] = [sought.hunk, likeliest(sought)];
       const near = excerpt(old || leading.split(/\s+/).slice(-8).join(" "), 80);
-      if (!places.length) return outcome("manual", [], `no file holds "${near}" with the text around it`);
+      if (!places.length) {
+        return outcome("manual", [], `"${near}", with the text around it, is in no ${KINDS_READ}`);
+      }
       if (places.length > 1) {
         return outcome("manual", places, "its text is in several places; name one with --in");
       }

@@ -2,7 +2,7 @@
 
 import type { Hunk } from "./hunks.ts";
 import type { Place } from "./places.ts";
-import { HOLE, type Literal } from "./source/literal.ts";
+import type { Literal } from "./source/literal.ts";
 
 export interface SourceEdit {
   start: number;
@@ -20,19 +20,25 @@ function lineBreakAt(source: string, at: number, literal: Literal, sent: string)
   return (source.includes("\r\n") ? "\r\n" : "\n") + indent.slice(indentOf(lastLineOf(sent)).length);
 }
 
+/** What a template's engine takes for its own syntax, by how one of its placeholders starts. */
+const SYNTAX: [opening: RegExp, syntax: RegExp][] = [
+  [/^\{[{%]/, /\{[{%#]/],
+  [/^%/, /%/],
+  [/^\$\w/, /\$/],
+  [/^\$?\{/, /[{}]/],
+];
+
+/** LangChain formats every message of a template, even one with no placeholder. */
+const FORMATS_ALL = /PromptTemplate\b/;
+
 /** Whether a template engine reads this string, and would take a part of the new text for its own syntax. */
-function clashesWithTemplate(
-  { flat: { holes, origins, text: flat } }: Place,
-  literal: Literal,
-  text: string,
-): boolean {
-  const signs = [...holes].filter(([at, [start]]) =>
-    at === start && origins[at].literal === literal && flat[at] !== HOLE
+function clashesWithTemplate({ flat }: Place, literal: Literal, text: string): boolean {
+  const openings = [...flat.holes].filter(([at, [start]]) =>
+    at === start && flat.origins[at].literal === literal
   )
-    .map(([at]) =>
-      flat.startsWith("{{", at) || flat.startsWith("{%", at) ? /\{[{%#]/ : flat[at] === "%" ? /%/ : /[{}]/
-    );
-  return signs.some((sign) => sign.test(text));
+    .map(([at]) => flat.text.slice(at, at + 2));
+  if (FORMATS_ALL.test(flat.file.text)) openings.push("{");
+  return openings.some((opening) => SYNTAX.find(([starts]) => starts.test(opening))?.[1].test(text));
 }
 
 /** The edit, or why it cannot be made. */

@@ -7,8 +7,10 @@ import type { DeclarativeMotif } from "../../motif/declarative/types.ts";
 import type { Cause } from "../explain/types.ts";
 
 /** The tool that the cause's runs never call, if that is all that its motif says. */
-export function missedTool({ motif: { never, unlike = [], after, match } }: Cause): string | undefined {
-  if (after || match) return undefined;
+export function missedTool(
+  { motif: { never, unlike = [], after, match, expect } }: Cause,
+): string | undefined {
+  if (after || match || expect) return undefined;
   const tools = new Set(
     unlike.map(({ difference, tool }) =>
       difference === "missing-call" || difference === "skipped-lookup" ? tool : undefined

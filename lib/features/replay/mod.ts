@@ -6,5 +6,5 @@ export { experiment, type ExperimentOptions } from "./experiment.ts";
 export type { SamplingOptions } from "./open_sampler.ts";
 export { replay, type ReplayOptions } from "./replay.ts";
 export * from "./request_at.ts";
-export * from "./saved.ts";
+export { listExperiments, listReplays, loadExperiment, loadReplay } from "./saved.ts";
 export type * from "./types.ts";

@@ -22,6 +22,8 @@ const wholeText = (
   source: string,
 ): Literal[] => [{ start: 0, end: source.length, style: "", write: withLineBreaks }];
 
+export const KINDS_READ = "text, Python, JavaScript, TypeScript, JSON, YAML or TOML file";
+
 const READERS: [RegExp, (source: string) => Literal[]][] = [
   [/^\.pyi?$/, pythonLiterals],
   [/^\.toml$/, (source) => pythonLiterals(source, true)],

@@ -6,9 +6,10 @@ import { HOLE, type Literal } from "./literal.ts";
 
 /** Stands between two strings that are not joined. */
 export const GAP = "\0";
-/** What a template engine, `format` or `%` fills in. */
+/** What a template engine, `format`, `%` or Python's `Template` fills in. */
 // deno-lint-ignore no-control-regex
-const PLACEHOLDER = /\x01|\{\{[^{}]{1,80}\}\}|\{%[^%]{1,200}%\}|\$?\{[\w.[\]:!]{0,60}\}|%(?:\(\w+\))?[sd]/g;
+const PLACEHOLDER =
+  /\x01|\{\{[^{}]{1,80}\}\}|\{%[^%]{1,200}%\}|\$?\{[\w.[\]:!]{0,60}\}|\$[A-Za-z_]\w{0,30}|%(?:\(\w+\))?[sd]/g;
 
 /** One character of a flat text, and where in the source it is written. */
 interface Origin {

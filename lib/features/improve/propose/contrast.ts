@@ -82,7 +82,8 @@ export function isOfOneTask({ failing, passing }: Contrast): boolean {
  * run had gone astray before, and a reply that gets back on track would count against every edit.
  */
 export function whereSameCallIsDue(faulty: Site[][], { motif }: Cause, runs: PassingRuns): Site[][] {
-  if (!motif.unlike?.every(({ argument }) => argument)) return faulty;
+  // A cause with an `expect` counts that other call as the cure.
+  if (motif.expect || !motif.unlike?.every(({ argument }) => argument)) return faulty;
   const isDue = (site: Site) => {
     const contrast = runs.contrastOf(site, new Set());
     return !isOfOneTask(contrast) || toolsCalled(contrast.passing!.step) === toolsCalled(site.step);
