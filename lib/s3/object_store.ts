@@ -16,6 +16,7 @@ import { pipeline } from "node:stream/promises";
 import { codeOf, messageOf } from "../model/error.ts";
 import { type ObjectState, parseAddress, Refusal, StoreFault } from "./address.ts";
 
+/** Unless `AWS_MAX_ATTEMPTS` says otherwise. */
 const ATTEMPTS = 6;
 /** The client does not retry a download that breaks off after its headers. */
 const BODY_ATTEMPTS = 4;

@@ -132,3 +132,19 @@ testNeeding("weed", "runs in a bucket", async (test) => {
     assert.deepEqual([runs, unchanged], [1, 1]);
   });
 });
+
+Deno.test("a command that writes only local files refuses an address in a bucket", async () => {
+  using folder = tempFolder({ "a.json": chat("A") });
+  const commands = [
+    "report @ -o",
+    "notebook @ -o",
+    "baseline save @ -o",
+    "extract @ --out",
+    "scan @ --junit",
+  ];
+  for (const command of commands) {
+    const args = [...command.replace("@", "a.json").split(" "), "s3://traces/out"];
+    const { code, stderr } = await hindcast(args, { cwd: folder.path });
+    assert.deepEqual([code, /must be a local path/.test(stderr)], [2, true], command);
+  }
+});

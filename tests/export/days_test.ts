@@ -98,4 +98,6 @@ Deno.test("other motifs replace the hits, and what does not fit the tables is re
     folder.add("logs", { spark: "local" }),
     /sorry cannot run on a cluster: it is a function/,
   );
+  folder.write("days/_hindcast/day=2025-11-01.json", { version: 2 });
+  await assert.rejects(folder.add("logs", { text: false }), /has format version 2, which is newer/);
 });

@@ -16,7 +16,7 @@ import { isName } from "../../store/user_files.ts";
 import { displayable } from "../common/display.ts";
 import { type LoadOptions, loadOptions, type Runs } from "../common/load_options.ts";
 import { motifOptions } from "../common/motif_options.ts";
-import { checkOptions, flag, positiveInteger } from "../common/options.ts";
+import { checkOptions, flag, localPath, positiveInteger } from "../common/options.ts";
 import { openRuns } from "../common/runs.ts";
 import { inRandomOrder, loadInOrder } from "../common/sample.ts";
 import type { MotifRate } from "./rate_result.ts";
@@ -41,7 +41,7 @@ export interface MotifRateOptions extends LoadOptions, MotifOptions {
 export const motifRateOptions = loadOptions.extend({
   ...motifOptions.shape,
   sample: flag("<n>", `how many runs to draw for labelling (default: ${USUAL_SAMPLE})`, positiveInteger),
-  sheet: flag("<file>", "the CSV to label them in (default: one in .hindcast/samples/)"),
+  sheet: flag("<file>", "the CSV to label them in (default: one in .hindcast/samples/)", localPath),
   labels: z.record(z.string(), z.boolean()).optional(),
 });
 

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { HindcastError } from "../../model/error.ts";
 import { isObject } from "../../model/json.ts";
+import { isS3 } from "../../s3/address.ts";
 import { inCall } from "../../store/project.ts";
 import { unknownOption, withoutUnset } from "./option_names.ts";
 
@@ -62,6 +63,11 @@ export const wholeNumber = z.int().min(0);
 export const positiveInteger = z.int().min(1);
 /** A limit, which `Infinity` lifts. */
 export const upperLimit = z.union([wholeNumber, z.literal(Infinity)]);
+/** Where to write. An address in a bucket would otherwise become a folder called `s3:`. */
+export const localPath = z.string().refine(
+  (path) => !isS3(path),
+  "a local path, since only an export writes to a bucket",
+);
 
 export function callback<Callback>(): z.ZodOptional<z.ZodType<Callback>> {
   return z.custom<Callback>((value) => typeof value === "function", "a function").optional();

@@ -3,7 +3,7 @@ import { HindcastError } from "../../model/error.ts";
 import { redactValue } from "../../redact/redact.ts";
 import { displayable } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
-import { checkOptions, flag } from "../common/options.ts";
+import { checkOptions, flag, localPath } from "../common/options.ts";
 import { baselinePath, writeBaseline } from "./baseline_file.ts";
 import { pastOf } from "./causes.ts";
 import { withoutText } from "./runs/course.ts";
@@ -26,7 +26,7 @@ export interface BaselineOptions extends SummaryOptions {
 
 export const baselineOptions = summaryOptions.extend({
   name: flag("<name>", "save it as .hindcast/baselines/<name>.json (default: main)"),
-  out: flag("-o, --out <file>", "save it at this path instead"),
+  out: flag("-o, --out <file>", "save it at this path instead", localPath),
 });
 
 /**

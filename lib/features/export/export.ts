@@ -30,7 +30,7 @@ export interface ExportOptions extends HitRowOptions, ClusterOptions {
   out?: string;
   /** Defaults to what the name of `out` says, else to `parquet`. */
   format?: ExportFormat;
-  /** Writes only this table. A folder gets all four by default, and a single file the steps. */
+  /** Writes only this table. A folder gets all four by default, and a single file the one that it is named after, else the steps. */
   table?: ExportTable;
   /** Adds the runs to Parquet tables that are partitioned by day. It is the default in `s3://` and on a cluster. */
   byDay?: boolean;
@@ -42,14 +42,23 @@ export const exportOptions = hitRowOptions.extend({
     "-o, --out <path>",
     "a folder (default: hindcast-export), or one .parquet, .csv, .jsonl or .pb file",
   ),
-  table: flag("<name>", "write only this table", z.enum(TABLES)),
+  table: flag(
+    "<name>",
+    "write only this table (default for one file: the one it is named after, else steps)",
+    z.enum(TABLES),
+  ),
   byDay: toggle("add to Parquet tables that are partitioned by day (default in s3:// and with --spark)"),
   spark,
 });
 
 /**
  * Writes runs, steps, tool calls and hits as Parquet or CSV, or the runs as OTLP or OpenAI messages.
- * It holds one run at a time, and removes secrets.
+ * It holds one run at a time, removes secrets, and never replaces a file that it reads.
+ *
+ * In OTLP, a thread is an `invoke_agent` span, a reply `chat`, a call `execute_tool`, and a reward a
+ * `gen_ai.evaluation.result` event. A run with no times starts at the time of the export, and in tables by day its day
+ * is null. As messages, a sub-agent's line has the id `<run>/thread-<n>`, and a result that answers no call becomes a
+ * user message.
  *
  * @example
  * ```ts

@@ -4,7 +4,7 @@ import { HindcastError } from "../../model/error.ts";
 import { cleanJson } from "../../render/clean.ts";
 import { writeParts } from "../../store/parts.ts";
 import { command, runOrLast } from "../common/command.ts";
-import { flag } from "../common/options.ts";
+import { flag, localPath } from "../common/options.ts";
 import { print, printNote, printText } from "../common/terminal.ts";
 import { extractOptions, extractRun } from "./extract.ts";
 import { extractFiles, type RunExtract } from "./parts.ts";
@@ -27,7 +27,7 @@ export const commands = {
         "print one part alone, for a pipe",
         z.enum(["system", "user", "tools", "summary"]),
       ),
-      out: flag("<folder>", "write each part to a file, which you can edit and try with --fix"),
+      out: flag("<folder>", "write each part to a file, which you can edit and try with --fix", localPath),
     },
     conflicts: { only: ["json"] },
     examples: [

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { projectRedactor } from "../../load/project.ts";
 import { HindcastError, messageOf } from "../../model/error.ts";
-import { flag } from "../common/options.ts";
+import { flag, localPath } from "../common/options.ts";
 import { junitOf } from "./junit.ts";
 import { markdownOf } from "./markdown.ts";
 import type { CiReport } from "./report.ts";
@@ -10,8 +10,8 @@ import type { CiReport } from "./report.ts";
 export type CiFlags = { junit?: string; markdown?: string; fail?: boolean };
 
 export const ciFlags = {
-  junit: flag("<file>", "also write the result as JUnit XML"),
-  markdown: flag("<file>", "also write a Markdown summary for a pull request"),
+  junit: flag("<file>", "also write the result as JUnit XML", localPath),
+  markdown: flag("<file>", "also write a Markdown summary for a pull request", localPath),
 };
 
 /** Writes the files that were asked for, even if the gate cannot pass, and gives the exit status. */

@@ -10,7 +10,7 @@ import { writeAtomically, writeUserFile } from "../../store/files.ts";
 import { displayable } from "../common/display.ts";
 import { loadOptions, onProgress } from "../common/load_options.ts";
 import { signal } from "../common/motif_options.ts";
-import { flag, positiveInteger } from "../common/options.ts";
+import { flag, localPath, positiveInteger } from "../common/options.ts";
 import { oneRun } from "../common/runs.ts";
 import { configFor } from "./config.ts";
 import { notebookText, readNotebook } from "./file.ts";
@@ -21,10 +21,10 @@ import type { NotebookRun, StarterNotebook } from "./view.ts";
 const views = () => import("./view.ts");
 
 export const createOptions = loadOptions.omit({ cwd: true, onProgress: true })
-  .extend({ out: flag("-o, --out <file>", "the notebook to write (default: hindcast.ipynb)") });
+  .extend({ out: flag("-o, --out <file>", "the notebook to write (default: hindcast.ipynb)", localPath) });
 
 export const runOptions = z.strictObject({
-  out: flag("-o, --out <file>", "save to this file in place of the notebook's own"),
+  out: flag("-o, --out <file>", "save to this file in place of the notebook's own", localPath),
   timeout: flag("<seconds>", "the longest that one cell may take (default: 600)", positiveInteger),
   onProgress,
   signal,

@@ -15,7 +15,7 @@ import { writeAtomically } from "../../store/files.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
 import type { Runs } from "../common/load_options.ts";
 import { motifs } from "../common/motif_options.ts";
-import { checkOptions, flag, optionsFor, toggle } from "../common/options.ts";
+import { checkOptions, flag, localPath, optionsFor, toggle } from "../common/options.ts";
 import { collectRuns } from "../common/runs.ts";
 import { explain } from "../explain/explain.ts";
 import type { Experiment } from "../replay/types.ts";
@@ -39,7 +39,7 @@ export interface ReportOptions extends ScanOptions {
 }
 
 export const reportOptions = scanOptions.extend({
-  out: flag("-o, --out <file>", "the page to write (default: hindcast-report.html)"),
+  out: flag("-o, --out <file>", "the page to write (default: hindcast-report.html)", localPath),
   title: flag("<text>", "the page's title"),
   motifs,
   text: toggle("leave out all prompts and outputs", "--no-text"),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { PART_FILES, readPart, writeParts } from "../../store/parts.ts";
 import { command, runsOrLast } from "../common/command.ts";
-import { flag } from "../common/options.ts";
+import { flag, localPath } from "../common/options.ts";
 import { printNote } from "../common/terminal.ts";
 import { listSkills, scanSkills, showSkill, skillOptions, skillScanOptions } from "./skills.ts";
 
@@ -16,7 +16,7 @@ export const commands = {
     description: "Show a skill's description and instructions",
     args: { name: z.string() },
     options: skillOptions,
-    flags: { out: flag("<folder>", "write a copy to edit and to try with --fix") },
+    flags: { out: flag("<folder>", "write a copy to edit and to try with --fix", localPath) },
     examples: ["skill show pdf", "skill show pdf --out edited/"],
     async run({ name, out, json }, options) {
       const skill = await showSkill(name, options);

@@ -3,18 +3,20 @@
 
 import * as z from "zod";
 import { HindcastError } from "../../../model/error.ts";
-import { parseIfJson } from "../../../model/json.ts";
+import { asObject, parseIfJson } from "../../../model/json.ts";
+import { checkVersion } from "../../../store/versioned.ts";
 import type { Destination } from "../destination.ts";
 import type { ExportTable } from "../plan.ts";
 
 export const INDEX_FOLDER = "_hindcast";
+const VERSION = 1;
 /** Spark and DuckDB both read this name as null. */
 const NO_DAY = "__HIVE_DEFAULT_PARTITION__";
 /** Also matches what a copy that was cut short has left. */
 const PART_FILE = /^\.?(part-\d+-\d+)\.parquet(\.\w+\.tmp)?$/;
 
 const indexSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(VERSION),
   /** Counts the exports that have written to the day, and so keeps the names of their parts apart. */
   generation: z.int(),
   /** The last export that began to. */
@@ -39,7 +41,7 @@ export function fileOf(table: ExportTable, { day, name }: Part): string {
 }
 
 export class Day {
-  #index: Index = { version: 1, generation: 0, writer: "", parts: {} };
+  #index: Index = { version: VERSION, generation: 0, writer: "", parts: {} };
   /** The part that holds each run. */
   readonly #homes = new Map<string, string>();
   /** Files that no part has: an export that was stopped left them. */
@@ -135,7 +137,9 @@ export class Day {
 
   async #stored(): Promise<Index | undefined> {
     const bytes = await this.destination.read(this.#indexName);
-    return bytes && indexSchema.safeParse(parseIfJson(new TextDecoder().decode(bytes))).data;
+    const stored = asObject(bytes && parseIfJson(new TextDecoder().decode(bytes)));
+    checkVersion(stored, VERSION, this.#indexName);
+    return indexSchema.safeParse(stored).data;
   }
 
   async #load(): Promise<void> {
