@@ -196,8 +196,11 @@ test("forks and playbacks are marked, and stay out of rates and baselines unless
       0,
     ),
     (await hc.listRuns(undefined, { cwd, by: "task", ...more })).groups[0].runs,
+    (await hc.scanMotif("recorded:", undefined, { cwd, ...more })).runs.length,
+    (await hc.trends("recorded:", { cwd, ...more })).runs,
   ];
-  assert.deepEqual([await counted(), await counted({ withReplays: true })], [[1, 1, 1], [3, 3, 3]]);
+  assert.deepEqual(await counted(), Array(5).fill(1));
+  assert.deepEqual(await counted({ withReplays: true }), Array(5).fill(3));
   assert.match((await hc.saveBaseline("recorded:", { cwd })).skipped[0].source, /2 forks or playbacks/);
 });
 

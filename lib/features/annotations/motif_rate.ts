@@ -100,7 +100,7 @@ export async function motifRate(
   await using opened = await openMotifs(motif, options);
   const [detector] = opened.detectors;
   const { name, description } = detector.info;
-  using set = await openRuns(runs, options, { whole: "each" });
+  using set = await openRuns(runs, options, { whole: "each", forRates: true });
   if (!set.members.length) throw new HindcastError("There are no runs to draw a sample from.");
   const drawn = inRandomOrder(set.members, name);
   const sample = drawn.slice(0, options.sample ?? USUAL_SAMPLE);

@@ -130,9 +130,11 @@ export async function hitRows(
 ): Promise<Table<FlatHit>> {
   options = checkOptions(options, hitRowOptions);
   const cleaning = await cleaningOf(options);
-  const scan = asObject(source).kind === "scan"
-    ? source as ScanResult
-    : await scanMotif(source as Runs, options.motifs, optionsFor(scanOptions, options));
+  const scan = asObject(source).kind === "scan" ? source as ScanResult : await scanMotif(
+    source as Runs,
+    options.motifs,
+    Object.assign(optionsFor(scanOptions, options), { withReplays: true }),
+  );
   const rows = scan.hits.map((hit) => hitRowOf(cleanedHit(hit, cleaning)));
   return tableOf(cleaning.text ? rows : blankText(rows, columnsOf.hits), skippedBy(scan));
 }

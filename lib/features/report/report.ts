@@ -83,7 +83,8 @@ async function pageOfRuns(source: Runs, options: ReportOptions, privacy: Privacy
     const why = skipped.length ? ` ${skipped[0].source}: ${skipped[0].reason}` : "";
     throw new HindcastError(`There are no runs to report on.${why}`);
   }
-  const scan = { ...await scanMotif(runs, options.motifs, optionsFor(scanOptions, options)), skipped };
+  const scanned = await scanMotif(runs, options.motifs, optionsFor(scanOptions, options));
+  const scan = { ...scanned, skipped: [...new Set([...skipped, ...scanned.skipped])] };
   const hasFailures = runs.length > 1 && runs.some(({ outcome }) => outcome?.success === false);
   // A judge is there for the motifs that ask in words, and the scan has asked it.
   const explanation = hasFailures

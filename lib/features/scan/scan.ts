@@ -72,7 +72,8 @@ export async function scanMotif(
   await using opened = await openMotifs(motifs, options);
   const skipped: Skipped[] = [];
   const scans: RunScan[] = [];
-  for await (const pairs of mapRuns(runs, scanJob(opened.detectors, options), options, skipped)) {
+  const job = scanJob(opened.detectors, options);
+  for await (const pairs of mapRuns(runs, job, options, skipped, { forRates: true })) {
     for (const [member, found] of pairs) {
       scans.push({ run: scannedRun(member), ...findingsOf(member, found) });
     }

@@ -74,7 +74,7 @@ export async function trends(runs: Runs = RECORDED, options: TrendOptions = {}):
   const { by } = options;
   const given = options.every === undefined ? undefined : parseDuration(options.every);
   await using opened = await openMotifs(options.motifs, options);
-  using set = await openRuns(runs, options, { job: readingJob(opened.detectors, options) });
+  using set = await openRuns(runs, options, { job: readingJob(opened.detectors, options), forRates: true });
   const all = await readingsOf(set, opened.detectors, options);
   const timed = all.filter(([, { start }]) => start).sort((a, b) => a[1].start! - b[1].start!);
   const isTimed = timed.length > 0;

@@ -19,7 +19,7 @@ export async function applyBaseline(
 ): Promise<void> {
   monitors.unfix();
   if (baseline !== undefined) {
-    using set = await openRuns(baseline, { cwd });
+    using set = await openRuns(baseline, { cwd }, { forRates: true });
     const readings = await readingsOf(set, motifs.detectors, {});
     for (const { source, reason } of set.skipped) onNote(`The baseline leaves out ${source}: ${reason}`);
     if (readings.length < LEAST_RUNS) {
