@@ -2,7 +2,7 @@
 
 import { basename, dirname, sep } from "node:path";
 import { findInFolder } from "../load/find.ts";
-import { statOf } from "../load/folder.ts";
+import { isPipe, statOf } from "../load/folder.ts";
 import type { Bundle } from "../load/format.ts";
 import { openingOf } from "../load/identity.ts";
 import { MB } from "../load/limits.ts";
@@ -116,7 +116,7 @@ export class Selector {
     const { lister } = this.finder;
     const { whole, job } = this.purpose;
     const hasPipe = bundles.length <= MOST_PIPES &&
-      bundles.some(({ main, objects }) => !objects && statOf(main)?.isFile === false);
+      bundles.some(isPipe);
     const holdsAll = hasPipe || (whole === "all" && !isPicked) ||
       (whole !== undefined && whole !== "lone" && isSmall(bundles));
     const held: (Listing | undefined)[] = [];

@@ -19,6 +19,11 @@ export function statOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
+/** Whether a log can be read only once, as with the shell's `<(…)`. */
+export function isPipe({ main, objects }: { main: string; objects?: unknown }): boolean {
+  return !objects && statOf(main)?.isFile === false;
+}
+
 export function listFolder(path: string): Folder {
   const files: string[] = [];
   const folders: string[] = [];

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { diffDecisions, labelRuns, loadTrajectories, toHtml } from "../../mod.ts";
+import { cliCommand } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
 import { testNeeding } from "../support/needs.ts";
@@ -200,4 +201,16 @@ Deno.test("a change in confidence reads the same in the chart and in the table",
     page.match(part).join()
   );
   for (const shown of [charts, tables]) assert.match(shown, /-0\.31 \(-0\.31 to -0\.31\)/);
+});
+
+Deno.test("runs from a pipe are compared and saved, though they cannot be read again for causes", async () => {
+  const lines = (marks) => withOutcomes(run, marks).map((each) => JSON.stringify(each)).join("\n");
+  using folder = tempFolder({ "good.jsonl": lines("111111111111"), "bad.jsonl": lines("000000000000") });
+  const script = '"$@" baseline save <(cat bad.jsonl) && "$@" diff <(cat good.jsonl) <(cat bad.jsonl) --json';
+  const { stdout, stderr } = await new Deno.Command("bash", {
+    args: ["-c", script, "bash", ...cliCommand],
+    cwd: folder.path,
+  }).output();
+  const text = (bytes) => new TextDecoder().decode(bytes);
+  assert.match(text(stdout), /"regression": ?true/, text(stderr));
 });

@@ -184,13 +184,18 @@ Deno.test("LangSmith and Langfuse at an address from .env need the approval too"
     "langfuse:": `LANGFUSE_HOST=${GATEWAY}\nLANGFUSE_PUBLIC_KEY=public\nLANGFUSE_SECRET_KEY=secret\n`,
   };
   for (const [source, variables] of Object.entries(services)) {
-    await using at = await clone({ ".env": variables });
+    await using at = await clone({
+      ".env": variables,
+      "suite.yaml": { command: "true", tasks: [{ input: "Hi" }] },
+    });
     assert.match((await at.cli(["ls", source])).stderr, REFUSAL);
     assert.deepEqual(at.server.seen, []);
     for (const command of ["ls", "scan", "inspect"]) {
       assert.ok(await at.sent([command, source, "--approve-address", GATEWAY]) > 0, command);
     }
-    assert.ok(await at.sent(["diagnose", "log.json", "--beside", source, "--approve-address", GATEWAY]) > 0);
+    for (const words of ["diagnose log.json --beside", "eval --from", "eval --against"]) {
+      assert.ok(await at.sent([...words.split(" "), source, "--approve-address", GATEWAY]) > 0, words);
+    }
     assert.ok(await at.sent(["ls", source], { LANGSMITH_ENDPOINT: GATEWAY, LANGFUSE_HOST: GATEWAY }) > 0);
     await at.cli(["auth", "approve", GATEWAY]);
     assert.ok(await at.sent(["ls", source]) > 0);

@@ -233,6 +233,8 @@ test("a suite ends with its causes, and the summary says which the baseline did 
   at.write("broken", "a the ledger is out of balance\n");
   const before = await at.run(suite);
   assert.match(await hc.toHtml(before), /Why they fail[^]*ledger is out of balance/);
+  const naming = { ...before, causes: [{ ...before.causes[0], name: "Skips `get_order`" }] };
+  assert.match(await hc.toMarkdown(naming), /\| Skips get\\?_order /);
   const { path } = await hc.saveBaseline(before, { cwd: at.cwd });
   assert.doesNotMatch(Deno.readTextFileSync(path), /ledger/);
 

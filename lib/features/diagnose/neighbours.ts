@@ -10,6 +10,7 @@ import type { LoadOptions, Runs } from "../common/load_options.ts";
 import { openRuns } from "../common/runs.ts";
 import { findCauses } from "../explain/find_causes.ts";
 import { type Observed, observedRun, observeJob } from "../explain/observe.ts";
+import { unmarked } from "../explain/unmarked.ts";
 import { byScore, type Lead } from "./lead.ts";
 
 /** One diagnosis reads no more than this, unless it is told where to look. */
@@ -59,7 +60,7 @@ export async function leadFromNeighbours(
   const { step, why, passing } = found;
   return {
     step,
-    why: why.replaceAll("`", "") + (passing ? ` Compare step ${passing.step} of ${passing.trajectory}.` : ""),
+    why: unmarked(why) + (passing ? ` Compare step ${passing.step} of ${passing.trajectory}.` : ""),
   };
 }
 

@@ -1,4 +1,5 @@
 import { count } from "../../model/text.ts";
+import { unmarked } from "../explain/unmarked.ts";
 import { type Case, type CiReport, gateReport, type Section, warningsOf } from "../gate/report.ts";
 import { cellText } from "../grid/wording.ts";
 import type { DecisionChange, Diff, RunChange, RunDiff, SetDiff } from "./types.ts";
@@ -11,7 +12,6 @@ import {
   oldRunsText,
   placeOf,
   shownCauses,
-  unmarked,
   whyText,
   worseTaskText,
 } from "./view/wording.ts";

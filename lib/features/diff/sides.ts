@@ -2,6 +2,7 @@
 
 import { type Limits, limitsOf } from "../../../motifs/decisions/thresholds.ts";
 import { asFirstRelease, formerTaskId } from "../../load/first_release.ts";
+import { isPipe } from "../../load/folder.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import { summarizeRun } from "../../model/summary.ts";
 import type { Thresholds } from "../../model/thresholds.ts";
@@ -112,7 +113,7 @@ async function scanSide(
       if (warnings) side.warnings.push({ id, warnings });
     }
     isRereadable &&= set.members.every(({ log: { origin }, source }) =>
-      origin.files ?? origin.isLoaded ?? !source
+      origin.files ? !isPipe(origin.files) : origin.isLoaded ?? !source
     );
     if (side.runs.length !== 1) side.course = undefined;
     else for await (const run of set) side.course = courseOf(asCompared(run));

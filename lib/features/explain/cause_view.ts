@@ -17,6 +17,7 @@ import * as block from "../../render/build.ts";
 import { dollars, interval, percent } from "../../render/format.ts";
 import { motifWords } from "../common/motif_name.ts";
 import type { Cause, CauseGroup, CauseRun } from "./types.ts";
+import { unmarked } from "./unmarked.ts";
 
 const EXAMPLES = 3;
 const GROUPS_SHOWN = 4;
@@ -35,11 +36,11 @@ export function wordsOf({ basis, motif, name }: Cause, text: string): Span[] {
     : basis === "contrast" || basis === "outside" ||
       (basis === "rule" && motif.when?.record === undefined && !/["\d]/.test(text.replace(/`.*?`/g, "")));
   const alias = text === name ? "(a cause that quotes its runs)" : undefined;
-  return isOurs ? prose(text) : [{ ...quoted(text.replaceAll("`", "")), alias }];
+  return isOurs ? prose(text) : [{ ...quoted(unmarked(text)), alias }];
 }
 
 export function evidence(why: string, ...more: (string | undefined)[]): Span {
-  return quoted([why.replaceAll("`", ""), ...more].filter(Boolean).join(" "));
+  return quoted([unmarked(why), ...more].filter(Boolean).join(" "));
 }
 
 function groupsText(groups: CauseGroup[], runsOf?: (name: string) => RunsLink): Text {

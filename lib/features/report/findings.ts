@@ -10,6 +10,7 @@ import { citationsIn } from "../../render/citations.ts";
 import type { ReportContent, RunSection } from "../../render/html/report.ts";
 import { linesOfEntry } from "../../render/kept_entries.ts";
 import type { ProjectOptions } from "../../store/project.ts";
+import { unmarked } from "../explain/unmarked.ts";
 import { reasonLine } from "../grid/wording.ts";
 import type { Explanation } from "../explain/types.ts";
 import { explanationView } from "../explain/view.ts";
@@ -83,7 +84,7 @@ export async function runSections(
 function causeHits({ causes = [] }: Partial<Explanation> = {}): Hit[] {
   return causes.flatMap(({ basis, runs }, at) =>
     basis === "motif" ? [] : runs.map(({ trajectory, key, step, why }): Hit => (
-      { trajectory, key, step, motif: `cause ${at + 1}`, severity: "error", note: why.replaceAll("`", "") }
+      { trajectory, key, step, motif: `cause ${at + 1}`, severity: "error", note: unmarked(why) }
     ))
   );
 }

@@ -51,7 +51,8 @@ export const commands = {
       options,
     ): Promise<SuiteDraft | SuiteResult | void> {
       if (from) {
-        const drafting = draftSuite(from, { out: suite, failed, since, where, limit });
+        const { approveAddress } = options;
+        const drafting = draftSuite(from, { out: suite, failed, since, where, limit, approveAddress });
         return json || suite !== undefined ? drafting : drafting.then(printDraft);
       }
       const [stray] = Object.entries({ failed, since, where, limit }).find(([, value]) =>

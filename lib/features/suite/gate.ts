@@ -2,6 +2,7 @@ import { count } from "../../model/text.ts";
 import { firstNames } from "../../render/format.ts";
 import { sum } from "../../stats/mean.ts";
 import { diffReport } from "../diff/gate.ts";
+import { unmarked } from "../explain/unmarked.ts";
 import { type Case, type CiReport, gateReport, type Section } from "../gate/report.ts";
 import type { Grid } from "../grid/types.ts";
 import * as wording from "../grid/wording.ts";
@@ -76,7 +77,7 @@ function gridSections(grid: Grid): [tasks: Section, variants: Section] {
 function causeSection({ causes }: SuiteResult): Section {
   const rows = causes.slice(0, MOST_CAUSES).map((
     { name, runs: [{ trajectory, step, why }], runs },
-  ) => [name, String(runs.length), `${trajectory}, step ${step}: ${why}`]);
+  ) => [unmarked(name), String(runs.length), `${trajectory}, step ${step}: ${unmarked(why)}`]);
   return { title: "Causes", table: { columns: ["cause", "runs", "for example"], rows }, lines: [] };
 }
 

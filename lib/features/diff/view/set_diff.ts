@@ -1,3 +1,4 @@
+import { unmarked } from "../../explain/unmarked.ts";
 import type { ComparedSet, Measure, SetDiff } from "../types.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, named, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
@@ -15,7 +16,6 @@ import {
   measureLabel,
   oldRunsText,
   shownCauses,
-  unmarked,
   verdictOf,
   whyText,
   worseTasksTitle,

@@ -10,6 +10,7 @@ import {
   ratio,
   significantDigits,
 } from "../../../render/format.ts";
+import { unmarked } from "../../explain/unmarked.ts";
 import { cellText, reasonLine } from "../../grid/wording.ts";
 import type {
   Change,
@@ -68,11 +69,6 @@ export function worseTasksTitle({ changes }: SetDiff): string {
     regression && (type === "success" || type === "task")
   );
   return isReal ? "Tasks that got worse" : "Tasks that got worse, within noise";
-}
-
-/** A cause's name has its tools in backticks, which quoted text would show. */
-export function unmarked(name: string): string {
-  return name.replaceAll("`", "");
 }
 
 export function whyText({ cause, reason }: Pick<WorseTask, "cause" | "reason"> = {}): string {

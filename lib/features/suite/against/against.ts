@@ -25,7 +25,8 @@ async function lastSideOf(
   sources: NonNullable<SuiteOptions["against"]>[],
   options: SuiteOptions,
 ): Promise<Side> {
-  const { sides } = await readSides(sources, inCall({ cwd: options.cwd }, options));
+  const { cwd, approveAddress } = options;
+  const { sides } = await readSides(sources, inCall({ cwd, approveAddress }, options));
   return sides.at(-1)!;
 }
 
