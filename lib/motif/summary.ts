@@ -39,6 +39,10 @@ export interface RunShare {
   rate: Interval;
 }
 
+export function shareOf(runs: number, of: number): RunShare {
+  return { runs, of, rate: wilson(runs, of) };
+}
+
 /** One motif's record over a scan. */
 export interface MotifSummary extends MotifInfo {
   /** How many steps it hit. */
@@ -97,7 +101,6 @@ function summarizeMotif(
   byOutcome: Map<boolean | undefined, RunScan[]>,
   total: number,
 ): MotifSummary {
-  const shareOf = (runs: number, of: number): RunShare => ({ runs, of, rate: wilson(runs, of) });
   const shareWhere = (success: boolean) => {
     const runs = byOutcome.get(success);
     return runs && shareOf(hitRuns.filter(({ run }) => run.success === success).length, runs.length);

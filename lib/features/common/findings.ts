@@ -110,9 +110,12 @@ export async function scanSet(
 
 /** What a scan left out, and its motifs that failed, which would otherwise seem to have found nothing. */
 export function skippedBy({ skipped, errors }: { skipped: Skipped[]; errors: MotifError[] }): Skipped[] {
-  const firstErrors = Map.groupBy(errors, ({ motif }) => motif).values().map(([first]) => first);
   return [
     ...skipped,
-    ...firstErrors.map(({ motif, message }) => ({ source: `motif ${motif}`, reason: message })),
+    ...firstOfEachMotif(errors).map(({ motif, message }) => ({ source: `motif ${motif}`, reason: message })),
   ];
+}
+
+export function firstOfEachMotif<Finding extends { motif: string }>(findings: Finding[]): Finding[] {
+  return [...Map.groupBy(findings, ({ motif }) => motif).values()].map(([first]) => first);
 }

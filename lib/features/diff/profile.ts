@@ -1,5 +1,5 @@
-import { hash } from "node:crypto";
 import { unreadActions } from "../../load/text_actions/text_actions.ts";
+import { digestOf } from "../../model/digest.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Hit } from "../../model/motif.ts";
 import { focusedSteps } from "../../model/steps.ts";
@@ -43,7 +43,7 @@ export interface RunProfile {
 }
 
 export function digest(text: string): string {
-  return hash("sha256", text).slice(0, 12);
+  return digestOf(text, 12);
 }
 
 function tally(names: string[]): Record<string, number> {

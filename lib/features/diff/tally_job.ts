@@ -1,8 +1,7 @@
-import { motifJob, packFindings } from "../common/findings.ts";
+import { firstOfEachMotif, motifJob, packFindings } from "../common/findings.ts";
 import { profileOf } from "./profile.ts";
 
 /** A run's profile and first hits. They depend on its file alone, so workers and the catalog can supply them. */
 export const tallyJob = motifJob(import.meta, "tally", (run, { hits, errors }) => {
-  const examples = [...Map.groupBy(hits, ({ motif }) => motif).values()].map(([first]) => first);
-  return { profile: profileOf(run, hits), ...packFindings({ hits: examples, errors }) };
+  return { profile: profileOf(run, hits), ...packFindings({ hits: firstOfEachMotif(hits), errors }) };
 });

@@ -2,7 +2,7 @@
 
 import { withoutUndefined } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
-import type { RunShare } from "../../motif/summary.ts";
+import { shareOf } from "../../motif/summary.ts";
 import { sum } from "../../stats/mean.ts";
 import { wilson } from "../../stats/wilson.ts";
 import { type Candidate, populationOf } from "./candidate.ts";
@@ -25,10 +25,6 @@ function agentNamer(runs: readonly Observed[]): (run: Observed) => string {
   const all = agentsBy(AGENT_FIELDS);
   const enough = AGENT_FIELDS.find((field) => agentsBy([field]) === all);
   return namesBy(enough ? [enough] : AGENT_FIELDS);
-}
-
-function shareOf(runs: number, of: number): RunShare {
-  return { runs, of, rate: wilson(runs, of) };
 }
 
 function costOf(runs: readonly Observed[]): number {

@@ -11,8 +11,8 @@ import { abruptEnding } from "../../motif/context/ending.ts";
 import { taskDigests } from "../../motif/contrast/compile.ts";
 import { type Conduct, conductOf } from "../../motif/contrast/conduct.ts";
 import type { Findings } from "../../motif/scan_run.ts";
-import { motifJob, type PackedFindings, packFindings } from "../common/findings.ts";
-import type { ComparedRun } from "./contrast/norms.ts";
+import { firstOfEachMotif, motifJob, type PackedFindings, packFindings } from "../common/findings.ts";
+import type { ContrastedRun } from "./contrast/norms.ts";
 import { keyOf } from "../mine/pattern.ts";
 import { addCircumstances, forEachAction, type ToolUse, toolUses } from "../mine/rules.ts";
 
@@ -30,7 +30,7 @@ interface Observation extends PackedFindings {
 }
 
 /** A run with an outcome, as `explain` holds it. */
-export interface Observed extends Observation, ComparedRun {
+export interface Observed extends Observation, ContrastedRun {
   citation: RunCitation;
   /** For people: the task's id, else the start of its text. */
   taskName: string;
@@ -49,7 +49,7 @@ function observe(run: Trajectory, { hits, errors }: Findings): Observation {
   });
   const lastReply = (steps.findLast(({ role }) => role === "assistant") ?? steps.at(-1))?.index ?? 0;
   const cited = new Set([...patterns.values(), conduct.firstChange, conduct.stop, conduct.answer, lastReply]);
-  const firstHits = Map.groupBy(hits, ({ motif }) => motif).values().map(([first]) => first);
+
   return withoutUndefined({
     conduct,
     text: taskDigests({ task: run.task }).at(0),
@@ -60,7 +60,7 @@ function observe(run: Trajectory, { hits, errors }: Findings): Observation {
     excerpts: Object.fromEntries(
       steps.filter(({ index }) => cited.has(index)).map((step) => [step.index, stepLine(step)]),
     ),
-    ...packFindings({ hits: [...firstHits], errors }),
+    ...packFindings({ hits: firstOfEachMotif(hits), errors }),
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Trajectory } from "../../model/trajectory.ts";
-import { wilson } from "../../stats/wilson.ts";
+import { shareOf } from "../../motif/summary.ts";
 import { compileMotif } from "../../motif/declarative/compile.ts";
 import type { DeclarativeMotif } from "../../motif/declarative/types.ts";
 import { scanRun } from "../../motif/scan_run.ts";
@@ -33,7 +33,7 @@ export class Sample {
     const share = (failed: boolean) => {
       const runs = members.filter((at) => this.#failed[at] === failed).length;
       const of = this.#failed.filter((each) => each === failed).length;
-      return { runs, of, rate: wilson(runs, of) };
+      return shareOf(runs, of);
     };
     const examples = firstHits.flatMap((hit, at) => hit && this.#failed[at] ? hit : []).slice(0, EXAMPLES)
       .map(({ motif: _motif, severity: _severity, ...example }) => example);

@@ -74,7 +74,7 @@ export interface RecordOptions extends CaptureOptions, PlaybackOptions {
 }
 
 const strings = z.array(z.string());
-export const aCommand = z.union([z.string(), strings]);
+const aCommand = z.union([z.string(), strings]);
 const aRun = z.union([z.string(), anObject<Trajectory>()]);
 /** A number or a boolean is written out. */
 export const aVariable = z.custom<string>(

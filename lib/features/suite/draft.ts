@@ -30,7 +30,7 @@ export interface DraftOptions extends LoadOptions {
   out?: string;
 }
 
-export const draftOptions = loadOptions.extend({ out: z.string().optional() });
+const draftOptions = loadOptions.extend({ out: z.string().optional() });
 
 /** The command that `run` or `eval` recorded a run with. */
 async function commandOf(member: Member): Promise<Suite["command"]> {

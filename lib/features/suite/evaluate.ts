@@ -11,7 +11,7 @@ import { firstNames } from "../../render/format.ts";
 import { openSender } from "../../send/sender.ts";
 import { inCall } from "../../store/project.ts";
 import { notebookProgress } from "../common/display.ts";
-import { Comparison } from "./against/against.ts";
+import { BaselineComparison } from "./against/against.ts";
 import { readSuite, type ReadySuite } from "./file/read_suite.ts";
 import type { SuiteOptions } from "./options.ts";
 import type { SuiteResult } from "./result.ts";
@@ -72,7 +72,7 @@ async function prepare(source: unknown, given: SuiteOptions, stack: AsyncDisposa
     );
   }
   const places = suite.tasks.flatMap((task) => variants.map((variant) => ({ task, variant })));
-  const comparison = against === undefined ? undefined : await Comparison.open(places, options);
+  const comparison = against === undefined ? undefined : await BaselineComparison.open(places, options);
   const fixPaths = [fix ?? []].flat().flatMap((each) => typeof each === "string" ? resolve(cwd, each) : []);
   const deciding = [fix, options.env, options.judge];
   const journal = new Journal(

@@ -15,7 +15,7 @@ import { EarlierRuns } from "./earlier_runs.ts";
 import type { IncidentAlert } from "./types.ts";
 
 /** No alert is raised before a baseline has this many runs, unless it was given. It goes on learning afterwards. */
-export const LEARNED_RUNS = 200;
+const LEARNED_RUNS = 200;
 const RECENT_RUNS = 3 * NEARBY_RUNS;
 const EXAMPLES = 3;
 

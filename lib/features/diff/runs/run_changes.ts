@@ -10,7 +10,7 @@ import { listChange } from "./list_change.ts";
 export const BUDGETED = ["tokens", "cost", "time"] as const;
 const LEAD_IN = 40;
 
-function cause(type: RunChange["type"], summary: string, texts = {}): RunChange {
+function setupChange(type: RunChange["type"], summary: string, texts = {}): RunChange {
   return { type, name: type, summary, material: false, regression: false, ...texts };
 }
 
@@ -29,19 +29,19 @@ function whereTheyPart(before: string, after: string): { before: string; after: 
 function setupChanges(before: Course, after: Course): RunChange[] {
   const changes = (["task", "prompt"] as const).filter((type) => before[type] !== after[type]).map((type) => {
     const texts = after.digested ? {} : whereTheyPart(before[type], after[type]);
-    return cause(type, `The ${type === "task" ? "task" : "system prompt"} differs`, texts);
+    return setupChange(type, `The ${type === "task" ? "task" : "system prompt"} differs`, texts);
   });
   const [old, now] = [new Map(before.tools), new Map(after.tools)];
   const redefined = [...now.keys()].filter((name) => old.has(name) && old.get(name) !== now.get(name));
   const listed = listChange([...old.keys()], [...now.keys()]);
   const tools = [listed, redefined.length && `redefined ${redefined.join(", ")}`].filter(Boolean).join("; ");
-  return tools ? [...changes, cause("tools", `Tools: ${tools}`)] : changes;
+  return tools ? [...changes, setupChange("tools", `Tools: ${tools}`)] : changes;
 }
 
 function modelChange(before: string[], after: string[]): RunChange[] {
   if (!listChange(before, after)) return [];
   const [old, now] = [before, after].map((models) => models.join(", ") || "unknown");
-  return [cause("model", `Model: ${old} → ${now}`)];
+  return [setupChange("model", `Model: ${old} → ${now}`)];
 }
 
 function endingOf({ success, crashed }: RunProfile): "success" | "failure" | "crash" | "no crash" {

@@ -59,7 +59,7 @@ export function placeOf({ before, after }: DecisionChange): string {
   return before.step === after.step ? `step ${after.step}` : `step ${before.step} → ${after.step}`;
 }
 
-export function fallText(task: WorseTask): string {
+function fallText(task: WorseTask): string {
   return `from ${cellText(task.old)} to ${cellText(task.new)}`;
 }
 

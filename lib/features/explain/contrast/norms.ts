@@ -21,7 +21,7 @@ const KIND_WEIGHT = 4;
 const PRIOR_VARIETY = { value: 0.1, prose: 2 };
 const PROSE = /^(?:[^\s,]+ ){3}/;
 
-export interface ComparedRun {
+export interface ContrastedRun {
   /** The digests of its task, as `taskDigests` gives them. The first one groups the runs. */
   tasks: string[];
   passed: boolean;
@@ -40,7 +40,7 @@ function exposureOf(runs: number): number {
   return runs > 1 ? runs / (runs - 1) : 0;
 }
 
-export class Norms<Run extends ComparedRun> {
+export class Norms<Run extends ContrastedRun> {
   #kinds = new Map<string, Kind[]>();
   #tasks = new Map<string, TaskNorm<Run>>();
   #normOf = new Map<Run, TaskNorm<Run>>();

@@ -13,7 +13,7 @@ import {
 const RUNS_PER_EXCEPTION = 12;
 
 /** How many runs have each topic, and each of its values. */
-class Tally {
+class TopicCounts {
   readonly topics = new Map<string, { runs: number; values: Map<string, number> }>();
 
   constructor(readonly runs: readonly { conduct: Conduct }[]) {
@@ -70,13 +70,13 @@ export class Comparison {
 
 export class TaskNorm<Run extends { conduct: Conduct; passed: boolean }> {
   readonly passing: Run[];
-  #tallies: [passing: Tally, failed: Tally];
+  #tallies: [passing: TopicCounts, failed: TopicCounts];
   #comparisons = new Map<Kind, Comparison | undefined>();
   #ofLacks: Set<Comparison>;
 
   constructor(runs: readonly Run[], private readonly kindsAbout: (topic: string) => Kind[]) {
     this.passing = runs.filter(({ passed }) => passed);
-    this.#tallies = [new Tally(this.passing), new Tally(runs.filter(({ passed }) => !passed))];
+    this.#tallies = [new TopicCounts(this.passing), new TopicCounts(runs.filter(({ passed }) => !passed))];
     this.#ofLacks = new Set(
       this.#tallies[0].topics.keys().flatMap(kindsAbout)
         .flatMap((kind) => rules[kind.difference].isNew ? [] : [this.comparisonOf(kind)!])

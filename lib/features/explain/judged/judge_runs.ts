@@ -20,7 +20,7 @@ import type { JudgedCause, JudgedMistake, JudgedReport } from "./types.ts";
 import { addUnreadRuns } from "./unread_runs.ts";
 
 /** The most mistakes that one call can group well. */
-export const MOST_RUNS = 200;
+const MOST_RUNS = 200;
 /** The grouping and the rules. */
 const LATER_CALLS = 2;
 /** The share of the cap that is kept for retries, and the share of the sample that goes to passing runs. */

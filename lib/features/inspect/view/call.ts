@@ -66,7 +66,7 @@ function inputBlocks(call: ToolCall, reading: Reading): Block[] {
 }
 
 /** What a tool gave back. `call` says what to expect. */
-export function outputBlocks({ text, error }: Step, call: ToolCall | undefined, reading: Reading): Block[] {
+function outputBlocks({ text, error }: Step, call: ToolCall | undefined, reading: Reading): Block[] {
   const isFile = call && error === undefined && actionOf(call).kind === "read";
   return block.all(
     error && !text.includes(error) && block.quote(error, reading),

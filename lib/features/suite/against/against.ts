@@ -15,7 +15,7 @@ import type { SuiteOptions } from "../options.ts";
 import type { SuiteResult } from "../result.ts";
 import type { TryOrder } from "../run/run_try.ts";
 import type { Schedule } from "../run/schedule.ts";
-import { type Cell, SequentialTest, type Standing } from "./next_tries.ts";
+import { type Cell, SequentialTest, type TestStanding } from "./next_tries.ts";
 
 type Place = Omit<TryOrder, "number">;
 
@@ -30,8 +30,8 @@ async function lastSideOf(
   return sides.at(-1)!;
 }
 
-export class Comparison {
-  #standing?: Standing;
+export class BaselineComparison {
+  #standing?: TestStanding;
   #test?: SequentialTest;
 
   private constructor(
@@ -41,7 +41,7 @@ export class Comparison {
   ) {}
 
   /** A baseline that could decide nothing is an error here, before any try is paid for. */
-  static async open(places: Place[], options: SuiteOptions): Promise<Comparison> {
+  static async open(places: Place[], options: SuiteOptions): Promise<BaselineComparison> {
     const old = await lastSideOf([options.against!], options);
     const planned = places.map(({ task, variant }) => ({
       profile: labelled(NO_COUNTS, { taskId: task.id, metadata: { variant: variant.name } }),
@@ -60,7 +60,7 @@ export class Comparison {
     }
     const rates = new Map(groups.map(({ before, after: [run] }) => [run, rateOf(before)]));
     const cells = places.map((place, at) => ({ ...place, before: rates.get(planned[at]), outcomes: [] }));
-    return new Comparison(old, cells, options);
+    return new BaselineComparison(old, cells, options);
   }
 
   /** How many rounds every task has had, where a sequential test gave some tasks more. */

@@ -22,7 +22,7 @@ export interface Cell {
   outcomes: (boolean | undefined)[];
 }
 
-export interface Standing {
+export interface TestStanding {
   /** How many tries each cell should have before the next look. If all have as many, the test is over. */
   wanted: number[];
   /** How many whole rounds the test of all tasks has used. */
@@ -61,7 +61,7 @@ export class SequentialTest {
   }
 
   /** It depends on the outcomes alone, so a start that was stopped comes to the same point again. */
-  standing(cells: Cell[]): Standing {
+  standing(cells: Cell[]): TestStanding {
     const { rounds, verdict } = this.#together(cells);
     const made = cells.map(({ outcomes }) => outcomes.length);
     const standing = (wanted: number[]) => ({ wanted, rounds, fell: verdict === "fell" });

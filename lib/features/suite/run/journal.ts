@@ -1,11 +1,11 @@
 // The tries of a suite as they are made, so that a start that was stopped can go on.
 
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { digestOf } from "../../../model/digest.ts";
 import { isObject, parseIfJson } from "../../../model/json.ts";
-import { appendRecords, readTextIfExists, writeAtomically } from "../../../store/files.ts";
+import { appendRecords, namesInFolder, readTextIfExists, writeAtomically } from "../../../store/files.ts";
 import { ensureFolder } from "../../../store/project.ts";
 import type { ReadySuite } from "../file/read_suite.ts";
 import type { MadeTry } from "./run_try.ts";
@@ -79,9 +79,7 @@ export class Journal {
   /** The tries of the latest start of this suite that made any, whatever has been edited since. */
   history(): MadeTry[] {
     const folder = join(this.store, "suites");
-    const paths = (existsSync(folder) ? readdirSync(folder) : []).filter((name) =>
-      name.startsWith(this.#prefix)
-    )
+    const paths = namesInFolder(folder).filter((name) => name.startsWith(this.#prefix))
       .map((name) => join(folder, name)).sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
     return paths.values().map((path) => triesIn(readEntries(path))).find((tries) => tries.length > 0) ?? [];
   }
