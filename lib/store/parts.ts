@@ -1,7 +1,7 @@
 // Parts of a request as files that a user edits, with a record of what they held when they were written.
 
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { HindcastError } from "../model/error.ts";
 import { asObject, asString, type JsonObject, parseIfJson } from "../model/json.ts";
 import { readTextIfExists, writeAtomically, writing } from "./files.ts";
@@ -40,6 +40,12 @@ function readOriginals(folder: string): JsonObject {
 
 export function readOriginal(folder: string, part: Part): string | undefined {
   return plain(asString(readOriginals(folder)[PART_FILES[part]]));
+}
+
+/** Whether a file is one of the parts that were written for a user to edit, or their record. */
+export function isExtract(path: string): boolean {
+  const name = basename(path);
+  return name === ORIGINALS || (PART_NAMES.includes(name) && existsSync(join(dirname(path), ORIGINALS)));
 }
 
 function withRecord(files: Record<string, string>, originals: JsonObject): [name: string, text: string][] {

@@ -193,6 +193,20 @@ Deno.test("with two places, or a part that has no place, nothing is written", as
   await assert.rejects(applyFix({ ...half, best: undefined }), /no fix that was shown to work/);
 });
 
+Deno.test("an edited copy of the prompt is not taken for the source", async () => {
+  const change = { after: `${PROMPT}\nAsk first.` };
+  const source = { "a.py": `P = ${json(PROMPT)}\n` };
+  const extracts = {
+    "parts/system_prompt.md": change.after,
+    "parts/.originals.json": json({ version: 1, files: { "system_prompt.md": PROMPT } }),
+  };
+  assert.deepEqual((await applied({ ...source, ...extracts }, change)).written, ["a.py"]);
+  const drafted = { ...source, "system_v2.md": change.after };
+  const { status, places } = await applied(drafted, change);
+  assert.deepEqual([status, places], ["manual", ["system_v2.md:4", "a.py:1"]]);
+  assert.deepEqual((await applied(drafted, change, { in: "a.py" })).written, ["a.py"]);
+});
+
 Deno.test("a template is found past its placeholders, and gets no text that its engine would read", async () => {
   const cases = [
     [`Template(${json(PROMPT.replace("shop", "$place"))})`, "Ask for $5."],

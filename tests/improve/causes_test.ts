@@ -56,6 +56,9 @@ Deno.test("a missed call that passing runs make in any order is replayed at the 
     skips,
   );
   const { steps } = await improve(runs, { ...options, dryRun: true });
+  const never = { name: "never", description: "Never measures", never: { tool: "read_moisture" } };
+  const { notes } = await improve(runs, never, { ...options, dryRun: true });
+  assert.match(notes.join(), /replayed at the last reply/);
   assert.deepEqual([...new Set(steps.map(({ step }) => step))], [6]);
 });
 

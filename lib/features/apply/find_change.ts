@@ -59,6 +59,19 @@ export class ChangeFinder {
     }
   }
 
+  /** The places in files that have the old text and not the new. */
+  #placesStillUnchanged(): Place[] {
+    const files = new Set(this.#forward.flatMap(({ places }) => places.map(({ flat }) => flat.file)));
+    return [...files].flatMap((file) => {
+      const [forward, backward] = [this.#forward, this.#backward].map((sought) =>
+        sought.map(({ hunk, places }) => ({ hunk, places: places.filter(({ flat }) => flat.file === file) }))
+      );
+      return foundOf(forward) > foundOf(backward)
+        ? forward.flatMap(likeliest).filter(({ isExact }) => isExact)
+        : [];
+    });
+  }
+
   result(): { placed: PlacedChange; edits: FileEdit[] } {
     const outcome = (
       status: PlacedChange["status"],
@@ -71,7 +84,13 @@ export class ChangeFinder {
     });
     if (this.#reason) return outcome("manual", [], this.#reason);
     if (foundOf(this.#backward) > foundOf(this.#forward)) {
-      return outcome("present", this.#backward.flatMap(likeliest));
+      const [made, unmade] = [this.#backward.flatMap(likeliest), this.#placesStillUnchanged()];
+      if (!unmade.length) return outcome("present", made);
+      return outcome(
+        "manual",
+        [...made, ...unmade],
+        "one file has the change and another lacks it; name one with --in",
+      );
     }
     const edits: FileEdit[] = [];
     for (const sought of this.#forward) {

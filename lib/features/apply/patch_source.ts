@@ -4,6 +4,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { HindcastError } from "../../model/error.ts";
 import { firstNames } from "../../render/format.ts";
 import { writeUserFile } from "../../store/files.ts";
+import { isExtract } from "../../store/parts.ts";
 import { storeFolder } from "../../store/project.ts";
 import type { ChosenFix } from "./chosen_fix.ts";
 import type { ApplyOptions } from "./options.ts";
@@ -13,8 +14,8 @@ import { withEdits } from "./source_edit.ts";
 import type { SourcePatch } from "./types.ts";
 
 /** The files, folders and lines that the search keeps to. */
-function scopeOf(root: string, { cwd = ".", in: given = [] }: ApplyOptions) {
-  const places = [given].flat().map((text) => {
+function scopeOf(root: string, given: string[], cwd = ".") {
+  const places = given.map((text) => {
     const [, name, line] = /^(.*?)(?::(\d+))?$/s.exec(text)!;
     const path = relative(root, resolve(cwd, name)).replaceAll(sep, "/");
     if (path.startsWith("../") || !existsSync(join(root, path))) {
@@ -35,13 +36,16 @@ export async function patchSource(
   options: ApplyOptions,
 ): Promise<SourcePatch> {
   const root = dirname(storeFolder(options));
-  const isInScope = scopeOf(root, options);
+  const scope = [options.in ?? []].flat();
+  const isInScope = scopeOf(root, scope, options.cwd);
   const always = fix.conditional
     ? "the fix applies only at some steps, and the source would apply it at all"
     : undefined;
   const finders = fix.changes.map((change) => new ChangeFinder(change, always));
   const unread: string[] = [];
-  for await (const file of sourceFiles(root, isInScope, unread)) {
+  // The files that `extract` wrote are copies, which the agent does not read unless the user says so.
+  const isSource = (path: string) => isInScope(path) && (scope.length > 0 || !isExtract(join(root, path)));
+  for await (const file of sourceFiles(root, isSource, unread)) {
     for (const finder of finders) finder.lookIn(file, (line) => isInScope(file.path, line));
   }
   const results = finders.map((finder) => finder.result());
@@ -61,7 +65,7 @@ export async function patchSource(
     experiment: id,
     fix: fix.name,
     isBest,
-    in: [options.in ?? []].flat(),
+    in: scope,
     changes: results.map(({ placed }) => placed),
     patch: files.map(({ path, text, edited }) =>
       createTwoFilesPatch(`a/${path}`, `b/${path}`, text, edited, undefined, undefined, patchOptions)

@@ -22,7 +22,7 @@ export const needsCheck = ({ basis, motif }: Cause): boolean => basis === "check
 
 /** What edits are written against. A cause that is named after a check's message says nothing that an agent could act on. */
 export function mistakeInWords({ basis, name, advice, motif }: Cause): Partial<MotifInfo> {
-  if (basis !== "check") return withoutUndefined({ description: name, advice });
+  if (advice || (basis !== "check" && !motif.unlike)) return withoutUndefined({ description: name, advice });
   const words = motif.unlike?.length ? wordsFor(motif.unlike[0]) : undefined;
   return words ? { description: words.name, advice: words.advice } : {};
 }

@@ -80,6 +80,11 @@ export async function openGrading(
 ): Promise<Detector> {
   const { sender, notes } = sampler.setting;
   const detector = await openMotif(motif, forJudge(options), sender);
+  if (detector.recipe && "declared" in detector.recipe && detector.recipe.declared.never) {
+    notes.add(
+      'A motif with "never" is replayed at the last reply. If the step was due before another, use "match" and "without".',
+    );
+  }
   if (!detector.local && !detector.recipe) {
     notes.add(
       "The calls that ask the motif's question count against the cap, but are not in the tokens or the cost.",

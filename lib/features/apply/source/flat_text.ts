@@ -7,8 +7,8 @@ import { HOLE, type Literal } from "./literal.ts";
 /** Stands between two strings that are not joined. */
 export const GAP = "\0";
 /** What a template engine, `format`, `%` or Python's `Template` fills in. */
-// deno-lint-ignore no-control-regex
 const PLACEHOLDER =
+  // deno-lint-ignore no-control-regex
   /\x01|\{\{[^{}]{1,80}\}\}|\{%[^%]{1,200}%\}|\$?\{[\w.[\]:!]{0,60}\}|\$[A-Za-z_]\w{0,30}|%(?:\(\w+\))?[sd]/g;
 
 /** One character of a flat text, and where in the source it is written. */
