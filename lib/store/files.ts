@@ -1,5 +1,6 @@
 import {
   appendFileSync,
+  chmodSync,
   closeSync,
   existsSync,
   lstatSync,
@@ -23,12 +24,14 @@ export function writing(path: string, write: () => void): void {
   }
 }
 
-/** Readers see the old content or the new, never a part. */
+/** Readers see the old content or the new, never a part. The user's umask narrows `mode`. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): void {
   const temporary = `${path}.${crypto.randomUUID().slice(0, 8)}.tmp`;
   try {
     writing(path, () => {
-      writeFileSync(temporary, content, { mode });
+      // Given a mode, Deno's `writeFileSync` would set it past the umask.
+      closeSync(openSync(temporary, "wx", mode));
+      writeFileSync(temporary, content);
       renameSync(temporary, path);
     });
   } catch (error) {
@@ -39,8 +42,10 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
 
 /** For a file of the user's own, which keeps its mode and any link to it, and its old text if the disk is full. */
 export function writeUserFile(path: string, text: string): void {
-  if (existsSync(path)) writeAtomically(realpathSync(path), text, statSync(path).mode & 0o777);
-  else writeAtomically(path, text, 0o666);
+  if (!existsSync(path)) return writeAtomically(path, text, 0o666);
+  const [file, { mode }] = [realpathSync(path), statSync(path)];
+  writeAtomically(file, text);
+  chmodSync(file, mode & 0o777);
 }
 
 /** One write, so that processes never interleave; a newline first, so that a torn line spoils only itself. */

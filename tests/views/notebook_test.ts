@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { joined, newNotebook } from "../../lib/features/notebook/file.ts";
-import { hindcast } from "../support/cli.ts";
+import { cliCommand, hindcast } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { python, testNeeding } from "../support/needs.ts";
 import { KEY, looping } from "./support.ts";
@@ -170,4 +170,20 @@ Deno.test("a cell that ends with some runs, steps or hits in any wrapping shows 
     / 5 +repeated-call/,
   ];
   for (const [at, pattern] of expected.entries()) assert.match(texts[at], pattern);
+});
+
+Deno.test("new files keep to the umask, and a notebook that is run keeps its mode", async () => {
+  using folder = tempFolder({ "a.json": looping() });
+  const modeOf = (name) => Deno.statSync(folder.at(name)).mode & 0o777;
+  const withUmask = (umask, ...args) =>
+    new Deno.Command("sh", {
+      args: ["-c", `umask ${umask}; exec "$@"`, "sh", ...cliCommand, ...args],
+      cwd: folder.path,
+    }).output();
+  await withUmask("022", "notebook", "a.json");
+  assert.deepEqual(["hindcast.ipynb", "deno.json"].map(modeOf), [0o644, 0o644]);
+  folder.write("hindcast.ipynb", notebookOf("1"));
+  await withUmask("077", "notebook", "run", "hindcast.ipynb");
+  await withUmask("077", "report", "a.json", "-o", "a.html");
+  assert.deepEqual(["hindcast.ipynb", "a.html"].map(modeOf), [0o644, 0o600]);
 });

@@ -74,7 +74,8 @@ export async function runNotebook(
   const redact = await projectRedactor({ cwd: folder });
   const { ran, failure } = await executeNotebook(notebook, { ...options, folder, timeout, redact });
   mkdirSync(dirname(path), { recursive: true });
-  writeAtomically(path, notebookText(notebook), statSync(source).mode & 0o777);
+  if (existsSync(path)) writeUserFile(path, notebookText(notebook));
+  else writeAtomically(path, notebookText(notebook), statSync(source).mode & 0o777);
   if (failure) throw new HindcastError(`${file}: ${failure}`);
   const outputs = ran.flatMap((cell) => cell.outputs ?? []).length;
   return displayable({ kind: "notebook-run", path, cells: ran.length, outputs }, {}, views);
