@@ -135,3 +135,18 @@ testNeeding("chromium", "saved charts stay pictures when a fresh cell brings the
     assert.doesNotMatch(await page.innerText("body"), /0 100 200/);
   }
 });
+
+Deno.test("without text, a notebook's page has no empty column, and its code is highlighted", async () => {
+  using folder = tempFolder();
+  const notebook = await notebookOf(await hc.scanMotif(looping()));
+  notebook.cells[0].source = "const scan = await hc.scanMotif(runs);";
+  folder.write("study.ipynb", notebook);
+  const titles = [];
+  for (const text of [true, false]) {
+    const { path } = await hc.writeReport("study.ipynb", { cwd: folder.path, text });
+    const { document } = parseHTML(Deno.readTextFileSync(path));
+    assert.equal(document.querySelector(".hc-source .hljs-keyword").textContent, "const");
+    titles.push([...document.querySelectorAll("th")].map(({ textContent }) => textContent));
+  }
+  assert.deepEqual(titles, [["run", "step", "evidence"], ["run", "step"]]);
+});

@@ -2,6 +2,7 @@ import { asObject, type JsonObject } from "../../model/json.ts";
 import { runArgument } from "../../model/run_name.ts";
 import { count } from "../../model/text.ts";
 import { cleanLine, cleanText, type Privacy } from "../../render/clean.ts";
+import { newHighlighter } from "../../render/html/highlight.ts";
 import { type Content, h, htmlOf, Markup } from "../../render/html/markup.ts";
 import { pageOf, styleOf } from "../../render/html/page.ts";
 import { sanitised } from "../../render/html/sanitise.ts";
@@ -22,7 +23,8 @@ const STYLE = `
 .prose h2{margin-top:1.2em;font-size:20px;line-height:1.3;letter-spacing:-.01em}
 .prose code{font-size:.88em}main>pre,.prose :is(code,pre){font-family:ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace}.prose a[href]{color:light-dark(#1f6aa8,#7db8ea)}
 main>pre,.prose pre{margin:0;padding:10px 14px;font-size:12.5px;white-space:pre-wrap;overflow-wrap:anywhere}
-main>.source,.prose pre{border:1px solid #8884;border-radius:6px;background:#8881}
+main>pre:not(.hc-source){max-height:460px;overflow:auto}
+main>.hc-source,.prose pre{border:1px solid #8884;border-radius:6px;background:#8881}
 .output{overflow-x:auto}.prose{overflow-wrap:anywhere}img,.output svg{max-width:100%;height:auto}
 .prose table{border-collapse:collapse;display:block;overflow-x:auto}.prose :is(th,td){padding:4px 12px;border:1px solid #8884}
 .prose li:has(>input){list-style:none}.prose blockquote{padding-left:14px;border-left:3px solid #8884}
@@ -59,6 +61,7 @@ function cellContent(
   { cell_type, source, attachments, outputs = [] }: Cell,
   at: number,
   options: PageOptions,
+  highlight: ReturnType<typeof newHighlighter>,
 ): Content {
   const text = joined(source);
   if (cell_type === "markdown") {
@@ -68,7 +71,8 @@ function cellContent(
       sanitised(proseHtml(options.redact(text)), { ...options, prefix: `c${at}-`, image }),
     );
   }
-  const code = options.code !== false && text.trim() !== "" && h("pre.source", cleanText(text, options));
+  const code = options.code !== false && text.trim() !== "" &&
+    h("pre.hc-source", highlight(cleanText(text, options), "typescript"));
   return [code, outputs.map((one, place) => output(one, `c${at}o${place}-`, options))];
 }
 
@@ -85,7 +89,8 @@ function withLinksResolved(html: string): string {
 
 /** A notebook's prose and saved outputs as a page of their own. */
 export function notebookPage(title: string, { cells }: Notebook, options: PageOptions): string {
-  const html = withLinksResolved(htmlOf(cells.map((cell, at) => cellContent(cell, at, options))));
+  const highlight = newHighlighter();
+  const html = withLinksResolved(htmlOf(cells.map((cell, at) => cellContent(cell, at, options, highlight))));
   return pageOf(cleanLine(title, options), [styleOf(STYLE), new Markup(html)], options);
 }
 

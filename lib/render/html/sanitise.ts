@@ -93,8 +93,31 @@ function rebuilt(node: ParsedNode, options: SanitiseOptions): Content {
   return tag === "pre" && children.every((child) => child === false) ? false : h(tag, attributes, children);
 }
 
+/** Whether it holds nothing but a run's text, with no alias to stand in for that. */
+function isAllQuoted(element: Element): boolean {
+  const quotes = [...element.querySelectorAll("samp:not([data-alias])")];
+  return quotes.map(({ textContent }) => textContent).join("").trim() === element.textContent.trim();
+}
+
+/** Removes the facts and columns that would stand empty without the runs' text. */
+function dropEmptied(root: Element): void {
+  for (const value of root.querySelectorAll(".hc-facts > dd")) {
+    if (!isAllQuoted(value)) continue;
+    value.previousElementSibling?.remove();
+    value.remove();
+  }
+  for (const table of root.querySelectorAll(".hc-scroll > table")) {
+    const cells = [...table.querySelectorAll("tr")].flatMap((row) => [...[...row.children].entries()]);
+    for (const column of Map.groupBy(cells, ([at]) => at).values()) {
+      if (!column.every(([, cell]) => cell.localName === "th" || isAllQuoted(cell))) continue;
+      for (const [, cell] of column) cell.remove();
+    }
+  }
+}
+
 /** HTML from elsewhere, with no script, no secret and nothing to fetch. */
 export function sanitised(html: string, options: SanitiseOptions): Content {
   const document = new DOMParser().parseFromString(`<html><body>${html}</body></html>`, "text/html");
+  if (options.text === false) dropEmptied(document.documentElement as unknown as Element);
   return rebuilt(document.documentElement as unknown as ParsedNode, options);
 }

@@ -80,6 +80,13 @@ function columnsFitted(
   };
 }
 
+/** The width of the longest number along an axis. */
+function numberWidth(name: "x" | "y", drawn: Scales): number {
+  const ends = [...drawn.scale(name)?.domain ?? []].filter((end) => typeof end === "number");
+  return CHARACTER_WIDTH *
+    longestOf(ends.map((end) => end.toLocaleString("en-US", { maximumSignificantDigits: 2 })));
+}
+
 /** `drawn` is the same chart as Plot lays it out by itself. */
 export function fitted(
   options: Plot.PlotOptions,
@@ -88,10 +95,10 @@ export function fitted(
   redact: Redact,
 ): Plot.PlotOptions {
   const [x, y, fy] = (["x", "y", "fy"] as const).map((name) => labelsOf(name, options, drawn, redact));
-  const ends = [...drawn.scale("y")?.domain ?? []].filter((end) => typeof end === "number");
-  const digits = longestOf(ends.map((end) => end.toLocaleString("en-US", { maximumSignificantDigits: 2 })));
   return {
-    marginLeft: options.margin ?? Math.max(40, 16 + CHARACTER_WIDTH * digits),
+    marginLeft: options.margin ?? Math.max(40, 16 + numberWidth("y", drawn)),
+    ...numberWidth("x", drawn) > 32 && !fy &&
+      { marginRight: options.margin ?? 8 + numberWidth("x", drawn) / 2 },
     marginBottom: options.margin ?? 38,
     ...options,
     width,
