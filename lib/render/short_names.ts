@@ -3,6 +3,7 @@ import { withoutMiddle } from "./clean.ts";
 /** With the punctuation after it. */
 const WORD = /[\p{L}\p{N}]+[^\p{L}\p{N}]*|[^\p{L}\p{N}]+/gu;
 const MOST_WORDS = 40;
+const EXTENSION = /^(jsonl?|gz|zst)$/;
 
 const bare = (word: string) => word.replace(/[^\p{L}\p{N}]/gu, "");
 
@@ -22,14 +23,20 @@ function aroundDifference(name: string, at: number, length: number): string {
   return (lead + shown).toWellFormed();
 }
 
-/** Leaves out the words that most of the names share, from the outside in. A run's own id, after `#`, stays. */
-function withoutShared(name: string, uses: Map<string, number>, length: number): string {
+/**
+ * Leaves out the words that most of the names share: of a path its extension and then its folders, and of
+ * another name from the outside in. A run's own id, after `#`, stays.
+ */
+function withoutShared(name: string, uses: Map<string, number>, length: number, isAlone: boolean): string {
   const [, place, id] = /^([^#]*)(.*)$/s.exec(name)!;
   const words: string[] = place.match(WORD) ?? [];
   const usesAt = words.map((word) => uses.get(bare(word))!);
   const fromMiddle = (at: number) => Math.abs(2 * at + 1 - words.length);
-  const order = [...words.keys()].filter((at) => usesAt[at] > 1)
-    .sort((a, b) => usesAt[b] - usesAt[a] || fromMiddle(b) - fromMiddle(a));
+  const isPath = place.includes("/");
+  const turnOf = (at: number) => !isPath ? -fromMiddle(at) : EXTENSION.test(bare(words[at])) ? -1 : at;
+  const order = [...words.keys()].filter((at) => usesAt[at] > 1 || (isAlone && isPath))
+    .sort((a, b) => usesAt[b] - usesAt[a] || turnOf(a) - turnOf(b));
+  if (isPath && order.length === words.length) order.pop();
   let short = name;
   for (const at of order.slice(0, MOST_WORDS)) {
     if (short.length <= length) break;
@@ -48,7 +55,9 @@ export function shortNames(names: Iterable<string>, length: number): Map<string,
       uses.set(word, (uses.get(word) ?? 0) + 1);
     }
   }
-  const short = new Map(distinct.map((name) => [name, withoutShared(name, uses, length)]));
+  const short = new Map(
+    distinct.map((name) => [name, withoutShared(name, uses, length, distinct.length === 1)]),
+  );
   const clashes = () =>
     [...Map.groupBy(short.keys(), (name) => short.get(name)).values()].filter(({ length }) => length > 1);
   for (const alike of clashes()) {

@@ -204,6 +204,10 @@ Deno.test("shortened names stay unlike each other", () => {
   for (const [name, short] of shortNames(files, 24)) {
     assert.ok(short.includes(/4o|4\.1-mini/.exec(name)[0]) && short.length <= 24, short);
   }
+  const ofOneFile = [27, 28].map((task) => `/data/outcomes/tau2/airline.gpt-oss-120b.json.gz#${task}/0`);
+  for (const names of [ofOneFile, ofOneFile.slice(1)]) {
+    assert.equal(shortNames(names, 24).get(ofOneFile[1]), "…gpt-oss-120b…#28/0");
+  }
   const name = fc.array(fc.constantFrom("a", "b/", "long-stretch-of-text"), { maxLength: 12 }).map((parts) =>
     parts.join("")
   );

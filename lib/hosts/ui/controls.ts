@@ -50,7 +50,7 @@ export type ListColumn = [title: Content, className?: string];
 export function list(columns: ListColumn[], rows: Content[][], ids: string[] = []): Markup {
   const row = (tag: string, cells: Content[], id?: string) =>
     h("tr", { id }, cells.map((cell, at) => h(`${tag}.${columns[at][1] ?? "hc-keep"}`, cell)));
-  const stacks = columns.at(-1)?.[1] === "hc-prose" ? ".hc-stacks" : "";
+  const stacks = columns.some(([, kind]) => kind === "hc-prose" || kind === "hc-cut") ? ".hc-stacks" : "";
   const head = h("thead", row("th", columns.map(([title]) => title)));
   const body = h("tbody", rows.map((cells, at) => row("td", cells, ids[at])));
   return h("div.hc", h("div.hc-scroll", h(`table.list${stacks}`, head, body)));

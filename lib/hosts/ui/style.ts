@@ -1,6 +1,3 @@
-/** A table of runs with a long text, which on a phone goes under a row's other cells. */
-const OF_RUNS = ".hc.hc.hc table:is(:has(.hc-name):has(.hc-prose),:has(td.name):not(:has(.cell)))";
-
 export const UI_STYLE = `
 :root{--rule:light-dark(#e3e6eb,#2b2f38);--soft:light-dark(#f6f7f9,#1c1f26);--accent:light-dark(#1f6aa8,#7db8ea);
 --dim:light-dark(#646b78,#9aa1ad);scroll-padding:64px 0 24px;overflow-anchor:none}
@@ -64,7 +61,7 @@ scroll-padding:48px 0 64px}
 #step .hc.hc pre{max-height:none}#step .hc.hc .hc-callout{font-size:13.5px;padding:7px 12px}
 #step :is(.tools,.forms){position:sticky;z-index:1;padding:10px 0;background:var(--paper)}
 #step .tools{top:0}#step .forms{bottom:0;gap:8px;margin-top:8px;border-top:1px solid var(--rule);font-size:13px}
-#step form{gap:6px}#step form input{flex:1 1 90px}#step details>form{margin-top:8px}#step .forms summary{cursor:pointer;color:var(--dim)}
+#step form{gap:6px}#step form input{flex:1 1 90px}#step form select{max-width:12em}#step details>form{margin-top:8px}#step .forms summary{cursor:pointer;color:var(--dim)}
 .standing{font-weight:600}.standing small{font-weight:400;color:var(--dim)}
 #step .close{display:none;margin:-10px -14px -10px 0;padding:8px 16px;font-size:22px;line-height:26px;color:var(--dim)}
 
@@ -79,9 +76,5 @@ header nav{order:1;flex-basis:100%;flex-wrap:wrap;gap:0 16px;font-size:13px}head
 @media (max-width:760px){
 main{padding-inline:14px}footer,button kbd{display:none}h1{font-size:21px}
 .bar .end{margin-left:0}#step .bar .end{margin-left:auto}.bar>input[type=search]{flex-basis:100%}
-${OF_RUNS}{table-layout:fixed;width:100%}
-${OF_RUNS} tr{display:flex;flex-wrap:wrap;padding:6px 0;border-bottom:1px solid var(--rule)}
-${OF_RUNS} tr>:nth-child(n){width:auto;max-width:100%;padding:0 12px 0 0;border:0}
-${OF_RUNS} tr>td:is(.hc-prose,.hc-cut):nth-child(n){order:1;width:100%}
-.hc.hc.hc table td.hc-keep:has(.hc-name){max-width:none}}
+.hc.hc .list:has(.cell) td.name{max-width:8em;overflow:hidden;text-overflow:ellipsis}}
 `.replaceAll("\n", "");

@@ -16,6 +16,12 @@ function isWithheld(text: Text | undefined, sheet: Sheet): boolean {
   return sheet.text === false && allowedSpans(text ?? "", sheet).length === 0;
 }
 
+/** Shortens the names in texts that are read together, so that they stay unlike each other. */
+function shortenNames(texts: Text[], sheet: Sheet): void {
+  const names = texts.flatMap(spansOf).filter(({ name }) => name);
+  sheet.names = shortNames(names.map(({ text }) => cleanLine(text, sheet)), LONGEST_NAME);
+}
+
 function table({ columns, rows }: TableBlock, sheet: Sheet): Content {
   const lengthOf = (text: Text = "") =>
     spansOf(text).reduce((sum, part) => sum + (part.name ? 0 : part.text.length), 0);
@@ -25,10 +31,10 @@ function table({ columns, rows }: TableBlock, sheet: Sheet): Content {
     if (fit === "cut") return "hc-cut";
     return `hc-${align ?? (isProse(at) ? "prose" : "keep")}${fit === "drop" ? ".hc-drop" : ""}`;
   });
-  const names = rows.slice(0, sheet.items).flat(2).flatMap(spansOf).filter(({ name }) => name);
-  sheet.names = shortNames(names.map(({ text }) => cleanLine(text, sheet)), LONGEST_NAME);
-  // On a phone, a row's one long text goes under its other cells.
-  const stacks = classes.indexOf("hc-prose") === columns.length - 1;
+  shortenNames(rows.slice(0, sheet.items).flat(), sheet);
+  // On a phone, a row's long text goes under its other cells.
+  const isOfRuns = sheet.names!.size > 0 && classes.some((name) => /prose|cut/.test(name));
+  const stacks = isOfRuns || classes.indexOf("hc-prose") === columns.length - 1;
   // Without the style sheet, Jupyter would set prose against the right edge.
   const cell = (tag: string, name: string, text: Text = "") =>
     h(`${tag}.${name}`, { style: /prose|cut/.test(name) && "text-align:left" }, inline(text, sheet));
@@ -63,6 +69,7 @@ function element(block: Block, sheet: Sheet): Content {
     h("div.hc-stack", h("p.hc-strong", write(title)), elements(blocks, sheet));
   switch (block.type) {
     case "heading":
+      shortenNames([block.text], sheet);
       return h(
         "h2",
         { id: block.of && sheet.anchor?.(block.of) },
@@ -105,6 +112,7 @@ function element(block: Block, sheet: Sheet): Content {
     case "transcript":
       return transcript(block.entries, sheet, (body) => elements(body, sheet));
     case "aligned":
+      shortenNames(block.titles, sheet);
       return aligned(block, sheet, (body) => elements(body, sheet));
     case "table":
       return table(block, sheet);

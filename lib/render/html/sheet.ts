@@ -26,7 +26,7 @@ export interface Sheet extends Privacy {
   highlight(text: string, syntax: string | undefined): Content;
   /** Set if a transcript starts with its steps unfolded. */
   unfolded?: boolean;
-  /** The short forms of the clean names in the table that is being drawn. */
+  /** The short forms of the clean names in the block that is being drawn. */
   names?: Map<string, string>;
   /** The step that is being drawn, for a cut to say where the rest is. */
   step?: StepLink;

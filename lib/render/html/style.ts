@@ -128,11 +128,11 @@ overflow:hidden;text-overflow:ellipsis;border-bottom:1px solid var(--line)}
 .hc .hc-edit i{font-style:normal;user-select:none;opacity:.7;margin-left:-2ch}
 .hc .hc-edit :is(ins,del),.hc .hc-changed{background:color-mix(in srgb,var(--tone) 13%,transparent)}
 .hc .hc-edit b{font-weight:400;border-radius:2px;background:color-mix(in srgb,var(--tone) 30%,transparent)}
-.hc [class^=hljs-]{color:color-mix(in oklab,var(--ink,currentColor) 62%,currentColor)}
-.hc :is(.hljs-keyword,.hljs-literal,.hljs-name,.hljs-meta){--ink:${accent}}
-.hc :is(.hljs-string,.hljs-regexp){--ink:${good}}.hc :is(.hljs-number,.hljs-built_in,.hljs-type){--ink:${bad}}
-.hc :is(.hljs-attr,.hljs-title,.hljs-variable,.hljs-section,.hljs-attribute){--ink:${code}}
-.hc .hljs-comment{opacity:.62}
+:is(.hc,.hc-source) [class^=hljs-]{color:color-mix(in oklab,var(--ink,currentColor) 62%,currentColor)}
+:is(.hc,.hc-source) :is(.hljs-keyword,.hljs-literal,.hljs-name,.hljs-meta){--ink:${accent}}
+:is(.hc,.hc-source) :is(.hljs-string,.hljs-regexp){--ink:${good}}:is(.hc,.hc-source) :is(.hljs-number,.hljs-built_in,.hljs-type){--ink:${bad}}
+:is(.hc,.hc-source) :is(.hljs-attr,.hljs-title,.hljs-variable,.hljs-section,.hljs-attribute){--ink:${code}}
+:is(.hc,.hc-source) .hljs-comment{opacity:.62}
 .hc .hc-pair{display:grid;grid-template-columns:repeat(2,minmax(0,1fr))}
 .hc .hc-pair>*+*{border-left:1px solid var(--line)}.hc .hc-pair .hc-step{border:0}
 .hc.hc .hc-pair>div>.hc-stack{gap:8px;padding:8px 10px 14px}.hc.hc .hc-titles>p{padding:5px 10px}
@@ -160,12 +160,13 @@ background:color-mix(in srgb,var(--tone) 9%,transparent)}
 @container (max-width:600px){
 .hc.hc :is(th,td){padding-right:9px}.hc.hc table{min-width:100%;font-size:12px}.hc .hc-meter{display:none}
 .hc.hc td:is(.hc-prose,.hc-cut){min-width:7em}
-.hc.hc table:not(.hc-stacks) td.hc-keep{max-width:9em;overflow:hidden;text-overflow:ellipsis}
+.hc.hc table:not(.hc-stacks) td.hc-keep:not(:has(.hc-name)){max-width:10em;white-space:normal;overflow-wrap:break-word}
 .hc.hc .hc-wide:has(+.hc-narrow){display:none!important}.hc .hc-narrow:has(svg){display:block!important;max-width:460px}
+.hc.hc table.hc-stacks{table-layout:fixed;width:100%}
 .hc.hc .hc-stacks tr{display:flex;flex-wrap:wrap;padding:6px 0;
 border-bottom:1px solid var(--line)}
-.hc.hc table.hc-stacks tr>:nth-child(n){width:auto;padding:0 12px 0 0;border:0}
-.hc.hc table.hc-stacks tr>td:last-child{width:100%}
+.hc.hc table.hc-stacks tr>:nth-child(n){width:auto;max-width:100%;padding:0 12px 0 0;border:0}
+.hc.hc table.hc-stacks tr>td:is(.hc-prose,.hc-cut):nth-child(n){order:1;width:100%}
 .hc .hc-figures{gap:8px 22px}
 .hc .hc-line{grid-template-columns:2.4em minmax(0,1fr) auto}
 .hc .hc-line>:is(:nth-child(3),p){grid-column:2/-1;order:1}

@@ -9,6 +9,7 @@ import { count } from "../../../model/text.ts";
 import type { StepLink } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
+import { LONGEST_NAME } from "../../../render/html/sheet.ts";
 import { shortNames } from "../../../render/short_names.ts";
 import { choice, instantForm, paged } from "../controls.ts";
 import type { Page } from "../layout.ts";
@@ -61,7 +62,7 @@ async function closestOf(
 
 function siblingChoice(siblings: Member[], chosen: string, request: PageRequest): Content {
   const offered = siblings.filter(({ key }, at) => at < MOST_CHOICES || key === chosen);
-  const names = shortNames(offered.map(({ id }) => request.clean(id)), 60);
+  const names = shortNames(offered.map(({ id }) => request.clean(id)), LONGEST_NAME);
   const options = offered.map(({ key, id, outcome }) => [
     key,
     `${outcome ? outcome.success ? "passed" : "failed" : "no outcome"}: ${names.get(request.clean(id))}`,
