@@ -6,7 +6,7 @@ import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
 import { testNeeding } from "../support/needs.ts";
 import { looping, planted } from "../views/support.ts";
-import { asLines, browse, project } from "./support.ts";
+import { asLines, browse, project, textOf } from "./support.ts";
 
 testNeeding(
   "chromium",
@@ -122,7 +122,7 @@ testNeeding(
     });
     const cwd = folder.path;
     await using browser = await browse(["logs"], cwd);
-    const { page, problems, open, pressAndLoad } = browser;
+    const { ui, page, problems, open, pressAndLoad, typeAfter } = browser;
     const figure = (label, value) =>
       page.locator("dl > div", { hasText: new RegExp(`^${label}${value}`) }).waitFor();
     const [cause] = (await hc.explain("logs", { cwd })).causes;
@@ -137,8 +137,13 @@ testNeeding(
     await figure("precision", "75%");
     await pressAndLoad("ArrowLeft");
     await page.locator("[aria-pressed=true]", { hasText: "Wrong" }).waitFor();
-    await page.keyboard.press("y");
+    await typeAfter("a", "on a second look");
+    for (const key of ["Enter", "y"]) await page.keyboard.press(key);
     await figure("precision", "100%");
+    assert.match(await textOf(ui, `/motifs/${cause.motif.name}`), /on a second look/);
+    for (const path of ["/causes", `/causes/${cause.motif.name}`]) {
+      assert.match(await textOf(ui, path), /4 of \d+ runs reviewed: precision 100%/);
+    }
 
     await pressAndLoad("m");
     await page.keyboard.press("y");

@@ -36,6 +36,11 @@ export function listenToKeys(reader: Reader): void {
     if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.closest("form")?.requestSubmit();
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (key === "Escape") return isTyping ? target.blur() : one("#step.chosen a.close")?.click();
+    // A note in a review has no button of its own: it goes with the verdict, whose keys work again once it is left.
+    if (key === "Enter" && target.matches("form:has(> button:disabled) input")) {
+      event.preventDefault();
+      return target.blur();
+    }
     if (isTyping || ((key === "j" || key === "k") && move(key === "j" ? 1 : -1, reader))) return;
     if (key === "u") return location.assign(lastList().address);
     const control = controlFor(key);

@@ -1,3 +1,4 @@
+import { reviewOf } from "../../../features/annotations/review.ts";
 import { causeBlocks, causeFacts, memberTable, wordsOf } from "../../../features/explain/cause_view.ts";
 import type { Cause, Explanation } from "../../../features/explain/types.ts";
 import {
@@ -10,7 +11,9 @@ import { problemBlocks } from "../../../features/scan/view.ts";
 import { count } from "../../../model/text.ts";
 import { type Block, counted } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
+import { interval } from "../../../render/format.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
+import { verdictsOn } from "../annotations.ts";
 import { instantForm, link, paged, scopeChoice, titleBar } from "../controls.ts";
 import { addressWith, pathOf, withoutLongLists } from "../draw.ts";
 import type { Page } from "../layout.ts";
@@ -41,27 +44,35 @@ function view(blocks: Block[], request: PageRequest): Content {
   return request.view(blocks, {}, request.rated);
 }
 
-function actions(name: string, { within }: PageRequest, keys = false): Content {
+/** What the reviews of its runs have found so far. */
+async function reviewed({ motif, runs }: Cause, request: PageRequest): Promise<Content> {
+  const saved = await verdictsOn(request, motif.use ?? motif.name);
+  const { verdicts, precision } = reviewOf({ flagged: runs, others: [] }, saved);
+  const judged = `${verdicts.flagged.size} of ${count(runs.length, "run")} reviewed`;
+  return precision && h("span.dim", `${judged}: precision ${interval(precision, "percent")}`);
+}
+
+function actions(name: string, { within }: PageRequest, standing?: Content, keys = false): Content {
   const review = addressWith(pathOf("causes", name, "review"), { in: within });
   return h(
     "div.bar",
     name !== UNEXPLAINED && h("a.button", { href: review, "data-key": keys && "v" }, "Review its runs"),
     link(addressWith("/runs", { in: within, cause: name }), "Filter and sort them"),
+    standing,
   );
 }
 
-function overview(explanation: Explanation, request: PageRequest): Content {
+async function overview(explanation: Explanation, request: PageRequest): Promise<Content> {
   const { causes, unexplained } = explanation;
   const left = counted(count(unexplained.length, "run"), { cause: UNEXPLAINED });
   return [
     view(block.all(headline(explanation), causeTable(explanation)), request),
-    causes.slice(0, MOST_DESCRIBED).map((cause, at) =>
+    await Array.fromAsync(causes.slice(0, MOST_DESCRIBED), async (cause, at) =>
       h(
         "section",
         view(withoutLongLists(causeBlocks(cause, at + 1)), request),
-        actions(cause.motif.name, request),
-      )
-    ),
+        actions(cause.motif.name, request, await reviewed(cause, request)),
+      )),
     unexplained.length > 0 &&
     h("section", view([block.heading("Unexplained", left), ...unexplainedRemarks(explanation)], request)),
     view(problemBlocks(explanation), request),
@@ -93,7 +104,7 @@ async function causeRuns(request: PageRequest, name: string): Promise<Content> {
   const [shown, pager] = paged(cause.runs, request);
   return [
     view([block.callout("bad", wordsOf(cause, cause.name)), ...causeFacts(cause)], request),
-    actions(name, request, true),
+    actions(name, request, await reviewed(cause, request), true),
     view([memberTable(cause, shown)], request),
     pager,
   ];

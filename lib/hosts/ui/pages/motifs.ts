@@ -17,6 +17,8 @@ import type { Page } from "../layout.ts";
 import { NotFound } from "../library/served_runs.ts";
 import type { PageRequest } from "../page_request.ts";
 
+const UNSAVED = "Annotations with no motif. If they are of a cause, hindcast explain --save makes it one.";
+
 interface MotifHits {
   /** Absent if it did not run. */
   summary?: MotifSummary;
@@ -84,7 +86,14 @@ export async function motifsPage(request: PageRequest): Promise<Page> {
   const others = annotatedNames(set.project.store).filter((name) => !listed.has(name))
     .map((
       name,
-    ) => [nameLink(name), "", "", "", link(pathOf("motifs", name), "open"), "Annotations with no motif."]);
+    ) => [
+      nameLink(name),
+      "",
+      "",
+      "",
+      link(pathOf("motifs", name), "open"),
+      name === PLAIN_MISTAKE ? "Steps annotated as a mistake." : UNSAVED,
+    ]);
   const table = list(
     [["motif"], ["severity"], ["hits", "hc-right"], ["runs", "hc-right"], ["annotations", "hc-right"], [
       "what it finds",
