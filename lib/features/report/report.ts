@@ -151,7 +151,11 @@ function writtenMotifs({ motifs, cwd }: ReportOptions): Set<string> {
 /**
  * Writes one self-contained page. A report on runs opens with why they fail and what the motifs found, and links each finding to
  * its step. A report on an experiment has the cause, the fix as a diff, the verdict, and replies before and
- * after. A report on a notebook holds its prose and its saved outputs.
+ * after. A report on a notebook holds its prose, maths, local images and saved outputs; an image on the web
+ * becomes a link.
+ *
+ * Unless `full` is set, a report on runs stays under 5 MB. It takes the runs of its examples first, six of them
+ * in full, and then other runs around their findings while there is room.
  *
  * @param source Runs, a session's name, an experiment or its id, or the path of a `.ipynb` file.
  *
