@@ -27,14 +27,16 @@ function aroundDifference(name: string, at: number, length: number): string {
  * Leaves out the words that most of the names share: of a path its extension and then its folders, and of
  * another name from the outside in. A run's own id, after `#`, stays.
  */
-function withoutShared(name: string, uses: Map<string, number>, length: number, isAlone: boolean): string {
+function withoutShared(name: string, uses: Map<string, number>, length: number, total: number): string {
   const [, place, id] = /^([^#]*)(.*)$/s.exec(name)!;
   const words: string[] = place.match(WORD) ?? [];
   const usesAt = words.map((word) => uses.get(bare(word))!);
   const fromMiddle = (at: number) => Math.abs(2 * at + 1 - words.length);
   const isPath = place.includes("/");
   const turnOf = (at: number) => !isPath ? -fromMiddle(at) : EXTENSION.test(bare(words[at])) ? -1 : at;
-  const order = [...words.keys()].filter((at) => usesAt[at] > 1 || (isAlone && isPath))
+  // A path's last word, such as a task's number, stays unless every name has it.
+  const isKept = (at: number) => isPath && !id && at === words.length - 1 && usesAt[at] < total;
+  const order = [...words.keys()].filter((at) => (usesAt[at] > 1 || (isPath && total === 1)) && !isKept(at))
     .sort((a, b) => usesAt[b] - usesAt[a] || turnOf(a) - turnOf(b));
   if (isPath && order.length === words.length) order.pop();
   let short = name;
@@ -56,7 +58,7 @@ export function shortNames(names: Iterable<string>, length: number): Map<string,
     }
   }
   const short = new Map(
-    distinct.map((name) => [name, withoutShared(name, uses, length, distinct.length === 1)]),
+    distinct.map((name) => [name, withoutShared(name, uses, length, distinct.length)]),
   );
   const clashes = () =>
     [...Map.groupBy(short.keys(), (name) => short.get(name)).values()].filter(({ length }) => length > 1);

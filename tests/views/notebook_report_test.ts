@@ -148,5 +148,5 @@ Deno.test("without text, a notebook's page has no empty column, and its code is 
     assert.equal(document.querySelector(".hc-source .hljs-keyword").textContent, "const");
     titles.push([...document.querySelectorAll("th")].map(({ textContent }) => textContent));
   }
-  assert.deepEqual(titles, [["run", "step", "evidence"], ["run", "step"]]);
+  assert.deepEqual(titles, [["step", "evidence"], ["step"]]);
 });

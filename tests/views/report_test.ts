@@ -114,7 +114,7 @@ Deno.test("a notebook's page can leave out its code, or its runs' text", async (
   }
   const holding = (pattern) => pages.map((page) => pattern.test(page));
   assert.deepEqual(holding(/>Findings<\/h1>[^]*<svg[^]*repeated-call/), [true, true, true]);
-  assert.deepEqual(holding(/const key/), [true, false, true]);
+  assert.deepEqual(holding(/const<\/span> key/), [true, false, true]);
   assert.deepEqual(holding(/zebra|printed|foreign/), [true, true, false]);
   assert.deepEqual(holding(/Zq7Lw|<script|<[^<>]*(onerror|refresh|javascript:|url\()/), [
     false,

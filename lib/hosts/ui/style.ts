@@ -76,5 +76,5 @@ header nav{order:1;flex-basis:100%;flex-wrap:wrap;gap:0 16px;font-size:13px}head
 @media (max-width:760px){
 main{padding-inline:14px}footer,button kbd{display:none}h1{font-size:21px}
 .bar .end{margin-left:0}#step .bar .end{margin-left:auto}.bar>input[type=search]{flex-basis:100%}
-.hc.hc .list:has(.cell) td.name{max-width:8em;overflow:hidden;text-overflow:ellipsis}}
+.hc.hc .list:has(.cell) td.name{min-width:8em;white-space:normal;overflow-wrap:anywhere}}
 `.replaceAll("\n", "");
