@@ -104,3 +104,7 @@ export function uniformStep(step: Step): Step {
     changed: step.changed,
   } satisfies Record<keyof Step, unknown>;
 }
+
+export function isStep(value: unknown): value is Step {
+  return isObject(value) && typeof value.index === "number" && Array.isArray(value.toolCalls);
+}

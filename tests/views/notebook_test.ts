@@ -156,6 +156,8 @@ Deno.test("a cell that ends with some runs, steps or hits in any wrapping shows 
     "({ first: runs[0] })",
     "runs[0].steps.slice(0, 2)",
     "(await hc.scanMotif(runs)).hits.filter(() => true)",
+    "runs.slice().flatMap((run) => run.steps).filter((step) => step.role === 'user')",
+    "runs[0].steps.at(-1)",
   ];
   using folder = tempFolder({ "a.json": looping() });
   const { path } = await notebook(folder, "a.json");
@@ -168,6 +170,8 @@ Deno.test("a cell that ends with some runs, steps or hits in any wrapping shows 
     /^\{ first: Run a \(8 steps\) \}$/,
     /^0 +user/,
     / 5 +repeated-call/,
+    /^0 +user/,
+    /^Step 7: assistant/,
   ];
   for (const [at, pattern] of expected.entries()) assert.match(texts[at], pattern);
 });

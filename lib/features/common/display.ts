@@ -41,15 +41,17 @@ export function withView<Value extends object>(
   return value;
 }
 
-/** Makes a list show itself, and so too whatever is filtered, sliced or sorted from it. */
+/** Makes a list show itself, and so too whatever is filtered, sliced or sorted from it. `prepare` sees each of them. */
 export function withListView<List extends unknown[]>(
   list: List,
   options: ProjectOptions,
   view: (items: List) => Promise<Block[]>,
+  prepare?: (items: List) => void,
 ): List {
+  prepare?.(list);
   for (const name of SELECTIONS) {
     const select = (...args: unknown[]) =>
-      withListView(Reflect.apply(Array.prototype[name], list, args), options, view);
+      withListView(Reflect.apply(Array.prototype[name], list, args), options, view, prepare);
     Reflect.defineProperty(list, name, { value: select, configurable: true, writable: true });
   }
   return withView(list, options, () => view(list));

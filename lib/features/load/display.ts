@@ -1,9 +1,22 @@
 import { listingOf } from "../../model/listing.ts";
 import type { Skipped } from "../../model/result.ts";
+import { isStep } from "../../model/steps.ts";
 import { count } from "../../model/text.ts";
-import type { Trajectory } from "../../model/trajectory.ts";
+import type { Step, Trajectory } from "../../model/trajectory.ts";
 import type { ProjectOptions } from "../../store/project.ts";
-import { inNotebook, withListView, withView } from "../common/display.ts";
+import { DISPLAY, displayOf, inNotebook, withListView, withView } from "../common/display.ts";
+
+function withStepsView(
+  steps: Step[],
+  options: ProjectOptions,
+  run: { trajectory: string; key: string; threads?: Trajectory["threads"] } = { trajectory: "", key: "" },
+): Step[] {
+  return withListView(
+    steps,
+    options,
+    async (steps) => (await import("../inspect/view/transcript.ts")).stepsView({ ...run, steps, hits: [] }),
+  );
+}
 
 /** The kernel prints whatever has no display, such as `[...runs]` or `{ run }`, field by field. */
 function shortenInNotebook(run: Trajectory, options: ProjectOptions): void {
@@ -11,10 +24,22 @@ function shortenInNotebook(run: Trajectory, options: ProjectOptions): void {
   const verdict = outcome ? `, ${outcome.success ? "passed" : "failed"}` : "";
   const line = () => `Run ${run.id} (${count(steps.length, "step")}${verdict})`;
   Reflect.defineProperty(run, Symbol.for("nodejs.util.inspect.custom"), { value: line, configurable: true });
-  withListView(steps, options, async (steps) => {
-    const { stepsView } = await import("../inspect/view/transcript.ts");
-    return stepsView({ trajectory, key, steps, threads, hits: [] });
-  });
+  withStepsView(steps, options, { trajectory, key, threads });
+  async function display(this: Step) {
+    return displayOf((await import("../inspect/view/step.ts")).stepView(this), options);
+  }
+  for (const step of steps) Reflect.defineProperty(step, DISPLAY, { value: display, configurable: true });
+}
+
+/** Steps that are taken from many runs, as by `runs.flatMap((run) => run.steps)`, show themselves too. */
+function showMappedSteps(runs: Trajectory[], options: ProjectOptions): void {
+  for (const name of ["map", "flatMap"] as const) {
+    const value = (...args: unknown[]) => {
+      const items: unknown[] = Reflect.apply(Array.prototype[name], runs, args);
+      return items.length && items.every(isStep) ? withStepsView(items, options) : items;
+    };
+    Reflect.defineProperty(runs, name, { value, configurable: true, writable: true });
+  }
 }
 
 /** Makes a run show itself, marked with the hits of the project's motifs. */
@@ -38,5 +63,6 @@ export function displayableRuns<List extends Trajectory[] & { skipped?: Skipped[
     runs,
     options,
     async (runs) => (await import("../list/view.ts")).listView(listingOf(runs, runs.skipped)),
+    (runs) => inNotebook() && showMappedSteps(runs, options),
   );
 }

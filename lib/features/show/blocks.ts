@@ -2,9 +2,8 @@ import { HindcastError } from "../../model/error.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
 import { listingOf } from "../../model/listing.ts";
 import type { Skipped } from "../../model/result.ts";
-import { isTrajectory } from "../../model/steps.ts";
+import { isStep, isTrajectory } from "../../model/steps.ts";
 import { count, excerpt } from "../../model/text.ts";
-import type { Step } from "../../model/trajectory.ts";
 import { aliased, type Block, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import type { ReportContent } from "../../render/html/report.ts";
@@ -29,10 +28,6 @@ const views: Record<string, (result: never) => Block[]> = Object.assign(
   {},
   ...modules.map(({ views }) => views),
 );
-
-function isStep(value: unknown): value is Step {
-  return isObject(value) && typeof value.index === "number" && Array.isArray(value.toolCalls);
-}
 
 /** An object with no view of its own. */
 function isRow(value: unknown): value is JsonObject {
