@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 
-/** These name runs without needing them again. */
+/** These folders mention runs, but do not need their files. */
 const NOT_SEARCHED: readonly string[] = ["runs", "cache", "baselines"];
 const ID = /(?<![\da-f])(?:[\da-f]{32}|[\da-f]{12})(?![\da-f])/g;
 

@@ -71,7 +71,9 @@ export class CallRecorder {
 
   /** Takes in the secrets that are new since it was last called. */
   refresh = (): BodyRedactor => {
-    if (this.#known !== (this.#known = this.#secrets())) this.#renew();
+    const previous = this.#known;
+    this.#known = this.#secrets();
+    if (this.#known !== previous) this.#renew();
     return this.#redactor;
   };
 

@@ -2,7 +2,7 @@ import { liveIfAsked, planCapture } from "./capture_plan.ts";
 import type { CaptureOptions } from "./options.ts";
 import { RunKeeper } from "./run_keeper.ts";
 import type { RecordedRun } from "./runs.ts";
-import { type CapturePlan, type Standing, startCapture } from "./start_capture.ts";
+import { type CapturePlan, type LongLivedParts, startCapture } from "./start_capture.ts";
 
 /** A proxy that records until it is closed. */
 export interface RecordingProxy extends AsyncDisposable {
@@ -21,7 +21,7 @@ export type ProxyExtension = (
   plan: CapturePlan,
   keeper: RunKeeper,
   stack: AsyncDisposableStack,
-) => Promise<Standing["receiver"]>;
+) => Promise<LongLivedParts["receiver"]>;
 
 /** Starts a proxy that stays up, from options that are checked. */
 export async function openProxy(options: CaptureOptions, extend?: ProxyExtension): Promise<RecordingProxy> {

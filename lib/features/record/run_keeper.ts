@@ -14,7 +14,7 @@ const STOP_MS = 5000;
 /** The id of a recorded run, or of a trace. */
 export const RUN_ID = /^(?:[\da-f]{12}|[\da-f]{32})$/;
 
-/** What a keeper tells of. */
+/** The events of a keeper. */
 export interface KeeperListener {
   /**
    * A run is over, or has changed since it was. Its file is gzipped only afterwards, so one that a kill or a stop
@@ -39,7 +39,7 @@ export class RunKeeper {
   #outOfTime = new AbortController();
   #turn: Promise<unknown> = Promise.resolve();
 
-  /** One that `staysUp` remembers on the disk. */
+  /** With `staysUp`, the index is kept on the disk and survives a restart. */
   constructor(readonly store: string, private readonly staysUp: boolean, onNote: (message: string) => void) {
     this.index = new RunIndex(staysUp ? store : undefined, onNote);
     this.names = this.index.shelf("names");

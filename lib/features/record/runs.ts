@@ -59,8 +59,8 @@ interface OpenRun extends Pick<CallPlace, "isEndless" | "trace"> {
   lastUsed: number;
 }
 
-/** Calls `sweep` often enough to notice in good time that something has been idle for so long. */
-export function everyPartOf(idleMs: number, sweep: () => void): () => void {
+/** Calls `sweep` often enough to notice soon what has been idle for `idleMs`. Gives the function that stops it. */
+export function startIdleSweep(idleMs: number, sweep: () => void): () => void {
   const timer = setInterval(sweep, Math.min(Math.max(idleMs / 4, 10), 1000)).unref();
   return () => clearInterval(timer);
 }
@@ -90,7 +90,7 @@ export class OpenRuns {
     this.#placer = new CallPlacer(plan.split, splitter);
     this.#closed = keeper.index.shelf(`runs ${session}`);
     this.#closedKeys = keeper.index.shelf(`keys ${session}`);
-    this.#stopSweeping = everyPartOf(idleMs, () => this.#closeIdle(Date.now() - idleMs));
+    this.#stopSweeping = startIdleSweep(idleMs, () => this.#closeIdle(Date.now() - idleMs));
   }
 
   get size(): number {
@@ -107,8 +107,8 @@ export class OpenRuns {
     }
     state.hasStatedTask ||= Boolean(place.task);
     const call = this.recorder.open(writer, request);
-    if (state.calls++ === 0 && place.isNamed) this.#answerTo(place.name!, run);
-    if (place.trace && place.trace !== run.trace) this.#answerTo(run.trace = place.trace, run);
+    if (state.calls++ === 0 && place.isNamed) this.#registerName(place.name!, run);
+    if (place.trace && place.trace !== run.trace) this.#registerName(run.trace = place.trace, run);
     run.openCalls++;
     this.#closeIdle(0);
     const close: OpenCall["close"] = (error, end) => {
@@ -175,7 +175,7 @@ export class OpenRuns {
   }
 
   /** Lets an outcome find the run by this name, now or later. */
-  #answerTo(name: string, { state, writer }: OpenRun): void {
+  #registerName(name: string, { state, writer }: OpenRun): void {
     this.keeper.names.set(name, state.id);
     this.keeper.takeWaiting(name, (outcome) => {
       writer.write({ type: "outcome", ...state.outcome = outcome });

@@ -71,7 +71,7 @@ export async function serve(
   onNote(`Upstreams: ${[...new Set(Object.values(upstreams).map((url) => new URL(url).origin))].join(", ")}`);
   const [doing, wanted] = kind === "proxy"
     ? ["Recording", "the settings above"]
-    : ["Watching", "the OTLP setting above or the others, as both would record each run twice"];
+    : ["Watching", "either the OTLP setting above or the base URLs, not both"];
   onNote(`${doing} on ${new URL(url).origin}. Give the agent ${wanted}; Ctrl-C stops.`);
   await stopped.promise;
   const runs = await proxy.close();

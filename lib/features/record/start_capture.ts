@@ -26,7 +26,7 @@ export interface CapturePlan extends ProxyPlan, RunsPlan {
   onCall(target: Target): void;
 }
 
-/** Takes in more than calls, on the same port. */
+/** Another source of runs on the proxy's port, such as OTLP. */
 export interface Receiver extends RunHolder {
   endpoints: Record<string, Endpoint>;
   /** Takes over a run that a killed process left open. False if it is not of its kind. */
@@ -35,8 +35,8 @@ export interface Receiver extends RunHolder {
   stop(): void;
 }
 
-/** What a proxy that stays up has besides. It takes outcomes, and closes what was left open before. */
-export interface Standing {
+/** The extra parts of `proxy` and `watch`, which take outcomes and close the runs that an earlier start left open. */
+export interface LongLivedParts {
   keeper: RunKeeper;
   receiver?(recorder: CallRecorder): Receiver;
 }
@@ -73,7 +73,7 @@ async function interceptorFor({ interceptHosts, routes }: CapturePlan): Promise<
   return openInterceptor([...interceptHosts, ...hosts]);
 }
 
-export async function startCapture(plan: CapturePlan, standing?: Standing): Promise<Capture> {
+export async function startCapture(plan: CapturePlan, longLived?: LongLivedParts): Promise<Capture> {
   const { host = "127.0.0.1", routes, variables } = plan;
   const token = tokenFor(host, plan.token);
   // A proxy that cannot be used should stop the command now, and not each call later.
@@ -82,10 +82,10 @@ export async function startCapture(plan: CapturePlan, standing?: Standing): Prom
     ? new (await import("./thread_splitter.ts")).ThreadSplitter()
     : undefined;
   const interceptor = await interceptorFor(plan);
-  const keeper = standing?.keeper ?? new RunKeeper(plan.store, false, plan.onNote);
+  const keeper = longLived?.keeper ?? new RunKeeper(plan.store, false, plan.onNote);
   const recorder = new CallRecorder(plan.secrets);
   const runs = new OpenRuns(plan, recorder, keeper, splitter);
-  const receiver = standing?.receiver?.(recorder);
+  const receiver = longLived?.receiver?.(recorder);
   const outcomes = outcomesEndpoint(
     keeper,
     receiver ? [runs, receiver] : [runs],
@@ -96,7 +96,7 @@ export async function startCapture(plan: CapturePlan, standing?: Standing): Prom
     ...plan,
     token,
     interceptor,
-    endpoints: standing && new Endpoints(endpoints),
+    endpoints: longLived && new Endpoints(endpoints),
     record: (request, target) => (plan.onCall(target), runs.record(request)),
   });
   const name = reachableName(host);
@@ -105,7 +105,7 @@ export async function startCapture(plan: CapturePlan, standing?: Standing): Prom
     await runs.close();
     throw error;
   });
-  for (const id of standing ? keeper.abandoned() : []) if (!receiver?.adopt(id)) keeper.close(id);
+  for (const id of longLived ? keeper.abandoned() : []) if (!receiver?.adopt(id)) keeper.close(id);
   const address = `${name}:${port}`;
   const url = token ? `http://${address}/${token}` : `http://${address}`;
   return {
@@ -119,7 +119,7 @@ export async function startCapture(plan: CapturePlan, standing?: Standing): Prom
       await server.close();
       interceptor?.close();
       receiver?.stop();
-      using _own = standing ? undefined : keeper.index;
+      using _own = longLived ? undefined : keeper.index;
       if (runs.size > MANY_RUNS) plan.onNote(`Closing ${count(runs.size, "run")}…`);
       const outcome = await judge?.(await runs.flush());
       const timer = setTimeout(

@@ -17,7 +17,7 @@ export async function applyBaseline(
   { baseline, rates = {}, cwd }: WatchOptions,
   onNote: (message: string) => void,
 ): Promise<void> {
-  monitors.unfix();
+  monitors.forgetGivenRates();
   if (baseline !== undefined) {
     using set = await openRuns(baseline, { cwd }, { forRates: true });
     const readings = await readingsOf(set, motifs.detectors, {});

@@ -4,7 +4,7 @@ import { command } from "../common/command.ts";
 import { projectOptions } from "../common/load_options.ts";
 import { printText } from "../common/terminal.ts";
 import { captureFlags, serve, withFlags } from "../record/serve.ts";
-import { repeatedly } from "./chore.ts";
+import { repeatedly } from "./repeatedly.ts";
 import { listAlerts } from "./list_alerts.ts";
 import { watchOptions } from "./options.ts";
 import type { Alert } from "./types.ts";
@@ -35,7 +35,10 @@ export const commands = {
       await serve("watch", flags.json, async (given) => {
         const watcher = await watch(sources, { ...given, ...withFlags(options, flags), onAlert });
         let told = describeStatus(watcher.status());
-        const tell = () => told !== (told = describeStatus(watcher.status())) && given.onNote(told);
+        const tell = () => {
+          const status = describeStatus(watcher.status());
+          if (status !== told) given.onNote(told = status);
+        };
         const telling = repeatedly(STATUS_EVERY_MS, tell, () => {});
         const close = () => watcher.close().finally(() => (tell(), telling[Symbol.asyncDispose]()));
         return { ...watcher, close };

@@ -32,6 +32,9 @@ export interface FollowingPlan {
   onNote(message: string): void;
 }
 
+const cannotWatch = (source: string) =>
+  new HindcastError(`${source} cannot be watched. Name a file, a folder, a glob or claude:.`);
+
 const writtenAt = ({ main, parts }: Bundle) =>
   Math.max(...[main, ...parts].map((path) => statOf(path)?.mtime?.getTime() ?? 0));
 
@@ -56,7 +59,7 @@ export class LogFollower {
   async check(): Promise<void> {
     for (const source of this.plan.sources) {
       if (source === "-" || /^(?:https?|langsmith|langfuse|recorded):/i.test(source)) {
-        throw new HindcastError(`${source} cannot be watched. Name a file, a folder, a glob or claude:.`);
+        throw cannotWatch(source);
       }
       await this.#bundlesOf(source, !/^[a-z]{2,}:$|[*?]/i.test(source));
     }
@@ -99,12 +102,11 @@ export class LogFollower {
     try {
       const [selection] = await resolveSources([source], { cwd: this.plan.cwd }, []);
       if ("bundles" in selection) return selection.bundles;
-      throw new HindcastError(`${source} cannot be watched. Name a file, a folder, a glob or claude:.`);
+      throw cannotWatch(source);
     } catch (error) {
       if (mustExist) throw error;
-      if (this.#missing.size < this.#missing.add(source).size) {
-        this.plan.onNote(`Waiting for logs. ${messageOf(error)}`);
-      }
+      if (!this.#missing.has(source)) this.plan.onNote(`Waiting for logs. ${messageOf(error)}`);
+      this.#missing.add(source);
       return [];
     }
   }

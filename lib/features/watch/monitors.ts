@@ -54,11 +54,13 @@ export class Monitors {
 
   save(): void {
     this.earlier.save();
-    if (this.#saved !== (this.#saved = JSON.stringify(this.#monitors))) this.#shelf.set("", this.#monitors);
+    const state = JSON.stringify(this.#monitors);
+    if (state !== this.#saved) this.#shelf.set("", this.#monitors);
+    this.#saved = state;
   }
 
   /** No run can end the incident of a measure that is no longer followed, so it is dropped. */
-  keepTo(measures: Measure[]): void {
+  dropIncidentsOtherThan(measures: Measure[]): void {
     const followed = new Set(measures.map(keyOf));
     for (const [key, monitor] of Object.entries(this.#monitors)) {
       if (!followed.has(key)) delete monitor.incident;
@@ -82,8 +84,8 @@ export class Monitors {
     this.#replace(measure, fixedMonitor(rate));
   }
 
-  /** Forgets the rates that an earlier start was given. */
-  unfix(): void {
+  /** A rate that an earlier start was given becomes a baseline that goes on learning. */
+  forgetGivenRates(): void {
     for (const monitor of Object.values(this.#monitors)) delete monitor.isFixed;
   }
 

@@ -26,7 +26,7 @@ function hasNewOutcome({ outcome }: Trajectory, before?: Counted): boolean {
   return outcome !== undefined && (!before?.hasOutcome || (before.hasPassed === true && !outcome.success));
 }
 
-export interface Voice {
+export interface Notifier {
   onAlert(alert: Alert): void;
   onNote(message: string): void;
 }
@@ -41,7 +41,7 @@ export class Observer {
     private readonly motifs: WatchedMotifs,
     private readonly monitors: Monitors,
     private readonly counted: Shelf<Counted>,
-    private readonly voice: Voice,
+    private readonly notifier: Notifier,
     private readonly options: Pick<WatchOptions, "alertOn" | "alertText">,
   ) {}
 
@@ -86,7 +86,9 @@ export class Observer {
       this.#tellOfHits(newHits);
     }
     const all = measuresOf(this.motifs.names);
-    if (this.#followed !== (this.#followed = String(this.motifs.names))) this.monitors.keepTo(all);
+    const followed = String(this.motifs.names);
+    if (followed !== this.#followed) this.monitors.dropIncidentsOtherThan(all);
+    this.#followed = followed;
     const evidenceFor = ({ type, name }: Measure) =>
       type === "failures" ? run.outcome?.reason : type === "motif" ? byMotif.get(name)?.[0].note : undefined;
     const seen = { run: citationOf(run), facts: { setup: reading.setup, metadata: reading.metadata } };
@@ -99,7 +101,7 @@ export class Observer {
       const evidence = this.options.alertText && incident.state === "started"
         ? evidenceFor(measure)
         : undefined;
-      this.voice.onAlert({ ...incident, text: describeIncident(incident, evidence) });
+      this.notifier.onAlert({ ...incident, text: describeIncident(incident, evidence) });
       this.monitors.save();
     }
   }
@@ -122,7 +124,7 @@ export class Observer {
       if ([alertOn].flat().includes(name)) {
         for (const hit of own) {
           const run = citationOf({ ...hit, id: hit.trajectory });
-          this.voice.onAlert({
+          this.notifier.onAlert({
             kind: "alert",
             time: Date.now(),
             state: "hit",
@@ -133,7 +135,7 @@ export class Observer {
           });
         }
       } else if (this.#totals.motifs[name] === 1) {
-        this.voice.onNote(`First seen: ${describeHit(own[0], alertText)}`);
+        this.notifier.onNote(`First seen: ${describeHit(own[0], alertText)}`);
       }
     }
   }

@@ -17,7 +17,7 @@ import { DEFAULT_IDLE_MS } from "../record/runs.ts";
 import type { CapturePlan } from "../record/start_capture.ts";
 import { AlertLog } from "./alert_log.ts";
 import { applyBaseline } from "./baseline.ts";
-import { repeatedly } from "./chore.ts";
+import { repeatedly } from "./repeatedly.ts";
 import { LogFollower } from "./log_follower.ts";
 import { Monitors } from "./monitors.ts";
 import { Observer } from "./observer.ts";
@@ -32,7 +32,7 @@ const SAVE_EVERY_MS = 1000;
 const PRUNE_EVERY_MS = 60_000;
 
 /** Alerts and notes can quote metadata and runs, so they lose the secrets that are known at that moment. */
-function voiceOf(plan: CapturePlan, options: WatchOptions, log: AlertLog, stack: AsyncDisposableStack) {
+function notifierOf(plan: CapturePlan, options: WatchOptions, log: AlertLog, stack: AsyncDisposableStack) {
   const redactor = () => createRedactor(plan.secrets());
   const onNote = (message: string) => plan.onNote(cleanText(message, { redact: redactor() }));
   const webhook = options.webhook ? stack.use(new Webhook(options.webhook, onNote)) : undefined;
@@ -56,12 +56,12 @@ async function startWatching(
 ): Promise<{ observer: Observer; begin(): void }> {
   const { idleMs = DEFAULT_IDLE_MS } = plan;
   const limits = await limitsOf(options);
-  const voice = voiceOf(plan, options, new AlertLog(keeper.index), stack);
-  const { onNote, onError } = voice;
+  const notifier = notifierOf(plan, options, new AlertLog(keeper.index), stack);
+  const { onNote, onError } = notifier;
   const motifs = stack.use(await WatchedMotifs.open(options, onNote));
   const monitors = new Monitors(keeper.index, options.reset);
   await applyBaseline(monitors, motifs, options, onNote);
-  const observer = new Observer(motifs, monitors, keeper.index.shelf("seen"), voice, options);
+  const observer = new Observer(motifs, monitors, keeper.index.shelf("seen"), notifier, options);
   const reader = new RunReader({ prices: (await configOf(options)).prices }, () => ({ secrets: [] }));
   const logs = new LogFollower({ sources, cwd: options.cwd, idleMs, onNote }, keeper, reader, observer);
   await logs.check();
@@ -79,17 +79,17 @@ async function startWatching(
       }
     },
   };
-  const chores = stack.use(new AsyncDisposableStack());
+  const background = stack.use(new AsyncDisposableStack());
 
   function begin(): void {
-    voice.sendUnsent();
-    chores.defer(() => monitors.save());
-    chores.defer(() => {
+    notifier.sendUnsent();
+    background.defer(() => monitors.save());
+    background.defer(() => {
       if (keeper.backlog > 0) onNote(`Stored ${count(keeper.backlog, "run")} for the next start to scan.`);
     });
-    chores.use(repeatedly(SAVE_EVERY_MS, () => monitors.save(), onError));
+    background.use(repeatedly(SAVE_EVERY_MS, () => monitors.save(), onError));
     if (sources.length > 0) {
-      chores.use(repeatedly(Math.min(LOOK_EVERY_MS, idleMs), (stopped) => logs.look(stopped), onError));
+      background.use(repeatedly(Math.min(LOOK_EVERY_MS, idleMs), (stopped) => logs.look(stopped), onError));
     }
     if (!limits) return;
     const prune = async () => {
@@ -99,7 +99,7 @@ async function startWatching(
         onNote(`Could not delete ${source}: ${reason}`);
       }
     };
-    chores.use(repeatedly(Math.min(PRUNE_EVERY_MS, idleMs, limits.age), prune, onError));
+    background.use(repeatedly(Math.min(PRUNE_EVERY_MS, idleMs, limits.age), prune, onError));
   }
   return { observer, begin };
 }

@@ -28,7 +28,7 @@ export class WatchedMotifs implements AsyncDisposable {
   #opened?: MotifSet;
   #state = "";
   #nextLook = 0;
-  #failed = new Set<string>();
+  #toldOf = new Set<string>();
 
   private constructor(
     private readonly options: WatchOptions,
@@ -58,9 +58,9 @@ export class WatchedMotifs implements AsyncDisposable {
     return this.detectors.map(({ info }) => info.name);
   }
 
-  /** One call at a time. */
+  /** Callers must wait for one scan before they start the next. */
   async scan(run: Trajectory): Promise<Findings> {
-    // To open a judge anew would give it a new allowance.
+    // Motifs are not reloaded while there is a judge, because that would reset its spending cap.
     if (this.options.motifs === undefined && !this.#opened!.judge && Date.now() > this.#nextLook) {
       await this.#openIfChanged().catch((error) =>
         this.#tellOnce("", `The motifs stay as they were: ${messageOf(error)}`)
@@ -79,7 +79,7 @@ export class WatchedMotifs implements AsyncDisposable {
 
   async #openIfChanged(): Promise<void> {
     this.#nextLook = Date.now() + LOOK_EVERY_MS;
-    // Options of their own make a new call, which reads the config anew.
+    // A fresh options object makes the config be read again.
     const { cwd, motifs, judge, baseUrl, apiKey, maxCalls, maxCost } = this.options;
     const state = motifs === undefined ? await stateOfMotifs(cwd) : "";
     if (this.#opened && state === this.#state) return;
@@ -106,6 +106,7 @@ export class WatchedMotifs implements AsyncDisposable {
   }
 
   #tellOnce(about: string, message: string): void {
-    if (this.#failed.size < this.#failed.add(about).size) this.onNote(message);
+    if (!this.#toldOf.has(about)) this.onNote(message);
+    this.#toldOf.add(about);
   }
 }

@@ -77,7 +77,10 @@ export class Webhook implements AsyncDisposable {
     for (let tries = 0; Date.now() - alert.time < STALE_MS; tries++) {
       const wait = RETRY_AFTER_MS.at(tries) ?? (alert.state === "hit" ? undefined : longestWait);
       const reply = await this.#post(alert).catch(() => undefined);
-      if (reply?.ok) return !(this.#isFailing = false);
+      if (reply?.ok) {
+        this.#isFailing = false;
+        return true;
+      }
       if (signal.aborted) return false;
       if (!this.#isFailing) {
         this.onNote(

@@ -8,7 +8,7 @@ import { newHeader, plainPath } from "../../../store/run_file/writer.ts";
 import type { CallRecorder } from "../../record/exchange.ts";
 import { type Endpoint, Refused } from "../../record/proxy/endpoint.ts";
 import type { RunKeeper } from "../../record/run_keeper.ts";
-import { DEFAULT_IDLE_MS, everyPartOf, type RunsPlan } from "../../record/runs.ts";
+import { DEFAULT_IDLE_MS, type RunsPlan, startIdleSweep } from "../../record/runs.ts";
 import type { Receiver } from "../../record/start_capture.ts";
 import { partsByTrace, type Signal, SPANS } from "./by_trace.ts";
 import { otlpEndpoints } from "./endpoints.ts";
@@ -54,7 +54,7 @@ export class TraceReceiver implements Receiver {
     private readonly recorder: CallRecorder,
   ) {
     const { idleMs = DEFAULT_IDLE_MS } = plan;
-    this.#stopSweeping = everyPartOf(idleMs, () => this.#closeIdle(Date.now() - idleMs));
+    this.#stopSweeping = startIdleSweep(idleMs, () => this.#closeIdle(Date.now() - idleMs));
     this.endpoints = otlpEndpoints((request, signal) => this.#store(request, signal), (message) => {
       if (Date.now() - this.#lastNote < NOTE_EVERY_MS) return;
       this.#lastNote = Date.now();
