@@ -84,6 +84,15 @@ Deno.test("an edit is seen in a prompt that holds each user's details, and those
   }
 });
 
+Deno.test("a version that is a commit's hash is named by its start", async () => {
+  const runs = Array.from({ length: 60 }, (_, at) => ({
+    messages: [{ role: "user", content: "Hi" }],
+    metadata: { version: (at < 40 ? "a1" : "b2").repeat(20) },
+    outcome: { success: at < 40 },
+  }));
+  assert.match(await toHtml(await trends(runs, { motifs: apology })), /version \(a1a1a1a1 → b2b2b2b2\)/);
+});
+
 Deno.test("a page without text names no motif or value that may quote a run", async () => {
   const runs = Array.from({ length: 80 }, (_, at) => ({
     messages: [{ role: "assistant", content: at < 40 ? "Done." : "Sorry." }],

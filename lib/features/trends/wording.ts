@@ -13,9 +13,12 @@ function toolChange(from: string | null, to: string | null): string {
   return differences.join(", ") || "a definition was edited";
 }
 
+/** A version is often a commit's hash, whose start is enough. */
+const shortName = (value: string | null) => value?.replace(/\b([\da-f]{8})[\da-f]{24,}\b/g, "$1") ?? "none";
+
 /** Such as `the model (gpt-5 → gpt-5-mini)`. */
 function describeChange({ aspect, from, to, share }: SetupChange): string {
-  const how = aspect === "tools" ? toolChange(from, to) : `${from ?? "none"} → ${to ?? "none"}`;
+  const how = aspect === "tools" ? toolChange(from, to) : `${shortName(from)} → ${shortName(to)}`;
   const details = [
     ...aspect === "prompt" ? [] : [excerpt(how)],
     ...share < 0.7 ? [`in ${percent(share)} of runs`] : [],
