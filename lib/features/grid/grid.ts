@@ -29,12 +29,19 @@ export const gridOptions = loadOptions.extend({
   ),
 });
 
-/** The first of the usual fields that tells the runs apart. */
+/** The first of the usual fields that tells the runs apart. An agent gives way to models that are each of one agent. */
 function usualField(members: Member[]): string {
   const present = USUAL_FIELDS.filter((name) =>
     name === "model" || members.some((member) => member.own("metadata")?.[name] !== undefined)
   );
-  return present.find((name) => new Set(members.map(valueBy(name, members))).size > 1) ?? present[0];
+  const kindsBy = (...names: string[]) => {
+    const values = names.map((name) => valueBy(name, members));
+    return new Set(members.map((member) => JSON.stringify(values.map((of) => of(member))))).size;
+  };
+  const first = present.find((name) => kindsBy(name) > 1) ?? present[0];
+  const isCoarser = first === "agent" && kindsBy("model") > kindsBy("agent") &&
+    kindsBy("model") === kindsBy("agent", "model");
+  return isCoarser ? "model" : first;
 }
 
 /**
