@@ -112,7 +112,7 @@ Deno.test("a motif that throws or does not load says so first", async () => {
   await using ui = await startUi(["logs"], folder.path);
   const headline = async (path) => (await mainOf(ui, path)).querySelector(".hc-callout");
   assert.match((await headline("/motifs/throws")).textContent, /throws threw in 2 runs: .*No luck/);
-  assert.match((await headline("/motifs/torn")).textContent, /torn does not load/);
+  assert.match((await headline("/motifs/torn")).textContent, /torn is broken: /);
   for (const path of ["/motifs/throws", "/motifs/torn", "/motifs", "/findings"]) {
     assert.ok((await headline(path)).matches(".hc-bad"));
   }

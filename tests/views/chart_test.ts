@@ -54,3 +54,27 @@ Deno.test("a secret is in no form of a chart, though its label is wrapped", asyn
   const picture = atob(page.querySelector("img").getAttribute("src").split(",")[1]);
   for (const form of [page.toString(), picture]) assert.doesNotMatch(form, /Zq7|Xv9K/);
 });
+
+Deno.test("ticks along a few seconds or days are all unlike", async () => {
+  for (const gap of [100, 2000, 86_400_000]) {
+    const runs = Array.from({ length: 20 }, (_, at) => {
+      const start = Date.UTC(2026, 0, 5) + at * gap;
+      const steps = [{ index: 0, thread: 0, role: "user", text: "Hi", toolCalls: [], start, end: start }];
+      return {
+        id: `r${at}`,
+        format: "test",
+        steps,
+        threads: [{}],
+        tools: [],
+        warnings: [],
+        outcome: { success: at % 3 > 0 },
+      };
+    });
+    const { document } = parseHTML(await hc.toHtml(await hc.trends(runs)));
+    const ticks = [...document.querySelector("svg").querySelectorAll("text")].map(({ textContent }) =>
+      textContent
+    )
+      .filter((text) => /\d[:-]\d/.test(text));
+    assert.ok(ticks.length > 1 && new Set(ticks).size === ticks.length, ticks.join());
+  }
+});

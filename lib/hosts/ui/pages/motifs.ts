@@ -50,7 +50,7 @@ function failureHeadline(errors: MotifError[]): Block[] {
   const byMotif = [...Map.groupBy(errors, ({ motif }) => motif)];
   return byMotif.map(([motif, own]) => {
     const runs = new Set(own.flatMap(({ trajectory }) => trajectory ?? [])).size;
-    const what = runs ? ` threw in ${count(runs, "run")}: ` : " does not load: ";
+    const what = runs ? ` threw in ${count(runs, "run")}: ` : " is broken: ";
     return block.callout("bad", [toned("strong", motif), what, quoted(own[0].message)]);
   });
 }

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { count } from "../../../model/text.ts";
 import { type Axis, type Label, spanOf, type StepLink } from "../../blocks.ts";
-import { formats } from "../../format.ts";
+import { dateTime, formats } from "../../format.ts";
 import type { Domain } from "../../scales.ts";
 
 export interface Canvas {
@@ -35,15 +35,27 @@ export function firstOf(shown: number, total: number, noun: string): string | un
   return total > shown ? `the first ${shown} of ${count(total, noun)}` : undefined;
 }
 
+/** Along a few minutes, ticks differ only in their seconds. */
+function timeTick(time: number, span: number): string {
+  if (span > 10 * 60_000) return dateTime(time).replace(/ 00:00$/, "");
+  const seconds = new Date(time).toISOString().slice(16, span > 10_000 ? 19 : 23);
+  return dateTime(time).slice(11) + seconds;
+}
+
 /** An axis of whole things, such as steps, gives each one a slot and has no ticks between them. */
 export function bottomAxis({ label, format = "number", ...axis }: Axis, [low, high]: Domain, canvas: Canvas) {
   const isCount = format === "number" && Number.isInteger(low) && Number.isInteger(high) &&
     (high > 1 || axis.domain);
   const pad = isCount ? 0.5 : 0;
-  const ticks = Math.min(canvas.width / 90, isCount ? high - low : Infinity);
-  const name = canvas.label(label, Math.floor(sharedFrame(canvas).marginLeft / CHARACTER_WIDTH) - 3);
-  const type: Plot.ScaleType = format === "time" ? "time" : "linear";
-  const tickFormat = (value: number | Date) => formats[format](Number(value)).replace(/ 00:00$/, "");
+  const isTime = format === "time";
+  const ticks = Math.min(canvas.width / (isTime ? 220 : 90), isCount ? high - low : Infinity);
+  // Dates need no name, and the first of them would run into it.
+  const name = isTime
+    ? ""
+    : canvas.label(label, Math.floor(sharedFrame(canvas).marginLeft / CHARACTER_WIDTH) - 3);
+  const type: Plot.ScaleType = isTime ? "time" : "linear";
+  const tickFormat = (value: number | Date) =>
+    isTime ? timeTick(Number(value), high - low) : formats[format](Number(value));
   const marks = [
     Plot.axisX({ ...AXIS, ticks, tickFormat }),
     Plot.text([name], { frameAnchor: "bottom-left", textAnchor: "end", dx: -22, dy: 16, fillOpacity: 0.7 }),
