@@ -193,7 +193,14 @@ Deno.test("LangSmith and Langfuse at an address from .env need the approval too"
     for (const command of ["ls", "scan", "inspect"]) {
       assert.ok(await at.sent([command, source, "--approve-address", GATEWAY]) > 0, command);
     }
-    for (const words of ["diagnose log.json --beside", "eval --from", "eval --against"]) {
+    for (
+      const words of [
+        "diagnose log.json --beside",
+        "eval --from",
+        "eval --against",
+        "replay log.json --step 1 --like",
+      ]
+    ) {
       assert.ok(await at.sent([...words.split(" "), source, "--approve-address", GATEWAY]) > 0, words);
     }
     assert.ok(await at.sent(["ls", source], { LANGSMITH_ENDPOINT: GATEWAY, LANGFUSE_HOST: GATEWAY }) > 0);

@@ -42,10 +42,10 @@ export const samplingOptions = sendingOptions.extend({
   onProgress,
 });
 
-async function suppliedLike(like: Runs, cwd?: string): Promise<Supplied> {
+async function suppliedLike(like: Runs, { cwd, approveAddress }: SamplingOptions): Promise<Supplied> {
   const { suppliedIn } = await import("../../fix/edited/parts.ts");
   const inFolder = typeof like === "string" && suppliedIn(located(like, { cwd }));
-  return inFolder || suppliedBy(await oneRun(like, { cwd }));
+  return inFolder || suppliedBy(await oneRun(like, { cwd, approveAddress }));
 }
 
 export async function openSampler(
@@ -53,9 +53,9 @@ export async function openSampler(
   defaultMaxCalls: number,
   earlier?: SavedResult,
 ): Promise<Sampler> {
-  const { cwd, model, baseUrl, save = true, onProgress = notebookProgress() } = options;
+  const { model, baseUrl, save = true, onProgress = notebookProgress() } = options;
   const store = storeFolder(options);
-  const like = options.like === undefined ? {} : await suppliedLike(options.like, cwd);
+  const like = options.like === undefined ? {} : await suppliedLike(options.like, options);
   const { system = like.system, tools = like.tools } = options;
   const config = await configOf(options);
   const setting = {
