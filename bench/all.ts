@@ -1,4 +1,4 @@
-// Prints the tables of docs/benchmarks.md. Usage: all.ts [topic...]
+// Runs the timing benchmarks, whose main tables are in docs/benchmarks.md. Usage: all.ts [topic...]
 
 import { root } from "./measure.ts";
 
@@ -13,6 +13,7 @@ const TOPICS = [
   "diagnose",
   "scan",
   "commands",
+  "hosts",
   "startup",
   "views",
   "ui",
