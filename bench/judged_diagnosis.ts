@@ -1,6 +1,6 @@
 // Scores `diagnose` with an LLM judge on a sample of the labelled runs, beside the offline ranker.
 //
-//   deno run -A bench/judged_diagnosis.ts <tuning|held-out> <judge>
+//   deno run -A bench/judged_diagnosis.ts <first|second> <judge>
 //
 // With `batch:<folder>`, repeat it until no request is pending. The offline ranker is trained afresh without the
 // sample's tasks, as its shipped weights have seen their labels.
@@ -16,7 +16,7 @@ import { evaluateJudge } from "../mod.ts";
 import { printTable, shared } from "./measure.ts";
 import { fit } from "./ranker/fit.ts";
 
-const SAMPLE_SIZES: Record<string, number> = { tuning: 42, "held-out": 66 };
+const SAMPLE_SIZES: Record<string, number> = { first: 66, second: 42 };
 /** Longer runs are left out, to bound the cost. */
 const MOST_TOKENS = 22_000;
 
@@ -25,7 +25,7 @@ const digest = (text = "") => hash("sha1", text);
 const failed = (await Array.fromAsync(readLabelled(`${shared}/root-cause`, [])))
   .filter(({ cause }) => cause !== null);
 const eligible = failed.filter(({ run, group }) =>
-  (digest(group) < "66" ? "tuning" : "held-out") === half && sum(run.steps.map(quotedTokens)) <= MOST_TOKENS
+  (digest(group) < "66" ? "second" : "first") === half && sum(run.steps.map(quotedTokens)) <= MOST_TOKENS
 ).sort((a, b) => digest(a.run.id).localeCompare(digest(b.run.id)));
 // The sets take turns, so that none fills the sample.
 const sample = [...Map.groupBy(eligible, ({ set }) => set).values()]

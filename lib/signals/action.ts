@@ -26,6 +26,9 @@ const VERBS: [ActionKind, ReadonlySet<string>][] = [
   ["test", wordSet("tests pytest jest unittest")],
   ["run", wordSet("bash shell terminal run exec execute command cmd python code ipython powershell")],
 ];
+const READ_BY_OPENING = wordSet(`
+  file files folder dir directory path url link page webpage web site website browser tab app doc document pdf
+  image notebook editor nodes result results search email message attachment`);
 const PRECEDENCE: ActionKind[] = ["test", "run", "write", "wait", "finish", "read"];
 const SETS_UP = wordSet("cd pushd popd export set source . echo printf true : for while done fi");
 const PATH_FIELDS = [
@@ -53,6 +56,11 @@ function kindOfTool(name: string): ActionKind {
   if (words.some((word) => /^todos?$/.test(word)) || name === "update_plan") return "plan";
   if (words.includes("stdin") || /^(?:Bash|Task)Output$/.test(name)) return "wait";
   if (/^(?:(?:run|execute) (?:\w+ )?)?test(?:s| suite)?$/.test(words.join(" "))) return "test";
+  // A file is opened to read it, but a ticket, an account or a valve is changed by it.
+  if (words[0] === "open" && words.length > 1 && !words.some((word) => READ_BY_OPENING.has(word))) {
+    return "other";
+  }
+  if (words[0] === "check" && words.length < 4 && /^(?:in|out)$/.test(words[1])) return "other";
   for (const word of words) {
     const kind = VERBS.find(([, verbs]) => verbs.has(word))?.[0];
     // `submit_order` changes something, where a bare `submit` hands in the work.

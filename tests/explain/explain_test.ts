@@ -249,3 +249,15 @@ Deno.test("rare cases of one mistake are named by their tools", async () => {
   );
   assert.deepEqual(causes.map(({ name }) => name), ["Calls `book` or `cancel` or `renew` too many times"]);
 });
+
+Deno.test("a tool that opens or checks in something is an action, and one that opens a file is a look-up", async () => {
+  const causeWith = async (tool) => {
+    const runsOf = (success, zone) =>
+      repeated(8, success, () => ({ messages: conversation([tool, { zone }, "ok"], "Done.") }));
+    return (await hc.explain([...runsOf(true, 5), ...runsOf(false, 9)])).causes[0].motif.unlike[0].difference;
+  };
+  for (const tool of ["open_valve", "openTicket", "check_in"]) {
+    assert.equal(await causeWith(tool), "wrong-argument");
+  }
+  assert.equal(await causeWith("open_file"), "wrong-lookup");
+});

@@ -2,6 +2,7 @@
 
 import { digestOf } from "../../../model/digest.ts";
 import { excerpt, withoutFrames } from "../../../model/text.ts";
+import { wordsFor } from "../../../motif/contrast/wording.ts";
 import { lineMatching, wordSet } from "../../../signals/text.ts";
 import { assign, type Candidate, populationOf } from "../candidate.ts";
 import type { Observed } from "../observe.ts";
@@ -70,7 +71,8 @@ export function reasonCandidates(
         description: `The check gives these runs the same reason.${blind}`,
         motif: {
           name: reasonName(members[0].reason!),
-          description: "Differs as did runs that failed their check for one reason",
+          description: [...new Set(unlike.map((kind) => wordsFor(kind).name))].slice(0, 3).join("; ") ||
+            "Fails its check, with no sign of it in the steps",
           unlike,
         },
       };
