@@ -3,7 +3,7 @@ import { count } from "../model/text.ts";
 import type { Block, StepLink } from "./blocks.ts";
 import { citationsIn } from "./citations.ts";
 import type { Privacy } from "./clean.ts";
-import { type Content, htmlOf } from "./html/markup.ts";
+import { type Content, htmlOf, Markup } from "./html/markup.ts";
 import { renderHtml } from "./html/render.ts";
 import { VIEW_STYLE } from "./html/style.ts";
 import { renderText } from "./terminal/render.ts";
@@ -15,10 +15,15 @@ const LINE = "-line";
 /** On a display in which all of a run's text is marked, so that a report can take it out. */
 export const MARKED = "data-marks-quotes";
 
+/** JupyterLab assigns to every link's `href`, which throws on a link in SVG and turns the whole output red. */
+function withXlinks(html: string): string {
+  return html.replace(/<svg[^]*?<\/svg>/g, (svg) => svg.replace(/(<a\b[^>]*? )href=/g, "$1xlink:href="));
+}
+
 export function cellOf(content: Content, attribute = ""): string {
   // Jupyter would otherwise typeset whatever lies between two dollar signs.
   const opening = `<div class="hc-cell tex2jax_ignore mathjax_ignore"${attribute && ` ${attribute}`}>`;
-  return `${opening}<style>${VIEW_STYLE}</style>${htmlOf(content)}</div>`;
+  return `${opening}<style>${VIEW_STYLE}</style>${withXlinks(htmlOf(content))}</div>`;
 }
 
 /** A step has one name in every cell, so that a report can link a finding to a step that another cell shows. */
@@ -41,9 +46,9 @@ export function bundleOf(blocks: Block[], privacy: Privacy): Record<string, stri
   const view = renderHtml(blocks, { ...privacy, pictures: true, anchor, href, lineId });
   const anchors = new Set(view.html.matchAll(/ id="([^"]+)"/g).map((match) => match[1]));
   // Jupyter scrolls to a link's target without unfolding it, so a link leads to the step's line.
-  const html = cellOf(view, MARKED).replace(/<a href="#([^"]+)">/g, (_link, step: string) => {
+  const html = view.html.replace(/<a href="#([^"]+)">/g, (_link, step: string) => {
     const target = [step + LINE, step].find((id) => anchors.has(id));
     return `<a ${target ? `href="#${target}" ` : ""}data-href="#${step}">`;
   });
-  return { "text/plain": lines.join("\n"), "text/html": html };
+  return { "text/plain": lines.join("\n"), "text/html": cellOf(new Markup(html), MARKED) };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseHTML } from "linkedom";
 import * as hc from "../../mod.ts";
-import { display, KEY } from "./support.ts";
+import { display, KEY, looping } from "./support.ts";
 
 const rows = [
   { error: "The payment amount does not add up to the total price of the booking", calls: 499 },
@@ -76,5 +76,16 @@ Deno.test("ticks along a few seconds or days are all unlike", async () => {
     )
       .filter((text) => /\d[:-]\d/.test(text));
     assert.ok(ticks.length > 1 && new Set(ticks).size === ticks.length, ticks.join());
+  }
+});
+
+Deno.test("in a notebook, a link in a chart has no plain href, on which JupyterLab would throw", async () => {
+  const own = hc.chart((Plot) => Plot.dot(rows, { x: "calls", href: () => "#top" }));
+  for (const value of [await hc.loadTrajectory(looping()), own]) {
+    const links = parseHTML((await display(value))["text/html"]).document.querySelectorAll("svg a");
+    assert.ok(links.length > 0);
+    for (const link of links) {
+      assert.deepEqual([link.hasAttribute("href"), link.hasAttribute("xlink:href")], [false, true]);
+    }
   }
 });

@@ -97,7 +97,7 @@ background:linear-gradient(90deg,var(--tone) var(--share),var(--line) 0)}
 .hc.hc svg{display:block;max-width:100%;height:auto;overflow:visible;font-size:11.5px;font-variant-numeric:tabular-nums}
 .hc figure:not(.hc-histogram,.hc-own) svg{width:100%}.hc.hc .hc-ramp i{margin:0}
 .hc.hc figcaption svg{display:inline;vertical-align:middle}.hc figcaption [class$=-swatch]{margin-right:14px}
-.hc svg a[href]:hover{opacity:.6}
+.hc svg a[*|href]:hover{opacity:.6}
 .hc .hc-steps{border-top:1px solid var(--line)}
 .hc-cell .hc-long{max-height:460px;overflow:auto;padding-bottom:36px;
 mask-image:linear-gradient(#000 calc(100% - 40px),#0003)}
