@@ -19,7 +19,7 @@ import { type PanesPlan, stepPanel } from "./step.ts";
 const [WINDOW, WIDEST_WINDOW] = [400, 2000];
 const CHART_WIDTH = 760;
 
-export const RUN_KEYS = { "n p": "next and previous finding", "a": "annotate", "r": "raw request" };
+const RUN_KEYS = { "n p": "next and previous finding", "a": "annotate", "r": "raw request" };
 
 function stepsShown(run: MarkedRun, request: PageRequest): Step[] {
   const [thread, only] = [request.param("thread"), request.param("only")];
