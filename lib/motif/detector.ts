@@ -10,6 +10,9 @@ import type { DeclarativeMotif } from "./declarative/types.ts";
 import { type Findings, infoOf, type MotifInfo, scanRun } from "./scan_run.ts";
 import { type ReplyScore, scoreReply } from "./score_reply.ts";
 
+/** The copy of a longer run outlives V8's young generation, and then costs more than it saves. */
+const MOST_COPIED_STEPS = 20_000;
+
 /** A motif as plain data. Equal recipes give equal hits: `stamp` changes with any file that the code can read. */
 export type Recipe =
   | { bundled: string; thresholds?: Thresholds }
@@ -63,7 +66,8 @@ export async function detectAll(run: Trajectory, detectors: readonly Detector[])
   const motifs = detectors.flatMap(({ local }) => local ?? []);
   // Steps of one layout scan faster, but a user's code must get them as they were loaded.
   const hasNoUserCode = motifs.length > 0 && detectors.every(({ local, recipe }) => !local || recipe);
-  const here = scanRun(hasNoUserCode ? { ...run, steps: run.steps.map(uniformStep) } : run, motifs);
+  const isCopied = hasNoUserCode && run.steps.length <= MOST_COPIED_STEPS;
+  const here = scanRun(isCopied ? { ...run, steps: run.steps.map(uniformStep) } : run, motifs);
   if (elsewhere.length === 0) return here;
   const parts = [here, ...await Promise.all(elsewhere)];
   return {
