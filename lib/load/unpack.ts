@@ -5,6 +5,8 @@ import { unzstd } from "./zstd.ts";
 
 /** Whatever unpacks to more is measured first, so that refusing it takes no memory. */
 const UNMEASURED_BYTES = 128 * MB;
+const SPARE_CHUNK_BYTES = 16 * 1024;
+const LARGEST_CHUNK_BYTES = 16 * MB;
 
 export function isGzip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
@@ -18,12 +20,22 @@ export function isPacked(bytes: Uint8Array): boolean {
   return isGzip(bytes) || isZstd(bytes);
 }
 
+/** gzip ends with its unpacked size. One chunk of that size halves the time, and a wrong size only costs some of it. */
+function chunkSizeFor(bytes: Uint8Array): number {
+  const stated = bytes.subarray(-4).reduceRight((size, byte) => 256 * size + byte, 0);
+  return Math.min(stated + SPARE_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+}
+
 async function gunzip(bytes: Uint8Array): Promise<Buffer> {
   const { constants, createGunzip, gunzipSync } = await import("node:zlib");
   // A sync flush gives what there is of a file that is still being written.
   const finishFlush = constants.Z_SYNC_FLUSH;
   try {
-    return gunzipSync(bytes, { finishFlush, maxOutputLength: UNMEASURED_BYTES });
+    return gunzipSync(bytes, {
+      finishFlush,
+      chunkSize: chunkSizeFor(bytes),
+      maxOutputLength: UNMEASURED_BYTES,
+    });
   } catch (error) {
     if (codeOf(error) !== "ERR_BUFFER_TOO_LARGE") throw error;
   }

@@ -68,11 +68,16 @@ function withHintsApart(messages: Message[], hints?: Record<string, string>): Me
   return [...own, ...injected, ...messages.slice(end)];
 }
 
+/** A client nearly always keeps the order of its keys, and sorting them is slow. */
+function sameJson(a: unknown, b: unknown): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b) || canonicalJson(a) === canonicalJson(b);
+}
+
 function sameTools(before: Tool[], after: Tool[]): boolean {
   return before.length === after.length && before.every(({ name, description, parameters }, index) => {
     const other = after[index];
     return name === other.name && description === other.description &&
-      (parameters === other.parameters || canonicalJson(parameters) === canonicalJson(other.parameters));
+      sameJson(parameters, other.parameters);
   });
 }
 
