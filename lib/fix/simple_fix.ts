@@ -8,9 +8,13 @@ import type { DeclarativeFix, Replacement } from "./types.ts";
 export interface SimpleEdits {
   /** Old and new texts in turn, replaced in the system prompt, the messages and the tools' descriptions. */
   replace?: string[];
+  /** A line to add to the system prompt. */
   appendSystem?: string;
+  /** The names of tools to take away. */
   dropTool?: string[];
+  /** A message to add at the end of the conversation. */
   hint?: string;
+  /** Another model to ask, as `provider:model`. */
   fixModel?: string;
 }
 

@@ -1,5 +1,5 @@
 export { builtinMotifs } from "../../../motifs/mod.ts";
-export type { DeclarativeMotif, StepPattern } from "../../motif/declarative/types.ts";
+export type * from "../../motif/declarative/types.ts";
 export type { IsolationOptions } from "../../isolate/sandbox.ts";
 export type { MotifOptions, MotifSource } from "../../motif/open_motifs.ts";
 export type * from "./listing.ts";

@@ -1,3 +1,4 @@
+export type { SimpleEdits } from "../../fix/simple_fix.ts";
 export { type DraftOptions, draftSuite } from "./draft.ts";
 export type { SuiteOptions } from "./options.ts";
 export type * from "./result.ts";
