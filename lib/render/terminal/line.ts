@@ -36,7 +36,9 @@ export function widest(lines: Line[]): number {
 }
 
 export function lineOf(text: Text, screen: Screen): Line {
-  return cleanSpans(text, screen).flatMap((span): Line => {
+  const spans = cleanSpans(text, screen);
+  if (spans.every(({ meter }) => meter === undefined)) return spans;
+  return spans.flatMap((span): Line => {
     if (span.meter === undefined) return [span];
     const eighths = Math.ceil(Math.min(1, Math.max(0, span.meter)) * METER_WIDTH * 8);
     const bar = "█".repeat(eighths >> 3) + " ▏▎▍▌▋▊▉"[eighths & 7].trim();
@@ -121,7 +123,14 @@ export function narrowed(screen: Screen, by: number): Screen {
 /** Columns of rows, side by side. */
 export function beside(columns: Line[][], widths: number[], aligns: ("right" | undefined)[] = []): Line[] {
   const height = Math.max(1, ...columns.map((rows) => rows.length));
-  const cellsAt = (row: number) =>
-    columns.flatMap((rows, at) => [spaces(at ? 2 : 0), ...padded(rows[row] ?? [], widths[at], aligns[at])]);
-  return Array.from({ length: height }, (_, row) => cellsAt(row));
+  const lines: Line[] = [];
+  // `flatMap` is slow over a table of thousands of rows.
+  for (let row = 0; row < height; row++) {
+    const line: Line = [];
+    columns.forEach((rows, at) =>
+      line.push(spaces(at ? 2 : 0), ...padded(rows[row] ?? [], widths[at], aligns[at]))
+    );
+    lines.push(line);
+  }
+  return lines;
 }
