@@ -24,6 +24,7 @@ function isSample({ kind, start, end }: Secret, text: string): boolean {
 
 /** A captured run has a placeholder where the secret was. */
 function secretsIn(text: string): Secret[] {
+  if (text === "") return [];
   const found = findSecrets(text);
   if (text.includes("[REDACTED:")) {
     for (const { 0: whole, 1: kind, index } of text.matchAll(PLACEHOLDERS)) {

@@ -23,6 +23,7 @@ export const repeatedCall: Motif = {
   advice:
     "Tell the agent to use the result that it has or try another way, and cap identical calls in its loop.",
   detect(step, past) {
+    if (step.toolCalls.length === 0) return false;
     const ledger = ledgerOf(past);
     const attempt = ledger.attemptsOf(step).find((each) => repeatsInVain(each, ledger));
     if (

@@ -38,13 +38,16 @@ class ThreadLedger implements Ledger {
     return this.#hidesKnowledge || this.userSpokeAt < 0;
   }
 
+  /** Most motifs ask this of every step, and a closure here would be allocated for each. */
   attemptsOf(step: Step): Attempt[] {
     if (step.toolCalls.length === 0) return [];
-    if (this.#reply?.step !== step) {
-      const attempts = step.toolCalls.map((call, offset) => this.#attempt(call, step, offset));
-      this.#reply = { step, attempts };
-    }
-    return this.#reply.attempts;
+    return this.#reply?.step === step ? this.#reply.attempts : this.#readReply(step);
+  }
+
+  #readReply(step: Step): Attempt[] {
+    const attempts = step.toolCalls.map((call, offset) => this.#attempt(call, step, offset));
+    this.#reply = { step, attempts };
+    return attempts;
   }
 
   answeredBy(result: Step): Attempt | undefined {
