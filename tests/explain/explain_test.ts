@@ -261,3 +261,20 @@ Deno.test("a tool that opens or checks in something is an action, and one that o
   }
   assert.equal(await causeWith("open_file"), "wrong-lookup");
 });
+
+Deno.test("passing runs that write a file from a shell can be compared with failed ones", async () => {
+  const writes = (path) => conversation(["bash", { command: `echo 1 > ${path}` }], "Done.");
+  const { failed, contrasted } = await hc.explain([
+    ...repeated(3, true, () => ({ taskId: "t", messages: writes("a.txt") })),
+    ...repeated(2, false, () => ({ taskId: "t", messages: writes("b.txt") })),
+  ]);
+  assert.deepEqual([failed, contrasted], [2, 2]);
+});
+
+Deno.test("a check that printed nothing explains no run", async () => {
+  const outcome = { success: false, reason: "The check failed, and printed nothing." };
+  const { causes, unexplained } = await hc.explain(
+    repeated(4, false, () => ({ messages: conversation("Done."), outcome })),
+  );
+  assert.deepEqual([causes.length, unexplained.length], [0, 4]);
+});

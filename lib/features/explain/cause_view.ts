@@ -15,6 +15,7 @@ import {
 } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dollars, interval, percent } from "../../render/format.ts";
+import { checkSays } from "../common/check_reason.ts";
 import { motifWords } from "../common/motif_name.ts";
 import type { Cause, CauseGroup, CauseRun } from "./types.ts";
 import { unmarked } from "./unmarked.ts";
@@ -68,7 +69,7 @@ export function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
           // A rule says the same of every run, so the step itself is its evidence.
           basis === "rule" && excerpt ? `“${excerpt}”` : why,
           quote && `“${quote}”`,
-          reason && !why.includes(reason) ? `The check says: ${reason}` : "",
+          reason && !why.includes(reason) ? checkSays(reason) : "",
         ),
     },
     runs.some(({ passing }) => passing) && {

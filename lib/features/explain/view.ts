@@ -4,6 +4,7 @@ import * as block from "../../render/build.ts";
 import { percent, UNKNOWN } from "../../render/format.ts";
 import { sum } from "../../stats/mean.ts";
 import { problemBlocks } from "../scan/view.ts";
+import { checkSays } from "../common/check_reason.ts";
 import { causeBlocks, causeView, evidence, openFirst, wordsOf } from "./cause_view.ts";
 import { judgedBlocks } from "./judged/view.ts";
 import type { Explanation, Unexplained } from "./types.ts";
@@ -98,7 +99,7 @@ export function unexplainedTable(runs: Unexplained[]): Block {
     {
       title: "lead",
       fit: "wrap",
-      cell: ({ lead, reason }) => evidence(lead?.why ?? "", reason && `The check says: ${reason}`),
+      cell: ({ lead, reason }) => evidence(lead?.why ?? "", checkSays(reason)),
     },
   ]);
 }

@@ -82,7 +82,7 @@ export async function openGrading(
   const detector = await openMotif(motif, forJudge(options), sender);
   if (detector.recipe && "declared" in detector.recipe && detector.recipe.declared.never) {
     notes.add(
-      'A motif with "never" is replayed at the last reply. If the step was due before another, use "match" and "without".',
+      'What was never done is replayed at the last reply. If it was due earlier, write a motif with "match" and "without".',
     );
   }
   if (!detector.local && !detector.recipe) {

@@ -65,7 +65,7 @@ export const suiteOptions = judgeOptions.extend({
   ...grouped("Paid calls", {
     maxCalls: flag("<n>", "the most paid calls, over all tries (default: 100 for each try)", wholeNumber),
     dryRun: toggle("check the suite, show what it would take, and run nothing"),
-    judge: flag("<name>", "answer the judge checks with provider:model or typesafe", aJudge),
+    judge: flag("<name>", "the judge that answers the judge checks, such as provider:model", aJudge),
     baseUrl: flag("<url>", "send the judge's calls to this server, with its /v1"),
   }),
 });

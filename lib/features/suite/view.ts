@@ -55,6 +55,7 @@ function causeBlocks({ causes, runs, id, stopped }: SuiteResult): block.Parts {
       // Ctrl-C does not wait for the search.
       : stopped !== "aborted" && block.remark("No cause of the failures stands out from chance."),
     block.next("The evidence", `explain --where eval=${id}`),
+    causes.length > 0 && block.next("Look for a fix", `improve --where eval=${id} --dry-run`),
   ];
 }
 

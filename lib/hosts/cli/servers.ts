@@ -24,7 +24,7 @@ export const commands = {
     flags: {
       budget: flag(
         "<calls>",
-        "offer replay, experiment and paid judges, up to this many calls in all",
+        "offer replay, experiment, improve and paid judges, up to this many calls in all",
         wholeNumber,
       ),
     },

@@ -35,7 +35,7 @@ const WORDS: Record<Difference, (tool: string, argument: string) => Words> = {
   }),
   "wrong-lookup": (tool, argument) => ({
     name: `Looks up the wrong ${argument} with ${tool}`,
-    passing: "all look up another",
+    passing: "all look up another value",
     advice: `Check the ${argument} that you give ${tool}, and look up every one that the task needs.`,
   }),
   "unconfirmed": (tool) => ({
@@ -50,7 +50,7 @@ const WORDS: Record<Difference, (tool: string, argument: string) => Words> = {
   }),
   "wrong-argument": (tool, argument) => ({
     name: `Passes the wrong ${argument} to ${tool}`,
-    passing: "pass another",
+    passing: "pass another value",
     advice:
       `Before you call ${tool}, check its ${argument} against what the user said and what the tools returned.`,
   }),

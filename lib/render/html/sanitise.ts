@@ -93,14 +93,24 @@ function rebuilt(node: ParsedNode, options: SanitiseOptions): Content {
   return tag === "pre" && children.every((child) => child === false) ? false : h(tag, attributes, children);
 }
 
+/** The DOM's own `Element` is not among the types that a user's script is checked with. */
+interface ParsedElement {
+  localName: string;
+  textContent: string;
+  children: Iterable<ParsedElement>;
+  previousElementSibling: ParsedElement | null;
+  querySelectorAll(selectors: string): Iterable<ParsedElement>;
+  remove(): void;
+}
+
 /** Whether it holds nothing but a run's text, with no alias to stand in for that. */
-function isAllQuoted(element: Element): boolean {
+function isAllQuoted(element: ParsedElement): boolean {
   const quotes = [...element.querySelectorAll("samp:not([data-alias])")];
   return quotes.map(({ textContent }) => textContent).join("").trim() === element.textContent.trim();
 }
 
 /** Removes the facts and columns that would stand empty without the runs' text. */
-function dropEmptied(root: Element): void {
+function dropEmptied(root: ParsedElement): void {
   for (const value of root.querySelectorAll(".hc-facts > dd")) {
     if (!isAllQuoted(value)) continue;
     value.previousElementSibling?.remove();
@@ -118,6 +128,6 @@ function dropEmptied(root: Element): void {
 /** HTML from elsewhere, with no script, no secret and nothing to fetch. */
 export function sanitised(html: string, options: SanitiseOptions): Content {
   const document = new DOMParser().parseFromString(`<html><body>${html}</body></html>`, "text/html");
-  if (options.text === false) dropEmptied(document.documentElement as unknown as Element);
+  if (options.text === false) dropEmptied(document.documentElement as unknown as ParsedElement);
   return rebuilt(document.documentElement as unknown as ParsedNode, options);
 }

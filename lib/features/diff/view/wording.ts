@@ -1,5 +1,6 @@
 // The sentences and figures that the views and the CI reports share.
 
+import { checkSays } from "../../common/check_reason.ts";
 import { count } from "../../../model/text.ts";
 import {
   firstNames,
@@ -73,7 +74,7 @@ export function worseTasksTitle({ changes }: SetDiff): string {
 
 export function whyText({ cause, reason }: Pick<WorseTask, "cause" | "reason"> = {}): string {
   const said = reasonLine(reason);
-  return cause ? `${unmarked(cause)}${said && `. The check says: ${said}`}` : said;
+  return cause ? [unmarked(cause), checkSays(said)].filter(Boolean).join(". ") : said;
 }
 
 export function worseTaskText(task: WorseTask): string {

@@ -79,7 +79,8 @@ export class TaskNorm<Run extends { conduct: Conduct; passed: boolean }> {
     this.#tallies = [new TopicCounts(this.passing), new TopicCounts(runs.filter(({ passed }) => !passed))];
     this.#ofLacks = new Set(
       this.#tallies[0].topics.keys().flatMap(kindsAbout)
-        .flatMap((kind) => rules[kind.difference].isNew ? [] : [this.comparisonOf(kind)!])
+        .filter((kind) => !rules[kind.difference].isNew).map((kind) => this.comparisonOf(kind))
+        .filter((comparison) => comparison !== undefined)
         .filter((comparison) => !comparison.expected(true).keys().next().done),
     );
   }

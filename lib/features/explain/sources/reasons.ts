@@ -9,8 +9,9 @@ import type { Observed } from "../observe.ts";
 
 /** A reason of only these words says that the run failed, and not why. */
 const EMPTY_WORDS = wordSet(`
-  a an answer assertion assertionerror check checks code correct did error exit exited fail failed failure false
-  incorrect is no not pass passed result reward run score status success task test tests the was with wrong`);
+  a an and answer assertion assertionerror check checks code correct did error exit exited fail failed failure false
+  incorrect is no not nothing pass passed printed result reward run score status success task test tests the was
+  with wrong`);
 const MOST_REASONS = 6;
 
 function mainLine(reason: string): string {

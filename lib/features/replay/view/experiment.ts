@@ -73,7 +73,9 @@ function healthyText({ steps, samples, good, harm, effect }: HealthyResult): Tex
 }
 
 export function verdictFacts({ verdict, pairs, effect, scope, runs, healthy, moreCalls }: FixResult): Block {
-  const whyNotNew = runs < 5 ? "; new runs take five or more" : "; too few agree for new runs";
+  const whyNotNew = runs < 5
+    ? "; a claim about new runs needs five"
+    : "; too few agree for a claim about new runs";
   const holds = `${scope} (${count(runs, "run")} sampled${scope === "new runs" ? "" : whyNotNew})`;
   return block.facts({
     "good replies": pairs && pointsChange(effect),

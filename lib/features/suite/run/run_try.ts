@@ -21,6 +21,7 @@ import { startCapture } from "../../record/start_capture.ts";
 import type { ReadySuite, Task } from "../file/read_suite.ts";
 import type { Command } from "../file/schema.ts";
 import type { SuiteTry } from "../result.ts";
+import { SILENT_CHECK } from "../../common/check_reason.ts";
 import { type Checker, Undecided } from "./checker.ts";
 import type { OpenVariant } from "./open_variant.ts";
 import { outageIn } from "./outage.ts";
@@ -183,7 +184,7 @@ class Try {
       });
       // An agent that crashed before its first call gave the check nothing to find fault with.
       if (outcome.success || (outcome.reason && (status === 0 || files.length > 0))) return outcome;
-      return { ...outcome, reason: status ? crash.reason : "The check failed, and printed nothing." };
+      return { ...outcome, reason: status ? crash.reason : SILENT_CHECK };
     } catch (error) {
       if (!(error instanceof Undecided || error instanceof SendingStopped)) throw error;
       this.#facts.error = error.message;
