@@ -248,3 +248,18 @@ test("a suite ends with its causes, and the summary says which the baseline did 
     known(after.diff),
   );
 });
+
+test("a suite with a cause names the search for a fix on its own runs", async () => {
+  const suite = {
+    command: agentCommand,
+    check: "echo ledger differs; false",
+    tasks: [{ id: "a" }],
+    repeat: 2,
+  };
+  await using at = await project({ "suite.yaml": JSON.stringify(suite) });
+  const { stdout } = await at.cli("eval", "suite.yaml");
+  assert.match(
+    stdout,
+    /explain --where eval=(\w+)\s+Look for a fix: hindcast improve --where eval=\1 --dry-run/,
+  );
+});
