@@ -1,5 +1,6 @@
 // Sorting, filtering and grouping runs by the names of their fields.
 
+import { MILLISECONDS_IN } from "../model/duration.ts";
 import { HindcastError } from "../model/error.ts";
 import { totalTokens } from "../model/summary.ts";
 import type { Member } from "./member.ts";
@@ -21,7 +22,7 @@ const fields: Record<string, Field> = {
   cost: { number: (run) => run.own("cost"), units: { "": 1 } },
   duration: {
     number: (run) => run.own("duration"),
-    units: { "": 1e3, ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 },
+    units: { "": MILLISECONDS_IN.s, ...MILLISECONDS_IN },
   },
   errors: { number: (run) => run.own("errors"), units: COUNTS },
   reward: { number: (run) => run.outcome?.reward, units: { "": 1 } },

@@ -1,24 +1,11 @@
+import { millisecondsOf } from "../model/duration.ts";
 import { HindcastError } from "../model/error.ts";
 import { statOf } from "./folder.ts";
 import type { Bundle } from "./format.ts";
 
-const UNIT_MS: Record<string, number> = {
-  ms: 1,
-  s: 1000,
-  m: 60_000,
-  h: 3_600_000,
-  d: 86_400_000,
-  w: 604_800_000,
-};
-
-function millisecondsOf(text: string): number | undefined {
-  const [, amount, unit] = text.match(/^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)(?:ec|in|our|ay|eek)?s?$/) ?? [];
-  return unit ? Number(amount) * UNIT_MS[unit] : undefined;
-}
-
 /** The milliseconds of a length of time such as `30s` or `7d`. A number is milliseconds already. */
 export function parseDuration(given: string | number): number {
-  const length = typeof given === "number" ? given : millisecondsOf(given.trim());
+  const length = typeof given === "number" ? given : millisecondsOf(given);
   if (length !== undefined && length > 0) return length;
   throw new HindcastError(`"${given}" is not a length of time. Give one such as 30s, 5m, 12h or 7d.`);
 }

@@ -1,10 +1,10 @@
 // What a suite may hold. Each message ends the line "<file>:<line>: <key>: ".
 
 import * as z from "zod";
+import { MILLISECONDS_IN, millisecondsOf } from "../../../model/duration.ts";
 import { isObject } from "../../../model/json.ts";
 import { unknownOption } from "../../common/option_names.ts";
 
-const SECONDS_IN: Record<string, number> = { ms: 0.001, "": 1, s: 1, m: 60, min: 60, h: 3600 };
 const LONGEST_TIMEOUT_HOURS = 168;
 const MOST_REPEATS = 10_000;
 
@@ -60,13 +60,8 @@ const command = oneOf<Command>((value) =>
   'has a {{placeholder}}, but a task never goes through a shell. Read "$HINDCAST_INPUT" or "$HINDCAST_TASK"',
 );
 
-function millisecondsIn(given: string): number {
-  const [, amount, unit] = /^(\d*\.?\d+) *([a-z]*)$/.exec(given.trim()) ?? [];
-  return Number(amount) * SECONDS_IN[unit] * 1000;
-}
-
-const timeout = scalar.transform(millisecondsIn).refine(
-  (time) => time > 0 && time <= LONGEST_TIMEOUT_HOURS * 3_600_000,
+const timeout = scalar.transform((given) => millisecondsOf(given, "s") ?? NaN).refine(
+  (time) => time > 0 && time <= LONGEST_TIMEOUT_HOURS * MILLISECONDS_IN.h,
   `must be seconds, or a time such as 90s or 10m, of at most ${LONGEST_TIMEOUT_HOURS}h`,
 );
 
