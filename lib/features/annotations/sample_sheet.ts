@@ -4,7 +4,7 @@ import { stringify } from "csv-stringify/sync";
 import { HindcastError, messageOf } from "../../model/error.ts";
 import { runArgument } from "../../model/run_name.ts";
 import { readTextIfExists, writeUserFile } from "../../store/files.ts";
-import { cellsOf } from "../label/sheet.ts";
+import { csvLines, TRIMMED } from "../common/csv_lines.ts";
 
 const HEADER = ["key", "has_mistake", "read_with"];
 /** Keeps a spreadsheet from taking a key for a number. */
@@ -53,7 +53,7 @@ export class SampleSheet {
 
   #rows() {
     try {
-      return cellsOf(this.#text, this.#delimiter);
+      return csvLines(this.#text, { ...TRIMMED, delimiter: this.#delimiter });
     } catch (error) {
       throw new HindcastError(`${this.path}: ${messageOf(error)}.`);
     }

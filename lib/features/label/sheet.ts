@@ -1,9 +1,9 @@
 // A CSV of labels, as spreadsheets save it.
 
-import { parse } from "csv-parse/sync";
 import { HindcastError, messageOf } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Label } from "../../store/labels.ts";
+import { type CsvLine, csvLines, TRIMMED } from "../common/csv_lines.ts";
 
 export interface SheetRow {
   run: string;
@@ -19,25 +19,11 @@ const HEADINGS = {
 };
 
 type Columns = Record<keyof typeof HEADINGS, number>;
-export type Cells = { cells: string[]; line: number };
 
 const PASS = /^(pass(ed)?|success(ful)?|succeeded|ok|true|yes|y|1([.,]0+)?)$/i;
 const FAIL = /^(fail(ed|ure)?|false|no|n|0([.,]0+)?)$/i;
 
-export function cellsOf(text: string, delimiter: string): Cells[] {
-  const rows: Cells[] = [];
-  parse(text, {
-    delimiter,
-    record_delimiter: ["\r\n", "\n", "\r"],
-    trim: true,
-    relax_column_count: true,
-    on_record: (cells: string[], { lines }) =>
-      void (cells.some(Boolean) && rows.push({ cells, line: lines })),
-  });
-  return rows;
-}
-
-function columnsOf({ cells }: Cells): Columns | undefined {
+function columnsOf({ cells }: CsvLine): Columns | undefined {
   const names = cells.map((cell) => cell.toLowerCase().replace(/[^a-z]/g, ""));
   const at = (heading: RegExp) => names.findIndex((name) => heading.test(name));
   // A column named for the run wins over a plain `id`, which may only number the rows.
@@ -53,7 +39,7 @@ function columnsOf({ cells }: Cells): Columns | undefined {
 }
 
 /** The rows under the header, or all rows if they are `run,outcome,task` with none. */
-function tableOf(rows: Cells[]): { columns: Columns; rows: Cells[] } | undefined {
+function tableOf(rows: CsvLine[]): { columns: Columns; rows: CsvLine[] } | undefined {
   const header = rows.findIndex(columnsOf);
   if (header >= 0) {
     const heading = rows[header].cells.join();
@@ -66,7 +52,7 @@ function tableOf(rows: Cells[]): { columns: Columns; rows: Cells[] } | undefined
   return isPlain ? { columns: { run: 0, outcome: 1, task: 2, reward: -1 }, rows } : undefined;
 }
 
-function rowOf({ cells, line }: Cells, columns: Columns, path: string): SheetRow {
+function rowOf({ cells, line }: CsvLine, columns: Columns, path: string): SheetRow {
   const refuse = (why: string) => new HindcastError(`${path}:${line}: ${why}.`);
   const [run, outcome, taskId, score] = [columns.run, columns.outcome, columns.task, columns.reward].map((
     at,
@@ -90,7 +76,7 @@ export function parseLabelSheet(text: string, path: string): SheetRow[] {
   for (const delimiter of [",", ";", "\t", "|"]) {
     let rows;
     try {
-      rows = cellsOf(text, delimiter);
+      rows = csvLines(text, { ...TRIMMED, delimiter });
     } catch (error) {
       fault ??= error;
       continue;

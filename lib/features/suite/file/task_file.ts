@@ -67,7 +67,7 @@ function headingOf(text: string): RegExpExecArray {
 }
 
 async function csvRows(text: string, path: string): Promise<Row[]> {
-  const { parse } = await import("csv-parse/sync");
+  const { csvLines } = await import("../../common/csv_lines.ts");
   // Excel may name its separator on a line of its own.
   const [stated = "", separator] = /^sep=(.)\n/.exec(text) ?? [];
   const rest = text.slice(stated.length);
@@ -75,15 +75,12 @@ async function csvRows(text: string, path: string): Promise<Row[]> {
   const headingLine = (stated + rest.slice(0, index)).split("\n").length;
   const delimiter = separator ??
     ["\t", ";", ","].reduce((a, b) => heading.split(a).length > heading.split(b).length ? a : b);
-  const rows: { cells: string[]; line: number }[] = [];
+  let rows;
   try {
-    parse("\n".repeat(headingLine - 1) + rest.slice(index), {
+    rows = csvLines("\n".repeat(headingLine - 1) + rest.slice(index), {
       delimiter,
       ltrim: delimiter !== "\t",
       relax_quotes: true,
-      relax_column_count: true,
-      on_record: (cells: string[], { lines }) =>
-        void (cells.some((cell) => cell.trim()) && rows.push({ cells, line: lines })),
     });
   } catch (error) {
     throw new HindcastError(`${path}: not valid CSV: ${messageOf(error)}.`);
