@@ -11,7 +11,7 @@ export function byNumberInName(a: string, b: string): number {
   return a.length - b.length || (a < b ? -1 : 1);
 }
 
-function pathsIn(tree: Tree, folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
+function numberedPathsIn(tree: Tree, folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
   try {
     const names = tree.list(folder)[kind].filter((name) => pattern.test(name));
     return names.sort(byNumberInName).map((name) => join(folder, name));
@@ -22,11 +22,11 @@ function pathsIn(tree: Tree, folder: string, kind: "files" | "folders", pattern:
 
 /** The paths of a folder's files, in the order of their numbers. */
 export function filesIn(tree: Tree, folder: string, pattern: RegExp): string[] {
-  return pathsIn(tree, folder, "files", pattern);
+  return numberedPathsIn(tree, folder, "files", pattern);
 }
 
 export function foldersIn(tree: Tree, folder: string, pattern: RegExp): string[] {
-  return pathsIn(tree, folder, "folders", pattern);
+  return numberedPathsIn(tree, folder, "folders", pattern);
 }
 
 /** The first string that a JSON key has near the start of a file. */

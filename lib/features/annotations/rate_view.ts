@@ -2,7 +2,8 @@ import { count } from "../../model/text.ts";
 import { type Block, named, quoted, toned } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { interval } from "../../render/format.ts";
-import { judgeBlocks, problemBlocks } from "../scan/view.ts";
+import { motifJudgeBlocks } from "../common/judge_view.ts";
+import { problemBlocks } from "../scan/view.ts";
 import type { MotifRate } from "./rate_result.ts";
 
 function askForLabels({ toLabel, sheet, labelled, description }: MotifRate): Block[] {
@@ -45,7 +46,7 @@ export function motifRateView(result: MotifRate): Block[] {
         ]),
       ),
     ),
-    judgeBlocks(result),
+    motifJudgeBlocks(result),
     problemBlocks(result),
   );
 }

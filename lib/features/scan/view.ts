@@ -1,7 +1,6 @@
 import type { Hit, Severity } from "../../model/motif.ts";
 import { runArgument } from "../../model/run_name.ts";
 import { severities } from "../../model/severity.ts";
-import { totalTokens } from "../../model/summary.ts";
 import { count, excerpt } from "../../model/text.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import { type MotifSummary, type ScanResult, summarizeScan } from "../../motif/summary.ts";
@@ -17,9 +16,10 @@ import {
   toned,
 } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
-import { dollars, percent, tokens } from "../../render/format.ts";
+import { percent } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
 import { sum } from "../../stats/mean.ts";
+import { motifJudgeBlocks } from "../common/judge_view.ts";
 import { motifAliases, motifName, motifWords } from "../common/motif_name.ts";
 
 const ERRORS_SHOWN = 10;
@@ -193,19 +193,6 @@ export function problemBlocks(
   return [...motifErrorBlocks(errors), ...warningBlocks(runs), ...skippedBlocks(skipped)];
 }
 
-export function judgeBlocks({ judge }: Pick<ScanResult, "judge">): Block[] {
-  if (!judge) return [];
-  if (judge.pending) {
-    return [block.callout("warn", `Not finished: no answer yet to ${count(judge.pending, "request")}.`)];
-  }
-  const used = `${count(judge.calls, "call")}, ${tokens(totalTokens(judge.usage))} tokens`;
-  const cost = judge.cost === undefined ? "an unknown cost" : dollars(judge.cost);
-  const text = judge.dryRun
-    ? `Dry run: motifs asked in words were not answered. ${judge.name} would take about ${used} and ${cost}.`
-    : `${judge.name} took ${used} and ${cost}, with ${count(judge.cached, "answer")} from the cache.`;
-  return [block.remark(text, judge.dryRun ? "warn" : "muted")];
-}
-
 export function scanView(result: ScanResult): Block[] {
   const found = result.motifs.filter(({ hits }) => hits > 0);
   const hitsOf = Map.groupBy(result.hits, (hit) => hit.motif);
@@ -215,7 +202,7 @@ export function scanView(result: ScanResult): Block[] {
     scanHeadline(result),
     found.length && charts(result, found),
     found.flatMap((motif) => evidence(motif, hitsOf.get(motif.name) ?? [], result)),
-    judgeBlocks(result),
+    motifJudgeBlocks(result),
     problemBlocks(result, result.runs),
     example && source &&
       block.next("Open the first example", `inspect ${runArgument(source)} --step ${example.step}`),

@@ -16,7 +16,7 @@ import { readSuite, type ReadySuite } from "./file/read_suite.ts";
 import type { SuiteOptions } from "./options.ts";
 import type { SuiteResult } from "./result.ts";
 import { Checker } from "./run/checker.ts";
-import { codeStamp } from "./run/code_stamp.ts";
+import { agentDigest } from "./run/agent_digest.ts";
 import { Journal } from "./run/journal.ts";
 import { type OpenVariant, openVariant } from "./run/open_variant.ts";
 import { Watchdog } from "./run/process_groups.ts";
@@ -79,7 +79,7 @@ async function prepare(source: unknown, given: SuiteOptions, stack: AsyncDisposa
     project.store,
     suite,
     deciding,
-    () => codeStamp(suite, fixPaths),
+    () => agentDigest(suite, fixPaths),
     options.fresh,
   );
   if (journal.isOutdated) {

@@ -36,7 +36,7 @@ const READERS: [RegExp, (source: string) => Literal[]][] = [
 ];
 
 /** Git knows which files are built or installed. Outside a repository, the usual folders are left out. */
-async function pathsIn(root: string): Promise<string[]> {
+async function projectPaths(root: string): Promise<string[]> {
   try {
     const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
     const listed = execFileSync("git", args, {
@@ -69,7 +69,7 @@ export async function* sourceFiles(
   isWanted: (path: string) => boolean,
   unread: string[],
 ): AsyncGenerator<SourceFile> {
-  for (const path of (await pathsIn(root)).sort()) {
+  for (const path of (await projectPaths(root)).sort()) {
     const [, read] = READERS.find(([extension]) => extension.test(extname(path).toLowerCase())) ?? [];
     if (!read || !isWanted(path) || path.split("/").some((folder) => NOT_SOURCE.includes(folder))) continue;
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });

@@ -6,6 +6,7 @@ import process from "node:process";
 import { digestOf } from "../../../model/digest.ts";
 import { isObject, parseIfJson } from "../../../model/json.ts";
 import { appendRecords, namesInFolder, readTextIfExists, writeAtomically } from "../../../store/files.ts";
+import { isRunning } from "../../../store/processes.ts";
 import { ensureFolder } from "../../../store/project.ts";
 import type { ReadySuite } from "../file/read_suite.ts";
 import type { MadeTry } from "./run_try.ts";
@@ -25,14 +26,6 @@ function triesIn(entries: Entry[]): MadeTry[] {
   return entries.flatMap((entry) =>
     entry.type === "try" && Array.isArray(entry.made?.rows) ? entry.made : []
   );
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 /** What a function closes over cannot be compared, so a fix that is code makes each start a new one. */
@@ -68,7 +61,7 @@ export class Journal {
     const [start, last] = [entries.findLast(({ type }) => type === "start"), entries.at(-1)];
     if (start?.type !== "start" || last?.type === "end") return;
     // The same suite is running elsewhere, and keeps its file.
-    if (last?.type !== "stop" && isAlive(start.pid)) this.#path = undefined;
+    if (last?.type !== "stop" && isRunning(start.pid)) this.#path = undefined;
     if (fresh || !this.#path) return;
     const kept = triesIn(entries).filter(({ rows }) => rows.every(({ source }) => existsSync(source ?? "")));
     const isCurrent = [start, last].some((entry) => entry && "stamp" in entry && entry.stamp === this.#stamp);

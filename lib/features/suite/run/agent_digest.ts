@@ -27,7 +27,7 @@ function gitState(cwd: string): string {
 }
 
 /** Changes with the scripts and fixes that a suite names, and with any file that git tracks. */
-export function codeStamp({ folder, setup, tasks, variants }: ReadySuite, fixPaths: string[]): string {
+export function agentDigest({ folder, setup, tasks, variants }: ReadySuite, fixPaths: string[]): string {
   const checks = tasks.flatMap(({ conditions }) =>
     conditions.flatMap((each) => each.type === "run" ? each.command : [])
   );
