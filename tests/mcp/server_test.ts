@@ -40,6 +40,10 @@ Deno.test("the free tools are typed, and answer with run text marked as data", a
     /\[call\] search/,
   );
   assert.equal((await server.call("search", { runs: "logs", phrase: "INDEX missing" })).matches.length, 4);
+  assert.deepEqual(
+    (await server.call("search", { runs: "logs", phrase: "index", where: ["id~fine"] })).matches,
+    [],
+  );
   assert.equal((await server.call("diagnose", { run: hit.run })).suspects.length, 3);
   assert.equal((await server.call("diff", { before: runs[1].run, after: runs[0].run })).regression, true);
   const { path } = await server.call("annotate", { run: hit.run, step: hit.step, motif: hit.motif });

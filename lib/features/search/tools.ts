@@ -17,9 +17,9 @@ export const tools = {
       nextOffset: paging.nextOffset,
       skipped: skippedOutput,
     }),
-    async run({ runs, phrase, since, offset }, { source }) {
+    async run({ runs, phrase, offset, ...filters }, { source }) {
       const top = offset + SEARCH_PAGE;
-      const { matches, more, skipped } = await searchRuns(await source(runs), phrase, { since, top });
+      const { matches, more, skipped } = await searchRuns(await source(runs), phrase, { ...filters, top });
       return {
         matches: matches.slice(offset).map(({ trajectory: id, source, step, from, snippet }) => (
           { run: runName({ id, source }), step, from: excerpt(from), text: snippet.join("") }
