@@ -15,6 +15,10 @@ export interface RunsLink {
   motif?: string;
   /** The name of their cause's motif, or `none` for the unexplained. */
   cause?: string;
+  /** With `cause`, the name of one of its agents. */
+  agent?: string;
+  /** The name of the motif of a cause that shows in them, whether or not it is their first mistake. */
+  showing?: string;
   /** Their values of fields or metadata. `(none)` stands for having none. */
   fields?: Record<string, string>;
 }

@@ -8,7 +8,7 @@ import { chat } from "../catalog/claude_log.ts";
 import { shopRuns } from "../explain/shop.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
-import { looping, startUi } from "../views/support.ts";
+import { KEY, looping, startUi } from "../views/support.ts";
 import { ask, asLines, mainOf, project, textOf } from "./support.ts";
 
 const SORRY = { ".hindcast/motifs/sorry/motif.yaml": "description: Apologises\nmatch: { text: SORRY }" };
@@ -34,6 +34,9 @@ Deno.test("the first page is of causes, and each count leads to just that many r
     assert.ok(counts.length >= 2, path);
     for (const link of counts) assert.equal(await runsBehind(link), numberIn(link), link.outerHTML);
   }
+  const links = all(await mainOf(ui, "/"), "a.hc-count").map((link) => link.getAttribute("href")).join(" ");
+  assert.match(links, /agent=hasty/);
+  assert.match(links, /show=failed&showing=/);
   const tiles = all(await mainOf(ui, "/grid"), "a.tile, a.hc-count");
   assert.ok(tiles.length > 12);
   for (const tile of tiles) {
@@ -46,6 +49,22 @@ Deno.test("the first page is of causes, and each count leads to just that many r
   const sql = encodeURIComponent("select trajectory from runs where not success");
   const link = (await mainOf(ui, `/sql?sql=${sql}`)).querySelector("a[href^='/runs?']");
   assert.equal(await runsBehind(link), runs.filter(({ outcome }) => !outcome.success).length);
+});
+
+Deno.test("a link to the runs of a task or an agent holds none of their secrets, and still finds them", async () => {
+  const runs = shopRuns({ tasks: 6, repeat: 12 }).map((run) => ({
+    ...run,
+    taskId: `${run.taskId} ${KEY}`,
+    metadata: { agent: `${run.metadata.agent} ${KEY}` },
+  }));
+  using folder = tempFolder({ "logs/shop.jsonl": asLines(runs) });
+  await using ui = await startUi(["logs"], folder.path);
+  for (const path of ["/causes", "/grid"]) assert.ok(!(await ask(ui, path)).text.includes(KEY), path);
+  for (const param of ["is.task=", "agent="]) {
+    const link = (await mainOf(ui, "/causes")).querySelector(`a.hc-count[href*='${param}']`);
+    const list = await mainOf(ui, link.getAttribute("href"));
+    assert.equal(numberIn(list.querySelector("dd")), numberIn(link), param);
+  }
 });
 
 Deno.test("a failed run is read beside the passing run of its task that is most like it", async () => {

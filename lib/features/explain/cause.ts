@@ -39,7 +39,7 @@ function tasksInTurn(runs: Observed[]): Observed[] {
     .sort((a, b) => a.turn - b.turn).map(({ run }) => run);
 }
 
-function memberOf(candidate: Candidate, run: Observed): CauseRun {
+function memberOf(candidate: Candidate, run: Observed, agent: string): CauseRun {
   const step = candidate.steps.get(run)!;
   const reason = run.reason && excerpt(run.reason, 300);
   return withoutUndefined({
@@ -48,6 +48,7 @@ function memberOf(candidate: Candidate, run: Observed): CauseRun {
     ...candidate.evidence(run),
     excerpt: run.excerpts[step],
     reason,
+    agent: agent || undefined,
   });
 }
 
@@ -70,7 +71,11 @@ export function causeMaker(all: readonly Observed[]): (candidate: Candidate, run
       ? `${motif.name || "cause"}-${names.size + 1}`
       : motif.name;
     names.add(name);
-    const seen = { failed: shareOf(shown.failed, among.failed), passed: shareOf(shown.passed, among.passed) };
+    const seen = {
+      failed: shareOf(shown.failed, among.failed),
+      passed: shareOf(shown.passed, among.passed),
+      keys: Array.from(steps.keys(), ({ citation }) => citation.key),
+    };
     return withoutUndefined({
       kind: "cause",
       ...words,
@@ -81,7 +86,7 @@ export function causeMaker(all: readonly Observed[]): (candidate: Candidate, run
       tasks: groupsOf(runs, ({ taskName }) => taskName),
       agents: groupsOf(runs, agentOf),
       seen: basis === "check" || !among.passed ? undefined : seen,
-      runs: tasksInTurn(runs).map((run) => memberOf(candidate, run)),
+      runs: tasksInTurn(runs).map((run) => memberOf(candidate, run, agentOf(run))),
     });
   };
 }

@@ -44,17 +44,21 @@ export function evidence(why: string, ...more: (string | undefined)[]): Span {
   return quoted([unmarked(why), ...more].filter(Boolean).join(" "));
 }
 
-function groupsText(groups: CauseGroup[], runsOf?: (name: string) => RunsLink): Text {
+function groupsText(groups: CauseGroup[], runsOf: (name: string) => RunsLink): Text {
   const shown = groups.slice(0, GROUPS_SHOWN).flatMap(({ name, runs }, at) => [
     quoted(`${at ? ", " : ""}${name} (`),
-    { ...quoted(`${runs}`), runs: runsOf?.(name) },
+    { ...quoted(`${runs}`), runs: runsOf(name) },
     quoted(")"),
   ]);
   return [...shown, quoted(groups.length > GROUPS_SHOWN ? ` and ${groups.length - GROUPS_SHOWN} more` : "")];
 }
 
-function shareText({ runs, of }: RunShare, noun: string): string {
-  return `${runs} of ${count(of, noun)}`;
+function seenText({ failed, passed }: NonNullable<Cause["seen"]>, showing: string): Text {
+  const share = ({ runs, of }: RunShare, outcome: RunsLink["outcome"], noun: string) => [
+    runs ? counted(`${runs}`, { showing, outcome }) : "0",
+    ` of ${count(of, noun)}`,
+  ];
+  return [...share(failed, "failed", "failed run"), ", and ", ...share(passed, "passed", "passing run")];
 }
 
 export function memberTable({ basis }: Cause, runs: CauseRun[]): Block {
@@ -104,10 +108,9 @@ export function causeFacts(cause: Cause): Block[] {
     block.facts({
       explains: counted(extentOf(cause), { cause: motif.name }),
       spend: spend && `${dollars(spend.cost)}, ${percent(spend.share)} of all`,
-      "shows in": seen &&
-        `${shareText(seen.failed, "failed run")}, and ${shareText(seen.passed, "passing run")}`,
+      "shows in": seen && seenText(seen, motif.name),
       tasks: tasks.length && groupsText(tasks, (task) => ({ cause: motif.name, fields: { task } })),
-      agents: agents.length > 1 && groupsText(agents),
+      agents: agents.length > 1 && groupsText(agents, (agent) => ({ cause: motif.name, agent })),
       try: advice && wordsOf(cause, advice),
       motif: cause.basis === "judge"
         ? [quoted(motif.name), judgedMotifText(cause)]

@@ -23,6 +23,8 @@ export interface CauseRun extends StepRef {
   reason?: string;
   /** The step at which a passing run of the same task does otherwise. */
   passing?: StepRef;
+  /** The name of its group among the cause's `agents`. */
+  agent?: string;
 }
 
 /** How many of a cause's runs have one task, or one agent. */
@@ -68,6 +70,8 @@ export interface Cause {
     failed: RunShare;
     /** Among the passing runs. */
     passed: RunShare;
+    /** The keys of all the runs that it shows in. */
+    keys: string[];
   };
   /** Its runs, the clearest first. */
   runs: CauseRun[];

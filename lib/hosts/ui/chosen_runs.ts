@@ -7,6 +7,7 @@ import { wordTests } from "../../features/list/words.ts";
 import type { Hit } from "../../model/motif.ts";
 import { excerpt } from "../../model/text.ts";
 import { dateTime } from "../../render/format.ts";
+import { PLACEHOLDER } from "../../redact/redact.ts";
 import { FIELD } from "./draw.ts";
 import type { PageRequest } from "./page_request.ts";
 import { causeNamed, UNEXPLAINED } from "./pages/causes.ts";
@@ -72,6 +73,14 @@ const MAKERS: Record<string, Maker> = {
     const cause = await causeNamed(request, name);
     return [cause.name, among(cause.runs)];
   },
+  async agent(name, request) {
+    const { runs } = await causeNamed(request, request.param("cause"));
+    return [`agent: ${name}`, among(runs.filter(({ agent = "" }) => request.redact(agent) === name))];
+  },
+  async showing(name, request) {
+    const cause = await causeNamed(request, name);
+    return [`showing: ${cause.name}`, among((cause.seen?.keys ?? []).map((key) => ({ key })))];
+  },
   async sql(sql, request) {
     const { rows } = await request.ask("sql", sql);
     const cited = rows.map(({ key, trajectory }) => ({
@@ -99,7 +108,11 @@ export async function filtersOf(request: PageRequest): Promise<Filter[]> {
     if (!value) continue;
     if (param.startsWith(FIELD)) {
       const field = param.slice(FIELD.length);
-      const valueOf = valueBy(field, members);
+      const ownValueOf = valueBy(field, members);
+      // A link has placeholders where the value has secrets.
+      const valueOf = PLACEHOLDER.test(value)
+        ? (run: Member) => request.redact(ownValueOf(run) ?? NONE)
+        : ownValueOf;
       // A cause names a task that has no id by its start.
       const start = field === "task" && value.endsWith("…") ? value.slice(0, -1) : undefined;
       const test: Test = (run) =>

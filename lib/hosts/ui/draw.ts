@@ -33,17 +33,21 @@ export function stepPath(runs: ServedRuns, link: StepLink): string {
 }
 
 /** The list of the runs behind a count. A cause and a motif have pages of their own, which show the evidence too. */
-export function runsPath({ outcome, hit, motif, cause, fields }: RunsLink, scope: Params): string {
-  if (!outcome && !fields) {
+export function runsPath(runs: ServedRuns, link: RunsLink, scope: Params): string {
+  const { outcome, hit, motif, cause, agent, showing, fields } = link;
+  const { redact } = runs.set.project;
+  if (!outcome && !fields && !agent) {
     if (cause && !motif) return addressWith(pathOf("causes", cause), { in: scope.in });
     if (motif && !cause) return addressWith(pathOf("motifs", motif), { in: scope.in });
   }
-  const values = Object.entries(fields ?? {}).map(([name, value]) => [FIELD + name, value]);
+  const values = Object.entries(fields ?? {}).map(([name, value]) => [FIELD + name, redact(value)]);
   return addressWith("/runs", {
     ...scope,
     show: outcome ? SHOWN[outcome] : hit && "with hits",
     motif,
     cause,
+    agent: agent && redact(agent),
+    showing,
     ...Object.fromEntries(values),
   });
 }
@@ -58,7 +62,7 @@ export function drawBlocks(
   return renderHtml(blocks, {
     redact: runs.set.project.redact,
     href: (link) => stepPath(runs, link),
-    runsHref: (link) => runsPath(link, scope),
+    runsHref: (link) => runsPath(runs, link, scope),
     ...options,
   });
 }

@@ -43,7 +43,7 @@ function cells({ by, tasks, variants }: RunGrid, scope: Params, request: PageReq
     const title = request.clean(
       [...Object.values(fields), reasonLine(cell.reason)].filter(Boolean).join(" · "),
     );
-    const href = runsPath({ fields }, scope);
+    const href = runsPath(request.runs, { fields }, scope);
     return cell.tries || cell.unjudged ? h(`a.tile.hc-${toneOf(cell)}`, { href, title }, cellText(cell)) : "";
   };
   const hasReasons = !isWide && rows.some((task) => worstCell(task)?.reason);
@@ -56,7 +56,11 @@ function cells({ by, tasks, variants }: RunGrid, scope: Params, request: PageReq
     hasReasons ? ["the commonest reason", "hc-cut.hc-drop"] : ["", "rest"],
   ];
   const body = rows.map((task): Content[] => [
-    h("a", { href: runsPath({ fields: { task: task.id } }, scope) }, excerpt(request.clean(task.id), 48)),
+    h(
+      "a",
+      { href: runsPath(request.runs, { fields: { task: task.id } }, scope) },
+      excerpt(request.clean(task.id), 48),
+    ),
     ...hasTotal ? [tile(totalsOf(task), { task: task.id })] : [],
     ...columns.map(([at, { name }]) => tile(task.cells[at], { task: task.id, [by]: name })),
     hasReasons ? request.clean(reasonLine(worstCell(task)?.reason)) : "",

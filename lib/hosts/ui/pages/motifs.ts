@@ -127,11 +127,14 @@ async function annotationList(request: PageRequest, name: string, hits?: Hit[]):
   return h("section", { id: "annotations" }, request.view([heading, body]), pager);
 }
 
-function reach({ name, hits, share, failed, succeeded }: MotifSummary, { within }: PageRequest): Content {
+function reach(
+  { name, hits, share, failed, succeeded }: MotifSummary,
+  { runs, within }: PageRequest,
+): Content {
   const among = (part: typeof failed, outcome: "failed" | "passed") =>
     part &&
     [
-      countLink(part.runs, runsPath({ motif: name, outcome }, { in: within })),
+      countLink(part.runs, runsPath(runs, { motif: name, outcome }, { in: within })),
       h("small", ` of ${count(part.of, "run")}`),
     ];
   return figures({
