@@ -89,3 +89,15 @@ Deno.test("in a notebook, a link in a chart has no plain href, on which JupyterL
     }
   }
 });
+
+Deno.test("each of Plot's warnings is printed once for a chart", async () => {
+  const [{ warn }, printed] = [console, []];
+  console.warn = (message) => printed.push(message);
+  try {
+    await drawn((Plot) => Plot.dot([{ size: "1" }, { size: "2" }], { x: "size" }));
+  } finally {
+    console.warn = warn;
+  }
+  assert.equal(printed.length, 1);
+  assert.match(printed[0], /strings that appear to be numbers/);
+});

@@ -8,7 +8,7 @@ import { copiesOf, pictureOf, plotted } from "../../../render/html/figure.ts";
 import { type Content, h, Markup } from "../../../render/html/markup.ts";
 import { cellOf } from "../../../render/notebook_output.ts";
 import type { QueryResult } from "../../query/types.ts";
-import { describe, type Draw } from "./describe.ts";
+import { describe, type Description, type Draw } from "./describe.ts";
 import { fitted } from "./fit.ts";
 import { queryChart } from "./query_chart.ts";
 
@@ -86,8 +86,22 @@ function coloursOf({ color = {} }: Plot.PlotOptions, drawn: Plot.Plot): Plot.Sca
   return isDefault ? { ...color, scheme: "turbo", range: [0.1, 0.9] } : color;
 }
 
-async function figureOf(draw: Draw, redact: Redactor): Promise<Content> {
-  const { options: { title, subtitle, caption, ...given }, checkFields } = await describe(draw);
+/** A chart is plotted several times, and Plot would repeat its warnings each time. `draw` must not wait. */
+function withEachWarningOnce<Drawn>(draw: () => Drawn): Drawn {
+  const [{ warn }, warnings] = [console, new Set<string>()];
+  console.warn = (message) => warnings.add(message);
+  try {
+    return draw();
+  } finally {
+    console.warn = warn;
+    for (const message of warnings) console.warn(message);
+  }
+}
+
+function figureOf(
+  { options: { title, subtitle, caption, ...given }, checkFields }: Description,
+  redact: Redactor,
+): Content {
   const trial = plotted(withoutLegends(given));
   checkFields();
   const options = withoutLegends({ ...given, color: coloursOf(given, trial) });
@@ -108,7 +122,8 @@ async function figureOf(draw: Draw, redact: Redactor): Promise<Content> {
 export async function chartHtml(source: Draw | QueryResult, redact: Redactor): Promise<string> {
   const draw: Draw = typeof source === "function" ? source : (plot) => queryChart(plot, source);
   try {
-    return cellOf(h("div.hc", await figureOf(draw, redact)));
+    const description = await describe(draw);
+    return cellOf(h("div.hc", withEachWarningOnce(() => figureOf(description, redact))));
   } catch (error) {
     throw new HindcastError(
       redact(
