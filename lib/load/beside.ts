@@ -1,10 +1,9 @@
 // What formats need to find the other files of a run. A file that cannot be read is reported when it is loaded.
 
-import { join } from "node:path";
 import { parseIfJson } from "../model/json.ts";
 import type { Input } from "./format.ts";
 import { PEEKED_BYTES, stringPattern } from "./peek.ts";
-import type { Tree } from "./tree.ts";
+import { pathsIn, type Tree } from "./tree.ts";
 
 /** Orders names that differ only in a number, padded or not. */
 export function byNumberInName(a: string, b: string): number {
@@ -13,8 +12,7 @@ export function byNumberInName(a: string, b: string): number {
 
 function numberedPathsIn(tree: Tree, folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
   try {
-    const names = tree.list(folder)[kind].filter((name) => pattern.test(name));
-    return names.sort(byNumberInName).map((name) => join(folder, name));
+    return pathsIn(tree, folder, kind, pattern).sort(byNumberInName);
   } catch {
     return [];
   }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { listFolder, statOf } from "./folder.ts";
 import type { Folder } from "./format.ts";
 import { peekText } from "./peek.ts";
@@ -10,6 +11,11 @@ export interface Tree {
   realPath(path: string): string;
   /** What `matchesOf` finds in the first bytes of a file. Nothing, if the file cannot be read. */
   matches(path: string, pattern: RegExp, limit: number): string[];
+}
+
+/** The paths of a folder's files or folders whose names match. Throws if it cannot be listed. */
+export function pathsIn(tree: Tree, folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
+  return tree.list(folder)[kind].filter((name) => pattern.test(name)).map((name) => join(folder, name));
 }
 
 /** The group of a pattern's first match, or of every match if the pattern is global. */

@@ -2,8 +2,9 @@
 
 import { join, resolve, sep } from "node:path";
 import { homeFolder } from "../../store/places.ts";
-import { listFolder, statOf } from "../folder.ts";
+import { statOf } from "../folder.ts";
 import type { Bundle } from "../format.ts";
+import { disk, pathsIn } from "../tree.ts";
 
 export interface ToolLogs {
   /** The tool's name, for messages. */
@@ -17,13 +18,12 @@ export const variable = (name: string): string | undefined => Deno.env.get(name)
 export const listInVariable = (name: string): string[] | undefined =>
   variable(name)?.split(",").map((path) => path.trim());
 
-function pathsIn(folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
-  if (!statOf(folder)?.isDirectory) return [];
-  return listFolder(folder)[kind].filter((name) => pattern.test(name)).map((name) => join(folder, name));
+function pathsIfFolder(folder: string, kind: "files" | "folders", pattern: RegExp): string[] {
+  return statOf(folder)?.isDirectory ? pathsIn(disk, folder, kind, pattern) : [];
 }
 
-export const filesIn = (folder: string, pattern: RegExp): string[] => pathsIn(folder, "files", pattern);
-export const foldersIn = (folder: string): string[] => pathsIn(folder, "folders", /./);
+export const filesIn = (folder: string, pattern: RegExp): string[] => pathsIfFolder(folder, "files", pattern);
+export const foldersIn = (folder: string): string[] => pathsIfFolder(folder, "folders", /./);
 
 /** Whether a log's working folder is the project's, or one below it. */
 export function isWithin(project: string, cwd: unknown): boolean {
