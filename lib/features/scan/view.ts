@@ -16,7 +16,7 @@ import {
   toned,
 } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
-import { percent } from "../../render/format.ts";
+import { dollars, percent } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";
 import { sum } from "../../stats/mean.ts";
 import { motifJudgeBlocks } from "../common/judge_view.ts";
