@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { replay } from "../../mod.ts";
+import { replay, watch } from "../../mod.ts";
 import { chatReply, cleanEnv, upstream } from "../capture/support.ts";
 import { agent } from "../live/support.ts";
 import { cliCommand, hindcast } from "../support/cli.ts";
@@ -173,6 +173,17 @@ Deno.test("in the library, neither fetch nor apiKey approves an address, nor ano
   }
 });
 
+Deno.test("a watch takes the approval of its judge's address", async () => {
+  using folder = tempFolder({
+    ".env": dotenv(GATEWAY, "TOGETHER"),
+    ".hindcast/motifs/rude.yaml": { description: "Is rude", question: "Is it rude?" },
+  });
+  const options = { cwd: folder.path, port: 0, judge: "together:m", onNote() {} };
+  await assert.rejects(watch([], options), /which you have not approved/);
+  await using watcher = await watch([], { ...options, approveAddress: GATEWAY });
+  assert.equal(watcher.status().runs, 0);
+});
+
 Deno.test("a suggested command holds no host that a shell would act on", async () => {
   await using at = await clone({ ".env": dotenv("http://a$(id).invalid") });
   assert.match((await at.cli(REPLAY)).stderr, /hindcast auth approve <address>/);
@@ -199,6 +210,8 @@ Deno.test("LangSmith and Langfuse at an address from .env need the approval too"
         "eval --from",
         "eval --against",
         "replay log.json --step 1 --like",
+        "replay --step 1",
+        "watch --port 0 --baseline",
       ]
     ) {
       assert.ok(await at.sent([...words.split(" "), source, "--approve-address", GATEWAY]) > 0, words);

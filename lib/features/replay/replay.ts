@@ -4,7 +4,7 @@ import { HindcastError } from "../../model/error.ts";
 import { withoutUndefined } from "../../model/json.ts";
 import type { Step, StepRef } from "../../model/trajectory.ts";
 import { displayable } from "../common/display.ts";
-import { projectOptions, type Runs } from "../common/load_options.ts";
+import { approvalOptions, type Runs } from "../common/load_options.ts";
 import { isolationOptions } from "../common/motif_options.ts";
 import { checkOptions, flag, optionsFor, positiveInteger } from "../common/options.ts";
 import { oneRun, stepIn, withStep } from "../common/runs.ts";
@@ -65,7 +65,7 @@ export async function replay(run: Runs, ...rest: unknown[]): Promise<Replay> {
   const [step, given = {}] = withStep<[ReplayOptions?]>(run, rest, 1);
   const options = checkOptions(given, replayOptions);
   const { samples = 1, dryRun } = options;
-  const loaded = await oneRun(run, optionsFor(projectOptions, options));
+  const loaded = await oneRun(run, optionsFor(approvalOptions, options));
   const site = { run: loaded, step: stepIn(loaded, step) };
   await using fix = options.fix === undefined ? undefined : await openFix(options.fix, options);
   const sampler = await openSampler(options, DEFAULT_MAX_CALLS);

@@ -14,12 +14,12 @@ const LEAST_RUNS = 20;
 export async function applyBaseline(
   monitors: Monitors,
   motifs: WatchedMotifs,
-  { baseline, rates = {}, cwd }: WatchOptions,
+  { baseline, rates = {}, cwd, approveAddress }: WatchOptions,
   onNote: (message: string) => void,
 ): Promise<void> {
   monitors.forgetGivenRates();
   if (baseline !== undefined) {
-    using set = await openRuns(baseline, { cwd }, { forRates: true });
+    using set = await openRuns(baseline, { cwd, approveAddress }, { forRates: true });
     const readings = await readingsOf(set, motifs.detectors, {});
     for (const { source, reason } of set.skipped) onNote(`The baseline leaves out ${source}: ${reason}`);
     if (readings.length < LEAST_RUNS) {

@@ -13,7 +13,7 @@ export interface WatchOptions
   extends
     CaptureOptions,
     RetentionOptions,
-    Pick<MotifOptions, "judge" | "baseUrl" | "apiKey" | "maxCalls" | "maxCost"> {
+    Pick<MotifOptions, "judge" | "baseUrl" | "apiKey" | "maxCalls" | "maxCost" | "approveAddress"> {
   /** The motifs to look for. Defaults to those of the project, which include its saved causes. */
   motifs?: MotifSource | readonly MotifSource[];
   /** Where each alert is posted, as JSON that Slack's incoming webhooks accept. */
@@ -47,6 +47,7 @@ const judging = judgeOptions.pick({
   apiKey: true,
   maxCalls: true,
   maxCost: true,
+  approveAddress: true,
 });
 
 export const watchOptions = captureOptions.extend({

@@ -80,7 +80,7 @@ export class WatchedMotifs implements AsyncDisposable {
   async #openIfChanged(): Promise<void> {
     this.#nextLook = Date.now() + LOOK_EVERY_MS;
     // A fresh options object makes the config be read again.
-    const { cwd, motifs, judge, baseUrl, apiKey, maxCalls, maxCost } = this.options;
+    const { cwd, motifs, judge, baseUrl, apiKey, maxCalls, maxCost, approveAddress } = this.options;
     const state = motifs === undefined ? await stateOfMotifs(cwd) : "";
     if (this.#opened && state === this.#state) return;
     // With a signal, a motif's process outlasts the Ctrl-C after which the last runs are scanned.
@@ -92,6 +92,7 @@ export class WatchedMotifs implements AsyncDisposable {
       apiKey,
       maxCalls,
       maxCost,
+      approveAddress,
       signal,
       onLog: this.onNote,
     });
