@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { reviewOf } from "../../lib/features/annotations/review.ts";
+import { serveUi } from "../../lib/hosts/ui/server.ts";
 import { shortNames } from "../../lib/render/short_names.ts";
 import * as hc from "../../mod.ts";
 import { until } from "../capture/support.ts";
@@ -57,8 +58,12 @@ Deno.test("a link to the runs of a task or an agent holds none of their secrets,
     taskId: `${run.taskId} ${KEY}`,
     metadata: { agent: `${run.metadata.agent} ${KEY}` },
   }));
-  using folder = tempFolder({ "logs/shop.jsonl": asLines(runs) });
-  await using ui = await startUi(["logs"], folder.path);
+  using folder = tempFolder();
+  // The catalog has no secrets, but runs that are held in memory, as those from stdin are, still have theirs.
+  await using server = await serveUi(runs, { cwd: folder.path, port: 0 });
+  const ui = {
+    at: (path) => new URL(`${path}${path.includes("?") ? "&" : "?"}token=${server.token}`, server.url),
+  };
   for (const path of ["/causes", "/grid"]) assert.ok(!(await ask(ui, path)).text.includes(KEY), path);
   for (const param of ["is.task=", "agent="]) {
     const link = (await mainOf(ui, "/causes")).querySelector(`a.hc-count[href*='${param}']`);
