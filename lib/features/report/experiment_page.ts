@@ -1,6 +1,6 @@
 // An experiment as a page to share: the cause, the fix, the verdict, and replies before and after.
 
-import { count } from "../../model/text.ts";
+import { count, groupDigits } from "../../model/text.ts";
 import { type Block, quoted } from "../../render/blocks.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, dollars, percent } from "../../render/format.ts";
@@ -65,7 +65,7 @@ export function experimentBlocks(experiment: Experiment): Block[] {
     best && block.figures({
       "with the mistake, before": percent(control.rate.value),
       "after": percent(best.rate.value),
-      "calls": calls.toLocaleString("en-US"),
+      "calls": groupDigits(calls),
       "cost": cost !== undefined && dollars(cost),
     }),
     causeBlocks(experiment),
