@@ -256,6 +256,7 @@ Deno.test("a mistake in the options is refused before anything starts", async ()
   const cases = [
     [["lgos/"], {}, /no such file/],
     [["-"], {}, /cannot be watched/],
+    [["s3://"], {}, /cannot be watched/],
     [[], { alertOn: "nope" }, /No motif "nope"/],
     [[], { rates: { nope: 0.1 } }, /neither "failures"/],
     [[], { baseline: "one.json" }, /needs 20/],

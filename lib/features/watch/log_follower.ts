@@ -12,7 +12,7 @@ import { HindcastError, messageOf } from "../../model/error.ts";
 import type { Trajectory } from "../../model/trajectory.ts";
 import { saveLabels } from "../../store/labels.ts";
 import type { Shelf } from "../../store/run_index.ts";
-import { placeName, refTo } from "../../store/run_refs.ts";
+import { isRemote, placeName, refTo } from "../../store/run_refs.ts";
 import type { RunKeeper } from "../record/run_keeper.ts";
 import type { Observer } from "./observer.ts";
 
@@ -58,7 +58,7 @@ export class LogFollower {
   /** Refuses what could never grow, and a path that does not exist, which is far more often a typo than a plan. */
   async check(): Promise<void> {
     for (const source of this.plan.sources) {
-      if (source === "-" || /^(?:https?|langsmith|langfuse|recorded):/i.test(source)) {
+      if (source === "-" || isRemote(source) || /^recorded:/i.test(source)) {
         throw cannotWatch(source);
       }
       await this.#bundlesOf(source, !/^[a-z]{2,}:$|[*?]/i.test(source));
