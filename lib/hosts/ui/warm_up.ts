@@ -18,7 +18,7 @@ export async function warmUp(library: Library): Promise<void> {
   await Promise.allSettled([
     runsPage(request),
     hasFailures(runs) && request.askSoon("causes", ""),
-    request.askSoon("lots", ""),
+    request.askSoon("reviewOrder", ""),
     ...long.map(({ key }) => runPage(request, key)),
   ]);
   runs.withId("");

@@ -30,7 +30,7 @@ type WrittenEdit = z.output<typeof writtenEdit>;
 type Edits = Omit<DeclarativeFix, "name">;
 
 /** The system prompt and tools that edits are made to. */
-export interface Standing {
+export interface PromptAndTools {
   system: string;
   tools: Tool[];
 }
@@ -60,7 +60,7 @@ function toolEdit(edit: WrittenEdit, { name, description = "", parameters }: Too
   return { name, parameters: { ...asObject(parameters), properties: described } };
 }
 
-function editsOf(edit: WrittenEdit, { system, tools }: Standing): Edits | string {
+function editsOf(edit: WrittenEdit, { system, tools }: PromptAndTools): Edits | string {
   const { target, old, new: fresh } = edit;
   if (target === "system") {
     if (!old) return { appendSystem: fresh.trim() };
@@ -81,13 +81,13 @@ function editsOf(edit: WrittenEdit, { system, tools }: Standing): Edits | string
 /** The fix that an edit makes, or why it makes none. */
 export function fixOf(
   edit: WrittenEdit,
-  standing: Standing,
+  current: PromptAndTools,
 ): { name: string; fix?: DeclarativeFix; fault?: string } {
   const name = edit.name.toLowerCase().match(/[a-z\d]+/g)?.slice(0, 5).join("-").slice(0, 48) ?? edit.target;
   const growth = edit.target === "schema" ? 0 : edit.new.length - edit.old.length;
   if (growth > LONGEST_EDIT) return { name, fault: `it adds more than ${LONGEST_EDIT} characters` };
   const isEmpty = !edit.new.trim() && (!edit.old || edit.target === "hint");
-  const edits = isEmpty ? "it has no new text" : editsOf(edit, standing);
+  const edits = isEmpty ? "it has no new text" : editsOf(edit, current);
   if (typeof edits === "string") return { name, fault: edits };
   return { name, fix: { name, ...edit.why && { description: edit.why }, ...edits } };
 }

@@ -9,7 +9,7 @@ import type { Checked, OpenedJudge } from "../../../send/judge/judge.ts";
 import { clip, quoteStep } from "../../../send/judge/quote.ts";
 import type { Site } from "../../replay/request/replayable.ts";
 import { type Contrast, isOfOneTask } from "./contrast.ts";
-import { fixOf, type Standing, writtenEdit } from "./edit.ts";
+import { fixOf, type PromptAndTools, writtenEdit } from "./edit.ts";
 
 const [FIRST_EDITS, REVISED_EDITS, MOST_EDITS] = [4, 3, 8];
 const STEPS_BEFORE = 6;
@@ -44,7 +44,7 @@ export interface Attempt {
   stillFailing?: Step[];
 }
 
-export interface Evidence extends Standing {
+export interface Evidence extends PromptAndTools {
   motif: MotifInfo;
   contrasts: Contrast[];
 }

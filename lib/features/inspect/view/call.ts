@@ -14,7 +14,7 @@ const PATCH = /^(?:\*\*\* Begin Patch|diff --git |--- \S.*\n\+\+\+ |@@ -\d)/m;
 const PATH_FIELD = /^(?:\w*_?path|file(?:_?name)?|target_file)$/i;
 
 /** Set where the reader asked for this step, so that nothing in it is cut. */
-export interface Reading {
+export interface Detail {
   whole?: boolean;
 }
 
@@ -24,20 +24,20 @@ function extensionOf({ input }: ToolCall): string | undefined {
 }
 
 /** Text in the syntax that it shows itself to have, else in the one that is expected. */
-export function source(text: string, expected: string | undefined, { whole }: Reading): Block {
+export function source(text: string, expected: string | undefined, { whole }: Detail): Block {
   const start = text.slice(0, 400);
   const isJson = /^\s*(?:\{\s*"|\[\s*[{["\d])/.test(start) && /[\]}]\s*$/.test(text.slice(-40));
   return block.quote(text, { syntax: isJson ? "json" : expected, diff: PATCH.test(start), whole });
 }
 
-function inputBlocks(call: ToolCall, reading: Reading): Block[] {
+function inputBlocks(call: ToolCall, detail: Detail): Block[] {
   const action = actionOf(call);
   const { command } = action;
   const syntaxOf = (text: string) =>
     text === command ? "bash" : extensionOf(call) ?? /python/i.exec(call.name)?.[0].toLowerCase();
   if (!isObject(call.input)) {
     const text = argumentsText(call);
-    return text ? [source(text, syntaxOf(text), reading)] : [];
+    return text ? [source(text, syntaxOf(text), detail)] : [];
   }
   // A patch or a command is shown as it was written.
   const written = new Set([call.input, ...[call.input.edits].flat().map(asObject)].flatMap(Object.values));
@@ -55,23 +55,23 @@ function inputBlocks(call: ToolCall, reading: Reading): Block[] {
   const ownBlocks = ([name, value]: [string, unknown]) => {
     const text = argumentsText({ input: value });
     const isPlain = text === command && long.length === 1;
-    return [!isPlain && block.text(quoted(name, "muted")), source(text, syntaxOf(text), reading)];
+    return [!isPlain && block.text(quoted(name, "muted")), source(text, syntaxOf(text), detail)];
   };
   return block.all(
     short.length &&
-      block.quote(argumentsText({ input: Object.fromEntries(short) }), { syntax: "yaml", ...reading }),
+      block.quote(argumentsText({ input: Object.fromEntries(short) }), { syntax: "yaml", ...detail }),
     long.map(ownBlocks),
-    edits.map((edit): Block => ({ type: "edit", ...edit, ...reading })),
+    edits.map((edit): Block => ({ type: "edit", ...edit, ...detail })),
   );
 }
 
 /** What a tool gave back. `call` says what to expect. */
-function outputBlocks({ text, error }: Step, call: ToolCall | undefined, reading: Reading): Block[] {
+function outputBlocks({ text, error }: Step, call: ToolCall | undefined, detail: Detail): Block[] {
   const isFile = call && error === undefined && actionOf(call).kind === "read";
   return block.all(
-    error && !text.includes(error) && block.quote(error, reading),
+    error && !text.includes(error) && block.quote(error, detail),
     text.trim()
-      ? source(text, isFile ? extensionOf(call) : undefined, reading)
+      ? source(text, isFile ? extensionOf(call) : undefined, detail)
       : !error && block.remark("No output."),
   );
 }
@@ -80,14 +80,14 @@ export function callBlock(
   title: Text,
   call: ToolCall,
   result: { at: StepLink; title: Text; step: Step } | undefined,
-  reading: Reading,
+  detail: Detail,
 ): CallBlock {
-  const input = inputBlocks(call, reading);
+  const input = inputBlocks(call, detail);
   return {
     type: "call",
     title,
     input: input.length ? input : [block.remark("No arguments.")],
     result: result &&
-      { step: result.at, title: result.title, blocks: outputBlocks(result.step, call, reading) },
+      { step: result.at, title: result.title, blocks: outputBlocks(result.step, call, detail) },
   };
 }

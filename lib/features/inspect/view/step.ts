@@ -15,7 +15,7 @@ import {
 } from "../../../render/blocks.ts";
 import * as block from "../../../render/build.ts";
 import { dateTime, dollars, duration, percent } from "../../../render/format.ts";
-import { callBlock, type Reading, source } from "./call.ts";
+import { callBlock, type Detail, source } from "./call.ts";
 import { threadName } from "./charts.ts";
 import { type MarkedRun, marksOf, type Remarks } from "./marks.ts";
 
@@ -85,12 +85,12 @@ function section(title: Text, text: string | undefined, options: Parameters<type
 }
 
 /** Where a step stands in its run. */
-export interface Setting extends Reading {
+export interface StepContext extends Detail {
   run?: Omit<StepLink, "step">;
   resultOf?(call: ToolCall): Step | undefined;
 }
 
-function answerOf(step: Step, { run = { trajectory: "" } }: Setting) {
+function answerOf(step: Step, { run = { trajectory: "" } }: StepContext) {
   const at = { ...run, step: step.index };
   const [status, time] = [
     step.error === undefined ? toned("muted", "Result") : toned("bad", "Failed"),
@@ -106,30 +106,30 @@ function answerOf(step: Step, { run = { trajectory: "" } }: Setting) {
 }
 
 /** Everything that a step holds, in the order in which it happened, with each call's result beneath it. */
-export function stepBody(step: Step, setting: Setting = {}): Block[] {
+export function stepBody(step: Step, context: StepContext = {}): Block[] {
   const { error, text, role, injected } = step;
-  const reading = { whole: setting.whole };
+  const detail = { whole: context.whole };
   const before = [
-    ...section(toned("muted", "New system prompt"), step.changed?.system, reading),
-    ...section(toned("muted", "Reasoning"), step.reasoning, { syntax: "markdown", ...reading }),
-    ...section(toned("bad", "Error"), error && text.includes(error) ? undefined : error, reading),
+    ...section(toned("muted", "New system prompt"), step.changed?.system, detail),
+    ...section(toned("muted", "Reasoning"), step.reasoning, { syntax: "markdown", ...detail }),
+    ...section(toned("bad", "Error"), error && text.includes(error) ? undefined : error, detail),
   ];
   const syntax = role === "assistant" && !injected ? "markdown" : undefined;
   const calls = step.toolCalls.map((call) => {
-    const result = setting.resultOf?.(call);
+    const result = context.resultOf?.(call);
     const title = [toned("muted", "Calls "), toned("code", call.name)];
-    return callBlock(title, call, result && answerOf(result, setting), reading);
+    return callBlock(title, call, result && answerOf(result, context), detail);
   });
   const blocks = block.all(
     before,
     text.trim() && [
       before.length && block.remark("Text"),
       syntax && !/^\s*[{[]\s*["{]/.test(text)
-        ? block.quote(text, { syntax, ...reading })
-        : source(text, undefined, reading),
+        ? block.quote(text, { syntax, ...detail })
+        : source(text, undefined, detail),
     ],
     calls,
-    setting.whole ? stepFacts(step) : inOneLine(stepFacts(step)),
+    context.whole ? stepFacts(step) : inOneLine(stepFacts(step)),
   );
   return blocks.length ? blocks : [block.remark("Empty.")];
 }
@@ -161,14 +161,14 @@ export function stepView(step: Step & Remarks & Partial<StepInspection>): Block[
   const agent = step.agent ?? (thread ? `thread ${thread}` : undefined);
   const note = [agent, trajectory && `run ${trajectory}`].filter(Boolean).join(" of ");
   const paired = resultsOf([step, ...results]);
-  const setting = { run: { trajectory, key }, resultOf: (call: ToolCall) => paired.get(call), whole: true };
+  const context = { run: { trajectory, key }, resultOf: (call: ToolCall) => paired.get(call), whole: true };
   const asked = ({ step: at, call }: NonNullable<typeof answers>) => {
     const title = [
       toned("code", call.name),
       toned("muted", ", called in "),
       stepLink({ trajectory, key, step: at }),
     ];
-    return callBlock(title, call, answerOf(step, setting), { whole: true });
+    return callBlock(title, call, answerOf(step, context), { whole: true });
   };
   return block.all(
     {
@@ -180,6 +180,6 @@ export function stepView(step: Step & Remarks & Partial<StepInspection>): Block[
     marksOf(step).filter((mark) => mark.step === index).map(({ tone, label, note }) =>
       block.callout(tone, [toned("strong", label), quoted(note && `: ${note}`)])
     ),
-    answers ? [asked(answers), stepFacts(step)] : stepBody(step, setting),
+    answers ? [asked(answers), stepFacts(step)] : stepBody(step, context),
   );
 }

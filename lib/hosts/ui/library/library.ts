@@ -9,9 +9,9 @@ import type { ProgressOptions } from "../../../model/result.ts";
 import { annotatedNames, ANNOTATIONS_FILE } from "../../../store/annotations.ts";
 import { storeFolder } from "../../../store/project.ts";
 import { INDEX_FILE } from "../../../store/run_index.ts";
-import { Analyst } from "./analyst.ts";
+import { QuestionWorker } from "./question_worker.ts";
 import { Answers } from "./answers.ts";
-import { Lookout } from "./lookout.ts";
+import { ChangeWatcher } from "./change_watcher.ts";
 import { OpenRun } from "./open_run.ts";
 import { answer, type Question, type Topic } from "./questions.ts";
 import type { ServedRuns } from "./served_runs.ts";
@@ -56,20 +56,20 @@ export class Library implements Disposable {
   #looking: Promise<void> = Promise.resolve();
   #nextLook?: Promise<void>;
   readonly #listeners = new Set<() => void>();
-  readonly #lookout = new Lookout(() => this.#listeners.size && this.look());
+  readonly #changes = new ChangeWatcher(() => this.#listeners.size && this.look());
   readonly #answers = new Map<Topic, Answers<unknown>>();
   readonly #runs = new Answers<OpenRun>(RUNS_KEPT);
   readonly #catalog: Catalog;
-  readonly #analysts: Record<"surveys" | "others", Analyst>;
+  readonly #workers: Record<"surveys" | "others", QuestionWorker>;
 
   private constructor(private readonly source: Source) {
     this.#catalog = new Catalog(storeFolder(source.options));
-    this.#analysts = { surveys: new Analyst(source), others: new Analyst(source) };
+    this.#workers = { surveys: new QuestionWorker(source), others: new QuestionWorker(source) };
   }
 
   static async open(source: Source, progress: ProgressOptions): Promise<Library> {
     const library = new Library(source);
-    await library.#lookout.during(() => library.#refresh(progress));
+    await library.#changes.during(() => library.#refresh(progress));
     if (!library.#fault) return library;
     library[Symbol.dispose]();
     throw library.#fault;
@@ -77,7 +77,7 @@ export class Library implements Disposable {
 
   /** Few runs are looked at for each page. Many are kept up with in the background, while any page is open. */
   async current(): Promise<ServedRuns> {
-    if (this.#fault || !this.latest.isLarge || (this.#lookout.isDue && !this.#listeners.size)) {
+    if (this.#fault || !this.latest.isLarge || (this.#changes.isDue && !this.#listeners.size)) {
       await this.look();
     }
     if (this.#fault) throw this.#fault;
@@ -88,7 +88,7 @@ export class Library implements Disposable {
   look(): Promise<void> {
     return this.#nextLook ??= this.#looking.then(() => {
       this.#nextLook = undefined;
-      return this.#looking = this.#lookout.during(() => this.#refresh());
+      return this.#looking = this.#changes.during(() => this.#refresh());
     });
   }
 
@@ -100,7 +100,7 @@ export class Library implements Disposable {
 
   listen(listener: () => void): Disposable {
     this.#listeners.add(listener);
-    if (this.#lookout.isDue) this.look();
+    if (this.#changes.isDue) this.look();
     return { [Symbol.dispose]: () => this.#listeners.delete(listener) };
   }
 
@@ -119,8 +119,8 @@ export class Library implements Disposable {
     if (!runs.isLarge && (about?.own("length") ?? 0) <= LONG_RUN) {
       return { value: await answers.fresh(name, version, () => answer(runs, question)), isFresh: true };
     }
-    const analyst = this.#analysts[SURVEYS.includes(topic) ? "surveys" : "others"];
-    return await answers.soon(name, version, () => analyst.ask(question, runs.version));
+    const worker = this.#workers[SURVEYS.includes(topic) ? "surveys" : "others"];
+    return await answers.soon(name, version, () => worker.ask(question, runs.version));
   }
 
   read(runs: ServedRuns, member: Member): Promise<OpenRun> {
@@ -129,7 +129,7 @@ export class Library implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    for (const held of [this.#lookout, ...Object.values(this.#analysts), this.#catalog]) {
+    for (const held of [this.#changes, ...Object.values(this.#workers), this.#catalog]) {
       held[Symbol.dispose]();
     }
   }

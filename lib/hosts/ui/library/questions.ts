@@ -34,7 +34,7 @@ export const QUESTIONS = {
     searchRuns(runs.set, phrase, { ...runs.call, top }),
   sql: (runs: ServedRuns, sql: string) => query(runs.set, sql, runs.call),
   /** The keys of the runs, in the order in which a review draws them. */
-  lots: async (runs: ServedRuns, within: string) =>
+  reviewOrder: async (runs: ServedRuns, within: string) =>
     inRandomOrder((await runs.select(within)).members, "review").map(({ key }) => key),
   async remarks(runs: ServedRuns, key: string) {
     const run = await oneRun(await runs.select(key), runs.call);

@@ -50,7 +50,7 @@ const KEYS = {
 
 async function queuesOf({ flags, isEligible }: Subject, request: PageRequest): Promise<ReviewQueues> {
   const flagged = new Map(flags.toReversed().map((flag) => [flag.key, flag]));
-  const keys = await request.ask("lots", request.within);
+  const keys = await request.ask("reviewOrder", request.within);
   return {
     flagged: keys.flatMap((key) => flagged.get(key) ?? []),
     others: keys.filter((key) => !flagged.has(key) && isEligible(key)).map((key) => ({ key })),

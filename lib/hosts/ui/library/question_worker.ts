@@ -22,7 +22,7 @@ interface Answered {
   fault?: { kind: number; message: string };
 }
 
-export class Analyst implements Disposable {
+export class QuestionWorker implements Disposable {
   #worker?: Worker;
   #asked = 0;
   readonly #waiting = new Map<number, PromiseWithResolvers<unknown>>();

@@ -10,7 +10,7 @@ const REST = { afterEvent: [50, 3], otherwise: [2000, 50] };
  * Says when it is time to look at the files again: soon after the system reports a change, and now and then for what it
  * does not report, such as a recorder that was killed or a write to a network disk.
  */
-export class Lookout implements Disposable {
+export class ChangeWatcher implements Disposable {
   #watcher?: Deno.FsWatcher;
   #watched = "";
   #timer?: ReturnType<typeof setTimeout>;
