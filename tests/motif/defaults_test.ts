@@ -38,6 +38,14 @@ Deno.test("with no motifs named, every function uses the project's", async () =>
   }
 });
 
+Deno.test("a diagnosis cites a motif only where it is switched on", async () => {
+  using off = project();
+  using on = tempFolder({ "new.json": looping() });
+  const reasons = async ({ path }) => JSON.stringify(await hc.diagnose("new.json", { cwd: path }));
+  assert.match(await reasons(on), /repeated-call/);
+  assert.doesNotMatch(await reasons(off), /repeated-call/);
+});
+
 Deno.test("a diff is the same of paths, of loaded runs and under both of its commands", async () => {
   using folder = project();
   const [options, names] = [{ cwd: folder.path }, ["old.json", "new.json"]];

@@ -142,7 +142,7 @@ function isRunning(pid) {
 
 /** A project with the motif `m`, and enough logs for a worker. */
 function largeProject(code) {
-  const logs = Array.from({ length: 600 }, (_, place) => [`logs/${place}.json`, conversation("Hi.")]);
+  const logs = Array.from({ length: 1100 }, (_, place) => [`logs/${place}.json`, conversation("Hi.")]);
   return tempFolder({ [at("motif.ts")]: code, ...Object.fromEntries(logs) });
 }
 
@@ -151,7 +151,7 @@ Deno.test("a motif that is edited as a shared scan starts is run in one version"
   using folder = largeProject(motif(`() => ${slowly}`, "console.log('Loaded');"));
   const onLog = () => folder.write(at("motif.ts"), motif("() => 'second'"));
   const { hits, runs } = await scanMotif("logs", "m", { cwd: folder.path, onLog });
-  assert.deepEqual([runs.length, new Set(hits.map(({ note }) => note))], [600, new Set(["first"])]);
+  assert.deepEqual([runs.length, new Set(hits.map(({ note }) => note))], [1100, new Set(["first"])]);
 });
 
 Deno.test("a scan that is shared among the cores leaves no process behind", async () => {

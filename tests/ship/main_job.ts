@@ -5,8 +5,8 @@ import { startScriptedModel } from "../../examples/scripted_model.ts";
 import { tasks } from "../../examples/tasks.ts";
 import { diagnoseOverMcp, oneCallAgent, serving, stuck, succeed } from "./support.ts";
 
-/** Enough files for the loader to share them among workers. */
-const MANY = 600;
+/** Enough files for the loader to share them among workers, also for a motif in a file. */
+const MANY = 1100;
 
 // A worker that cannot start costs only time, so the script listens to them.
 const libraryScript = (specifier) => `

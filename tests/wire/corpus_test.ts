@@ -77,7 +77,11 @@ testNeeding(
         const [run] = await setup.runs();
         const replies = run.steps.filter((step) => step.call);
         const warnings = run.warnings.filter((warning) => !warning.includes("flex tier"));
-        assert.deepEqual([replies.length, warnings], [exchanges.length, []]);
+        // One recorded reply states that it had no prompt.
+        const due = name.endsWith("openai-responses/parallel-tools-retry.json")
+          ? ["tokens and cost are too low: the log gives 0 input tokens for a reply"]
+          : [];
+        assert.deepEqual([replies.length, warnings], [exchanges.length, due]);
         replies.forEach((step, index) => {
           checkReply(folder, step, expected[index], exchanges[index].reply);
           assert.deepEqual(requestAt(run, step.index), {

@@ -103,7 +103,7 @@ export async function runStages(
  * The offline judge reads the steps and the task, never the run's name, format or outcome. Its weights differ
  * among five shapes of run: shell and file work, customer service, research, a team of peers and a managed
  * team. In a coding session, each request is ranked as its own piece of work. Of the motifs, it uses only the
- * bundled ones, on which it was trained.
+ * bundled ones, on which it was trained, less the config's `disabledMotifs`.
  *
  * An LLM lists up to five rival steps, and its suspects also have `quote` and `causedBy`. It reads a run by
  * chapter if the run has over 60,000 tokens, if `tokens` is given, if the judge is `local:` or `ollama:`, or

@@ -3,6 +3,7 @@ import { HindcastError } from "../../model/error.ts";
 import type { ProgressOptions, Skipped } from "../../model/result.ts";
 import { judgeOrDefault } from "../../motif/open_judge.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
+import { configOf } from "../../store/config.ts";
 import { displayable, notebookProgress } from "../common/display.ts";
 import { accountOf } from "../common/judge_questions.ts";
 import { onProgress } from "../common/load_options.ts";
@@ -72,6 +73,7 @@ export async function evaluateJudge(
   const { judge, refusal } = await judgeOrDefault(options);
   // Falling back to the offline judge would report its score as that of the config's judge.
   if (refusal) throw new HindcastError(refusal);
+  const { disabledMotifs } = await configOf(options);
   const start = performance.now();
   const skipped: Skipped[] = [];
   const [problems, notes] = [new Set<string>(), new Set<string>()];
@@ -93,7 +95,7 @@ export async function evaluateJudge(
     const examination = new Examination({ ...run, source: undefined }, judge, {
       ...options,
       onProgress: undefined,
-    });
+    }, disabledMotifs);
     const diagnosis = await runStages(examination, { stages });
     for (const problem of diagnosis.problems) problems.add(`${run.id}: ${problem}`);
     onProgress({ unit: "runs", done: ++done });

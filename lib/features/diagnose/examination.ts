@@ -7,6 +7,7 @@ import type { OpenedJudge } from "../../send/judge/judge.ts";
 import type { JudgeOptions } from "../../send/judge/open.ts";
 import { quotedTokens } from "../../send/judge/quote.ts";
 import { sum } from "../../stats/mean.ts";
+import { configOf } from "../../store/config.ts";
 import { notebookProgress } from "../common/display.ts";
 import { accountOf } from "../common/judge_questions.ts";
 import { type LoadOptions, loadOptions, type Runs, someRuns } from "../common/load_options.ts";
@@ -76,6 +77,7 @@ export class Examination {
     readonly run: Trajectory,
     judge: OpenedJudge | undefined,
     private readonly options: ExamineOptions & { chapters?: Chapter[]; stages?: { chapterize?: unknown } },
+    private readonly disabledMotifs?: readonly string[],
   ) {
     this.tokens = sum(focusedSteps(run).map(stepTokens));
     if (judge && /^typesafe(:|$)/i.test(judge.name) && this.tokens < JEV_LEAST_TOKENS && !options.force) {
@@ -168,7 +170,7 @@ export class Examination {
   }
 
   #read(): Reading {
-    return this.#reading ??= readRun(this.run);
+    return this.#reading ??= readRun(this.run, this.disabledMotifs);
   }
 }
 
@@ -184,7 +186,8 @@ export async function examine(
     forMany: '"hindcast explain" says why a whole set fails.',
   });
   const { judge, refusal } = await judgeOrDefault(options);
-  const examination = new Examination(loaded, judge, { ...options, onProgress });
+  const { disabledMotifs } = await configOf(options);
+  const examination = new Examination(loaded, judge, { ...options, onProgress }, disabledMotifs);
   if (refusal) examination.notes.push(`Nothing was sent, and this is the offline answer. ${refusal}`);
   return examination;
 }

@@ -67,9 +67,10 @@ function withProseAsWritten(run: Trajectory): Trajectory {
   return { ...run, steps: run.steps.map((step) => ({ ...step, toolCalls: [] })) };
 }
 
-export function readRun(loaded: Trajectory): Reading {
+export function readRun(loaded: Trajectory, disabledMotifs: readonly string[] = []): Reading {
   const run = withProseAsWritten(loaded);
-  const moves = movesOf(run, scanRun(loaded, builtinMotifs).hits);
+  const motifs = builtinMotifs.filter(({ name }) => !disabledMotifs.includes(name));
+  const moves = movesOf(run, scanRun(loaded, motifs).hits);
   const ending = moves.findLast(({ said, did }) => said.length + did.length > BRIEF_CHARACTERS) ??
     moves.at(-1);
   const flows = traceFlow(run, moves, ending);
