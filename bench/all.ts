@@ -1,4 +1,4 @@
-// Runs the timing benchmarks, whose main tables are in docs/benchmarks.md. Usage: all.ts [topic...]
+// Runs the timing benchmarks, whose comparisons with peers are in docs/benchmarks.md. Usage: all.ts [topic...]
 
 import { root } from "./measure.ts";
 
