@@ -37,6 +37,9 @@ export async function serveCli(args, cwd, upstream, env = {}) {
 /** A watch in a folder of its own, before a loopback upstream. `alerts` and `notes` list what it has said. */
 export async function watching({ files = {}, sources = [], answer = undefined, ...options } = {}) {
   const [folder, model] = [tempFolder(files), await upstream(answer)];
+  // A log that is not yet idle at the start holds a run in progress, which may raise alerts.
+  const anHourAgo = new Date(Date.now() - 3_600_000);
+  for (const name of Object.keys(files)) Deno.utimeSync(folder.at(name), anHourAgo, anHourAgo);
   const rig = {
     folder,
     model,
