@@ -8,7 +8,7 @@ export const DEFAULT_CALL_TIMEOUT = 180;
 const SILENCES_PER_REPLY = 5;
 /** A stream takes about 200 bytes for each token, so this is room for the longest reply that any model gives. */
 const MOST_MEGABYTES = 64;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Trying again would not help, and may be billed again. */
 export class LimitReached extends Error {

@@ -105,6 +105,14 @@ Deno.test("an agent that is signed out or missing is an error that says so", onU
   assert.match((await withStandIn(project, "", ["--judge", "codex:--yolo"])).stderr, /no model's name/);
 });
 
+Deno.test("an agent that hangs is stopped at --call-timeout", onUnix, async () => {
+  using project = tempFolder();
+  const args = ["--judge", "claude-code", "--call-timeout", "0.2"];
+  const { code, stderr } = await withStandIn(project, "exec sleep 60", args);
+  assert.equal(code, 2);
+  assert.match(stderr, /stopped after 0\.2 s/);
+});
+
 Deno.test("a project's config starts no agent", onUnix, async () => {
   using project = tempFolder({ ".hindcast/config.yaml": "judge: claude-code\n" });
   const { stdout } = await withStandIn(project, 'touch "$SEEN"', ["--base-url", "http://127.0.0.1:1/v1"]);

@@ -62,7 +62,7 @@ async function namedBackEnd(
   if (agent) {
     const { AgentBackEnd } = await import("./agents/back_end.ts");
     // What a call costs depends on the user's plan.
-    return new AgentBackEnd({ ...agent, redact, signal: options.signal }, {
+    return new AgentBackEnd({ ...agent, redact, signal: options.signal, callTimeout: options.callTimeout }, {
       ...common,
       price: () => undefined,
     });

@@ -27,6 +27,7 @@ interface AgentSettings {
   model?: string;
   redact: Redactor;
   signal?: AbortSignal;
+  callTimeout?: number;
 }
 
 /** One prompt. An agent would attach the file that `@path` names, or the skill of `$name`, so JSON escapes hide both. */
@@ -69,7 +70,7 @@ export class AgentBackEnd extends LlmBackEnd {
   }
 
   async #run([system, ...messages]: Message[]): Promise<Printed> {
-    const { model, signal } = this.own;
+    const { model, signal, callTimeout: seconds } = this.own;
     const { program, prepare } = AGENTS[this.own.agent];
     const scratch = mkdtempSync(join(tmpdir(), "hindcast-judge-"));
     try {
@@ -87,7 +88,8 @@ export class AgentBackEnd extends LlmBackEnd {
         },
       });
       const chosen = model ? ["--model", model] : [];
-      return await runProgram(program, [...args, ...chosen], { cwd, env, signal, input: promptOf(messages) });
+      const input = promptOf(messages);
+      return await runProgram(program, [...args, ...chosen], { cwd, env, signal, seconds, input });
     } finally {
       rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
     }

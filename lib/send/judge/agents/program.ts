@@ -1,19 +1,22 @@
 import { codeOf, HindcastError } from "../../../model/error.ts";
+import { LONGEST_TIMER_MS } from "../../limited_fetch.ts";
 import type { Printed } from "./headless.ts";
 
-const TIME_LIMIT_MS = 600_000;
+/** An agent prints only when it is done, so it gets longer than a silent model does. */
+const DEFAULT_SECONDS = 600;
 
 interface ProgramOptions {
   cwd: string;
   env?: Record<string, string>;
   input?: string;
   signal?: AbortSignal;
+  seconds?: number;
 }
 
 /** Runs a program from the PATH to its end, with no shell. */
 export async function runProgram(program: string, args: string[], options: ProgramOptions): Promise<Printed> {
-  const { cwd, env, input = "" } = options;
-  const timeout = AbortSignal.timeout(TIME_LIMIT_MS);
+  const { cwd, env, input = "", seconds = DEFAULT_SECONDS } = options;
+  const timeout = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER_MS));
   const signal = AbortSignal.any([timeout, ...options.signal ? [options.signal] : []]);
   const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
   try {
@@ -23,7 +26,7 @@ export async function runProgram(program: string, args: string[], options: Progr
     const writing = new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
     const [{ success, stdout, stderr }] = await Promise.all([child.output(), writing]);
     const decoder = new TextDecoder();
-    const complaint = timeout.aborted ? "It was stopped after ten minutes." : decoder.decode(stderr);
+    const complaint = timeout.aborted ? `It was stopped after ${seconds} s.` : decoder.decode(stderr);
     return { success, stdout: decoder.decode(stdout), stderr: complaint };
   } catch (error) {
     if (codeOf(error) !== "ENOENT" && !(error instanceof Deno.errors.NotFound)) throw error;
