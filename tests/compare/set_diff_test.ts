@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { diffDecisions, labelRuns, loadTrajectories, toHtml } from "../../mod.ts";
-import { cliCommand } from "../support/cli.ts";
+import { cliCommand, hindcast } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
 import { tempFolder } from "../support/folder.ts";
 import { testNeeding } from "../support/needs.ts";
@@ -175,6 +175,16 @@ Deno.test("a trace that now crashes is a regression, though no run has a judged 
   }
 });
 
+Deno.test("a side with no outcomes is reported once, whichever side it is", async () => {
+  const [judged, unjudged] = [withOutcomes(run, "111100"), copies(6, () => run)];
+  const said = async (before, after) => {
+    const { unchecked, notes } = await diffDecisions(before, after);
+    return [unchecked ?? [], notes].flat().filter((note) => /outcomes/.test(note)).join("\n");
+  };
+  assert.match(await said(judged, unjudged), /^The old side has outcomes and the new side has none.*$/);
+  assert.match(await said(unjudged, judged), /^Success was not compared.*$/);
+});
+
 Deno.test("folders give the same diff from workers and the index as their loaded runs do", async () => {
   using folder = tempFolder({ ".hindcast/config.yaml": "" });
   const options = { cwd: folder.path };
@@ -213,4 +223,17 @@ Deno.test("runs from a pipe are compared and saved, though they cannot be read a
   }).output();
   const text = (bytes) => new TextDecoder().decode(bytes);
   assert.match(text(stdout), /"regression": ?true/, text(stderr));
+});
+
+Deno.test("a gate that fails on something else still says that success was not checked", async () => {
+  const looping = await chat(...Array(5).fill(["search"]), "Done.");
+  const lines = (runs) => runs.map((each) => JSON.stringify(each)).join("\n");
+  using folder = tempFolder({
+    "old.jsonl": lines(withOutcomes(run, "111111111111")),
+    "new.jsonl": lines(copies(12, (at) => ({ ...looping, id: `run-${at}` }))),
+  });
+  const args = ["diff", "old.jsonl", "new.jsonl", "--strict", "--markdown", "summary.md"];
+  const { code, stderr } = await hindcast(args, { cwd: folder.path });
+  assert.equal(code, 1, stderr);
+  assert.equal(Deno.readTextFileSync(`${folder.path}/summary.md`).match(/has (no )?outcomes/g)?.length, 1);
 });

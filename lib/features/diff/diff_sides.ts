@@ -8,10 +8,13 @@ import { isJudged, type RunProfile } from "./profile.ts";
 import { type Course, withoutText } from "./runs/course.ts";
 import { decisionChanges } from "./runs/decision_changes.ts";
 import { BUDGETED, runChanges } from "./runs/run_changes.ts";
-import { compareSets, type Sequential } from "./sets/compare_sets.ts";
+import { compareSets, type Sequential, SUCCESS_NOT_COMPARED } from "./sets/compare_sets.ts";
 import { groupByTask } from "./sets/pairing.ts";
 import { motifsByHistory, type Side } from "./side.ts";
 import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff, SetDiff } from "./types.ts";
+
+const OUTCOMES_LOST = "The old side has outcomes and the new side has none, so success cannot be checked. " +
+  "Record with --check, or set them with: hindcast label";
 
 function unreadIn({ runs }: Side): number {
   return sum(runs.map(({ profile }) => profile.unreadActions ?? 0));
@@ -55,9 +58,7 @@ function uncheckedIn(before: Side, after: Side, budget: Budget): string | undefi
     );
     if (unknown) return `The budget cannot be checked: the ${name} side has no figure for ${unknown}.`;
   }
-  if (!has(before, isJudged) || outcomes) return undefined;
-  return "The old side has outcomes and the new side has none, so success cannot be checked. " +
-    "Record with --check, or set them with: hindcast label";
+  return has(before, isJudged) && !outcomes ? OUTCOMES_LOST : undefined;
 }
 
 function baseOf(before: Side, after: Side, changes: Change[], budget: Budget): DiffBase {
@@ -142,5 +143,7 @@ export function diffSets(before: Side, after: Side, budget: Budget, sequential?:
     };
   }
   const base = baseOf(before, after, sets.changes, budget);
-  return { kind: "set-diff", ...base, ...sets, notes: [...sets.notes, ...base.notes] };
+  const isSaid = (note: string) => note === SUCCESS_NOT_COMPARED && base.unchecked === OUTCOMES_LOST;
+  const notes = [...sets.notes.filter((note) => !isSaid(note)), ...base.notes];
+  return { kind: "set-diff", ...base, ...sets, notes };
 }
