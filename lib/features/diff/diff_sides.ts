@@ -8,7 +8,7 @@ import { isJudged, type RunProfile } from "./profile.ts";
 import { type Course, withoutText } from "./runs/course.ts";
 import { decisionChanges } from "./runs/decision_changes.ts";
 import { BUDGETED, runChanges } from "./runs/run_changes.ts";
-import { compareSets, type Sequential, SUCCESS_NOT_COMPARED } from "./sets/compare_sets.ts";
+import { compareSets, type Sequential } from "./sets/compare_sets.ts";
 import { groupByTask } from "./sets/pairing.ts";
 import { motifsByHistory, type Side } from "./side.ts";
 import type { Budget, Change, DecisionChange, Diff, DiffBase, RunDiff, SetDiff } from "./types.ts";
@@ -143,7 +143,9 @@ export function diffSets(before: Side, after: Side, budget: Budget, sequential?:
     };
   }
   const base = baseOf(before, after, sets.changes, budget);
-  const isSaid = (note: string) => note === SUCCESS_NOT_COMPARED && base.unchecked === OUTCOMES_LOST;
-  const notes = [...sets.notes.filter((note) => !isSaid(note)), ...base.notes];
+  const notes = [...sets.notes, ...base.notes];
+  if (!sets.measures.some(({ type }) => type === "success") && base.unchecked !== OUTCOMES_LOST) {
+    notes.unshift("Success was not compared, since a side has no outcomes.");
+  }
   return { kind: "set-diff", ...base, ...sets, notes };
 }

@@ -100,14 +100,11 @@ export function diffReport(
   strict = false,
   beside: Partial<Pick<CiReport, "command" | "sections" | "notes">> & { unchecked?: string } = {},
 ): CiReport {
-  const fails = diff.failed || (strict && diff.material);
-  // What could not be checked is the verdict, unless the gate fails on something else.
-  const unchecked = fails && diff.unchecked ? [diff.unchecked] : [];
   const shared = {
     command: beside.command ?? "diff",
     verdict: diffVerdict(diff),
-    notes: [...beside.notes ?? [], ...unchecked, ...diff.notes, ...warningsOf(diff.warnings)],
-    fails,
+    notes: [...beside.notes ?? [], ...diff.notes, ...warningsOf(diff.warnings)],
+    fails: diff.failed || (strict && diff.material),
     unchecked: beside.unchecked ?? diff.unchecked,
   };
   if (diff.kind === "run-diff") return gateReport(diff, { ...shared, cases: runCases(diff, strict) });

@@ -75,6 +75,8 @@ export function gateReport(result: Gated, findings: GateFindings): CiReport {
     ...findings.notes,
   ];
   const message = obstacleOf(result, findings);
+  // What could not be checked is still said where something else is the verdict.
+  if (findings.unchecked && findings.unchecked !== message) notes.unshift(findings.unchecked);
   if (!message) return { ...findings, notes, status: findings.fails ? "failed" : "passed" };
   const gate: Case = { name: "gate", status: "error", message, evidence: [] };
   return { ...findings, notes, status: "error", verdict: message, cases: [gate, ...findings.cases] };

@@ -17,10 +17,8 @@ export interface Sequential {
   isExtra(run: SideRun): boolean;
 }
 
-export const SUCCESS_NOT_COMPARED = "Success was not compared, since a side has no outcomes.";
-
 function successNote(success: Measure | undefined): string | false {
-  if (!success) return SUCCESS_NOT_COMPARED;
+  if (!success) return false;
   const { detectable, significant } = success;
   const tooSmall = "These sets are too small to show";
   if (detectable === undefined) {
