@@ -3,7 +3,7 @@ import { seededRandom } from "../../lib/stats/random.ts";
 import { diffDecisions, labelRuns, loadTrajectories, toHtml } from "../../mod.ts";
 import { cliCommand, hindcast } from "../support/cli.ts";
 import { conversation } from "../support/conversation.ts";
-import { tempFolder } from "../support/folder.ts";
+import { asLines, tempFolder } from "../support/folder.ts";
 import { testNeeding } from "../support/needs.ts";
 import { chat, corpus, decided, picks, withOutcomes } from "./support.ts";
 
@@ -214,7 +214,7 @@ Deno.test("a change in confidence reads the same in the chart and in the table",
 });
 
 Deno.test("runs from a pipe are compared and saved, though they cannot be read again for causes", async () => {
-  const lines = (marks) => withOutcomes(run, marks).map((each) => JSON.stringify(each)).join("\n");
+  const lines = (marks) => asLines(withOutcomes(run, marks));
   using folder = tempFolder({ "good.jsonl": lines("111111111111"), "bad.jsonl": lines("000000000000") });
   const script = '"$@" baseline save <(cat bad.jsonl) && "$@" diff <(cat good.jsonl) <(cat bad.jsonl) --json';
   const { stdout, stderr } = await new Deno.Command("bash", {
@@ -227,10 +227,9 @@ Deno.test("runs from a pipe are compared and saved, though they cannot be read a
 
 Deno.test("a gate that fails on something else still says that success was not checked", async () => {
   const looping = await chat(...Array(5).fill(["search"]), "Done.");
-  const lines = (runs) => runs.map((each) => JSON.stringify(each)).join("\n");
   using folder = tempFolder({
-    "old.jsonl": lines(withOutcomes(run, "111111111111")),
-    "new.jsonl": lines(copies(12, (at) => ({ ...looping, id: `run-${at}` }))),
+    "old.jsonl": asLines(withOutcomes(run, "111111111111")),
+    "new.jsonl": asLines(copies(12, (at) => ({ ...looping, id: `run-${at}` }))),
   });
   const args = ["diff", "old.jsonl", "new.jsonl", "--strict", "--markdown", "summary.md"];
   const { code, stderr } = await hindcast(args, { cwd: folder.path });

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { evaluateJudge } from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
-import { tempFolder } from "../support/folder.ts";
+import { asLines, tempFolder } from "../support/folder.ts";
 import { shared, testNeeding } from "../support/needs.ts";
 import { wrongRefund } from "./runs.ts";
 import { candidate, llmServer } from "./servers.ts";
 
-const lines = (...rows) => rows.map((row) => JSON.stringify(row)).join("\n");
+const lines = (...rows) => asLines(rows);
 const refund = (id, step) => ({
   id,
   set: "shop",

@@ -2,17 +2,16 @@ import assert from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import * as hc from "../../mod.ts";
 import { hindcast } from "../support/cli.ts";
-import { tempFolder } from "../support/folder.ts";
+import { asLines, tempFolder } from "../support/folder.ts";
 import { shopRuns } from "./shop.ts";
 
-const jsonl = (runs) => runs.map((run) => JSON.stringify(run)).join("\n");
 const fresh = shopRuns({ seed: 9 }).map(({ outcome: _outcome, ...run }) => run);
 
 function project() {
   return tempFolder({
     ".hindcast/config.yaml": "",
-    "runs.jsonl": jsonl(shopRuns()),
-    "new.jsonl": jsonl(fresh),
+    "runs.jsonl": asLines(shopRuns()),
+    "new.jsonl": asLines(fresh),
   });
 }
 
@@ -60,7 +59,7 @@ Deno.test("a cause knows a task by an id that comes from a label", async () => {
   const runs = shopRuns({ tasks: 3, repeat: 8, kinds: ["wrong-order"] });
   using folder = tempFolder({
     ".hindcast/config.yaml": "",
-    "runs.jsonl": jsonl(runs.map(({ taskId: _taskId, ...run }) => run)),
+    "runs.jsonl": asLines(runs.map(({ taskId: _taskId, ...run }) => run)),
   });
   const options = { cwd: folder.path };
   for (const [taskId, own] of Map.groupBy(runs, ({ taskId }) => taskId)) {

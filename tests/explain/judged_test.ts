@@ -6,7 +6,7 @@ import { explain, scanMotif, toHtml } from "../../mod.ts";
 import { llmServer } from "../diagnose/servers.ts";
 import { answerBatch, pendingIn } from "../support/batch.ts";
 import { hindcast } from "../support/cli.ts";
-import { tempFolder } from "../support/folder.ts";
+import { asLines, tempFolder } from "../support/folder.ts";
 
 const PROMPT = "You are the assistant of a bakery. Never promise a delivery date. Always answer in English.";
 const REPLIES = [
@@ -146,7 +146,7 @@ Deno.test("a very long run is cut to fit, and no secret is sent", async () => {
 });
 
 Deno.test("through a batch it takes two rounds, and --save keeps a judged cause", async () => {
-  using project = tempFolder({ "runs.jsonl": runsOf(40, true).map((run) => JSON.stringify(run)).join("\n") });
+  using project = tempFolder({ "runs.jsonl": asLines(runsOf(40, true)) });
   const command = (...more) =>
     hindcast(["explain", "runs.jsonl", "--judge", "batch:b", ...more], { cwd: project.path });
   assert.match((await command()).stdout, /no answer yet to 40 requests/);

@@ -7,6 +7,7 @@ import * as hc from "../../mod.ts";
 import { parseConfig } from "../../lib/store/config_schema.ts";
 import { parseShell } from "../../lib/signals/shell.ts";
 import { root } from "../support/cli.ts";
+import { asLines } from "../support/folder.ts";
 import { display } from "../views/support.ts";
 import { firstProject, garbled, mistyped, RAW_FAULT, worksOrRefuses } from "./support.ts";
 
@@ -15,12 +16,11 @@ const NUM_RUNS = Number(Deno.env.get("HINDCAST_FUZZ_RUNS") ?? 40);
 const RUN = "runs/e75ceff28394.jsonl.gz";
 
 const stored = (name) => readFileSync(`${root}tests/fixtures/v1/${name}`);
-const jsonl = (values) => values.map((value) => JSON.stringify(value)).join("\n");
 const records = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
 
 function damaged(name, text) {
   if (name.endsWith(".csv")) return garbled(text);
-  const values = name.includes(".jsonl") ? mistyped(records(text)).map(jsonl) : mistyped(load(text));
+  const values = name.includes(".jsonl") ? mistyped(records(text)).map(asLines) : mistyped(load(text));
   return fc.oneof(
     garbled(text),
     values.map((value) => typeof value === "string" ? value : JSON.stringify(value)),

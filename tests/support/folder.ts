@@ -1,5 +1,7 @@
 import { dirname, join } from "node:path";
 
+export const asLines = (values) => values.map((value) => JSON.stringify(value)).join("\n");
+
 /** A temporary folder holding `files`, removed at the end of its `using` block. */
 export function tempFolder(files = {}) {
   const path = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "hindcast-" }));

@@ -3,10 +3,10 @@ import * as hc from "../../mod.ts";
 import { chat } from "../catalog/claude_log.ts";
 import { shopRuns } from "../explain/shop.ts";
 import { conversation } from "../support/conversation.ts";
-import { tempFolder } from "../support/folder.ts";
+import { asLines, tempFolder } from "../support/folder.ts";
 import { testNeeding } from "../support/needs.ts";
 import { looping, planted } from "../views/support.ts";
-import { asLines, browse, project, textOf } from "./support.ts";
+import { browse, project, textOf } from "./support.ts";
 
 testNeeding(
   "chromium",

@@ -8,9 +8,9 @@ import { until } from "../capture/support.ts";
 import { chat } from "../catalog/claude_log.ts";
 import { shopRuns } from "../explain/shop.ts";
 import { conversation } from "../support/conversation.ts";
-import { tempFolder } from "../support/folder.ts";
+import { asLines, tempFolder } from "../support/folder.ts";
 import { KEY, looping, startUi } from "../views/support.ts";
-import { ask, asLines, mainOf, project, textOf } from "./support.ts";
+import { ask, mainOf, project, textOf } from "./support.ts";
 
 const SORRY = { ".hindcast/motifs/sorry/motif.yaml": "description: Apologises\nmatch: { text: SORRY }" };
 const all = (main, selector) => [...main.querySelectorAll(selector)];

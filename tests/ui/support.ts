@@ -13,8 +13,6 @@ export const project = (more = {}) =>
     ...more,
   });
 
-export const asLines = (runs) => runs.map((run) => JSON.stringify(run)).join("\n");
-
 /** Unlike `fetch`, this can set any header. */
 export function ask(ui, path, { method = "GET", headers = {}, body = undefined } = {}) {
   return new Promise((resolve, reject) => {

@@ -4,7 +4,7 @@ import { loadTrajectory, requestAt } from "../../mod.ts";
 import { bodyOf, parsePatch } from "../../lib/load/formats/hindcast/parsed_body.ts";
 import { RunWriter } from "../../lib/store/run_file/writer.ts";
 import { hindcast } from "../support/cli.ts";
-import { tempFolder } from "../support/folder.ts";
+import { asLines, tempFolder } from "../support/folder.ts";
 import { calls, captured, chat, CHAT_URL, result, says, system, tool, user, writeRun } from "./support.ts";
 
 /** Each step as its thread and the first letter of its role. */
@@ -213,7 +213,7 @@ Deno.test("a request that builds on a damaged line says so", async () => {
     request: { base: 0, parts: [[0, 9]] },
   }];
   const run = await loadTrajectory(
-    new TextEncoder().encode(lines.map((line) => JSON.stringify(line)).join("\n")),
+    new TextEncoder().encode(asLines(lines)),
   );
   assert.throws(() => requestAt(run, 0), /lost with a damaged line/);
 });
