@@ -1,18 +1,15 @@
 // What views build their blocks with. Import it as `block`.
 
-import {
-  type Block,
-  type Column,
-  type FoldBlock,
-  type IntervalsBlock,
-  type Label,
-  type NumberFormat,
-  type QuoteBlock,
-  type SeriesBlock,
-  type Text,
-  type Tone,
-  toned,
+import type {
+  Block,
+  Column,
+  FoldBlock,
+  IntervalsBlock,
+  NumberFormat,
+  QuoteBlock,
+  SeriesBlock,
 } from "./blocks.ts";
+import { type Label, type Text, type Tone, toned } from "./spans.ts";
 
 /** Blocks, with a false value wherever a condition leaves one out. */
 export type Parts = Block | false | 0 | "" | null | undefined | Parts[];

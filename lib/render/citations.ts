@@ -1,4 +1,5 @@
-import type { Block, StepLink } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
+import type { StepLink } from "./spans.ts";
 
 /** The steps that some blocks link to or hold, in order. Those in a closed fold count only with `folded`. */
 export function citationsIn(blocks: Block[], { folded = false } = {}): StepLink[] {

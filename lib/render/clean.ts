@@ -1,5 +1,6 @@
 import { escapePattern, spelledOut } from "../model/text.ts";
-import { type Block, type Span, spansOf, type Text } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
+import { type Span, spansOf, type Text } from "./spans.ts";
 
 /** What every renderer needs to make a run's text safe to show. */
 export interface Privacy {

@@ -1,6 +1,7 @@
 import type { Skipped } from "../model/result.ts";
 import { count } from "../model/text.ts";
-import { type Block, quoted, toned } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
+import { quoted, toned } from "./spans.ts";
 import * as block from "./build.ts";
 
 /** The inputs that a result left out, each with its reason; nothing if there were none. */

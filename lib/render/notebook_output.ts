@@ -1,6 +1,7 @@
 import { digestOf } from "../model/digest.ts";
 import { count } from "../model/text.ts";
-import type { Block, StepLink } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
+import type { StepLink } from "./spans.ts";
 import { citationsIn } from "./citations.ts";
 import type { Privacy } from "./clean.ts";
 import { type Content, htmlOf, Markup } from "./html/markup.ts";

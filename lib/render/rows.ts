@@ -1,7 +1,8 @@
 import { asString, isObject, type JsonObject } from "../model/json.ts";
 import type { Interval } from "../model/result.ts";
 import { excerpt } from "../model/text.ts";
-import { aliased, type Block, type Label, named, quoted, stepNumber, type Text } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
+import { aliased, type Label, named, quoted, stepNumber, type Text } from "./spans.ts";
 import * as block from "./build.ts";
 import { exactly, interval } from "./format.ts";
 

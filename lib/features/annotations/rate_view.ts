@@ -1,5 +1,6 @@
 import { count } from "../../model/text.ts";
-import { type Block, named, quoted, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { named, quoted, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { interval } from "../../render/format.ts";
 import { motifJudgeBlocks } from "../common/judge_view.ts";

@@ -1,6 +1,7 @@
 import type { Interval } from "../../model/result.ts";
 import { count } from "../../model/text.ts";
-import { type Block, named, quoted, stepNumber, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { named, quoted, stepNumber, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { interval } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";

@@ -1,5 +1,6 @@
 import { shellWord } from "../../model/text.ts";
-import { type Block, quoted, stepLink, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted, stepLink, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { changeBlocks, partName } from "../replay/view/changes.ts";
 import type { FixCheck, PlacedChange, SourcePatch } from "./types.ts";

@@ -1,6 +1,7 @@
 import { count } from "../../model/text.ts";
 import type { AuthReport, Endpoint } from "../../send/endpoints.ts";
-import { type Block, type Text, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { type Text, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 import { originArgument } from "../../store/approvals.ts";

@@ -3,7 +3,8 @@ import { totalTokens } from "../../model/summary.ts";
 import { count } from "../../model/text.ts";
 import type { ScanResult } from "../../motif/summary.ts";
 import type { Spending } from "../../send/judge/judge.ts";
-import { type Block, quoted, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dollars, tokens } from "../../render/format.ts";
 

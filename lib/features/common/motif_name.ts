@@ -1,6 +1,7 @@
 import { builtinMotifs } from "../../../motifs/mod.ts";
 import { digestOf } from "../../model/digest.ts";
-import { aliased, type Block, type Span } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { aliased, type Span } from "../../render/spans.ts";
 
 const bundled = new Set(builtinMotifs.map(({ name }) => name));
 

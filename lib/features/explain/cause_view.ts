@@ -1,8 +1,8 @@
 import { runArgument } from "../../model/run_name.ts";
 import { count } from "../../model/text.ts";
 import type { RunShare } from "../../motif/summary.ts";
+import type { Block } from "../../render/blocks.ts";
 import {
-  type Block,
   counted,
   named,
   quoted,
@@ -12,7 +12,7 @@ import {
   stepNumber,
   type Text,
   toned,
-} from "../../render/blocks.ts";
+} from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dollars, interval, percent } from "../../render/format.ts";
 import { checkSays } from "../common/check_reason.ts";

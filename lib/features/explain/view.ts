@@ -1,5 +1,6 @@
 import { count, groupDigits } from "../../model/text.ts";
-import { type Block, counted, namedRun, stepNumber, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { counted, namedRun, stepNumber, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { percent, UNKNOWN } from "../../render/format.ts";
 import { sum } from "../../stats/mean.ts";

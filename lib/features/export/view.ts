@@ -1,6 +1,7 @@
 import type { Skipped } from "../../model/result.ts";
 import { count, groupDigits } from "../../model/text.ts";
-import { type Block, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 import { sum } from "../../stats/mean.ts";

@@ -1,7 +1,8 @@
 import { asObject } from "../../model/json.ts";
 import { excerpt } from "../../model/text.ts";
 import type { Tool } from "../../model/trajectory.ts";
-import { type Block, quoted } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import type { RunExtract } from "./parts.ts";
 

@@ -1,5 +1,6 @@
 import { count, excerpt } from "../../model/text.ts";
-import { type Block, quoted, stepLink, type Text, type Tone, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted, stepLink, type Text, type Tone, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { firstNames, interval, UNKNOWN } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";

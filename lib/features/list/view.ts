@@ -3,7 +3,8 @@ import type { ListTotals, RunGroup, RunList, RunRow } from "../../model/listing.
 import { ownId, runArgument } from "../../model/run_name.ts";
 import { totalTokens } from "../../model/summary.ts";
 import { count, excerpt, groupDigits } from "../../model/text.ts";
-import { type Block, type HistogramBlock, named, quoted, type Text, toned } from "../../render/blocks.ts";
+import type { Block, HistogramBlock } from "../../render/blocks.ts";
+import { named, quoted, type Text, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, dollars, duration, interval, percent, tokens, UNKNOWN } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";

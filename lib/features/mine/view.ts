@@ -1,5 +1,6 @@
 import { count } from "../../model/text.ts";
-import { type Block, quoted } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { percent } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";

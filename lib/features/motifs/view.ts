@@ -1,6 +1,7 @@
 import { callText } from "../../model/steps.ts";
 import { count, excerpt } from "../../model/text.ts";
-import { type Block, quoted, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { createdView } from "../common/created_view.ts";
 import { motifErrorBlocks, severityTones } from "../scan/view.ts";

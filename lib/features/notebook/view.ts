@@ -1,6 +1,7 @@
 import { runArgument } from "../../model/run_name.ts";
 import { count } from "../../model/text.ts";
-import { type Block, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 
 /** A starter notebook that was written. */

@@ -1,5 +1,6 @@
 import { count, excerpt } from "../../model/text.ts";
-import { type Block, named, quoted, stepNumber, type Text, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { named, quoted, stepNumber, type Text, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { exactly } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";

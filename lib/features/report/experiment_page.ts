@@ -1,7 +1,8 @@
 // An experiment as a page to share: the cause, the fix, the verdict, and replies before and after.
 
 import { count, groupDigits } from "../../model/text.ts";
-import { type Block, quoted } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, dollars, percent } from "../../render/format.ts";
 import type { BeforeAndAfter, Experiment, FixResult } from "../replay/types.ts";

@@ -4,17 +4,8 @@ import { severities } from "../../model/severity.ts";
 import { count, excerpt } from "../../model/text.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
 import { type MotifSummary, type ScanResult, summarizeScan } from "../../motif/summary.ts";
-import {
-  type Axis,
-  type Block,
-  counted,
-  named,
-  quoted,
-  stepNumber,
-  type Text,
-  type Tone,
-  toned,
-} from "../../render/blocks.ts";
+import type { Axis, Block } from "../../render/blocks.ts";
+import { counted, named, quoted, stepNumber, type Text, type Tone, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dollars, percent } from "../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../render/left_out.ts";

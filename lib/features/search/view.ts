@@ -1,5 +1,6 @@
 import { count } from "../../model/text.ts";
-import { type Block, named, quoted, stepLink } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { named, quoted, stepLink } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 import type { SearchResult } from "./types.ts";

@@ -2,7 +2,8 @@ import { basename, dirname, relative, sep } from "node:path";
 import type { Skill, SkillList, SkillScan, SkillText, SkillUse } from "../../model/skill.ts";
 import { count } from "../../model/text.ts";
 import type { StepRef } from "../../model/trajectory.ts";
-import { type Block, stepLink, stepNumber, type Text, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { stepLink, stepNumber, type Text, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { skippedBlocks } from "../../render/left_out.ts";
 

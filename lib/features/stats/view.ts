@@ -1,6 +1,7 @@
 import type { RunStats, StatsRow } from "./breakdown.ts";
 import { count, groupDigits } from "../../model/text.ts";
-import { aliased, type Block, type Text, toned } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { aliased, type Text, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dollars, duration, percent, tokens } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";

@@ -1,6 +1,7 @@
 import { totalTokens, type UsageAndCost } from "../../model/summary.ts";
 import { count } from "../../model/text.ts";
-import { type Block, quoted } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import { quoted } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dollars, tokens } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";

@@ -3,15 +3,8 @@ import { confidenceText } from "../../../motifs/decisions/confidence.ts";
 import type { Hit } from "../../model/motif.ts";
 import { count, excerpt } from "../../model/text.ts";
 import type { MotifInfo } from "../../motif/scan_run.ts";
-import {
-  type Block,
-  named,
-  quoted,
-  type Span,
-  stepNumber,
-  toned,
-  type TreeNode,
-} from "../../render/blocks.ts";
+import type { Block, TreeNode } from "../../render/blocks.ts";
+import { named, quoted, type Span, stepNumber, toned } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { duration, firstNames } from "../../render/format.ts";
 import { hitTable, problemBlocks, severityTones } from "../scan/view.ts";

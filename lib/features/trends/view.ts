@@ -1,5 +1,6 @@
 import { count } from "../../model/text.ts";
-import { aliased, type Block, type Label, type NumberFormat, quoted } from "../../render/blocks.ts";
+import type { Block, NumberFormat } from "../../render/blocks.ts";
+import { aliased, type Label, quoted } from "../../render/spans.ts";
 import * as block from "../../render/build.ts";
 import { dateTime, duration, formats } from "../../render/format.ts";
 import { skippedBlocks } from "../../render/left_out.ts";

@@ -1,6 +1,7 @@
 // Views as markup, with their steps and counts as links.
 
-import type { Block, RunsLink, StepLink } from "../../render/blocks.ts";
+import type { Block } from "../../render/blocks.ts";
+import type { RunsLink, StepLink } from "../../render/spans.ts";
 import type { Markup } from "../../render/html/markup.ts";
 import { type HtmlOptions, renderHtml } from "../../render/html/render.ts";
 import { addressOf, type ServedRuns } from "./library/served_runs.ts";

@@ -3,7 +3,7 @@ import type { MarkedRun } from "../../features/inspect/view/marks.ts";
 import { isBeingRecorded } from "../../load/being_recorded.ts";
 import { lastWritten } from "../../load/since.ts";
 import type { MotifError } from "../../motif/scan_run.ts";
-import type { StepLink } from "../../render/blocks.ts";
+import type { StepLink } from "../../render/spans.ts";
 import { annotationsOn } from "./annotations.ts";
 import { pathOf } from "./draw.ts";
 import type { OpenRun } from "./library/open_run.ts";

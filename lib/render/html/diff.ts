@@ -1,5 +1,5 @@
 import { diffWordsWithSpace } from "diff/lib/diff/word.js";
-import { diffTone } from "../blocks.ts";
+import { diffTone } from "../spans.ts";
 import { type Passage, passagesOf } from "../changed_lines.ts";
 import { type Content, h } from "./markup.ts";
 

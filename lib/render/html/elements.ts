@@ -1,4 +1,5 @@
-import { type Block, type CallBlock, spansOf, type TableBlock, type Text, type TreeNode } from "../blocks.ts";
+import type { Block, CallBlock, TableBlock, TreeNode } from "../blocks.ts";
+import { spansOf, type Text } from "../spans.ts";
 import { allowedSpans, cleanLine } from "../clean.ts";
 import { shortNames } from "../short_names.ts";
 import { type Content, h } from "./markup.ts";

@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
 import { plot, type PlotOptions } from "@observablehq/plot";
 import { parseHTML } from "linkedom/worker";
-import type { ChartBlock, Label } from "../blocks.ts";
+import type { ChartBlock } from "../blocks.ts";
+import type { Label } from "../spans.ts";
 import { cleanSpans, type Privacy } from "../clean.ts";
 import type { Canvas, Chart } from "./charts/frame.ts";
 import { grid } from "./charts/grid.ts";

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { count } from "../../model/text.ts";
-import type { Block, StepLink } from "../blocks.ts";
+import type { Block } from "../blocks.ts";
+import type { StepLink } from "../spans.ts";
 import * as block from "../build.ts";
 import { cleanSpans, type Privacy, withAliases } from "../clean.ts";
 import { newHighlighter } from "./highlight.ts";

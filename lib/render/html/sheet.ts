@@ -1,5 +1,6 @@
 import { count } from "../../model/text.ts";
-import type { ChartBlock, RunsLink, Span, StepLink, Text } from "../blocks.ts";
+import type { ChartBlock } from "../blocks.ts";
+import type { RunsLink, Span, StepLink, Text } from "../spans.ts";
 import { allowedSpans, cleanLine, type Privacy, withoutMiddle } from "../clean.ts";
 import { type Content, h, htmlOf, Markup } from "./markup.ts";
 

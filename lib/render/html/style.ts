@@ -1,4 +1,4 @@
-import type { Tone } from "../blocks.ts";
+import type { Tone } from "../spans.ts";
 
 /** After Okabe and Ito, so that the colour-blind can tell them apart; each shows on white and on black. */
 export const PALETTE = ["#3b8ed0", "#e69f00", "#cc79a7", "#009e73", "#8a919c", "#56b4e9"];

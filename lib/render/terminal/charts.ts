@@ -1,7 +1,7 @@
 import { count } from "../../model/text.ts";
 import { mean } from "../../stats/mean.ts";
 import type * as Blocks from "../blocks.ts";
-import { flagSymbol, toned } from "../blocks.ts";
+import { flagSymbol, type Label, toned } from "../spans.ts";
 import { formats, interval } from "../format.ts";
 import {
   type Domain,
@@ -29,11 +29,11 @@ function cellOf(value: number, domain: Domain, cells: number, log?: boolean): nu
   return Math.round(fraction(value, domain, log) * (cells - 1));
 }
 
-function titled(title: Blocks.Label, note: string, screen: Screen): Line[] {
+function titled(title: Label, note: string, screen: Screen): Line[] {
   return wrapped(lineOf([toned("strong", title), toned("muted", note && `  ${note}`)], screen), screen.width);
 }
 
-function labelled(label: Blocks.Label, plot: Line, screen: Screen, gutter = GUTTER): Line {
+function labelled(label: Label, plot: Line, screen: Screen, gutter = GUTTER): Line {
   return [...padded(tinted(lineOf(label, screen), "muted"), gutter), spaces(1), ...plot];
 }
 

@@ -1,5 +1,5 @@
 import { eastAsianWidth } from "get-east-asian-width";
-import type { Span, Text } from "../blocks.ts";
+import type { Span, Text } from "../spans.ts";
 import { cleanSpans, type Privacy, withoutMiddle } from "../clean.ts";
 
 /** One row of the terminal, already clean. */

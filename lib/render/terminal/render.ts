@@ -1,14 +1,6 @@
 import { styleText } from "node:util";
-import {
-  type Block,
-  diffTone,
-  type EditBlock,
-  spansOf,
-  type Text,
-  type Tone,
-  toned,
-  type TreeNode,
-} from "../blocks.ts";
+import type { Block, EditBlock, TreeNode } from "../blocks.ts";
+import { diffTone, spansOf, type Text, type Tone, toned } from "../spans.ts";
 import { passagesOf } from "../changed_lines.ts";
 import { cleanText, withAliases } from "../clean.ts";
 import { chartLines } from "./charts.ts";

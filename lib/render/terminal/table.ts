@@ -1,4 +1,5 @@
-import type { Column, TableBlock, Text } from "../blocks.ts";
+import type { Column, TableBlock } from "../blocks.ts";
+import type { Text } from "../spans.ts";
 import { beside, type Line, lineOf, type Screen, tinted, widest, wrapped } from "./line.ts";
 
 const GAP = 2;

@@ -1,13 +1,6 @@
 import { count } from "../../model/text.ts";
-import {
-  type AlignedBlock,
-  spansOf,
-  type StepLine,
-  type Text,
-  type Tone,
-  toned,
-  type TranscriptEntry,
-} from "../blocks.ts";
+import type { AlignedBlock, StepLine, TranscriptEntry } from "../blocks.ts";
+import { spansOf, type Text, type Tone, toned } from "../spans.ts";
 import { linesOfEntry, positionsToKeep, stepsIn } from "../kept_entries.ts";
 import type { Line, Screen } from "./line.ts";
 import { bareTable } from "./table.ts";

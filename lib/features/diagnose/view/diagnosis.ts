@@ -1,6 +1,7 @@
 import { runArgument } from "../../../model/run_name.ts";
 import { count } from "../../../model/text.ts";
-import { type Block, quoted, stepLink, stepNumber, type Text, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { quoted, stepLink, stepNumber, type Text, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { duration, percent, tokens } from "../../../render/format.ts";
 import { skippedBlocks, warningBlocks } from "../../../render/left_out.ts";

@@ -1,5 +1,6 @@
 import { count } from "../../../model/text.ts";
-import { type Block, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { interval, percent } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";

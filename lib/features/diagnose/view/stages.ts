@@ -1,5 +1,6 @@
 import { count, groupDigits } from "../../../model/text.ts";
-import { type Axis, type Block, type SeriesBlock, type SeriesLine, toned } from "../../../render/blocks.ts";
+import type { Axis, Block, SeriesBlock, SeriesLine } from "../../../render/blocks.ts";
+import { toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import type { Chapter } from "../chapter.ts";
 import type { Cusum } from "../diagnosis.ts";

@@ -1,4 +1,5 @@
-import { type Block, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { problemBlocks } from "../../scan/view.ts";
 import type { Diff } from "../types.ts";

@@ -1,7 +1,8 @@
 import { NEXT_ACTION } from "../../../../motifs/decisions/choices.ts";
 import { confidenceText } from "../../../../motifs/decisions/confidence.ts";
 import { count } from "../../../model/text.ts";
-import { type Block, quoted, stepNumber, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { quoted, stepNumber, type Text, type Tone, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import type {
   AlignedRow,

@@ -1,7 +1,8 @@
 import { unmarked } from "../../explain/unmarked.ts";
 import type { ComparedSet, Measure, SetDiff } from "../types.ts";
 import { count } from "../../../model/text.ts";
-import { type Block, named, quoted, stepLink, type Text, type Tone, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { named, quoted, stepLink, type Text, type Tone, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { motifAliases } from "../../common/motif_name.ts";
 import { cellText } from "../../grid/wording.ts";

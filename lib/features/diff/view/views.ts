@@ -1,6 +1,7 @@
 import type { SavedBaseline } from "../side.ts";
 import { count } from "../../../model/text.ts";
-import { type Block, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { problemBlocks } from "../../scan/view.ts";
 import { runDiffView } from "./run_diff.ts";

@@ -1,5 +1,6 @@
 import { count, groupDigits } from "../../../model/text.ts";
-import { type Block, named, quoted, stepLink, stepNumber, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { named, quoted, stepLink, stepNumber, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { accountBlocks, planBlock } from "../../common/judge_view.ts";
 import type { JudgedMistake, JudgedReport, PromptRule } from "./types.ts";

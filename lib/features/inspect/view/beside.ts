@@ -3,16 +3,8 @@ import { isObject } from "../../../model/json.ts";
 import { focusedSteps } from "../../../model/steps.ts";
 import { excerpt } from "../../../model/text.ts";
 import type { Step, Trajectory } from "../../../model/trajectory.ts";
-import {
-  type AlignedBlock,
-  type Block,
-  named,
-  quoted,
-  stepLink,
-  type Tone,
-  toned,
-  type TranscriptEntry,
-} from "../../../render/blocks.ts";
+import type { AlignedBlock, Block, TranscriptEntry } from "../../../render/blocks.ts";
+import { named, quoted, stepLink, type Tone, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { isSameTask, type PairedTurn, pairTurns, type TurnChange } from "../beside.ts";
 import type { MarkedRun } from "./marks.ts";

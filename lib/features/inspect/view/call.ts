@@ -3,7 +3,8 @@
 import { argumentsText } from "../../../model/arguments.ts";
 import { asObject, isObject } from "../../../model/json.ts";
 import type { Step, ToolCall } from "../../../model/trajectory.ts";
-import { type Block, type CallBlock, quoted, type StepLink, type Text } from "../../../render/blocks.ts";
+import type { Block, CallBlock } from "../../../render/blocks.ts";
+import { quoted, type StepLink, type Text } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { actionOf } from "../../../signals/action.ts";
 import { editsOf } from "../../../signals/edits.ts";

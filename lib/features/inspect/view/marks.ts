@@ -2,7 +2,7 @@ import type { Lead } from "../../diagnose/lead.ts";
 import type { Hit } from "../../../model/motif.ts";
 import { severities } from "../../../model/severity.ts";
 import type { Trajectory } from "../../../model/trajectory.ts";
-import type { Label, Tone } from "../../../render/blocks.ts";
+import type { Label, Tone } from "../../../render/spans.ts";
 import { motifName } from "../../common/motif_name.ts";
 import { severityTones } from "../../scan/view.ts";
 

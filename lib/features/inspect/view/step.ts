@@ -4,15 +4,8 @@ import { citationOf } from "../../../model/run_name.ts";
 import { elapsed, resultsOf } from "../../../model/steps.ts";
 import { groupDigits } from "../../../model/text.ts";
 import type { RunCitation, Step, ToolCall, Usage } from "../../../model/trajectory.ts";
-import {
-  type Block,
-  quoted,
-  spansOf,
-  type StepLink,
-  stepLink,
-  type Text,
-  toned,
-} from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { quoted, spansOf, type StepLink, stepLink, type Text, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { dateTime, dollars, duration, percent } from "../../../render/format.ts";
 import { callBlock, type Detail, source } from "./call.ts";

@@ -3,15 +3,8 @@ import type { Hit } from "../../../model/motif.ts";
 import { resultsOf } from "../../../model/steps.ts";
 import { excerpt } from "../../../model/text.ts";
 import type { RunCitation, Step, Thread, ToolCall } from "../../../model/trajectory.ts";
-import {
-  type Block,
-  quoted,
-  type Span,
-  spansOf,
-  type StepLine,
-  toned,
-  type TranscriptEntry,
-} from "../../../render/blocks.ts";
+import type { Block, StepLine, TranscriptEntry } from "../../../render/blocks.ts";
+import { quoted, type Span, spansOf, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { tokens } from "../../../render/format.ts";
 import { threadName } from "./charts.ts";

@@ -1,6 +1,7 @@
 import type { Interval } from "../../../model/result.ts";
 import { count } from "../../../model/text.ts";
-import { type Block, quoted, stepLink, type Tone, toned } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { quoted, stepLink, type Tone, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { interval, percent, pointsChange } from "../../../render/format.ts";
 import type { Spent, Verdict } from "../../replay/types.ts";

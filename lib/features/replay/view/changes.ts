@@ -3,7 +3,8 @@
 import { diffWordsWithSpace, structuredPatch } from "diff";
 import type { RequestChange, Trigger } from "../../../fix/types.ts";
 import { excerpt } from "../../../model/text.ts";
-import { type Block, quoted } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { quoted } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import type { FixResult } from "../types.ts";
 

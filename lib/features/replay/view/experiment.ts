@@ -11,15 +11,8 @@ import type {
   HealthyResult,
   TestedStep,
 } from "../types.ts";
-import {
-  type Block,
-  named,
-  quoted,
-  stepNumber,
-  type Text,
-  type Tone,
-  toned,
-} from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { named, quoted, stepNumber, type Text, type Tone, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { dollars, interval, percent, points, pointsChange, UNKNOWN } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";

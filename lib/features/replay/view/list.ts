@@ -1,5 +1,6 @@
 import type { Experiment, ExperimentList, ReplayList } from "../types.ts";
-import { type Block, stepLink, type Text } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { stepLink, type Text } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { dateTime, dollars, percent, UNKNOWN } from "../../../render/format.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";

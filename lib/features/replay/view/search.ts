@@ -1,7 +1,8 @@
 // How `improve` came by an experiment's fixes.
 
 import { count } from "../../../model/text.ts";
-import { type Block, quoted } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { quoted } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import type { FixResult, Search } from "../types.ts";
 import { editLine } from "./changes.ts";

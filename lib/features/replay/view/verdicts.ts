@@ -1,7 +1,7 @@
 // What the views of experiments and of forks say alike about their fixes.
 
 import type { Verdict } from "../types.ts";
-import { type Span, type Tone, toned } from "../../../render/blocks.ts";
+import { type Span, type Tone, toned } from "../../../render/spans.ts";
 
 export const VERDICT_TONES: Record<Verdict, Tone> = { improved: "good", worse: "bad", inconclusive: "warn" };
 

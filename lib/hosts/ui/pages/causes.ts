@@ -9,7 +9,8 @@ import {
 } from "../../../features/explain/view.ts";
 import { problemBlocks } from "../../../features/scan/view.ts";
 import { count } from "../../../model/text.ts";
-import { type Block, counted } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { counted } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { interval } from "../../../render/format.ts";
 import { type Content, h } from "../../../render/html/markup.ts";

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { views } from "../../../features/diff/view/views.ts";
-import { type Block, spansOf } from "../../../render/blocks.ts";
+import type { Block } from "../../../render/blocks.ts";
+import { spansOf } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
 import { sessionNames } from "../../../store/sessions.ts";

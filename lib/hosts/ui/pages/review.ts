@@ -9,7 +9,7 @@ import {
 import { wordsOf } from "../../../features/explain/cause_view.ts";
 import type { Interval } from "../../../model/result.ts";
 import { count, groupDigits } from "../../../model/text.ts";
-import { quoted, type Text, toned } from "../../../render/blocks.ts";
+import { quoted, type Text, toned } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { percent, UNKNOWN } from "../../../render/format.ts";
 import { type Content, h } from "../../../render/html/markup.ts";

@@ -6,7 +6,7 @@ import { motifErrorBlocks } from "../../../features/scan/view.ts";
 import { focusedSteps } from "../../../model/steps.ts";
 import { count } from "../../../model/text.ts";
 import type { Step } from "../../../model/trajectory.ts";
-import type { StepLink } from "../../../render/blocks.ts";
+import type { StepLink } from "../../../render/spans.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
 import { button, choice, instantForm, link } from "../controls.ts";
 import { addressWith, stepPath } from "../draw.ts";

@@ -1,6 +1,6 @@
 import { matchTable } from "../../../features/search/view.ts";
 import { count, groupDigits } from "../../../model/text.ts";
-import type { StepLink } from "../../../render/blocks.ts";
+import type { StepLink } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
 import { skippedBlocks } from "../../../render/left_out.ts";

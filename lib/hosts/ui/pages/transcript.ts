@@ -6,7 +6,7 @@ import { besideView } from "../../../features/inspect/view/beside.ts";
 import { transcriptOf } from "../../../features/inspect/view/transcript.ts";
 import { focusedSteps } from "../../../model/steps.ts";
 import { count } from "../../../model/text.ts";
-import type { StepLink } from "../../../render/blocks.ts";
+import type { StepLink } from "../../../render/spans.ts";
 import * as block from "../../../render/build.ts";
 import { type Content, h } from "../../../render/html/markup.ts";
 import { LONGEST_NAME } from "../../../render/html/sheet.ts";

@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { count } from "../../../model/text.ts";
-import { type Axis, type Label, spanOf, type StepLink } from "../../blocks.ts";
+import type { Axis } from "../../blocks.ts";
+import { type Label, spanOf, type StepLink } from "../../spans.ts";
 import { dateTime, formats } from "../../format.ts";
 import type { Domain } from "../../scales.ts";
 

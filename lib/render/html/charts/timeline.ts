@@ -1,5 +1,6 @@
 import * as Plot from "@observablehq/plot";
-import { flagSymbol, type TimelineBlock, type Tone } from "../../blocks.ts";
+import type { TimelineBlock } from "../../blocks.ts";
+import { flagSymbol, type Tone } from "../../spans.ts";
 import { fraction, timelineDomain } from "../../scales.ts";
 import { colourOfGroup, TONE_COLOURS } from "../style.ts";
 import { bottomAxis, type Canvas, type Chart, firstOf, roomFor, rowAxis, sharedFrame } from "./frame.ts";
